@@ -1,0 +1,1 @@
+//! The template syntaxes, their filters and their limits.
