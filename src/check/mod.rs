@@ -1,0 +1,1 @@
+//! Warnings, examples and client profiles.
