@@ -1,0 +1,128 @@
+//! Reads the activity files of every process that serves a library.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File, TryLockError};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use indexmap::IndexSet;
+use jiff::{SignedDuration, Timestamp};
+
+use super::{Client, FOLDER, KEPT_REQUESTS, Line, Request, Transport};
+use crate::state::StateDir;
+
+/// HTTP has no sessions, so a client with no open stream counts as connected this long after a request.
+const LINGER: SignedDuration = SignedDuration::from_secs(60);
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Traffic {
+    pub clients: Vec<Arc<Client>>,
+    /// Oldest first.
+    pub requests: Vec<Request>,
+}
+
+pub struct Follower {
+    state: StateDir,
+    journals: BTreeMap<PathBuf, Journal>,
+    /// As last reported.
+    clients: Option<Vec<Arc<Client>>>,
+}
+
+/// One file, as last read.
+struct Journal {
+    stamp: (u64, Option<SystemTime>),
+    alive: bool,
+    traffic: Traffic,
+}
+
+impl Follower {
+    pub fn new(state: &StateDir) -> Self {
+        Self {
+            state: state.clone(),
+            journals: BTreeMap::new(),
+            clients: None,
+        }
+    }
+
+    /// The traffic, if it has changed since the last call. Unchanged files are not read.
+    pub fn poll(&mut self) -> Option<Traffic> {
+        let files_changed = self.read_files();
+        let clients = self.connected();
+        if !files_changed && self.clients.as_ref() == Some(&clients) {
+            return None;
+        }
+        self.clients = Some(clients.clone());
+        let journals = self.journals.values();
+        let mut requests: Vec<_> = journals.flat_map(|file| &file.traffic.requests).collect();
+        requests.sort_by_key(|request| request.at);
+        let excess = requests.len().saturating_sub(KEPT_REQUESTS);
+        let requests = requests.into_iter().skip(excess).cloned().collect();
+        Some(Traffic { clients, requests })
+    }
+
+    fn read_files(&mut self) -> bool {
+        let mut known = std::mem::take(&mut self.journals);
+        let mut changed = false;
+        for path in self.state.files(FOLDER).unwrap_or_default() {
+            let Ok(metadata) = fs::metadata(&path) else {
+                continue;
+            };
+            let stamp = (metadata.len(), metadata.modified().ok());
+            let mut journal = (known.remove(&path))
+                .filter(|journal| journal.stamp == stamp)
+                .unwrap_or_else(|| {
+                    changed = true;
+                    Journal {
+                        stamp,
+                        alive: true,
+                        traffic: parse(&fs::read(&path).unwrap_or_default()),
+                    }
+                });
+            journal.alive = journal.alive && is_held(&path);
+            self.journals.insert(path, journal);
+        }
+        changed || !known.is_empty()
+    }
+
+    fn connected(&self) -> Vec<Arc<Client>> {
+        let now = Timestamp::now();
+        let lingers = |request: &&Request| {
+            request.client.transport == Transport::Http
+                && request.outcome.is_ok()
+                && now.duration_since(request.at) < LINGER
+        };
+        let mut clients = IndexSet::new();
+        for Journal { traffic, .. } in self.journals.values().filter(|journal| journal.alive) {
+            clients.extend(&traffic.clients);
+            clients.extend((traffic.requests.iter().filter(lingers)).map(|r| &r.client));
+        }
+        clients.into_iter().cloned().collect()
+    }
+}
+
+/// Whether the process that writes a file still runs.
+pub(super) fn is_held(path: &Path) -> bool {
+    File::open(path)
+        .is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
+}
+
+/// Reads from the end, and only as far as needed. A line that is still being written is passed over.
+fn parse(text: &[u8]) -> Traffic {
+    let (mut clients, mut requests) = (None, Vec::new());
+    for line in text.rsplit(|&byte| byte == b'\n') {
+        if requests.len() == KEPT_REQUESTS && line.starts_with(br#"{"request""#) {
+            continue;
+        }
+        match serde_json::from_slice(line) {
+            Ok(Line::Request(request)) => requests.push(request.into_owned()),
+            Ok(Line::Connected(connected)) => clients = clients.or(Some(connected)),
+            Err(_) => {}
+        }
+    }
+    requests.reverse();
+    Traffic {
+        clients: clients.unwrap_or_default(),
+        requests,
+    }
+}

@@ -1,0 +1,156 @@
+//! Writes this process's activity file, away from the threads that serve.
+
+use std::borrow::Cow;
+use std::collections::VecDeque;
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use indexmap::IndexMap;
+use jiff::Timestamp;
+
+use super::follow::is_held;
+use super::{Client, FOLDER, KEPT_REQUESTS, Line, Request};
+use crate::state::StateDir;
+use crate::state::spool::Spool;
+
+/// Past this size, the file starts again with its latest requests.
+const FILE_BYTES: usize = 512 * 1024;
+const LISTED_CLIENTS: usize = 200;
+/// How many files of finished processes stay for the workbench to show.
+const KEPT_FILES: usize = 8;
+
+/// How many streams each client has open.
+type Connected = Arc<Mutex<IndexMap<Arc<Client>, usize>>>;
+
+#[derive(Clone)]
+pub struct Recorder {
+    spool: Arc<Spool<Request>>,
+    connected: Connected,
+}
+
+impl Recorder {
+    pub fn new(state: &StateDir) -> Self {
+        let connected = Connected::default();
+        let mut journal = Journal {
+            state: state.clone(),
+            name: format!(
+                "{}-{}.jsonl",
+                Timestamp::now().as_nanosecond(),
+                std::process::id()
+            ),
+            file: None,
+            size: 0,
+            latest: VecDeque::new(),
+            connected: Arc::clone(&connected),
+            listed: Vec::new(),
+        };
+        let spool = Spool::new("activity", move |batch, _| {
+            if journal.write(batch).is_err() {
+                // It may end in half a line now, so the next batch starts it again.
+                journal.size = FILE_BYTES;
+            }
+        });
+        Self {
+            spool: Arc::new(spool),
+            connected,
+        }
+    }
+
+    pub fn record(&self, request: Request) {
+        self.spool.push(request);
+    }
+
+    /// Lists a client as connected for as long as the result lives.
+    pub fn connect(&self, client: &Arc<Client>) -> Presence {
+        let mut connected = (self.connected.lock()).unwrap_or_else(PoisonError::into_inner);
+        *connected.entry(Arc::clone(client)).or_default() += 1;
+        self.spool.nudge();
+        Presence(self.clone(), Arc::clone(client))
+    }
+
+    pub fn flush(&self) {
+        self.spool.flush();
+    }
+}
+
+pub struct Presence(Recorder, Arc<Client>);
+
+impl Drop for Presence {
+    fn drop(&mut self) {
+        let Self(recorder, client) = self;
+        let mut connected = (recorder.connected.lock()).unwrap_or_else(PoisonError::into_inner);
+        match connected.get_mut(client) {
+            Some(streams) if *streams > 1 => *streams -= 1,
+            _ => drop(connected.shift_remove(client)),
+        }
+        recorder.spool.nudge();
+    }
+}
+
+struct Journal {
+    state: StateDir,
+    name: String,
+    file: Option<File>,
+    size: usize,
+    latest: VecDeque<Request>,
+    connected: Connected,
+    /// The clients that the file now gives as connected.
+    listed: Vec<Arc<Client>>,
+}
+
+impl Journal {
+    fn write(&mut self, batch: &[Request]) -> io::Result<()> {
+        // Under load, most of a batch would leave the file before anyone could read it.
+        let batch = &batch[batch.len().saturating_sub(KEPT_REQUESTS)..];
+        let excess = (self.latest.len() + batch.len()).saturating_sub(KEPT_REQUESTS);
+        self.latest.drain(..excess);
+        self.latest.extend(batch.iter().cloned());
+
+        let connected = (self.connected.lock()).unwrap_or_else(PoisonError::into_inner);
+        let clients: Vec<_> = connected.keys().take(LISTED_CLIENTS).cloned().collect();
+        drop(connected);
+        let news = encode((clients != self.listed).then_some(&clients), batch)?;
+        self.listed = clients;
+
+        match &mut self.file {
+            Some(file) if self.size + news.len() < FILE_BYTES => {
+                self.size += news.len();
+                file.write_all(&news)
+            }
+            _ => self.start_again(),
+        }
+    }
+
+    fn start_again(&mut self) -> io::Result<()> {
+        let text = encode(Some(&self.listed), &self.latest)?;
+        let file = self.state.replace(FOLDER, &self.name, &text, File::lock)?;
+        self.size = text.len();
+        if self.file.replace(file).is_none() {
+            self.remove_old_files();
+        }
+        Ok(())
+    }
+
+    fn remove_old_files(&self) {
+        let files = self.state.files(FOLDER).unwrap_or_default();
+        let finished = (files.iter().rev()).filter(|path| !is_held(path));
+        for path in finished.skip(KEPT_FILES) {
+            // Another server may be tidying too.
+            let _ = fs::remove_file(path);
+        }
+    }
+}
+
+fn encode<'a>(
+    clients: Option<&Vec<Arc<Client>>>,
+    requests: impl IntoIterator<Item = &'a Request>,
+) -> io::Result<Vec<u8>> {
+    let requests = requests.into_iter().map(Cow::Borrowed).map(Line::Request);
+    let mut text = Vec::new();
+    for line in requests.chain(clients.cloned().map(Line::Connected)) {
+        serde_json::to_writer(&mut text, &line)?;
+        text.push(b'\n');
+    }
+    Ok(text)
+}

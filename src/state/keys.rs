@@ -1,0 +1,124 @@
+//! API keys. Each is a file named by the key's hash, so the key itself is never stored.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::{StateDir, hex, sha256_hex, stored_caller};
+use crate::access::Caller;
+
+/// Tells a key from a token, and lets secret scanners find one.
+pub const PREFIX: &str = "cdk_";
+
+/// How long a server may go on a key's file without reading it again.
+pub const TRUSTED_FOR: Duration = Duration::from_millis(20);
+
+const FOLDER: &str = "keys";
+const LONGEST_NAME: usize = 64;
+
+/// What a key stands for.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Key {
+    pub name: String,
+    #[serde(flatten, with = "stored_caller")]
+    pub caller: Caller,
+    pub created: Timestamp,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum KeyError {
+    #[error(
+        "{0:?} can't name a key: use up to {LONGEST_NAME} letters, digits, spaces and - _ . @, starting with a letter or a digit"
+    )]
+    BadName(String),
+    #[error("there is already a key named {0}; revoke it first, or pick another name")]
+    Taken(String),
+    #[error("there is no key named {0:?}; `cuedeck key list` shows them")]
+    Missing(String),
+    #[error("can't use the state folder: {0}")]
+    Io(#[from] io::Error),
+}
+
+/// A file in the keys folder. One that can't be read lets nobody in.
+pub struct KeyFile {
+    pub path: PathBuf,
+    pub key: io::Result<Key>,
+}
+
+/// Makes a key and returns its secret, which can't be had again.
+pub fn add(state: &StateDir, name: &str, caller: Caller) -> Result<String, KeyError> {
+    let well_formed = name.starts_with(char::is_alphanumeric)
+        && name.chars().count() <= LONGEST_NAME
+        && (name.chars()).all(|c| c.is_alphanumeric() || " -_.@".contains(c));
+    if !well_formed {
+        return Err(KeyError::BadName(name.to_owned()));
+    }
+    let _turn = take_turn(state)?;
+    if !files_named(state, name)?.is_empty() {
+        return Err(KeyError::Taken(name.to_owned()));
+    }
+    let mut random = [0; 32];
+    getrandom::fill(&mut random).map_err(io::Error::other)?;
+    let secret = format!("{PREFIX}{}", hex(&random));
+    let key = Key {
+        name: name.to_owned(),
+        caller,
+        created: Timestamp::now(),
+    };
+    let json = serde_json::to_vec_pretty(&key).map_err(io::Error::from)?;
+    state.write(FOLDER, &file_name(&secret), &json)?;
+    Ok(secret)
+}
+
+pub fn list(state: &StateDir) -> io::Result<Vec<KeyFile>> {
+    let open = |path: PathBuf| KeyFile {
+        key: read(&path),
+        path,
+    };
+    Ok(state.files(FOLDER)?.into_iter().map(open).collect())
+}
+
+/// Once this returns, no server that shares the folder takes the key.
+pub fn revoke(state: &StateDir, name: &str) -> Result<(), KeyError> {
+    let files = files_named(state, name)?;
+    if files.is_empty() {
+        return Err(KeyError::Missing(name.to_owned()));
+    }
+    files.iter().try_for_each(fs::remove_file)?;
+    std::thread::sleep(TRUSTED_FOR);
+    Ok(())
+}
+
+pub fn find(state: &StateDir, secret: &str) -> Option<Key> {
+    read(&state.path().ok()?.join(FOLDER).join(file_name(secret))).ok()
+}
+
+/// A secret has 256 random bits, so a fast hash is as safe as a slow one.
+fn file_name(secret: &str) -> String {
+    format!("{}.json", sha256_hex(secret.as_bytes()))
+}
+
+fn read(path: &Path) -> io::Result<Key> {
+    Ok(serde_json::from_slice(&fs::read(path)?)?)
+}
+
+/// There can be several, where key files from two machines were copied together.
+fn files_named(state: &StateDir, name: &str) -> io::Result<Vec<PathBuf>> {
+    let is_named = |file: &KeyFile| file.key.as_ref().is_ok_and(|key| key.name == name);
+    let files = list(state)?.into_iter().filter(is_named);
+    Ok(files.map(|file| file.path).collect())
+}
+
+/// Keeps two processes from taking one name at once.
+fn take_turn(state: &StateDir) -> io::Result<File> {
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    let path = state.folder("")?.join("keys.lock");
+    let file = options.append(true).create(true).open(path)?;
+    file.lock().map(|()| file)
+}
