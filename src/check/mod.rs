@@ -1,1 +1,3 @@
 //! Warnings, examples and client profiles.
+
+pub mod clients;
