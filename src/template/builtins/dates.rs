@@ -1,0 +1,53 @@
+//! Filters and functions on dates. They work in the site's zone unless given another.
+
+use minijinja::Value;
+use minijinja::value::ValueKind;
+
+use super::{Args, Host};
+use crate::template::error::Outcome;
+use crate::template::php::{self, Moment};
+
+/// Reading and formatting a date takes about as long as this many plain operations.
+const STEPS: usize = 24;
+
+/// `zone` is a name, null for the site's, or false for the date's own.
+fn moment(host: &mut dyn Host, value: &Value, zone: &Value) -> Outcome<Moment> {
+    host.spend(STEPS)?;
+    let mut moment = Moment::from_value(value, host.zone())?;
+    if php::is_null(zone) {
+        moment.zone = host.zone().clone();
+    } else if zone.kind() != ValueKind::Bool || zone.is_true() {
+        moment.zone = php::zone_named(&php::strict_text(zone)?)?;
+    }
+    Ok(moment)
+}
+
+fn formatted(host: &mut dyn Host, args: Args, default: &str) -> Outcome<Value> {
+    let letters = args.text_or(1, default)?;
+    host.spend(letters.len())?;
+    host.reserve(letters.len().saturating_mul(32))?;
+    Ok(moment(host, args.at(0), args.at(2))?
+        .format(&letters)
+        .into())
+}
+
+pub fn format(host: &mut dyn Host, args: Args) -> Outcome<Value> {
+    formatted(host, args, "F j, Y H:i")
+}
+
+pub fn format_if_given(host: &mut dyn Host, args: Args) -> Outcome<Value> {
+    match args.given(0).filter(|date| date.as_str() != Some("")) {
+        Some(_) => formatted(host, args, "Y-m-d H:i:s"),
+        None => Ok("".into()),
+    }
+}
+
+pub fn modify(host: &mut dyn Host, args: Args) -> Outcome<Value> {
+    let moment = moment(host, args.at(0), &false.into())?;
+    let change = php::strict_text(args.at(1))?;
+    moment.modified(&change).map(Value::from_object)
+}
+
+pub fn make(host: &mut dyn Host, args: Args) -> Outcome<Value> {
+    moment(host, args.at(0), args.at(1)).map(Value::from_object)
+}

@@ -1,0 +1,121 @@
+//! Twig's and Total CMS's filters, functions and tests. Those that Jinja lacks serve it too.
+
+mod collections;
+mod dates;
+mod html;
+mod table;
+
+use std::borrow::Cow;
+use std::fmt;
+
+use jiff::tz::TimeZone;
+use minijinja::Value;
+
+pub use self::table::{FILTERS, FUNCTIONS};
+use super::error::{Outcome, render_error, syntax_error};
+use super::limits::Meter;
+use super::php;
+
+/// The engine that a builtin runs in.
+pub trait Host: Meter {
+    fn zone(&self) -> &TimeZone;
+
+    /// A value as text, by the engine's own rules.
+    fn text<'v>(&mut self, value: &'v Value) -> Outcome<Cow<'v, str>>;
+}
+
+/// The arguments of one call in parameter order, after a filter's subject. One left out is undefined.
+pub struct Args<'a>(&'a [Value]);
+
+impl<'a> Args<'a> {
+    fn at(&self, at: usize) -> &'a Value {
+        static ABSENT: Value = Value::UNDEFINED;
+        self.0.get(at).unwrap_or(&ABSENT)
+    }
+
+    /// Null counts as left out.
+    fn given(&self, at: usize) -> Option<&'a Value> {
+        Some(self.at(at)).filter(|value| !php::is_null(value))
+    }
+
+    fn text_or(&self, at: usize, default: &'a str) -> Outcome<Cow<'a, str>> {
+        self.given(at).map_or(Ok(default.into()), php::strict_text)
+    }
+}
+
+pub struct Builtin {
+    pub name: &'static str,
+    /// A name that ends in `?` is optional, and one that ends in `...` takes the rest.
+    pub parameters: &'static [&'static str],
+    pub help: &'static str,
+    /// Also offered to `jinja`.
+    pub shared: bool,
+    run: fn(&mut dyn Host, Args) -> Outcome<Value>,
+}
+
+impl Builtin {
+    /// Puts named arguments in their places. A gap is an optional parameter that was left out.
+    pub fn arrange<T>(&self, given: Vec<(Option<&str>, T)>) -> Outcome<Vec<Option<T>>> {
+        let wrong = |what: String| syntax_error(what).hint(format!("write {self}"));
+        let mut placed: Vec<Option<T>> = Vec::with_capacity(given.len());
+        let mut after_name = false;
+        for (name, argument) in given {
+            let at = match name {
+                Some(name) => (self.parameters.iter())
+                    .position(|known| known.trim_end_matches('?') == name)
+                    .ok_or_else(|| wrong(format!("`{}` has no argument `{name}`", self.name)))?,
+                None if after_name => {
+                    return Err(wrong("named arguments must come last".into()));
+                }
+                None => placed.len(),
+            };
+            after_name |= name.is_some();
+            placed.resize_with(placed.len().max(at + 1), || None);
+            if placed[at].replace(argument).is_some() {
+                return Err(wrong(format!("`{}` got an argument twice", self.name)));
+            }
+        }
+        let is_open = self.parameters.iter().any(|name| name.ends_with("..."));
+        if placed.len() > self.parameters.len() && !is_open {
+            return Err(wrong(format!("too many arguments for `{}`", self.name)));
+        }
+        let mut required = self.parameters.iter().enumerate();
+        match required.find(|(at, name)| {
+            !name.ends_with(['?', '.']) && placed.get(*at).is_none_or(Option::is_none)
+        }) {
+            Some((_, name)) => Err(wrong(format!("`{}` needs `{name}`", self.name))),
+            None => Ok(placed),
+        }
+    }
+
+    pub fn call(&self, host: &mut dyn Host, args: &[Value]) -> Outcome<Value> {
+        // Most builtins read text a character at a time, which costs more than copying it.
+        let read: usize = args.iter().filter_map(Value::as_str).map(str::len).sum();
+        host.spend(3 + read / 24)?;
+        let result = (self.run)(host, Args(args)).map_err(|mut fault| {
+            if fault.range.is_none() && fault.message.starts_with("expected") {
+                fault.message = format!("`{}` {}", self.name, fault.message);
+            }
+            fault
+        })?;
+        host.reserve(result.as_str().map_or(0, str::len))?;
+        Ok(result)
+    }
+}
+
+impl fmt::Display for Builtin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.parameters {
+            [] => f.write_str(self.name),
+            names => write!(f, "{}({})", self.name, names.join(", ")),
+        }
+    }
+}
+
+pub fn find(table: &'static [Builtin], name: &str) -> Option<&'static Builtin> {
+    table.iter().find(|builtin| builtin.name == name)
+}
+
+fn unsupported<T>(what: &str) -> Outcome<T> {
+    Err(render_error(format!("{what} is not supported")))
+}

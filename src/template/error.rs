@@ -1,0 +1,89 @@
+//! What goes wrong in a template, and where.
+
+use std::ops::Range;
+
+use crate::diagnostic::did_you_mean;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ErrorKind {
+    Syntax,
+    /// A `jinja` text holds something that only means what it should as Twig.
+    NeedsTwig,
+    Render,
+    Limit,
+    /// The quick budget ran out. Nothing is wrong yet: render again with the full one.
+    NeedsFullEffort,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{message}")]
+pub struct TemplateError {
+    pub kind: ErrorKind,
+    pub message: String,
+    pub hint: Option<String>,
+    /// Bytes within the template's text, or within the partial's where one is named.
+    pub range: Option<Range<usize>>,
+    pub partial: Option<String>,
+}
+
+/// Boxed, to keep the stack frames of the parser and the evaluator small.
+pub type Fault = Box<TemplateError>;
+pub type Outcome<T> = Result<T, Fault>;
+
+impl TemplateError {
+    #[cold]
+    pub(super) fn new(kind: ErrorKind, message: impl Into<String>) -> Fault {
+        Box::new(Self {
+            kind,
+            message: message.into(),
+            hint: None,
+            range: None,
+            partial: None,
+        })
+    }
+
+    pub(super) fn hint(mut self: Box<Self>, hint: impl Into<String>) -> Fault {
+        self.hint = Some(hint.into());
+        self
+    }
+
+    pub(super) fn suggest<'a>(
+        self: Box<Self>,
+        word: &str,
+        candidates: impl IntoIterator<Item = &'a str>,
+    ) -> Fault {
+        match did_you_mean(word, candidates) {
+            Some(near) => self.hint(format!("did you mean `{near}`?")),
+            None => self,
+        }
+    }
+
+    /// The innermost place wins, so this leaves a located error alone.
+    pub(super) fn at(mut self: Box<Self>, range: Range<usize>) -> Fault {
+        if self.range.is_none() && self.partial.is_none() {
+            self.range = Some(range);
+        }
+        self
+    }
+
+    pub(super) fn within(mut self: Box<Self>, partial: &str) -> Fault {
+        self.partial.get_or_insert_with(|| partial.to_owned());
+        self
+    }
+}
+
+pub fn syntax_error(message: impl Into<String>) -> Fault {
+    TemplateError::new(ErrorKind::Syntax, message)
+}
+
+pub fn render_error(message: impl Into<String>) -> Fault {
+    TemplateError::new(ErrorKind::Render, message)
+}
+
+/// The start of a text that may be a whole argument long, for a message.
+pub fn excerpt(text: &str) -> String {
+    match text.char_indices().nth(60) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}

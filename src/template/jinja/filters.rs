@@ -1,0 +1,224 @@
+//! Installs the filters, tests and functions of `jinja`: minijinja's own, metered, and the shared ones.
+
+use std::sync::LazyLock;
+
+use minijinja::value::{Kwargs, ValueKind};
+use minijinja::{Environment, Error, ErrorKind, State, Value, filters, functions};
+
+use super::environment::{Arguments, Engine, Fuel, Root, raise};
+use super::natives::{self, Native, Work};
+use super::{guards, printed, twigisms};
+use crate::template::builtins::{self, Builtin};
+use crate::template::error::{self, Outcome, syntax_error};
+use crate::template::limits::{Effort, Meter, check_text, text_too_large, weigh};
+use crate::template::php::{self, array};
+
+/// Enough for any text within the size limit, so that a larger one is never allocated.
+const TEXT_STEPS: u64 = 1_000_000;
+
+pub fn install(env: &mut Environment) {
+    env.remove_global("debug");
+    for native in natives::FILTERS.iter().filter(|it| it.work != Work::Picks) {
+        let own = reentrant(native.name());
+        env.add_filter(native.name(), move |state: &mut State, args: Arguments| {
+            run_filter(state, native, own.as_ref(), args.into_values())
+        });
+    }
+    for native in natives::TESTS.iter().filter(|it| it.work != Work::Picks) {
+        env.add_test(native.name(), move |state: &mut State, args: Arguments| {
+            let mut args = args.into_values();
+            prepare(&mut Fuel(state), native.work, &mut args).map_err(raise)?;
+            in_stock(state, false, |stock| {
+                stock.perform_test(native.name(), &args)
+            })
+        });
+    }
+    // What is missing is as good as empty, as it is in a loop.
+    for name in ["length", "count"] {
+        env.add_filter(name, |value: &Value| match php::is_null(value) {
+            true => Ok(0),
+            false => filters::length(value),
+        });
+    }
+    for (name, make) in [
+        ("dict", Value::from_function(functions::dict)),
+        ("namespace", Value::from_function(functions::namespace)),
+    ] {
+        env.add_function(name, move |state: &mut State, args: Arguments| {
+            let args = args.into_values();
+            Fuel(state)
+                .spend(args.iter().filter_map(Value::len).sum())
+                .map_err(raise)?;
+            make.call(state, &args)
+        });
+    }
+    for builtin in builtins::FILTERS.iter().filter(|builtin| builtin.shared) {
+        env.add_filter(builtin.name, move |state: &mut State, args: Arguments| {
+            let args = args.into_values();
+            // Twig reads a missing date as now, but here what is missing prints nothing.
+            if builtin.name.starts_with("date") && args.first().is_none_or(php::is_null) {
+                return Ok(Value::UNDEFINED);
+            }
+            run_shared(state, builtin, args, 1).map_err(raise)
+        });
+    }
+    for builtin in builtins::FUNCTIONS.iter().filter(|builtin| builtin.shared) {
+        env.add_function(builtin.name, move |state: &mut State, args: Arguments| {
+            run_shared(state, builtin, args.into_values(), 0).map_err(raise)
+        });
+    }
+}
+
+/// These call other filters and tests by name, so they must run where the metered ones are.
+fn reentrant(name: &str) -> Option<Value> {
+    Some(match name {
+        "map" => Value::from_function(filters::map),
+        "select" => Value::from_function(filters::select),
+        "reject" => Value::from_function(filters::reject),
+        "selectattr" => Value::from_function(filters::selectattr),
+        "rejectattr" => Value::from_function(filters::rejectattr),
+        _ => return None,
+    })
+}
+
+/// minijinja keeps the metered forms of its filters private, so they run in an untouched
+/// environment, and the fuel that they burn there is charged here.
+fn in_stock<T>(
+    state: &State,
+    makes_text: bool,
+    run: impl FnOnce(&mut State) -> Result<T, Error>,
+) -> Result<T, Error> {
+    static STOCK: LazyLock<[Environment; 3]> = LazyLock::new(|| {
+        [Effort::Quick.steps(), TEXT_STEPS, Effort::Full.steps()].map(|steps| {
+            let mut env = Environment::new();
+            env.set_debug(false);
+            env.set_undefined_behavior(minijinja::UndefinedBehavior::Chainable);
+            env.set_fuel(Some(steps));
+            env
+        })
+    });
+    let [quick, text, full] = &*STOCK;
+    let is_quick = state.env().fuel() == quick.fuel();
+    let mut stock = match (is_quick, makes_text) {
+        (true, _) => quick.empty_state(),
+        (false, true) => text.empty_state(),
+        (false, false) => full.empty_state(),
+    };
+    let result = run(&mut stock).map_err(|error| match error.kind() {
+        ErrorKind::OutOfFuel if makes_text && !is_quick => raise(text_too_large()),
+        _ => error,
+    })?;
+    state.consume_fuel(2 + stock.fuel_levels().map_or(0, |(spent, _)| spent))?;
+    Ok(result)
+}
+
+fn run_filter(
+    state: &mut State,
+    native: &Native,
+    own: Option<&Value>,
+    mut args: Vec<Value>,
+) -> Result<Value, Error> {
+    let name = native.name();
+    twigisms::check_filter_call(name, &args).map_err(raise)?;
+    if name == "join" {
+        spell_items(&mut Fuel(state), &mut args).map_err(raise)?;
+    }
+    prepare(&mut Fuel(state), native.work, &mut args).map_err(raise)?;
+    let makes_text = matches!(name, "format" | "indent" | "join" | "replace");
+    let result = match own {
+        Some(filter) => filter.call(state, &args),
+        None => in_stock(state, makes_text, |stock| stock.apply_filter(name, &args)),
+    }?;
+    let fuel = &mut Fuel(state);
+    let result = guards::solid(fuel, result).map_err(raise)?;
+    match native.work {
+        Work::Nests => guards::built(fuel, result).map_err(raise),
+        _ => Ok(result),
+    }
+}
+
+/// Pays for what minijinja would read without charge, and spells values as they print.
+fn prepare(fuel: &mut Fuel, work: Work, args: &mut [Value]) -> Outcome<()> {
+    for (at, value) in args.iter_mut().enumerate() {
+        match work {
+            Work::Lists if at == 0 => {}
+            Work::Picks | Work::Lists | Work::Compares | Work::Nests => guards::read(fuel, value)?,
+            Work::Prints if at == 0 && value.as_str().is_none() => {
+                *value = printed(value, fuel)?.into();
+            }
+            Work::Prints | Work::Dumps => {
+                let bytes = weigh(value, fuel)?;
+                check_text(bytes)?;
+                fuel.spend(bytes / 32)?;
+            }
+        }
+    }
+    Ok(())
+}
+
+/// `join` would print `None` and `True`.
+fn spell_items(fuel: &mut Fuel, args: &mut [Value]) -> Outcome<()> {
+    let is_plain = args.len() <= 2 && !args.iter().any(Value::is_kwargs);
+    let Some(list) = args.first_mut() else {
+        return Ok(());
+    };
+    if is_plain && matches!(list.kind(), ValueKind::Seq | ValueKind::Iterable) {
+        let items = array::values(list, fuel)?.into_iter();
+        let spell = |item: Value| match item.as_str() {
+            Some(_) => Ok(item),
+            None => printed(&item, fuel).map(Value::from),
+        };
+        *list = items.map(spell).collect::<Outcome<_>>()?;
+        return Ok(());
+    }
+    let bytes = weigh(list, fuel)?;
+    fuel.reserve(bytes / 16)
+}
+
+/// `subjects` is 1 for a filter and 0 for a function.
+fn run_shared(
+    state: &State,
+    builtin: &Builtin,
+    mut args: Vec<Value>,
+    subjects: usize,
+) -> Outcome<Value> {
+    let named = args.pop_if(|last| last.is_kwargs());
+    let named = named.and_then(|named| Kwargs::try_from(named).ok());
+    let given = args.split_off(subjects.min(args.len()));
+    let mut given: Vec<_> = given.into_iter().map(|value| (None, value)).collect();
+    for (name, value) in (named.iter()).flat_map(|all| all.args().map(|it| (it, all.peek(it)))) {
+        given.push((Some(name), value.unwrap_or_default()));
+    }
+    let placed = builtin.arrange(given).map_err(|mut fault| {
+        fault.kind = error::ErrorKind::Render;
+        fault
+    })?;
+    args.extend(placed.into_iter().map(Option::unwrap_or_default));
+    for value in &args {
+        guards::settled(value)?;
+    }
+    builtin.call(&mut Engine(Fuel(state), Root::of(state)?), &args)
+}
+
+fn check_name(
+    what: &str,
+    name: &str,
+    natives: &'static [Native],
+    builtins: &'static [Builtin],
+) -> Outcome<()> {
+    let shared = builtins.iter().filter(|builtin| builtin.shared);
+    let known = (natives.iter().map(Native::name)).chain(shared.map(|builtin| builtin.name));
+    if known.clone().any(|known| known == name) {
+        return Ok(());
+    }
+    Err(twigisms::by_name(what, name)
+        .unwrap_or_else(|| syntax_error(format!("unknown {what} `{name}`")).suggest(name, known)))
+}
+
+pub fn check_filter(name: &str) -> Outcome<()> {
+    check_name("filter", name, natives::FILTERS, builtins::FILTERS)
+}
+
+pub fn check_test(name: &str) -> Outcome<()> {
+    check_name("test", name, natives::TESTS, &[])
+}

@@ -1,0 +1,186 @@
+//! What patched instructions call. Each is a filter under a name that no template can write.
+
+use std::sync::atomic::Ordering::Relaxed;
+
+use indexmap::IndexMap;
+use minijinja::value::{ValueKind, ValueOrKwargs};
+use minijinja::{Environment, Error, State, Value};
+
+use super::environment::{Fuel, Root, raise};
+use super::{printed, twigisms};
+use crate::template::cms::Branch;
+use crate::template::error::{Outcome, render_error};
+use crate::template::limits::{
+    MAX_CALL_DEPTH, Meter, calls_too_deep, check_text, weigh, weigh_each,
+};
+use crate::template::php::{self, Number};
+
+pub const EQ: &str = "#eq";
+pub const ORDER: &str = "#order";
+pub const READ: &str = "#read";
+pub const CONCAT: &str = "#concat";
+pub const SUM: &str = "#sum";
+pub const FACTOR: &str = "#factor";
+pub const SOLID: &str = "#solid";
+pub const BUILT: &str = "#built";
+pub const BUILT_MAP: &str = "#map";
+pub const STORED: &str = "#stored";
+pub const ATTRIBUTE: &str = "#attribute";
+pub const INCLUDE: &str = "#include";
+pub const EXPORT: &str = "#export";
+pub const IMPORT: &str = "#import";
+pub const MODULE: &str = "#module";
+
+pub fn install(env: &mut Environment) {
+    let mut unary = |name, guard: fn(&mut Fuel, Value) -> Outcome<Value>| {
+        env.add_filter(name, move |state: &mut State, value: ValueOrKwargs| {
+            guard(&mut Fuel(state), value.into_value()).map_err(raise)
+        });
+    };
+    unary(READ, |fuel, value| read(fuel, &value).map(|()| value));
+    unary(SUM, |_, value| {
+        check_text(value.as_str().map_or(0, str::len)).map(|()| value)
+    });
+    // Jinja would repeat "5" where Twig multiplies it.
+    unary(FACTOR, |_, value| {
+        match value.as_str().and_then(Number::parse) {
+            Some(_) => Err(twigisms::text_as_number(None)),
+            None => Ok(value),
+        }
+    });
+    unary(SOLID, solid);
+    unary(BUILT, built);
+    unary(BUILT_MAP, |fuel, map| {
+        if php::array::iter(&map).any(|(key, _)| key.is_undefined()) {
+            return Err(twigisms::bare_key());
+        }
+        built(fuel, map)
+    });
+    unary(STORED, |_, value| settled(&value).map(|()| value));
+
+    let mut binary = |name, guard: fn(&mut Fuel, &Value, &Value) -> Outcome<Value>| {
+        env.add_filter(name, move |state: &mut State, a: &Value, b: &Value| {
+            guard(&mut Fuel(state), a, b).map_err(raise)
+        });
+    };
+    binary(EQ, |fuel, a, b| {
+        // Text that is no number is unequal to one in Twig too.
+        if Number::exactly(a).is_some() && Number::exactly(b).is_some() {
+            check_alike(a, b)?;
+        }
+        compared(fuel, a, b).map(|()| (a == b).into())
+    });
+    binary(ORDER, |fuel, a, b| {
+        check_alike(a, b)?;
+        compared(fuel, a, b).map(|()| (a.cmp(b) as i8).into())
+    });
+    binary(CONCAT, |fuel, a, b| {
+        let both = [printed(a, fuel)?, printed(b, fuel)?];
+        check_text(both[0].len() + both[1].len())?;
+        Ok(both.concat().into())
+    });
+    binary(ATTRIBUTE, |fuel, value, name| {
+        match (value.downcast_object_ref::<Branch>(), name.as_str()) {
+            (Some(branch), Some(name)) => branch.read(name, &*Root::of(fuel.0)?.site, fuel),
+            _ => Ok(value.get_item(name).unwrap_or_default()),
+        }
+    });
+
+    env.add_filter(INCLUDE, include);
+    env.add_filter(EXPORT, |state: &mut State, module: Value| {
+        state.set_temp(MODULE, module);
+    });
+    env.add_filter(MODULE, |state: &mut State, _text: Value| {
+        state.get_temp(MODULE).unwrap_or_default()
+    });
+    env.add_filter(IMPORT, |state: &mut State, name: &Value| {
+        state.get_temp(MODULE).unwrap_or_default().get_item(name)
+    });
+}
+
+fn check_alike(a: &Value, b: &Value) -> Outcome<()> {
+    match (a.kind(), b.kind()) {
+        (ValueKind::String, ValueKind::Number) | (ValueKind::Number, ValueKind::String) => {
+            Err(twigisms::text_as_number(None))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn compared(fuel: &mut Fuel, a: &Value, b: &Value) -> Outcome<()> {
+    match a.as_object().and(b.as_object()) {
+        Some(_) if a.len() != Some(0) && b.len() != Some(0) => read(fuel, a),
+        _ => Ok(()),
+    }
+}
+
+/// Pays for comparing or hashing all of a value.
+pub fn read(fuel: &mut Fuel, value: &Value) -> Outcome<()> {
+    let bytes = weigh(value, fuel)?;
+    fuel.spend(bytes / 512)
+}
+
+/// A namespace can change after it is stored, and a loop holds what it loops over, so either
+/// could close a cycle or hide a chain too deep to drop.
+pub fn settled(value: &Value) -> Outcome<()> {
+    let kind = value.as_object().map(|object| object.type_name());
+    if kind.is_some_and(|kind| kind.ends_with("::Namespace") || kind.ends_with("::Loop")) {
+        let message = "a namespace or `loop` cannot be kept inside another value";
+        return Err(render_error(message).hint("keep the attributes that you need"));
+    }
+    Ok(())
+}
+
+pub fn built(fuel: &mut Fuel, value: Value) -> Outcome<Value> {
+    weigh_each(&value, fuel, &settled).map(|_| value)
+}
+
+/// Copies a lazy view, since views of views form a chain that no depth check can see.
+pub fn solid(fuel: &mut Fuel, value: Value) -> Outcome<Value> {
+    let Some(object) = value.as_object() else {
+        return check_text(value.as_str().map_or(0, str::len)).map(|()| value);
+    };
+    if object.is::<Vec<Value>>() || value.is_tuple() {
+        return Ok(value);
+    }
+    if value.kind() == ValueKind::Map {
+        fuel.spend(value.len().unwrap_or(0))?;
+        let pairs = object.try_iter_pairs().into_iter().flatten();
+        return Ok(Value::from_object(pairs.collect::<IndexMap<_, _>>()));
+    }
+    let items = object.try_iter().into_iter().flatten();
+    let items = items.map(|item| fuel.spend(1).map(|()| item));
+    items.collect::<Outcome<Vec<Value>>>().map(Value::from)
+}
+
+/// The first of `names` that is a partial, rendered with the includer's variables in sight.
+fn include(state: &mut State, names: &Value, optional: bool) -> Result<Value, Error> {
+    let root = Root::of(state).map_err(raise)?;
+    let Some(blocks) = root.includes.as_ref().map(|includes| &includes.0) else {
+        return Ok(Value::UNDEFINED);
+    };
+    let names = match names.as_object() {
+        Some(_) => php::array::values(names, &mut Fuel(state)).map_err(raise)?,
+        None => vec![names.clone()],
+    };
+    let mut name = "";
+    for candidate in &names {
+        name = candidate.as_str().unwrap_or_default();
+        if blocks.has(name).map_err(raise)? {
+            if root.depth.fetch_add(1, Relaxed) >= MAX_CALL_DEPTH {
+                return Err(raise(calls_too_deep()));
+            }
+            state.consume_fuel(8)?;
+            let printed = root.printed.load(Relaxed);
+            let text = state.render_block(name)?;
+            // It is counted again when the includer prints it.
+            root.printed.store(printed, Relaxed);
+            root.depth.fetch_sub(1, Relaxed);
+            return Ok(text.into());
+        }
+    }
+    match optional {
+        true => Ok(Value::UNDEFINED),
+        false => Err(raise(blocks.missing(name))),
+    }
+}

@@ -1,0 +1,142 @@
+//! Twig found in a `jinja` text, each kind with its Jinja spelling.
+
+use minijinja::Value;
+use minijinja::value::ValueKind;
+
+use crate::template::error::{ErrorKind, Fault, Outcome, TemplateError};
+
+/// What Jinja can't parse, and how to say it there.
+const SPELLINGS: &[(&str, &str)] = &[
+    ("elseif", "write `elif`"),
+    ("endverbatim", "write `raw` and `endraw`"),
+    ("verbatim", "write `raw` and `endraw`"),
+    ("endapply", "write `filter` and `endfilter`"),
+    ("apply", "write `filter` and `endfilter`"),
+    ("??", "write `a|default(b)`"),
+    ("?:", "write `a or b`"),
+    ("?", "write `b if a else c`"),
+    ("<=>", "write `sort(attribute='name')`"),
+    ("=>", "use `map`, `select` or `selectattr`"),
+    ("..", "write `range(first, last + 1)`"),
+    ("starts with", "write `a is startingwith(b)`"),
+    ("ends with", "write `a is endingwith(b)`"),
+    ("same as", "write `a is sameas(b)`"),
+    ("divisible by", "write `a is divisibleby(b)`"),
+    ("has some", "use `select`"),
+    ("has every", "use `reject`"),
+    ("matches", "use `in`, as Jinja has no regular expressions"),
+    ("with {", "`set` the variables first"),
+    ("{{~", "trim with `-`"),
+    ("{%~", "trim with `-`"),
+    ("~}}", "trim with `-`"),
+    ("~%}", "trim with `-`"),
+];
+
+pub fn needs_twig(message: impl Into<String>, fix: &str) -> Fault {
+    TemplateError::new(ErrorKind::NeedsTwig, message).hint(format!("{fix}, or set `syntax: twig`"))
+}
+
+/// Looks for Twig in the tag where Jinja's parser gave up.
+pub fn in_tag(source: &str, failed_at: usize) -> Option<Fault> {
+    let before = source.get(..source.ceil_char_boundary(failed_at + 1))?;
+    let start = before.rfind("{{").max(before.rfind("{%"))?;
+    let mut quote = None;
+    let mut tag: Vec<u8> = Vec::new();
+    for &byte in &source.as_bytes()[start..] {
+        let is_quoted = quote.is_some();
+        quote = match quote {
+            None if byte == b'"' || byte == b'\'' => Some(byte),
+            Some(open) if open == byte => None,
+            same => same,
+        };
+        tag.push(if is_quoted { b'\'' } else { byte });
+        if start + tag.len() > failed_at && (tag.ends_with(b"}}") || tag.ends_with(b"%}")) {
+            break;
+        }
+    }
+    if !tag.ends_with(b"}") {
+        return None;
+    }
+    let found = SPELLINGS.iter().filter_map(|&(twig, fix)| {
+        let mut places = memchr::memmem::find_iter(&tag, twig).map(|at| start + at);
+        // Jinja reads `..` and the second word of a test before it fails.
+        let at = places.find(|at| (*at..=at + twig.len()).contains(&failed_at))?;
+        Some((at..at + twig.len(), twig, fix))
+    });
+    let (range, twig, fix) = found.min_by_key(|(range, ..)| range.start)?;
+    Some(needs_twig(format!("`{twig}` is Twig, not Jinja"), fix).at(range))
+}
+
+pub fn range() -> Fault {
+    needs_twig("`..` is Twig, not Jinja", "write `range(first, last + 1)`")
+}
+
+pub fn null() -> Fault {
+    needs_twig("`null` is Twig, not Jinja", "write `none`")
+}
+
+pub fn bare_key() -> Fault {
+    needs_twig(
+        "a key of this map is undefined: Jinja reads a bare key as a variable",
+        "put the key in quotes",
+    )
+}
+
+pub fn text_as_number(argument: Option<&str>) -> Fault {
+    let what = argument.map_or("text".into(), |name| format!("the text argument `{name}`"));
+    needs_twig(
+        format!("{what} is used as a number, which Jinja does not convert"),
+        "give the argument `type: integer` or `type: number`, or add `|int`",
+    )
+}
+
+/// `written` is a string with its quotes.
+pub fn check_string(written: &str) -> Outcome<()> {
+    let inserts = |(_, rest): (&str, &str)| rest.contains('}');
+    if written.starts_with('"') && written.split_once("#{").is_some_and(inserts) {
+        return Err(needs_twig(
+            "`#{…}` in a string is Twig, and Jinja would print it as it stands",
+            "join the parts with `~`, use single quotes to keep it as text",
+        ));
+    }
+    Ok(())
+}
+
+/// A filter or test that only Twig has.
+pub fn by_name(what: &str, name: &str) -> Option<Fault> {
+    let fix = match (what, name) {
+        ("test", "empty") => "write `not value`",
+        ("test", "null") => "write `is none`",
+        ("test", "same") => "write `is sameas(value)`",
+        ("test", "divisible") => "write `is divisibleby(number)`",
+        ("filter", "filter") => "use `select` or `selectattr`",
+        ("filter", "reduce") => "use `sum` or a loop",
+        _ => return None,
+    };
+    Some(needs_twig(
+        format!("the {what} `{name}` is Twig, not Jinja"),
+        fix,
+    ))
+}
+
+/// Jinja has these filters too, but would take Twig's arguments to mean something else.
+pub fn check_filter_call(name: &str, args: &[Value]) -> Outcome<()> {
+    let is_text = |value: &Value| value.as_str().is_some();
+    let holds_text = |list: &Value| list.get_item_by_index(0).is_ok_and(|first| is_text(&first));
+    let fix = match (name, args) {
+        ("slice", [subject, _, rest @ ..])
+            if is_text(subject) || rest.first().is_some_and(Value::is_number) =>
+        {
+            "write `value[start:end]`"
+        }
+        ("replace", [_, pairs]) if pairs.kind() == ValueKind::Map && !pairs.is_kwargs() => {
+            "write `replace(old, new)`"
+        }
+        ("join", [list, _, last]) if is_text(last) && holds_text(list) => {
+            "write the last separator in a loop, with `loop.last`"
+        }
+        _ => return Ok(()),
+    };
+    let message = format!("`{name}` with these arguments is Twig, not Jinja");
+    Err(needs_twig(message, fix))
+}

@@ -1,0 +1,200 @@
+//! The bounds on a template's shape, work and result. Every syntax is held to these.
+
+use minijinja::Value;
+use minijinja::value::ObjectRepr;
+
+use super::error::{ErrorKind, Fault, Outcome, TemplateError};
+
+/// A step is one operation, or this many bytes of text built, so steps bound time and memory.
+pub const BYTES_PER_STEP: usize = 64;
+const QUICK_STEPS: u64 = 8_000;
+const FULL_STEPS: u64 = 8_000_000;
+
+const MAX_TEXT: usize = 16 << 20;
+
+// The next four keep recursion inside a 2 MB stack, even in an unoptimised build.
+const MAX_NESTING: usize = 32;
+const MAX_CHAIN: usize = 200;
+pub const MAX_CALL_DEPTH: usize = 24;
+const MAX_VALUE_DEPTH: usize = 160;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effort {
+    /// Small enough for a thread that serves others.
+    Quick,
+    Full,
+}
+
+impl Effort {
+    pub(super) fn steps(self) -> u64 {
+        match self {
+            Self::Quick => QUICK_STEPS,
+            Self::Full => FULL_STEPS,
+        }
+    }
+
+    pub(super) fn exhausted(self) -> Fault {
+        match self {
+            Self::Quick => TemplateError::new(
+                ErrorKind::NeedsFullEffort,
+                "the template needs more than the quick budget",
+            ),
+            Self::Full => limit(format!(
+                "rendering passed the work limit of {} million steps",
+                FULL_STEPS / 1_000_000
+            ))
+            .hint(
+                "loop over less, and print text as you go instead of collecting it in a variable",
+            ),
+        }
+    }
+}
+
+/// What all the strings of one prompt may still spend.
+#[derive(Debug)]
+pub struct Budget {
+    effort: Effort,
+    steps: u64,
+    delivered: usize,
+}
+
+impl Budget {
+    pub fn new(effort: Effort) -> Self {
+        Self {
+            effort,
+            steps: effort.steps(),
+            delivered: 0,
+        }
+    }
+
+    pub(super) fn effort(&self) -> Effort {
+        self.effort
+    }
+
+    /// Counts a finished string towards the prompt's result.
+    pub(super) fn deliver(&mut self, bytes: usize) -> Outcome<()> {
+        self.delivered += bytes;
+        check_text(self.delivered)
+    }
+}
+
+pub trait Meter {
+    fn spend(&mut self, steps: usize) -> Outcome<()>;
+
+    /// Call this before building a text of that many bytes.
+    fn reserve(&mut self, bytes: usize) -> Outcome<()> {
+        check_text(bytes)?;
+        self.spend(bytes / BYTES_PER_STEP)
+    }
+
+    /// Adds to a text that is being built.
+    fn append(&mut self, text: &mut String, more: &str) -> Outcome<()> {
+        check_text(text.len() + more.len())?;
+        self.spend(1 + more.len() / BYTES_PER_STEP)?;
+        text.push_str(more);
+        Ok(())
+    }
+}
+
+impl Meter for Budget {
+    #[inline]
+    fn spend(&mut self, steps: usize) -> Outcome<()> {
+        match self.steps.checked_sub(steps as u64) {
+            Some(left) => {
+                self.steps = left;
+                Ok(())
+            }
+            None => Err(self.effort.exhausted()),
+        }
+    }
+}
+
+pub fn limit(message: impl Into<String>) -> Fault {
+    TemplateError::new(ErrorKind::Limit, message)
+}
+
+#[inline]
+pub fn check_text(bytes: usize) -> Outcome<()> {
+    if bytes > MAX_TEXT {
+        return Err(text_too_large());
+    }
+    Ok(())
+}
+
+pub fn text_too_large() -> Fault {
+    limit(format!(
+        "the rendered text passed the size limit of {} MiB",
+        MAX_TEXT >> 20
+    ))
+}
+
+/// `depth` counts open tags and open brackets together.
+pub fn check_nesting(depth: usize) -> Outcome<()> {
+    if depth > MAX_NESTING {
+        let message = format!("tags and brackets pass the nesting limit of {MAX_NESTING} levels");
+        return Err(limit(message).hint("move the inner part to a `set` or a macro"));
+    }
+    Ok(())
+}
+
+/// `links` counts operators, filters and lookups that each take the result of another.
+pub fn check_chain(links: usize) -> Outcome<()> {
+    if links > MAX_CHAIN {
+        let message = format!("the expression passes the length limit of {MAX_CHAIN} operations");
+        return Err(limit(message).hint("split it up with `set`"));
+    }
+    Ok(())
+}
+
+pub fn calls_too_deep() -> Fault {
+    limit(format!(
+        "macros and includes pass the recursion limit of {MAX_CALL_DEPTH} levels"
+    ))
+    .hint("does one of them call itself without end?")
+}
+
+/// Pays for visiting all of a value and returns about how long its text would be.
+///
+/// Whatever puts one container into another calls this, so that no value is too deep to print,
+/// compare or drop, and none that shares its parts is too large to walk.
+pub fn weigh(value: &Value, meter: &mut dyn Meter) -> Outcome<usize> {
+    weigh_each(value, meter, &|_| Ok(()))
+}
+
+/// As [`weigh`], also showing each container to `admit`.
+pub fn weigh_each(
+    value: &Value,
+    meter: &mut dyn Meter,
+    admit: &dyn Fn(&Value) -> Outcome<()>,
+) -> Outcome<usize> {
+    fn walk(
+        value: &Value,
+        depth: usize,
+        meter: &mut dyn Meter,
+        admit: &dyn Fn(&Value) -> Outcome<()>,
+    ) -> Outcome<usize> {
+        let Some(object) = value.as_object() else {
+            return Ok(value.as_str().map_or(4, str::len));
+        };
+        if depth >= MAX_VALUE_DEPTH {
+            return Err(limit(format!(
+                "a list or map passes the depth limit of {MAX_VALUE_DEPTH} levels"
+            )));
+        }
+        admit(value)?;
+        meter.spend(1 + object.enumerator_len().unwrap_or(0) / 2)?;
+        let mut bytes = 2;
+        if object.repr() == ObjectRepr::Map {
+            for (key, item) in object.try_iter_pairs().into_iter().flatten() {
+                bytes += walk(&key, depth + 1, meter, admit)?;
+                bytes += walk(&item, depth + 1, meter, admit)?;
+            }
+        } else {
+            for item in object.try_iter().into_iter().flatten() {
+                bytes += walk(&item, depth + 1, meter, admit)?;
+            }
+        }
+        Ok(bytes)
+    }
+    walk(value, 0, meter, admit)
+}

@@ -1,0 +1,72 @@
+//! PHP 8's meaning of values, which Twig inherits: truth, text, numbers, arrays and dates.
+
+pub mod array;
+mod date;
+mod date_text;
+mod number;
+
+use std::borrow::Cow;
+
+use minijinja::Value;
+use minijinja::value::ValueKind;
+
+pub use self::date::{Moment, zone_named};
+pub use self::number::{Number, float_text, round};
+use super::error::{Fault, Outcome, render_error};
+
+pub fn is_null(value: &Value) -> bool {
+    value.is_undefined() || value.is_none()
+}
+
+pub fn is_true(value: &Value) -> bool {
+    match value.as_str() {
+        Some(text) => is_markup(value) || !matches!(text, "" | "0"),
+        None => value.is_true(),
+    }
+}
+
+/// Text that a block or a macro produced. Twig keeps it in an object, which is not quite a string.
+pub fn is_markup(value: &Value) -> bool {
+    value.is_safe()
+}
+
+/// What `echo` prints.
+pub fn text(value: &Value) -> Outcome<Cow<'_, str>> {
+    if array::is_array(value) {
+        return Ok("Array".into());
+    }
+    strict_text(value)
+}
+
+/// What a function that takes a string gets.
+pub fn strict_text(value: &Value) -> Outcome<Cow<'_, str>> {
+    if let Some(text) = value.as_str() {
+        return Ok(text.into());
+    }
+    match (value.kind(), Number::of(value)) {
+        (_, Some(number)) => Ok(number.to_string().into()),
+        (ValueKind::Bool, _) if value.is_true() => Ok("1".into()),
+        (ValueKind::Bool | ValueKind::None | ValueKind::Undefined, _) => Ok("".into()),
+        _ if Moment::of(value).is_some() => Err(date_is_not_text()),
+        _ => Err(expected("text", value)),
+    }
+}
+
+pub fn date_is_not_text() -> Fault {
+    render_error("a date is not text").hint("format it, as in `|date('Y-m-d')`")
+}
+
+pub fn expected(what: &str, value: &Value) -> Fault {
+    let found = match value.kind() {
+        ValueKind::Undefined | ValueKind::None => "nothing",
+        ValueKind::Bool => "a boolean",
+        ValueKind::Number => "a number",
+        ValueKind::String if is_markup(value) => "the text of a block",
+        ValueKind::String => "text",
+        ValueKind::Seq | ValueKind::Iterable => "a list",
+        ValueKind::Map => "a map",
+        _ if Moment::of(value).is_some() => "a date",
+        _ => "an object",
+    };
+    render_error(format!("expected {what}, not {found}"))
+}
