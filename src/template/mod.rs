@@ -2,6 +2,7 @@
 
 mod builtins;
 pub mod cms;
+mod editing;
 mod error;
 mod jinja;
 mod limits;
@@ -9,6 +10,7 @@ mod partials;
 mod php;
 mod placeholders;
 pub mod query;
+mod scan;
 
 #[cfg(test)]
 mod tests;
@@ -19,6 +21,9 @@ use jiff::tz::TimeZone;
 use minijinja::Value;
 
 pub use self::cms::{Lookup, Site};
+pub use self::editing::{
+    Token, Use, UseKind, Word, WordKind, highlight, rename_argument, uses, vocabulary,
+};
 pub use self::error::{ErrorKind, TemplateError};
 pub use self::limits::{Budget, Effort};
 pub use self::partials::Partials;

@@ -5,10 +5,7 @@ use minijinja::Value;
 use super::{Args, Host, unsupported};
 use crate::template::error::Outcome;
 use crate::template::php::{self, array};
-
-fn is_space(c: char) -> bool {
-    c.is_ascii_whitespace() || c == '\x0b'
-}
+use crate::template::scan::is_space;
 
 /// Entities stay as they are, and so does a `<` before a space.
 pub fn strip_tags(host: &mut dyn Host, args: Args) -> Outcome<Value> {

@@ -11,7 +11,7 @@ use std::fmt;
 use jiff::tz::TimeZone;
 use minijinja::Value;
 
-pub use self::table::{FILTERS, FUNCTIONS};
+pub use self::table::{FILTERS, FUNCTIONS, TESTS};
 use super::error::{Outcome, render_error, syntax_error};
 use super::limits::Meter;
 use super::php;

@@ -33,3 +33,5 @@ pub const FILTERS: &[Builtin] = &[
 pub const FUNCTIONS: &[Builtin] = &[
     both("date", &["date?", "timezone?"], dates::make, "A date that can be compared with another"),
 ];
+
+pub const TESTS: &[Builtin] = &[];

@@ -4,7 +4,7 @@ mod environment;
 mod filters;
 mod guards;
 mod machinery;
-mod natives;
+pub mod natives;
 mod twigisms;
 
 use std::borrow::Cow;

@@ -7,6 +7,7 @@ use minijinja::value::ValueKind;
 
 use super::{array, expected, is_markup, is_null};
 use crate::template::error::{Outcome, render_error};
+use crate::template::scan::is_space;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Number {
@@ -125,10 +126,6 @@ impl fmt::Display for Number {
             Self::Float(float) => f.write_str(&float_text(float, Some(14))),
         }
     }
-}
-
-fn is_space(c: char) -> bool {
-    c.is_ascii_whitespace() || c == '\x0b'
 }
 
 /// With that many significant digits, or else the fewest that read back as the same number.

@@ -1,5 +1,6 @@
 //! Tests of the module through its public face, and the small site that they render against.
 
+mod editing;
 mod jinja;
 mod placeholders;
 
