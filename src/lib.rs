@@ -2,8 +2,12 @@
 
 mod access;
 mod check;
+mod content;
 mod diagnostic;
+mod format;
+mod library;
 mod prompt;
+mod registry;
 mod server;
 mod settings;
 mod state;

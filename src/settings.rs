@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
+use globset::{GlobBuilder, GlobMatcher};
+use jiff::tz::TimeZone;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, de};
 use serde_json::Value;
@@ -12,6 +14,7 @@ use crate::access::{Grant, Grants, Persona};
 /// A library's settings.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(default)]
+#[schemars(title = "cuedeck settings")]
 pub struct Settings {
     /// All that `cms.config()` can see. `timezone` sets the zone of dates.
     pub site: serde_json::Map<String, Value>,
@@ -30,6 +33,26 @@ pub struct Rule {
     /// A glob over paths from the library's root: `*` stays in one folder, `**` crosses folders.
     pub path: String,
     pub access: Persona,
+}
+
+impl Settings {
+    /// The zone that `site.timezone` names, or else UTC.
+    pub fn zone_of(site: &serde_json::Map<String, Value>) -> Result<TimeZone, String> {
+        let name = site.get("timezone").filter(|name| !name.is_null() && *name != "");
+        name.map_or(Ok(TimeZone::UTC), |name| {
+            TimeZone::get(name.as_str().unwrap_or_default().trim())
+                .map_err(|_| format!("{name} is not a time zone; use a name such as Europe/Paris or UTC"))
+        })
+    }
+}
+
+impl Rule {
+    pub fn matcher(&self) -> Result<GlobMatcher, globset::Error> {
+        let path = self.path.trim().trim_start_matches("./").trim_start_matches('/');
+        let below = if path.ends_with('/') { "**" } else { "" };
+        let glob = GlobBuilder::new(&format!("{path}{below}")).literal_separator(true).build()?;
+        Ok(glob.compile_matcher())
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]

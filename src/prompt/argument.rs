@@ -86,6 +86,11 @@ pub struct Argument {
 }
 
 impl Argument {
+    /// A blank default is none.
+    pub fn given_default(&self) -> Option<&str> {
+        self.default.as_deref().filter(|text| !text.trim().is_empty())
+    }
+
     /// Optional free text.
     pub fn new(name: impl Into<String>) -> Self {
         Self {

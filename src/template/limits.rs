@@ -10,7 +10,7 @@ pub const BYTES_PER_STEP: usize = 64;
 const QUICK_STEPS: u64 = 8_000;
 const FULL_STEPS: u64 = 8_000_000;
 
-const MAX_TEXT: usize = 16 << 20;
+pub const MAX_TEXT: usize = 16 << 20;
 
 // The next four keep recursion inside a 2 MB stack, even in an unoptimised build.
 const MAX_NESTING: usize = 32;

@@ -25,7 +25,7 @@ pub use self::editing::{
     Token, Use, UseKind, Word, WordKind, highlight, rename_argument, uses, vocabulary,
 };
 pub use self::error::{ErrorKind, TemplateError};
-pub use self::limits::{Budget, Effort};
+pub use self::limits::{Budget, Effort, MAX_TEXT};
 pub use self::partials::Partials;
 pub use self::placeholders::arguments_in;
 use crate::prompt::{Argument, Syntax};

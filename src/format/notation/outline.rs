@@ -1,0 +1,201 @@
+//! Where each key and value stands in a file's text.
+
+use std::ops::Range;
+
+use indexmap::IndexMap;
+use serde_json::value::RawValue;
+use yaml_edit::{Mapping, Sequence, YamlFile, YamlNode};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shape {
+    Scalar,
+    Alias,
+    /// A map or list of lines.
+    Block,
+    /// A map or list in brackets.
+    Flow,
+}
+
+#[derive(Debug)]
+pub struct Outline {
+    pub span: Range<usize>,
+    pub shape: Shape,
+    pub children: Vec<Child>,
+}
+
+#[derive(Debug)]
+pub struct Child {
+    /// `None` for a list item.
+    pub key: Option<String>,
+    /// The key, or the dash of a block list's item; empty in a bracketed list.
+    pub head: Range<usize>,
+    pub value: Outline,
+}
+
+impl Outline {
+    pub fn scalar(span: Range<usize>) -> Self {
+        Self { span, shape: Shape::Scalar, children: Vec::new() }
+    }
+
+    pub fn child(&self, key: &str) -> Option<&Child> {
+        self.children.iter().rfind(|child| child.key.as_deref() == Some(key))
+    }
+
+    pub fn has_alias(&self) -> bool {
+        self.shape == Shape::Alias || self.children.iter().any(|child| child.value.has_alias())
+    }
+
+    pub fn yaml(text: &str) -> Option<Self> {
+        let root = YamlFile::parse(text).tree().document()?.as_mapping()?;
+        Yaml(text).node(&YamlNode::Mapping(root), 0)
+    }
+
+    pub fn json(text: &str) -> Option<Self> {
+        Self::json_value(text, serde_json::from_str(text).ok()?)
+    }
+
+    fn json_value(text: &str, raw: &RawValue) -> Option<Self> {
+        let raw = raw.get();
+        let start = raw.as_ptr().addr() - text.as_ptr().addr();
+        let values: Vec<(Option<String>, &RawValue)> = match raw.as_bytes().first()? {
+            b'{' => {
+                let entries: IndexMap<String, _> = serde_json::from_str(raw).ok()?;
+                entries.into_iter().map(|(key, value)| (Some(key), value)).collect()
+            }
+            b'[' => {
+                let items: Vec<_> = serde_json::from_str(raw).ok()?;
+                items.into_iter().map(|value| (None, value)).collect()
+            }
+            _ => return Some(Self::scalar(start..start + raw.len())),
+        };
+        let mut children: Vec<Child> = Vec::new();
+        for (key, value) in values {
+            let value = Self::json_value(text, value)?;
+            let from = children.last().map_or(start, |child| child.value.span.end);
+            let gap = text.get(from..value.span.start)?;
+            let head = match key {
+                Some(_) => from + gap.find('"')?..from + gap.rfind('"')? + 1,
+                None => value.span.start..value.span.start,
+            };
+            children.push(Child { key, head, value });
+        }
+        Some(Self { span: start..start + raw.len(), shape: Shape::Flow, children })
+    }
+}
+
+pub fn line_start(text: &str, at: usize) -> usize {
+    text[..at].rfind('\n').map_or(0, |newline| newline + 1)
+}
+
+/// Where the line that holds `at` ends, before its newline.
+pub fn line_end(text: &str, at: usize) -> usize {
+    text[at..].find('\n').map_or(text.len(), |length| at + length)
+}
+
+pub fn column(text: &str, at: usize) -> usize {
+    at - line_start(text, at)
+}
+
+pub fn indentation(line: &str) -> usize {
+    line.len() - line.trim_start_matches(' ').len()
+}
+
+struct Yaml<'a>(&'a str);
+
+impl Yaml<'_> {
+    /// `parent` is the column of the key or dash that the node belongs to.
+    fn node(&self, node: &YamlNode, parent: usize) -> Option<Outline> {
+        let span = self.span(node)?;
+        let (flow, children) = match node {
+            YamlNode::Mapping(map) => (map.is_flow_style(), self.entries(map)?),
+            YamlNode::Sequence(list) => (list.is_flow_style(), self.items(list, span.start)?),
+            YamlNode::Alias(_) => return Some(Outline { shape: Shape::Alias, ..Outline::scalar(span) }),
+            _ if self.0[span.clone()].starts_with(['|', '>']) => {
+                return Some(Outline::scalar(span.start..self.block_end(span.start, parent)));
+            }
+            _ => return Some(Outline::scalar(span)),
+        };
+        if flow {
+            let close = self.0[span.clone()].rfind([']', '}'])?;
+            return Some(Outline { span: span.start..span.start + close + 1, shape: Shape::Flow, children });
+        }
+        let span = children.first()?.head.start..children.last()?.value.span.end;
+        Some(Outline { span, shape: Shape::Block, children })
+    }
+
+    fn span(&self, node: &YamlNode) -> Option<Range<usize>> {
+        let range = node.byte_range();
+        let raw = self.0.get(range.start as usize..range.end as usize)?;
+        let trimmed = raw.trim_ascii();
+        let before = if trimmed.is_empty() { 0 } else { raw.len() - raw.trim_ascii_start().len() };
+        let start = range.start as usize + before;
+        Some(start..start + trimmed.len())
+    }
+
+    /// A blank value stands just after its colon or dash.
+    fn value(&self, node: Option<YamlNode>, head: &Range<usize>) -> Option<Outline> {
+        match node.filter(|node| self.span(node).is_some_and(|span| !span.is_empty())) {
+            Some(node) => self.node(&node, column(self.0, head.start)),
+            None => {
+                let rest = &self.0[head.end..line_end(self.0, head.end)];
+                let colon = rest.trim_start().starts_with(':').then(|| rest.find(':')).flatten();
+                let at = head.end + colon.map_or(0, |colon| colon + 1);
+                Some(Outline::scalar(at..at))
+            }
+        }
+    }
+
+    fn entries(&self, map: &Mapping) -> Option<Vec<Child>> {
+        let child = |entry: yaml_edit::MappingEntry| {
+            let key = entry.key_node()?;
+            let head = self.span(&key)?;
+            let name = key.as_scalar().map_or_else(|| self.0[head.clone()].to_owned(), |key| key.as_string());
+            Some(Child { key: Some(name), value: self.value(entry.value_node(), &head)?, head })
+        };
+        map.entries().map(child).collect()
+    }
+
+    fn items(&self, list: &Sequence, start: usize) -> Option<Vec<Child>> {
+        let mut children: Vec<Child> = Vec::new();
+        for node in list.values() {
+            let head = if list.is_flow_style() {
+                let at = self.span(&node)?.start;
+                at..at
+            } else {
+                let dash = self.dash(children.last().map_or(start, |child| child.value.span.end))?;
+                dash..dash + 1
+            };
+            children.push(Child { key: None, value: self.value(Some(node), &head)?, head });
+        }
+        Some(children)
+    }
+
+    /// The next dash from `at` that is not in a comment.
+    fn dash(&self, mut at: usize) -> Option<usize> {
+        loop {
+            at += self.0[at..].find(['-', '#'])?;
+            if self.0[at..].starts_with('-') {
+                return Some(at);
+            }
+            at = line_end(self.0, at);
+        }
+    }
+
+    /// The end of the last line that holds any of a `|` or `>` block's text.
+    fn block_end(&self, header: usize, parent: usize) -> usize {
+        let marks = self.0[header..].split_whitespace().next().unwrap_or_default();
+        let mut end = header + marks.len();
+        let mut at = line_end(self.0, header);
+        let lines = || self.0[line_end(self.0, header)..].split('\n').skip(1);
+        let stated = marks.chars().find_map(|c| c.to_digit(10)).map(|n| parent + n as usize);
+        let first = lines().find(|line| indentation(line) < line.len()).map(indentation);
+        let depth = stated.or(first).unwrap_or_default().max(parent + 1);
+        for line in lines().take_while(|line| indentation(line) >= depth.min(line.len())) {
+            at += 1 + line.len();
+            if line.len() > depth {
+                end = at;
+            }
+        }
+        end
+    }
+}

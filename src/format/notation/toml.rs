@@ -1,0 +1,54 @@
+//! TOML, whose own library keeps a file's layout.
+
+use serde::Serialize;
+use serde_json::Value;
+use toml_edit::{Document, DocumentMut, Item};
+
+use super::Change;
+use super::outline::{Child, Outline, Shape};
+use crate::diagnostic::{Code, Diagnostic};
+
+pub fn parse(text: &str) -> Result<Value, Diagnostic> {
+    toml_edit::de::from_str(text).map_err(|error| {
+        Diagnostic::new(Code::Syntax, error.message().trim_end())
+            .spanning(text, error.span().unwrap_or_default())
+    })
+}
+
+/// The top-level keys alone.
+pub fn outline(text: &str) -> Option<Outline> {
+    let document = Document::parse(text).ok()?;
+    let child = |(key, item): (&str, &Item)| {
+        let head = document.key(key)?.span()?;
+        let value = Outline::scalar(item.span().unwrap_or(head.clone()));
+        Some(Child { key: Some(key.to_owned()), head, value })
+    };
+    let children = document.iter().filter_map(child).collect();
+    Some(Outline { span: 0..text.len(), shape: Shape::Block, children })
+}
+
+pub fn change(change: &Change, cautious: bool) -> Option<String> {
+    let mut document: DocumentMut = change.text.parse().ok()?;
+    let (old, new) = (change.old.as_object(), change.new.as_object()?);
+    document.retain(|key, _| new.contains_key(key));
+    for (key, value) in new.iter().filter(|&(key, value)| old.and_then(|old| old.get(key)) != Some(value)) {
+        let mut written = value.serialize(toml_edit::ser::ValueSerializer::new()).ok()?;
+        match document.get_mut(key).and_then(Item::as_value_mut) {
+            Some(before) => {
+                if !cautious && let Some(alike) = value.as_str().and_then(|text| literal_like(before, text)) {
+                    written = alike;
+                }
+                *written.decor_mut() = before.decor().clone();
+                *before = written;
+            }
+            None => drop(document.insert(key, written.into())),
+        }
+    }
+    Some(document.to_string())
+}
+
+/// `text` in `'''` quotes, if that is how the value before it was written.
+fn literal_like(before: &toml_edit::Value, text: &str) -> Option<toml_edit::Value> {
+    let literal = before.to_string().trim_start().starts_with("'''");
+    literal.then(|| format!("'''\n{text}'''").parse().ok())?
+}

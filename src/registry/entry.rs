@@ -1,0 +1,135 @@
+//! One prompt, read and compiled once for as long as its file stays the same.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use super::code::Handler;
+use super::draft::Fingerprint;
+use crate::diagnostic::{Code, Diagnostic, FieldPath};
+use crate::format::{self, Family, Format, Found, Skip, layout};
+use crate::prompt::{Prompt, PromptName, Slot, Syntax};
+use crate::template::{ErrorKind, Template, TemplateError};
+
+pub struct Entry {
+    /// From the library's root. A prompt that is defined in code has one that no file can have.
+    pub path: PathBuf,
+    pub name: String,
+    /// `None`, as is `fingerprint`, for a prompt that is defined in code.
+    pub format: Option<Format>,
+    pub text: Arc<str>,
+    pub fingerprint: Option<Fingerprint>,
+    /// `None` where the file does not read as a prompt. One with a faulty template still has it.
+    pub prompt: Option<Prompt>,
+    /// Errors in the file itself. Any of them withholds it.
+    pub(super) diagnostics: Vec<Diagnostic>,
+    /// In the order of [`Prompt::texts`].
+    pub(super) templates: Box<[(Slot, Template)]>,
+    pub(super) handler: Option<Handler>,
+    pub(super) listing: OnceLock<Box<str>>,
+}
+
+impl Entry {
+    /// `folder` is the library's own name, which a skill at its root takes.
+    pub(super) fn read(path: &Path, text: Arc<str>, folder: &str) -> Result<Self, Skip> {
+        let mut found = format::read(path, &text)?;
+        let at_root = found.format == Format::Markdown(Family::Skill) && path.iter().count() == 1;
+        if let Some(name) = at_root.then(|| PromptName::from_path(folder).ok()).flatten() {
+            found.name = name.to_string();
+            found.prompt = found.prompt.map(|prompt| Prompt { name, ..prompt });
+        }
+        Ok(Self::compile(path, text, found))
+    }
+
+    pub(super) fn unreadable(path: &Path, text: Arc<str>, problem: Diagnostic) -> Self {
+        let found = format::broken(path, &text, problem);
+        Self::compile(path, text, found)
+    }
+
+    pub(super) fn in_code(prompt: Prompt, handler: Handler) -> Self {
+        let path = Path::new(".code").join(prompt.name.as_str());
+        Self {
+            diagnostics: argument_problems(&prompt).into_iter().map(|problem| problem.in_file(&path)).collect(),
+            path,
+            name: prompt.name.to_string(),
+            format: None,
+            text: "".into(),
+            fingerprint: None,
+            prompt: Some(prompt),
+            templates: Box::default(),
+            handler: Some(handler),
+            listing: OnceLock::new(),
+        }
+    }
+
+    fn compile(path: &Path, text: Arc<str>, found: Found) -> Self {
+        let (prompt, mut diagnostics) = match found.prompt {
+            Ok(prompt) => {
+                let problems = argument_problems(&prompt);
+                (Some(prompt), problems)
+            }
+            Err(problems) => (None, problems),
+        };
+        let mut templates = Vec::new();
+        if let Some(prompt) = &prompt {
+            for (slot, source) in prompt.texts() {
+                match Template::compile(prompt.syntax, source, &prompt.arguments) {
+                    Ok(template) => templates.push((slot, template)),
+                    Err(error) => diagnostics.push(template_problem(path, slot, error)),
+                }
+            }
+        }
+        format::locate(path, &text, prompt.as_ref(), &mut diagnostics);
+        Self {
+            path: path.to_owned(),
+            name: found.name,
+            format: Some(found.format),
+            fingerprint: Some(Fingerprint::of(&text)),
+            text,
+            prompt,
+            diagnostics,
+            templates: templates.into(),
+            handler: None,
+            listing: OnceLock::new(),
+        }
+    }
+
+    pub(super) fn order(&self) -> (&str, &Path) {
+        (&self.name, &self.path)
+    }
+}
+
+/// A template's error as a problem in the prompt at `path`, or in the partial that it names.
+pub(super) fn template_problem(path: &Path, slot: Slot, error: TemplateError) -> Diagnostic {
+    let code = match error.kind {
+        ErrorKind::NeedsTwig => Code::NeedsTwig,
+        ErrorKind::Limit | ErrorKind::NeedsFullEffort => Code::Limit,
+        ErrorKind::Syntax | ErrorKind::Render => Code::Template,
+    };
+    let problem = Diagnostic { hint: error.hint, ..Diagnostic::new(code, error.message).within(error.range) };
+    match error.partial {
+        Some(name) => problem.in_file(Path::new(layout::PARTIALS).join(name)),
+        None => problem.in_file(path).at(slot.field()),
+    }
+}
+
+fn argument_problems(prompt: &Prompt) -> Vec<Diagnostic> {
+    let mut problems = Vec::new();
+    let mut seen = std::collections::HashSet::new();
+    for (n, argument) in prompt.arguments.iter().enumerate() {
+        let (name, field) = (&argument.name, |key| FieldPath::from("arguments").index(n).key(key));
+        let is_identifier = !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || c == '_');
+        // Other tools' placeholders declare names by their own rules.
+        if !is_identifier && Syntax::NAMED.contains(&prompt.syntax) {
+            let hint = PromptName::from_words(name).map_or("use letters, digits and `_`".to_owned(), |name| format!("try `{name}`"));
+            problems.push(Diagnostic::new(Code::BadName, format!("`{name}` can't be an argument's name")).at(field("name")).hint(hint));
+        } else if !seen.insert(name) {
+            let problem = Diagnostic::new(Code::DuplicateName, format!("the argument `{name}` is declared twice"));
+            problems.push(problem.at(field("name")).hint("remove or rename one of them"));
+        }
+        if argument.given_default().is_some_and(|text| argument.kind.parse(text).is_none()) {
+            let message = format!("the default of `{name}` must be {}", argument.kind.expectation());
+            problems.push(Diagnostic::new(Code::BadValue, message).at(field("default")).hint("change the default or the `type`"));
+        }
+    }
+    problems
+}

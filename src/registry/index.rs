@@ -1,0 +1,102 @@
+//! Builds a snapshot: orders the entries, finds what is wrong between files, and sets each gate.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+
+use super::{Entry, Extensions, File, Held, Snapshot, Surroundings, wire};
+use crate::access::Gate;
+use crate::diagnostic::{Code, Diagnostic, FieldPath};
+use crate::format::{self, Skip};
+use crate::template::Partials;
+
+impl Snapshot {
+    pub fn new<'a>(files: impl Iterator<Item = &'a File>, around: Arc<Surroundings>, extensions: Arc<Extensions>) -> Self {
+        let (mut stored, mut skipped) = (Vec::new(), Vec::new());
+        for file in files {
+            match &file.held {
+                Held::Prompt(entry) => stored.push(entry.clone()),
+                Held::Skipped(why) => skipped.push((file.path.clone(), *why)),
+                _ => {}
+            }
+        }
+        Self::index(stored, skipped.into(), around.partials.clone(), around, extensions)
+    }
+
+    pub(super) fn index(
+        mut entries: Vec<Arc<Entry>>,
+        skipped: Arc<[(PathBuf, Skip)]>,
+        partials: Arc<Partials>,
+        around: Arc<Surroundings>,
+        extensions: Arc<Extensions>,
+    ) -> Self {
+        let mut clashes = BTreeMap::<PathBuf, Vec<Diagnostic>>::new();
+        let mut report = |entry: &Entry, mut problem: [Diagnostic; 1]| {
+            format::locate(&entry.path, &entry.text, entry.prompt.as_ref(), &mut problem);
+            clashes.entry(entry.path.clone()).or_default().extend(problem);
+        };
+        let mut in_code = Vec::new();
+        for defined in extensions.entries() {
+            match entries.iter().find(|stored| stored.name == defined.name) {
+                Some(stored) => {
+                    let message = format!("this file takes the place of the prompt `{}` that the program defines", stored.name);
+                    report(stored, [Diagnostic::new(Code::ShadowedCode, message).at("name").hint("rename it to serve both")]);
+                }
+                None => in_code.push(defined.clone()),
+            }
+        }
+        entries.extend(in_code);
+        entries.sort_by(|a, b| a.order().cmp(&b.order()));
+
+        for namesakes in entries.chunk_by(|a, b| a.name == b.name).filter(|it| it.len() > 1) {
+            for (n, entry) in namesakes.iter().enumerate() {
+                let message = format!("the name `{}` is also that of {}", entry.name, namesakes[usize::from(n == 0)].path.display());
+                let hint = "rename one of them; until then neither is served";
+                report(entry, [Diagnostic::new(Code::DuplicateName, message).at("name").hint(hint)]);
+            }
+        }
+        for entry in &entries {
+            asset_problems(entry, &around).for_each(|problem| report(entry, [problem]));
+        }
+
+        let gate = |entry: &Arc<Entry>| {
+            let clashing = clashes.get(&entry.path).is_some_and(|found| found.iter().any(Diagnostic::is_error));
+            gate(entry, &around).filter(|_| !clashing).unwrap_or(Gate::Broken)
+        };
+        let gates = entries.iter().map(gate).collect();
+        Self { entries, gates, by_path: OnceLock::new(), clashes, skipped, around, partials, extensions }
+    }
+}
+
+/// `None` for a file with an error.
+fn gate(entry: &Entry, around: &Surroundings) -> Option<Gate> {
+    let prompt = entry.prompt.as_ref().filter(|_| entry.diagnostics.is_empty())?;
+    Some(match (prompt.access, &prompt.target) {
+        _ if !prompt.enabled => Gate::Disabled,
+        (Some(level), _) => Gate::Explicit(level),
+        (None, Some(target)) => around.content.gate_of_target(target),
+        // Rules are about files, and a catch-all must not open what a program left closed.
+        (None, None) if entry.handler.is_some() => Gate::Unset,
+        (None, None) => around.gate_by_rule(&entry.path),
+    })
+}
+
+fn asset_problems<'a>(entry: &'a Entry, around: &'a Surroundings) -> impl Iterator<Item = Diagnostic> {
+    entry.prompt.iter().flat_map(|prompt| prompt.items()).filter_map(|(m, i, item)| {
+        let file = item.content.file()?;
+        let problem = match around.asset(file) {
+            None => Diagnostic::new(Code::MissingAsset, format!("there is no file `{file}` in _assets/"))
+                .hint("`file` is a path from _assets/, and never a template")
+                .suggest(file, around.asset_names()),
+            Some(asset) if asset.size / 3 * 4 > wire::RESULT_BYTES as u64 => {
+                Diagnostic::new(Code::Limit, format!("with `{file}`, {}", wire::too_large())).hint("send a resource_link in its place")
+            }
+            Some(_) if wire::lacks_mime_type(&item.content) => {
+                Diagnostic::new(Code::BadValue, format!("the ending of `{file}` is not that of any {} type", item.content.kind()))
+                    .hint("give the item a `mimeType`")
+            }
+            Some(_) => return None,
+        };
+        Some(problem.at(FieldPath::from("messages").index(m).key("content").index(i).key("file")))
+    })
+}

@@ -1,0 +1,187 @@
+//! An immutable snapshot of a library, with list, get and complete for a caller.
+
+mod arguments;
+mod asset;
+mod code;
+mod draft;
+mod entry;
+mod files;
+mod index;
+mod render;
+mod reply;
+mod surroundings;
+mod wire;
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+pub use self::arguments::{Completion, StandIn, Values};
+pub use self::asset::Asset;
+pub use self::code::{Extensions, HandlerError, Request};
+pub use self::draft::{Draft, Fingerprint};
+pub use self::entry::Entry;
+pub use self::files::{File, Held};
+pub use self::reply::{Refusal, RefusalKind, Rendered, Reply, Trace};
+pub use self::surroundings::Surroundings;
+pub use self::wire::Listing;
+use crate::access::{Caller, Decision, Gate, Grants, decide};
+use crate::content::{Content, Reader, Target};
+use crate::diagnostic::Diagnostic;
+use crate::format::{self, Skip, layout};
+use crate::settings::Settings;
+use crate::template::{Effort, Partials};
+
+pub struct Snapshot {
+    /// In order of name, then path.
+    entries: Vec<Arc<Entry>>,
+    /// One for each entry.
+    gates: Vec<Gate>,
+    by_path: OnceLock<HashMap<PathBuf, usize>>,
+    /// What is wrong with an entry only because of other files.
+    clashes: BTreeMap<PathBuf, Vec<Diagnostic>>,
+    skipped: Arc<[(PathBuf, Skip)]>,
+    around: Arc<Surroundings>,
+    partials: Arc<Partials>,
+    extensions: Arc<Extensions>,
+}
+
+/// What callers can ask. Each of these goes through the gate.
+impl Snapshot {
+    /// The caller's prompts, in name order.
+    pub fn list<'a>(&'a self, caller: &'a Caller) -> impl Iterator<Item = Listing<'a>> {
+        let open = self.gated().filter(|(_, gate)| decide(gate, caller, self.groups()).allowed);
+        open.filter_map(|(entry, _)| Listing::of(entry))
+    }
+
+    pub fn get(&self, caller: &Caller, name: &str, values: &Values, effort: Effort) -> Reply {
+        self.answer(caller, self.position(name), values, effort, arguments::Missing::Refuse)
+    }
+
+    /// What [`Self::get`] gives, except that a missing required value has a stand-in.
+    pub fn preview(&self, caller: &Caller, path: &Path, values: &Values, effort: Effort) -> Reply {
+        let attempt = |missing| self.answer(caller, self.position_at(path), values, effort, missing);
+        match attempt(arguments::Missing::Mark) {
+            // A mark is text, which a template may not take where it expects a number.
+            marked if marked.trace.fault.is_some() && !marked.trace.stand_ins.is_empty() => attempt(arguments::Missing::Sample),
+            marked => marked,
+        }
+    }
+
+    pub fn complete(&self, caller: &Caller, name: &str, argument: &str, typed: &str) -> Result<Completion, Refusal> {
+        let open = self.position(name).filter(|&at| decide(&self.gates[at], caller, self.groups()).allowed);
+        let prompt = open.and_then(|at| self.entries[at].prompt.as_ref()).ok_or_else(Refusal::unknown)?;
+        let argument = prompt.argument(argument);
+        argument.map_or_else(|| Ok(Completion::default()), |argument| self.suggest(&self.reader(caller), argument, typed))
+    }
+
+    pub fn reader(&self, caller: &Caller) -> Reader {
+        Reader::new(self.around.content.clone(), caller.clone())
+    }
+
+    fn position(&self, name: &str) -> Option<usize> {
+        self.entries.binary_search_by(|entry| entry.name.as_str().cmp(name)).ok()
+    }
+
+    fn position_at(&self, path: &Path) -> Option<usize> {
+        let index = || self.entries.iter().enumerate().map(|(at, entry)| (entry.path.clone(), at)).collect();
+        self.by_path.get_or_init(index).get(path).copied()
+    }
+}
+
+/// What only the library's owner sees: the workbench, the command line and the linter.
+impl Snapshot {
+    /// Every prompt, broken ones too, in name order.
+    pub fn entries(&self) -> &[Arc<Entry>] {
+        &self.entries
+    }
+
+    /// The same, each with what guards it.
+    pub fn gated(&self) -> impl Iterator<Item = (&Arc<Entry>, &Gate)> {
+        self.entries.iter().zip(&self.gates)
+    }
+
+    pub fn entry(&self, name: &str) -> Option<&Arc<Entry>> {
+        self.position(name).map(|at| &self.entries[at])
+    }
+
+    pub fn entry_at(&self, path: &Path) -> Option<&Arc<Entry>> {
+        self.position_at(path).map(|at| &self.entries[at])
+    }
+
+    /// An entry that is not in this snapshot is closed.
+    pub fn gate(&self, entry: &Entry) -> &Gate {
+        let at = self.entries.binary_search_by(|other| other.order().cmp(&entry.order()));
+        at.map_or(&Gate::Broken, |at| &self.gates[at])
+    }
+
+    pub fn decide(&self, entry: &Entry, caller: &Caller) -> Decision {
+        decide(self.gate(entry), caller, self.groups())
+    }
+
+    /// What loading found. `check` finds more.
+    pub fn diagnostics(&self) -> Vec<&Diagnostic> {
+        let own = self.entries.iter().flat_map(|entry| &entry.diagnostics);
+        self.around.diagnostics.iter().chain(own).chain(self.clashes.values().flatten()).collect()
+    }
+
+    pub fn diagnostics_of<'a>(&'a self, entry: &'a Entry) -> impl Iterator<Item = &'a Diagnostic> {
+        entry.diagnostics.iter().chain(self.clashes.get(&entry.path).into_iter().flatten())
+    }
+
+    /// The text of a prompt, a partial or a settings file, and of any other file that has a problem.
+    pub fn text_of(&self, path: &Path) -> Option<&str> {
+        match path.starts_with(layout::PARTIALS) {
+            true => self.partials.source(&layout::name_within(path)),
+            false => self.entry_at(path).map(|entry| &entry.text).or_else(|| self.around.texts.get(path)).map(|text| &**text),
+        }
+    }
+
+    /// Gives a diagnostic about a field its line and column.
+    pub fn locate(&self, mut diagnostic: Diagnostic) -> Diagnostic {
+        let path = diagnostic.file.clone();
+        match (self.text_of(&path), diagnostic.range.clone()) {
+            (Some(text), Some(range)) if path.starts_with(layout::PARTIALS) => return diagnostic.spanning(text, range),
+            (Some(text), _) => {
+                let prompt = self.entry_at(&path).and_then(|entry| entry.prompt.as_ref());
+                format::locate(&path, text, prompt, std::slice::from_mut(&mut diagnostic));
+            }
+            (None, _) => {}
+        }
+        diagnostic
+    }
+
+    /// The files that might have been prompts and are not, with the reasons.
+    pub fn skipped(&self) -> &[(PathBuf, Skip)] {
+        &self.skipped
+    }
+
+    /// The defaults, if the file is missing or broken.
+    pub fn settings(&self) -> &Settings {
+        &self.around.settings
+    }
+
+    pub fn settings_error(&self) -> Option<&Diagnostic> {
+        self.around.settings_error.as_ref()
+    }
+
+    pub fn surroundings(&self) -> &Arc<Surroundings> {
+        &self.around
+    }
+
+    pub fn content(&self) -> &Content {
+        &self.around.content
+    }
+
+    pub fn targets(&self) -> Vec<Target> {
+        self.content().targets()
+    }
+
+    pub fn groups(&self) -> &Grants {
+        &self.content().grants
+    }
+
+    pub fn partials(&self) -> &Partials {
+        &self.partials
+    }
+}

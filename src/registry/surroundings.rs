@@ -1,0 +1,209 @@
+//! All of a library that is not a prompt, put together from its files.
+//!
+//! Wherever a file is unusable, what it governs ends up closed.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use globset::GlobMatcher;
+use jiff::tz::TimeZone;
+
+use super::asset::Asset;
+use super::files::{File, Held};
+use crate::access::Gate;
+use crate::content::{Collection, CollectionSettings, Content, Rows, Standing, View, to_value};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::format::data::{ViewDefinition, id_of};
+use crate::format::layout::{self, Layout, Role};
+use crate::format::totalcms::data::{Kind, Record, Schemas, view_of_rows};
+use crate::settings::Settings;
+use crate::template::Partials;
+
+pub struct Surroundings {
+    /// The library's folder, with links resolved.
+    pub root: PathBuf,
+    pub layout: Layout,
+    pub(super) settings: Settings,
+    pub(super) settings_error: Option<Diagnostic>,
+    rules: Vec<(GlobMatcher, Gate)>,
+    pub(super) content: Arc<Content>,
+    pub(super) partials: Arc<Partials>,
+    assets: BTreeMap<String, Arc<Asset>>,
+    pub(super) diagnostics: Vec<Diagnostic>,
+    pub(super) texts: HashMap<PathBuf, Arc<str>>,
+    /// The file that defines each thing, by its role and id.
+    definitions: Vec<(Role, String, PathBuf)>,
+}
+
+/// The files that claim each role and id. Two that claim one are both unusable.
+struct Claims<'a>(BTreeMap<(Role, &'a str, String), Vec<&'a File>>);
+
+impl<'a> Claims<'a> {
+    fn new(layout: Layout, files: &[&'a File]) -> Self {
+        let mut claims = BTreeMap::<_, Vec<_>>::new();
+        for &file in files {
+            let (within, id) = match file.role {
+                Role::Prompt | Role::Skipped(_) => continue,
+                Role::Settings => ("", String::new()),
+                Role::Folder => ("", file.path.to_string_lossy().into_owned()),
+                Role::Partial | Role::Asset => ("", layout::name_within(&file.path)),
+                Role::CollectionSettings | Role::TotalCms(Kind::Meta) => ("", layout.collection_of(&file.path).to_owned()),
+                Role::TotalCms(Kind::Rows) => ("", view_of_rows(&file.path).to_owned()),
+                Role::Object => (layout.collection_of(&file.path), id_of(&file.path)),
+                Role::View | Role::TotalCms(_) => ("", id_of(&file.path)),
+            };
+            claims.entry((file.role, within, id)).or_default().push(file);
+        }
+        Self(claims)
+    }
+
+    /// Each id, with its file if there is only one.
+    fn of(&self, role: Role, within: &'a str) -> impl Iterator<Item = (&str, Option<&'a File>)> {
+        let claims = self.0.range((role, within, String::new())..);
+        let claims = claims.take_while(move |(key, _)| (key.0, key.1) == (role, within));
+        claims.map(|(key, files)| (key.2.as_str(), (files.len() == 1).then(|| files[0])))
+    }
+
+    /// `None` if nothing claims it, and `Some(None)` if several files do.
+    fn one(&self, role: Role, id: &str) -> Option<Option<&'a Held>> {
+        let files = self.0.get(&(role, "", id.to_owned()))?;
+        Some((files.len() == 1).then(|| &files[0].held))
+    }
+
+    fn record(&self, kind: Kind, id: &str) -> Option<&'a Record> {
+        match self.one(Role::TotalCms(kind), id)?? {
+            Held::TotalCms(record) => Some(record),
+            _ => None,
+        }
+    }
+
+    fn is_unusable(&self, folder: &str) -> bool {
+        matches!(self.one(Role::Folder, folder), Some(Some(Held::Unusable(_))))
+    }
+
+    fn duplicates(&self) -> impl Iterator<Item = Diagnostic> {
+        self.0.values().filter(|files| files.len() > 1).flat_map(|files| {
+            files.iter().enumerate().map(|(n, file)| {
+                let message = format!("{} defines the same thing", files[usize::from(n == 0)].path.display());
+                Diagnostic::new(Code::DuplicateName, message).in_file(&file.path).hint("remove or rename one of them; until then neither counts")
+            })
+        })
+    }
+
+    fn collection_settings(&self, layout: Layout, id: &str, schemas: &Schemas) -> CollectionSettings {
+        match (layout, self.one(Role::CollectionSettings, id), self.record(Kind::Meta, id)) {
+            (Layout::Native, None, _) => CollectionSettings::default(),
+            (Layout::Native, Some(Some(Held::Collection(settings))), _) => (**settings).clone(),
+            (Layout::TotalCms, _, Some(Record::Meta(meta))) if !self.is_unusable(".schemas") => meta.settings(id, schemas),
+            // With no schema to go by, it may be the one that holds the accounts.
+            (Layout::TotalCms, ..) => CollectionSettings { standing: Standing::Sealed, ..Default::default() },
+            _ => CollectionSettings::broken(),
+        }
+    }
+
+    fn collections(&'a self, layout: Layout) -> BTreeMap<Arc<str>, Collection> {
+        let schema = |id| match self.record(Kind::Schema, id) {
+            Some(Record::Schema(schema)) => Some(schema),
+            _ => None,
+        };
+        let schemas = self.of(Role::TotalCms(Kind::Schema), "").map(|(id, _)| (id.to_owned(), schema(id))).collect();
+        let folders = self.of(Role::Folder, "").map(|(path, _)| Path::new(path)).filter(|path| layout.is_collection(path));
+        let collection = |folder| {
+            let id = layout.collection_of(folder);
+            let objects = self.of(Role::Object, id).filter_map(|(_, file)| match &file?.held {
+                Held::Object(object) => Some(object.clone()),
+                _ => None,
+            });
+            (id.into(), Collection::new(self.collection_settings(layout, id, &schemas), objects.collect()))
+        };
+        folders.map(collection).collect()
+    }
+
+    fn views(&self) -> BTreeMap<Arc<str>, View> {
+        let view = |(id, file): (&str, Option<&File>)| {
+            // A collection that we can't see might have won the id.
+            let held = file.filter(|_| !self.is_unusable(layout::CONTENT)).map(|file| &file.held);
+            let ViewDefinition { label, access, rows } = match (held, self.record(Kind::View, id), self.record(Kind::Rows, id)) {
+                (Some(Held::View(view)), ..) => (**view).clone(),
+                (_, Some(Record::View(view)), Some(Record::Rows(rows))) => ViewDefinition { rows: Rows::clone(rows), ..view.clone() },
+                (_, Some(Record::View(view)), _) => view.clone(),
+                _ => ViewDefinition::broken(),
+            };
+            (id.into(), View::new(label, access, rows))
+        };
+        self.of(Role::View, "").chain(self.of(Role::TotalCms(Kind::View), "")).map(view).collect()
+    }
+
+    fn content(&'a self, layout: Layout, settings: &Settings, broken: bool) -> Content {
+        let (mut site, mut grants) = Default::default();
+        if let Some(Record::Settings(theirs)) = self.record(Kind::Settings, "settings") {
+            site = theirs.clone();
+        }
+        if let Some(Record::Groups(theirs)) = self.record(Kind::Groups, "access-groups").filter(|_| !broken) {
+            grants = theirs.clone();
+        }
+        site.extend(settings.site.clone());
+        grants.extend(settings.groups.clone());
+        let zone = Settings::zone_of(&site).unwrap_or(TimeZone::UTC);
+        Content { collections: self.collections(layout), views: self.views(), grants, site: to_value(site.into()), zone }
+    }
+}
+
+impl Surroundings {
+    pub fn new(root: PathBuf, layout: Layout, files: &[&File]) -> Self {
+        let claims = Claims::new(layout, files);
+        let problems = files.iter().flat_map(|file| file.problems());
+        let diagnostics: Vec<Diagnostic> = problems.cloned().chain(claims.duplicates()).collect();
+        let settings_error = diagnostics.iter().find(|problem| layout.role(&problem.file) == Some(Role::Settings)).cloned();
+        let settings = match claims.one(Role::Settings, "") {
+            Some(Some(Held::Settings(settings))) => (**settings).clone(),
+            _ => Settings::default(),
+        };
+        let rules = settings.rules.iter().filter_map(|rule| Some((rule.matcher().ok()?, Gate::Rule(rule.path.as_str().into(), rule.access))));
+        let partials = claims.of(Role::Partial, "").filter_map(|(name, file)| {
+            Some((name.to_owned(), file.filter(|file| matches!(file.held, Held::Plain))?.text.clone()?))
+        });
+        let assets = claims.of(Role::Asset, "").filter_map(|(name, file)| match &file?.held {
+            Held::Asset(asset) => Some((name.to_owned(), asset.clone())),
+            _ => None,
+        });
+        let defining = claims.0.iter().filter(|((role, ..), _)| !matches!(role, Role::Object | Role::Asset | Role::Partial));
+        Self {
+            root,
+            layout,
+            rules: rules.collect(),
+            content: claims.content(layout, &settings, settings_error.is_some()).into(),
+            partials: Partials::new(partials).into(),
+            assets: assets.collect(),
+            texts: files.iter().filter_map(|file| Some((file.path.clone(), file.text.clone()?))).collect(),
+            definitions: defining.map(|((role, _, id), files)| (*role, id.clone(), files[0].path.clone())).collect(),
+            settings,
+            settings_error,
+            diagnostics,
+        }
+    }
+
+    /// The library's own name.
+    pub fn folder_name(&self) -> &str {
+        self.root.file_name().and_then(|name| name.to_str()).unwrap_or_default()
+    }
+
+    /// The file with that role for `id`. The settings have no id.
+    pub fn definition(&self, role: Role, id: &str) -> Option<&Path> {
+        self.definitions.iter().find(|it| it.0 == role && it.1 == id).map(|it| it.2.as_path())
+    }
+
+    pub(super) fn gate_by_rule(&self, path: &Path) -> Gate {
+        let first = self.rules.iter().find(|(glob, _)| glob.is_match(path));
+        first.map_or(Gate::Unset, |(_, gate)| gate.clone())
+    }
+
+    pub(super) fn asset(&self, file: &str) -> Option<&Arc<Asset>> {
+        self.assets.get(file.trim_start_matches("./"))
+    }
+
+    pub fn asset_names(&self) -> impl Iterator<Item = &str> {
+        self.assets.keys().map(String::as_str)
+    }
+}
