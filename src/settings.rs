@@ -38,19 +38,28 @@ pub struct Rule {
 impl Settings {
     /// The zone that `site.timezone` names, or else UTC.
     pub fn zone_of(site: &serde_json::Map<String, Value>) -> Result<TimeZone, String> {
-        let name = site.get("timezone").filter(|name| !name.is_null() && *name != "");
+        let name = site
+            .get("timezone")
+            .filter(|name| !name.is_null() && *name != "");
         name.map_or(Ok(TimeZone::UTC), |name| {
-            TimeZone::get(name.as_str().unwrap_or_default().trim())
-                .map_err(|_| format!("{name} is not a time zone; use a name such as Europe/Paris or UTC"))
+            TimeZone::get(name.as_str().unwrap_or_default().trim()).map_err(|_| {
+                format!("{name} is not a time zone; use a name such as Europe/Paris or UTC")
+            })
         })
     }
 }
 
 impl Rule {
     pub fn matcher(&self) -> Result<GlobMatcher, globset::Error> {
-        let path = self.path.trim().trim_start_matches("./").trim_start_matches('/');
+        let path = self
+            .path
+            .trim()
+            .trim_start_matches("./")
+            .trim_start_matches('/');
         let below = if path.ends_with('/') { "**" } else { "" };
-        let glob = GlobBuilder::new(&format!("{path}{below}")).literal_separator(true).build()?;
+        let glob = GlobBuilder::new(&format!("{path}{below}"))
+            .literal_separator(true)
+            .build()?;
         Ok(glob.compile_matcher())
     }
 }

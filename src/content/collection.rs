@@ -31,7 +31,10 @@ pub struct CollectionSettings {
 
 impl CollectionSettings {
     pub fn broken() -> Self {
-        Self { standing: Standing::Broken, ..Self::default() }
+        Self {
+            standing: Standing::Broken,
+            ..Self::default()
+        }
     }
 }
 
@@ -63,13 +66,25 @@ impl Collection {
         }
         objects.sort_unstable_by(|a, b| a.id.cmp(&b.id));
         let published = objects.iter().filter(|object| !object.draft).count();
-        let held = objects.into_iter().map(|object| Held { object, shown: OnceLock::new(), words: OnceLock::new() });
-        Self { settings, held: held.collect(), published, derived: Default::default() }
+        let held = objects.into_iter().map(|object| Held {
+            object,
+            shown: OnceLock::new(),
+            words: OnceLock::new(),
+        });
+        Self {
+            settings,
+            held: held.collect(),
+            published,
+            derived: Default::default(),
+        }
     }
 
     /// The collection as it is to someone who does or does not see drafts.
     pub(super) fn open(&self, drafts: bool) -> Opened<'_> {
-        Opened { collection: self, drafts }
+        Opened {
+            collection: self,
+            drafts,
+        }
     }
 }
 
@@ -81,11 +96,16 @@ pub(super) struct Opened<'a> {
 
 impl<'a> Opened<'a> {
     fn held(self) -> impl Iterator<Item = &'a Held> {
-        self.collection.held.iter().filter(move |held| self.drafts || !held.object.draft)
+        self.collection
+            .held
+            .iter()
+            .filter(move |held| self.drafts || !held.object.draft)
     }
 
     fn shown(self, held: &Held) -> Value {
-        held.shown.get_or_init(|| self.collection.settings.hidden.strip(&held.object.value)).clone()
+        held.shown
+            .get_or_init(|| self.collection.settings.hidden.strip(&held.object.value))
+            .clone()
     }
 
     fn derived(self) -> &'a Derived {
@@ -93,12 +113,18 @@ impl<'a> Opened<'a> {
     }
 
     pub fn count(self) -> usize {
-        if self.drafts { self.collection.held.len() } else { self.collection.published }
+        if self.drafts {
+            self.collection.held.len()
+        } else {
+            self.collection.published
+        }
     }
 
     pub fn object(self, id: &str) -> Option<Value> {
         let held = &self.collection.held;
-        let found = &held[held.binary_search_by(|held| (*held.object.id).cmp(id)).ok()?];
+        let found = &held[held
+            .binary_search_by(|held| (*held.object.id).cmp(id))
+            .ok()?];
         (self.drafts || !found.object.draft).then(|| self.shown(found))
     }
 
@@ -107,7 +133,10 @@ impl<'a> Opened<'a> {
     }
 
     pub fn list(self) -> Value {
-        self.derived().list.get_or_init(|| self.objects().collect::<Vec<_>>().into()).clone()
+        self.derived()
+            .list
+            .get_or_init(|| self.objects().collect::<Vec<_>>().into())
+            .clone()
     }
 
     /// The objects that hold every word, in any field and any letter case.
@@ -121,7 +150,10 @@ impl<'a> Opened<'a> {
             });
             words.split_whitespace().all(|word| text.contains(word))
         };
-        self.held().filter(holds).map(|held| self.shown(held)).collect()
+        self.held()
+            .filter(holds)
+            .map(|held| self.shown(held))
+            .collect()
     }
 
     pub fn known_choices(self, field: &str) -> Option<Arc<Choices>> {
@@ -129,7 +161,11 @@ impl<'a> Opened<'a> {
     }
 
     pub fn choices(self, field: &str) -> Arc<Choices> {
-        let scan = || self.derived().choices.keep(field, distinct(self.objects(), field));
+        let scan = || {
+            self.derived()
+                .choices
+                .keep(field, distinct(self.objects(), field))
+        };
         self.known_choices(field).unwrap_or_else(scan)
     }
 }

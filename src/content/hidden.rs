@@ -16,7 +16,11 @@ pub struct Hidden {
 
 impl Hidden {
     pub(super) fn strip(&self, object: &Value) -> Value {
-        let fields: Vec<String> = self.fields.iter().map(|field| field.trim().to_lowercase()).collect();
+        let fields: Vec<String> = self
+            .fields
+            .iter()
+            .map(|field| field.trim().to_lowercase())
+            .collect();
         let fields: Vec<&str> = fields.iter().map(String::as_str).collect();
         strip(object, &fields, self.secrets_except.as_deref())
     }
@@ -26,26 +30,50 @@ fn strip(value: &Value, fields: &[&str], secrets_except: Option<&[String]>) -> V
     let kept = |(key, inner): (Value, Value)| {
         let name = key.as_str().unwrap_or_default();
         let lower = name.trim().to_lowercase();
-        let secret = secrets_except.is_some_and(|except| is_named_like_a_secret(name) && !except.iter().any(|it| it == name));
+        let secret = secrets_except.is_some_and(|except| {
+            is_named_like_a_secret(name) && !except.iter().any(|it| it == name)
+        });
         if secret || fields.contains(&lower.as_str()) {
             return None;
         }
-        let below: Vec<&str> = fields.iter().filter_map(|field| field.strip_prefix(&lower)?.strip_prefix('.')).collect();
+        let below: Vec<&str> = fields
+            .iter()
+            .filter_map(|field| field.strip_prefix(&lower)?.strip_prefix('.'))
+            .collect();
         Some((key, strip(&inner, &below, secrets_except.map(|_| &[][..]))))
     };
     match value.kind() {
         _ if fields.is_empty() && secrets_except.is_none() => value.clone(),
         ValueKind::Map => Value::from_pairs(entries(value).filter_map(kept)),
-        ValueKind::Seq => items(value).map(|item| strip(&item, fields, secrets_except)).collect::<Vec<_>>().into(),
+        ValueKind::Seq => items(value)
+            .map(|item| strip(&item, fields, secrets_except))
+            .collect::<Vec<_>>()
+            .into(),
         _ => value.clone(),
     }
 }
 
 fn is_named_like_a_secret(name: &str) -> bool {
     const WORDS: [&str; 14] = [
-        "password", "passwords", "passwd", "passphrase", "secret", "secrets", "token", "credential", "credentials",
-        "apikey", "api_key", "private_key", "access_key", "license_key",
+        "password",
+        "passwords",
+        "passwd",
+        "passphrase",
+        "secret",
+        "secrets",
+        "token",
+        "credential",
+        "credentials",
+        "apikey",
+        "api_key",
+        "private_key",
+        "access_key",
+        "license_key",
     ];
     let words = format!("_{}_", name.to_snake_case());
-    WORDS.iter().any(|word| words.match_indices(word).any(|(at, _)| words[..at].ends_with('_') && words[at + word.len()..].starts_with('_')))
+    WORDS.iter().any(|word| {
+        words
+            .match_indices(word)
+            .any(|(at, _)| words[..at].ends_with('_') && words[at + word.len()..].starts_with('_'))
+    })
 }

@@ -28,7 +28,7 @@ pub struct Content {
     pub zone: TimeZone,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum TargetKind {
     Collection,
     View,
@@ -54,8 +54,11 @@ pub struct Target {
 impl Content {
     pub fn gate(&self, kind: TargetKind, id: &str) -> Option<Gate> {
         match kind {
-            TargetKind::Collection => (self.collections.get_key_value(id)).map(|(id, it)| Gate::Collection(id.clone(), it.settings.access)),
-            TargetKind::View => (self.views.get_key_value(id)).map(|(id, it)| Gate::View(id.clone(), it.access)),
+            TargetKind::Collection => (self.collections.get_key_value(id))
+                .map(|(id, it)| Gate::Collection(id.clone(), it.settings.access)),
+            TargetKind::View => {
+                (self.views.get_key_value(id)).map(|(id, it)| Gate::View(id.clone(), it.access))
+            }
         }
     }
 
@@ -68,9 +71,18 @@ impl Content {
 
     /// The collections, then the views.
     pub fn targets(&self) -> Vec<Target> {
-        let collections = self.collections.keys().map(|id| (TargetKind::Collection, id));
+        let collections = self
+            .collections
+            .keys()
+            .map(|id| (TargetKind::Collection, id));
         let views = self.views.keys().map(|id| (TargetKind::View, id));
-        let target = |(kind, id): (_, &Arc<str>)| Some(Target { kind, id: id.clone(), gate: self.gate(kind, id)? });
+        let target = |(kind, id): (_, &Arc<str>)| {
+            Some(Target {
+                kind,
+                id: id.clone(),
+                gate: self.gate(kind, id)?,
+            })
+        };
         collections.chain(views).filter_map(target).collect()
     }
 }

@@ -25,7 +25,11 @@ impl Object {
             None => drop(fields.shift_insert(0, "id".to_owned(), id.into())),
         }
         let value = to_value(Json::Object(fields));
-        Self { id: id.into(), draft: is_draft(&value), value }
+        Self {
+            id: id.into(),
+            draft: is_draft(&value),
+            value,
+        }
     }
 
     pub fn id(&self) -> &Arc<str> {
@@ -37,27 +41,37 @@ pub fn to_value(json: Json) -> Value {
     match json {
         Json::Null => Value::from(()),
         Json::Bool(value) => value.into(),
-        Json::Number(number) => number.as_i64().map_or_else(|| number.as_f64().into(), Value::from),
+        Json::Number(number) => number
+            .as_i64()
+            .map_or_else(|| number.as_f64().into(), Value::from),
         Json::String(text) => text.into(),
         Json::Array(items) => items.into_iter().map(to_value).collect::<Vec<_>>().into(),
-        Json::Object(map) => Value::from_pairs(map.into_iter().map(|(key, value)| (key, to_value(value)))),
+        Json::Object(map) => {
+            Value::from_pairs(map.into_iter().map(|(key, value)| (key, to_value(value))))
+        }
     }
 }
 
 pub(super) fn entries(map: &Value) -> impl Iterator<Item = (Value, Value)> + use<> {
-    let pairs = map.as_object().filter(|_| map.kind() == ValueKind::Map).and_then(|map| map.try_iter_pairs());
+    let pairs = map
+        .as_object()
+        .filter(|_| map.kind() == ValueKind::Map)
+        .and_then(|map| map.try_iter_pairs());
     pairs.into_iter().flatten()
 }
 
 pub(super) fn items(list: &Value) -> impl Iterator<Item = Value> + use<> {
-    let items = (list.kind() == ValueKind::Seq).then(|| list.try_iter().ok()).flatten();
+    let items = (list.kind() == ValueKind::Seq)
+        .then(|| list.try_iter().ok())
+        .flatten();
     items.into_iter().flatten()
 }
 
 /// Anything under `draft` but a plain "no" makes a draft, so that a slip never publishes one.
 pub(super) fn is_draft(object: &Value) -> bool {
     entries(object).any(|(key, value)| {
-        key.as_str().is_some_and(|key| key.trim().eq_ignore_ascii_case("draft"))
+        key.as_str()
+            .is_some_and(|key| key.trim().eq_ignore_ascii_case("draft"))
             && ArgumentKind::Boolean.parse(&text_of(&value)) != Some(Typed::Boolean(false))
     })
 }
@@ -97,11 +111,18 @@ pub(super) struct KnownChoices(Mutex<HashMap<String, Arc<Choices>>>);
 
 impl KnownChoices {
     pub fn get(&self, field: &str) -> Option<Arc<Choices>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).get(field).cloned()
+        self.0
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .get(field)
+            .cloned()
     }
 
     pub fn keep(&self, field: &str, choices: Choices) -> Arc<Choices> {
         let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        known.entry(field.to_owned()).or_insert_with(|| choices.into()).clone()
+        known
+            .entry(field.to_owned())
+            .or_insert_with(|| choices.into())
+            .clone()
     }
 }

@@ -43,7 +43,11 @@ type Closed = Option<String>;
 
 impl Reader {
     pub fn new(content: Arc<Content>, caller: Caller) -> Self {
-        Self { content, caller, misses: Mutex::default() }
+        Self {
+            content,
+            caller,
+            misses: Mutex::default(),
+        }
     }
 
     pub fn caller(&self) -> &Caller {
@@ -56,8 +60,16 @@ impl Reader {
 
     /// Whether the caller may read it; a sealed collection is closed to all.
     pub fn admits(&self, kind: TargetKind, id: &str) -> Result<(), Closed> {
-        let decision = decide(&self.content.gate(kind, id).ok_or(None)?, &self.caller, &self.content.grants);
-        let collection = self.content.collections.get(id).filter(|_| kind == TargetKind::Collection);
+        let decision = decide(
+            &self.content.gate(kind, id).ok_or(None)?,
+            &self.caller,
+            &self.content.grants,
+        );
+        let collection = self
+            .content
+            .collections
+            .get(id)
+            .filter(|_| kind == TargetKind::Collection);
         match collection.map(|it| it.settings.standing) {
             Some(Standing::Sealed) => Err(Some("no template may read it".to_owned())),
             _ if decision.allowed => Ok(()),
@@ -66,20 +78,35 @@ impl Reader {
     }
 
     /// A field's values. `None` where finding them would scan more than `most` objects.
-    pub fn choices(&self, kind: TargetKind, id: &str, field: &str, most: usize) -> Option<Arc<Choices>> {
+    pub fn choices(
+        &self,
+        kind: TargetKind,
+        id: &str,
+        field: &str,
+        most: usize,
+    ) -> Option<Arc<Choices>> {
         let found = match kind {
-            TargetKind::Collection => {
-                (self.noted_collection(id)).map(|it| it.known_choices(field).or_else(|| (it.count() <= most).then(|| it.choices(field))))
-            }
-            TargetKind::View => (self.noted_view(id))
-                .map(|it| it.known_choices(field).or_else(|| (it.cost(&self.content) <= most).then(|| it.choices(&self.content, field)))),
+            TargetKind::Collection => (self.noted_collection(id)).map(|it| {
+                it.known_choices(field)
+                    .or_else(|| (it.count() <= most).then(|| it.choices(field)))
+            }),
+            TargetKind::View => (self.noted_view(id)).map(|it| {
+                it.known_choices(field).or_else(|| {
+                    (it.cost(&self.content) <= most).then(|| it.choices(&self.content, field))
+                })
+            }),
         };
         found.unwrap_or_else(|| Some(Arc::default()))
     }
 
     fn collection(&self, id: &str) -> Result<Opened<'_>, Closed> {
         self.admits(TargetKind::Collection, id)?;
-        Ok(self.content.collections.get(id).ok_or(None)?.open(self.caller.is_admin()))
+        Ok(self
+            .content
+            .collections
+            .get(id)
+            .ok_or(None)?
+            .open(self.caller.is_admin()))
     }
 
     fn view(&self, id: &str) -> Result<&View, Closed> {
@@ -88,17 +115,24 @@ impl Reader {
     }
 
     fn noted_collection(&self, id: &str) -> Option<Opened<'_>> {
-        self.collection(id).map_err(|closed| self.note(format_args!("collection {id:.80}"), closed)).ok()
+        self.collection(id)
+            .map_err(|closed| self.note(format_args!("collection {id:.80}"), closed))
+            .ok()
     }
 
     fn noted_view(&self, id: &str) -> Option<&View> {
-        self.view(id).map_err(|closed| self.note(format_args!("view {id:.80}"), closed)).ok()
+        self.view(id)
+            .map_err(|closed| self.note(format_args!("view {id:.80}"), closed))
+            .ok()
     }
 
     fn note(&self, what: fmt::Arguments, withheld: Closed) {
         let mut misses = self.misses.lock().unwrap_or_else(PoisonError::into_inner);
         if misses.len() < MOST_MISSES {
-            let miss = Miss { what: what.to_string(), withheld };
+            let miss = Miss {
+                what: what.to_string(),
+                withheld,
+            };
             if !misses.contains(&miss) {
                 misses.push(miss);
             }
@@ -108,8 +142,16 @@ impl Reader {
     fn object(&self, collection: &str, id: &str) -> Option<Value> {
         let found = self.noted_collection(collection)?.object(id);
         if found.is_none() {
-            let draft = self.content.collections.get(collection)?.open(true).object(id);
-            self.note(format_args!("object {id:.80} of collection {collection}"), draft.map(|_| "it is a draft".to_owned()));
+            let draft = self
+                .content
+                .collections
+                .get(collection)?
+                .open(true)
+                .object(id);
+            self.note(
+                format_args!("object {id:.80} of collection {collection}"),
+                draft.map(|_| "it is a draft".to_owned()),
+            );
         }
         found
     }
@@ -124,16 +166,23 @@ impl Reader {
     }
 
     fn collections(&self) -> Value {
-        let summaries = self.content.collections.iter().filter_map(|(id, collection)| {
-            let count = self.collection(id).ok()?.count();
-            let (label, plural) = (collection.settings.label.as_deref(), collection.settings.label_plural.as_deref());
-            Some(Value::from_pairs([
-                ("id", Value::from(&**id)),
-                ("label", label.or(plural).unwrap_or(id).into()),
-                ("labelPlural", plural.or(label).unwrap_or(id).into()),
-                ("count", count.into()),
-            ]))
-        });
+        let summaries = self
+            .content
+            .collections
+            .iter()
+            .filter_map(|(id, collection)| {
+                let count = self.collection(id).ok()?.count();
+                let (label, plural) = (
+                    collection.settings.label.as_deref(),
+                    collection.settings.label_plural.as_deref(),
+                );
+                Some(Value::from_pairs([
+                    ("id", Value::from(&**id)),
+                    ("label", label.or(plural).unwrap_or(id).into()),
+                    ("labelPlural", plural.or(label).unwrap_or(id).into()),
+                    ("count", count.into()),
+                ]))
+            });
         summaries.collect::<Vec<_>>().into()
     }
 
@@ -155,7 +204,10 @@ impl Reader {
 
     fn config(&self, key: &str, sub: Option<&str>) -> Value {
         let inner = |value: Value, key| value.get_attr(key).unwrap_or_default();
-        let value = [key].into_iter().chain(sub).fold(self.content.site.clone(), inner);
+        let value = [key]
+            .into_iter()
+            .chain(sub)
+            .fold(self.content.site.clone(), inner);
         if value.is_undefined() {
             let sub = sub.map(|sub| format!(".{sub:.80}")).unwrap_or_default();
             self.note(format_args!("site value {key:.80}{sub}"), None);
@@ -171,26 +223,44 @@ fn empty_list() -> Value {
 impl Site for Reader {
     fn cost(&self, lookup: &Lookup) -> usize {
         match *lookup {
-            Lookup::Objects { collection } | Lookup::Search { collection, .. } | Lookup::Property { collection, .. } => {
+            Lookup::Objects { collection }
+            | Lookup::Search { collection, .. }
+            | Lookup::Property { collection, .. } => {
                 self.collection(collection).map_or(0, Opened::count)
             }
             Lookup::View { id } => self.view(id).map_or(0, |view| view.cost(&self.content)),
-            Lookup::Collections | Lookup::Views => self.content.collections.len() + self.content.views.len(),
+            Lookup::Collections | Lookup::Views => {
+                self.content.collections.len() + self.content.views.len()
+            }
             Lookup::Object { .. } | Lookup::Count { .. } | Lookup::Config { .. } => 0,
         }
     }
 
     fn look_up(&self, lookup: &Lookup) -> Value {
         match *lookup {
-            Lookup::Object { collection, id } => self.object(collection, id).unwrap_or_else(|| Value::from_pairs::<_, Value, Value>([])),
-            Lookup::Objects { collection } => self.scan(collection, format_args!("objects"), |it| it.list()),
-            Lookup::Search { collection, words } => {
-                self.scan(collection, format_args!("matches for \"{words:.80}\""), |it| it.search(words).into())
+            Lookup::Object { collection, id } => self
+                .object(collection, id)
+                .unwrap_or_else(|| Value::from_pairs::<_, Value, Value>([])),
+            Lookup::Objects { collection } => {
+                self.scan(collection, format_args!("objects"), |it| it.list())
             }
-            Lookup::Property { collection, field } => self.scan(collection, format_args!("values of {field:.80}"), |it| {
-                distinct(it.objects(), field).into_values().collect::<Vec<_>>().into()
-            }),
-            Lookup::Count { collection } => self.noted_collection(collection).map_or(0, Opened::count).into(),
+            Lookup::Search { collection, words } => self.scan(
+                collection,
+                format_args!("matches for \"{words:.80}\""),
+                |it| it.search(words).into(),
+            ),
+            Lookup::Property { collection, field } => {
+                self.scan(collection, format_args!("values of {field:.80}"), |it| {
+                    distinct(it.objects(), field)
+                        .into_values()
+                        .collect::<Vec<_>>()
+                        .into()
+                })
+            }
+            Lookup::Count { collection } => self
+                .noted_collection(collection)
+                .map_or(0, Opened::count)
+                .into(),
             Lookup::Collections => self.collections(),
             Lookup::View { id } => self.rows(id),
             Lookup::Views => self.views(),

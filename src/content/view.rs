@@ -34,8 +34,15 @@ impl Rows {
 
     /// Rows that another program computed. We can only drop drafts and what is named like a secret.
     pub fn computed_elsewhere(rows: &Value) -> Self {
-        let secrets = Hidden { fields: Vec::new(), secrets_except: Some(Vec::new()) };
-        if is_draft(rows) { Self::none() } else { Self::Ready(secrets.strip(&without_drafts(rows))) }
+        let secrets = Hidden {
+            fields: Vec::new(),
+            secrets_except: Some(Vec::new()),
+        };
+        if is_draft(rows) {
+            Self::none()
+        } else {
+            Self::Ready(secrets.strip(&without_drafts(rows)))
+        }
     }
 }
 
@@ -43,7 +50,9 @@ fn without_drafts(value: &Value) -> Value {
     let kept = |inner: Value| (!is_draft(&inner)).then(|| without_drafts(&inner));
     match value.kind() {
         ValueKind::Seq => items(value).filter_map(kept).collect::<Vec<_>>().into(),
-        ValueKind::Map => Value::from_pairs(entries(value).filter_map(|(key, inner)| Some((key, kept(inner)?)))),
+        ValueKind::Map => {
+            Value::from_pairs(entries(value).filter_map(|(key, inner)| Some((key, kept(inner)?))))
+        }
         _ => value.clone(),
     }
 }
@@ -58,7 +67,13 @@ pub struct View {
 
 impl View {
     pub fn new(label: Option<String>, access: Option<Persona>, source: Rows) -> Self {
-        Self { label, access, source, rows: OnceLock::new(), choices: KnownChoices::default() }
+        Self {
+            label,
+            access,
+            source,
+            rows: OnceLock::new(),
+            choices: KnownChoices::default(),
+        }
     }
 
     pub fn query(&self) -> Option<&Query> {
@@ -72,7 +87,10 @@ impl View {
     pub(super) fn cost(&self, content: &Content) -> usize {
         match (&self.source, self.rows.get()) {
             (Rows::Ready(rows), _) | (_, Some(rows)) => rows.len().unwrap_or_default(),
-            (Rows::Query(query), None) => content.collections.get(&*query.collection).map_or(0, |it| it.open(false).count()),
+            (Rows::Query(query), None) => content
+                .collections
+                .get(&*query.collection)
+                .map_or(0, |it| it.open(false).count()),
         }
     }
 
@@ -93,21 +111,38 @@ impl View {
         if self.query().is_some_and(|query| query.timed) {
             return scan().into();
         }
-        self.known_choices(field).unwrap_or_else(|| self.choices.keep(field, scan()))
+        self.known_choices(field)
+            .unwrap_or_else(|| self.choices.keep(field, scan()))
     }
 }
 
 impl Query {
     /// Sees neither drafts nor hidden fields, so that not even a filter can give one away.
     fn run(&self, content: &Content) -> Value {
-        let collection = content.collections.get(&*self.collection).filter(|it| it.settings.standing == Standing::Configured);
-        let objects = collection.into_iter().flat_map(|it| it.open(false).objects());
-        let mut rows: Vec<Value> = objects.filter(|row| self.filters.iter().all(|filter| filter.matches(row, &content.zone))).collect();
+        let collection = content
+            .collections
+            .get(&*self.collection)
+            .filter(|it| it.settings.standing == Standing::Configured);
+        let objects = collection
+            .into_iter()
+            .flat_map(|it| it.open(false).objects());
+        let mut rows: Vec<Value> = objects
+            .filter(|row| {
+                self.filters
+                    .iter()
+                    .all(|filter| filter.matches(row, &content.zone))
+            })
+            .collect();
         query::sort(&mut rows, &self.sort);
         rows.truncate(self.limit.unwrap_or(usize::MAX));
         if let Some(fields) = &self.fields {
             for row in &mut rows {
-                let held = fields.iter().filter_map(|field| Some((field.as_str(), row.get_attr(field).ok().filter(|it| !it.is_undefined())?)));
+                let held = fields.iter().filter_map(|field| {
+                    Some((
+                        field.as_str(),
+                        row.get_attr(field).ok().filter(|it| !it.is_undefined())?,
+                    ))
+                });
                 *row = Value::from_pairs(held);
             }
         }

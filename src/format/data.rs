@@ -20,7 +20,12 @@ use crate::settings::Settings;
 use crate::template::query::{Filter, SortKey};
 
 fn read<T: DeserializeOwned>(path: &Path, text: &str) -> Result<T, Problems> {
-    typed(&Document::parse(path, text).map_err(|problem| vec![problem])?.tree, Keys::Known)
+    typed(
+        &Document::parse(path, text)
+            .map_err(|problem| vec![problem])?
+            .tree,
+        Keys::Known,
+    )
 }
 
 fn bad_value(message: impl Into<String>, field: FieldPath) -> Diagnostic {
@@ -30,10 +35,21 @@ fn bad_value(message: impl Into<String>, field: FieldPath) -> Diagnostic {
 pub fn settings(path: &Path, text: &str) -> Result<Settings, Problems> {
     let settings: Settings = read(path, text)?;
     let rules = settings.rules.iter().enumerate();
-    let globs = rules.filter_map(|(n, rule)| Some(bad_value(rule.matcher().err()?.to_string(), FieldPath::from("rules").index(n).key("path"))));
-    let zone = Settings::zone_of(&settings.site).err().map(|message| bad_value(message, FieldPath::from("site").key("timezone")));
+    let globs = rules.filter_map(|(n, rule)| {
+        Some(bad_value(
+            rule.matcher().err()?.to_string(),
+            FieldPath::from("rules").index(n).key("path"),
+        ))
+    });
+    let zone = Settings::zone_of(&settings.site)
+        .err()
+        .map(|message| bad_value(message, FieldPath::from("site").key("timezone")));
     let problems: Problems = globs.chain(zone).collect();
-    if problems.is_empty() { Ok(settings) } else { Err(problems) }
+    if problems.is_empty() {
+        Ok(settings)
+    } else {
+        Err(problems)
+    }
 }
 
 /// The settings of the collection in the same folder.
@@ -56,13 +72,22 @@ pub fn collection(path: &Path, text: &str) -> Result<CollectionSettings, Problem
     if text.trim().is_empty() {
         return Ok(CollectionSettings::default());
     }
-    let CollectionFile { label, label_plural, description: _, access, hidden_fields } = read(path, text)?;
+    let CollectionFile {
+        label,
+        label_plural,
+        description: _,
+        access,
+        hidden_fields,
+    } = read(path, text)?;
     Ok(CollectionSettings {
         standing: Standing::Configured,
         label: given(label),
         label_plural: given(label_plural),
         access,
-        hidden: Hidden { fields: hidden_fields, secrets_except: None },
+        hidden: Hidden {
+            fields: hidden_fields,
+            secrets_except: None,
+        },
     })
 }
 
@@ -96,30 +121,68 @@ pub struct ViewDefinition {
 
 impl ViewDefinition {
     pub fn broken() -> Self {
-        Self { label: None, access: None, rows: Rows::none() }
+        Self {
+            label: None,
+            access: None,
+            rows: Rows::none(),
+        }
     }
 }
 
 pub fn view(path: &Path, text: &str) -> Result<ViewDefinition, Problems> {
-    let ViewFile { label, description: _, access, collection, conditions, sort, limit, fields } = read(path, text)?;
+    let ViewFile {
+        label,
+        description: _,
+        access,
+        collection,
+        conditions,
+        sort,
+        limit,
+        fields,
+    } = read(path, text)?;
     let (mut filters, mut problems, mut timed) = (Vec::new(), Problems::new(), false);
     for (property, condition) in conditions {
         for (operator, value) in tests_of(condition) {
-            timed |= ["past", "future", "after", "before"].iter().any(|word| operator.ends_with(word));
+            timed |= ["past", "future", "after", "before"]
+                .iter()
+                .any(|word| operator.ends_with(word));
             match filter(&property, &operator, value) {
                 Ok(filter) => filters.push(filter),
-                Err(message) => problems.push(bad_value(message, FieldPath::from("where").key(&property))),
+                Err(message) => {
+                    problems.push(bad_value(message, FieldPath::from("where").key(&property)))
+                }
             }
         }
     }
-    let key = |word: &String| SortKey { property: word.trim_start_matches(['-', '+']).to_owned(), reverse: word.starts_with('-'), natural: false };
+    let key = |word: &String| SortKey {
+        property: word.trim_start_matches(['-', '+']).to_owned(),
+        reverse: word.starts_with('-'),
+        natural: false,
+    };
     let limit = limit.map(|limit| usize::try_from(limit).unwrap_or(usize::MAX));
-    let query = Query { collection, filters, timed, sort: sort.iter().map(key).collect(), limit, fields };
-    if problems.is_empty() { Ok(ViewDefinition { label: given(label), access, rows: Rows::Query(query) }) } else { Err(problems) }
+    let query = Query {
+        collection,
+        filters,
+        timed,
+        sort: sort.iter().map(key).collect(),
+        limit,
+        fields,
+    };
+    if problems.is_empty() {
+        Ok(ViewDefinition {
+            label: given(label),
+            access,
+            rows: Rows::Query(query),
+        })
+    } else {
+        Err(problems)
+    }
 }
 
 fn tests_of(condition: Value) -> Vec<(String, Value)> {
-    let switch = condition.as_bool().or_else(|| condition.as_str()?.to_ascii_lowercase().parse().ok());
+    let switch = condition
+        .as_bool()
+        .or_else(|| condition.as_str()?.to_ascii_lowercase().parse().ok());
     match (condition, switch) {
         (Value::Object(tests), _) if !tests.is_empty() => tests.into_iter().collect(),
         (_, Some(wanted)) => vec![("istrue".to_owned(), wanted.into())],
@@ -138,23 +201,46 @@ fn filter(property: &str, operator: &str, value: Value) -> Result<Filter, String
     }
     let plain = operator.trim_start_matches("not-");
     if plain.starts_with("is") || matches!(plain, "past" | "future") {
-        let wanted: bool = typed(&value, Keys::Any).map_err(|_| format!("`{operator}` takes true or false"))?;
-        let negation = if wanted == (plain == operator) { "" } else { "not-" };
+        let wanted: bool =
+            typed(&value, Keys::Any).map_err(|_| format!("`{operator}` takes true or false"))?;
+        let negation = if wanted == (plain == operator) {
+            ""
+        } else {
+            "not-"
+        };
         return Filter::new(property, &format!("{negation}{plain}"), ().into());
     }
     let blank = is_blank(&value);
     let filter = Filter::new(property, operator, to_value(value))?;
-    if blank { Err(format!("`{property}` needs a value; to ask for none, write `{{isempty: true}}`")) } else { Ok(filter) }
+    if blank {
+        Err(format!(
+            "`{property}` needs a value; to ask for none, write `{{isempty: true}}`"
+        ))
+    } else {
+        Ok(filter)
+    }
 }
 
 pub fn object(layout: Layout, path: &Path, text: &str) -> Result<Object, Problems> {
-    let document = Document::parse_as(path, text, Reading::Data).map_err(|problem| vec![problem])?;
+    let document =
+        Document::parse_as(path, text, Reading::Data).map_err(|problem| vec![problem])?;
     let body = document.body();
     let Value::Object(mut fields) = document.tree else {
-        return Err(vec![Diagnostic::new(Code::BadValue, "an object must be a map of fields")]);
+        return Err(vec![Diagnostic::new(
+            Code::BadValue,
+            "an object must be a map of fields",
+        )]);
     };
     if let Some(body) = body {
-        fields.insert(if layout == Layout::TotalCms { "content" } else { "body" }.to_owned(), body.into());
+        fields.insert(
+            if layout == Layout::TotalCms {
+                "content"
+            } else {
+                "body"
+            }
+            .to_owned(),
+            body.into(),
+        );
     }
     Ok(Object::new(&id_of(path), fields))
 }

@@ -19,11 +19,18 @@ pub enum LastLine {
 pub fn decode(bytes: &[u8], last_line: LastLine) -> (String, Option<Diagnostic>) {
     let (text, _, malformed) = UTF_8.decode(bytes);
     let text = normalise(&text, last_line).into_owned();
-    let fault = if malformed { text.find('\u{fffd}') } else { text.find('\0') };
+    let fault = if malformed {
+        text.find('\u{fffd}')
+    } else {
+        text.find('\0')
+    };
     let problem = fault.map(|at| {
-        Diagnostic::new(Code::Unreadable, "the file's encoding is not UTF-8, or UTF-16 with a byte order mark")
-            .spanning(&text, at..at + 1)
-            .hint("save it as UTF-8")
+        Diagnostic::new(
+            Code::Unreadable,
+            "the file's encoding is not UTF-8, or UTF-16 with a byte order mark",
+        )
+        .spanning(&text, at..at + 1)
+        .hint("save it as UTF-8")
     });
     (text, problem)
 }
@@ -45,8 +52,15 @@ pub fn normalise(text: &str, last_line: LastLine) -> Cow<'_, str> {
 pub fn encode_like(original: &[u8], text: &str, last_line: LastLine) -> Vec<u8> {
     let (old, encoding, _) = UTF_8.decode(original);
     let unended = last_line == LastLine::Ended && !old.is_empty() && !old.ends_with(['\n', '\r']);
-    let text = text.strip_suffix('\n').filter(|rest| unended && !rest.ends_with('\n')).unwrap_or(text);
-    let mark = if Encoding::for_bom(original).is_some() { "\u{feff}" } else { "" };
+    let text = text
+        .strip_suffix('\n')
+        .filter(|rest| unended && !rest.ends_with('\n'))
+        .unwrap_or(text);
+    let mark = if Encoding::for_bom(original).is_some() {
+        "\u{feff}"
+    } else {
+        ""
+    };
     let text = format!("{mark}{}", with_line_ends_of(&old, text));
     match encoding {
         _ if encoding == UTF_16LE => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
@@ -73,5 +87,8 @@ fn with_line_ends_of(old: &str, text: &str) -> String {
         DiffOp::Equal { .. } => written[change.old_range()].concat(),
         _ => after[change.new_range()].concat().replace('\n', usual),
     };
-    similar::capture_diff_slices(Algorithm::Patience, &before, &after).into_iter().map(lines).collect()
+    similar::capture_diff_slices(Algorithm::Patience, &before, &after)
+        .into_iter()
+        .map(lines)
+        .collect()
 }

@@ -36,7 +36,9 @@ impl Format {
         use Field::*;
         Some(match (self, field) {
             (Self::Native(_), _) | (_, Description) => return None,
-            (Self::Drupal, Access | Target) => "Drupal files hold no access; `rules` in cuedeck.yaml opens them",
+            (Self::Drupal, Access | Target) => {
+                "Drupal files hold no access; `rules` in cuedeck.yaml opens them"
+            }
             (Self::Drupal, Syntax) => "Drupal files always use placeholders",
             (Self::Drupal, ArgumentType) => "Drupal arguments are always text",
             (Self::Drupal, ArgumentDefault) => "Drupal arguments have no default",
@@ -45,17 +47,27 @@ impl Format {
             (Self::Drupal, _) => return None,
             (_, Messages) => "this format holds one user message of text",
             (Self::TotalCms, Title) => "Total CMS prompts have no title",
-            (Self::TotalCms, Enabled) => "Total CMS serves every prompt; set access to admin instead",
-            (Self::TotalCms, Syntax) => "Total CMS bodies are always Twig",
-            (Self::TotalCms, ArgumentLabel | ArgumentType | ArgumentDefault | Choices | ChoicesFrom | Provider) => {
-                "a Total CMS argument has only a name, a description and `required`"
+            (Self::TotalCms, Enabled) => {
+                "Total CMS serves every prompt; set access to admin instead"
             }
-            (Self::TotalCms, Examples | Allow) => "Total CMS would drop a key of ours at its next save",
-            (Self::Markdown(_) | Self::Gemini, Name) => "its path is its name; rename the prompt instead",
-            (Self::Markdown(_) | Self::Gemini, Syntax) => "its placeholders follow its own tool's rules",
+            (Self::TotalCms, Syntax) => "Total CMS bodies are always Twig",
+            (
+                Self::TotalCms,
+                ArgumentLabel | ArgumentType | ArgumentDefault | Choices | ChoicesFrom | Provider,
+            ) => "a Total CMS argument has only a name, a description and `required`",
+            (Self::TotalCms, Examples | Allow) => {
+                "Total CMS would drop a key of ours at its next save"
+            }
+            (Self::Markdown(_) | Self::Gemini, Name) => {
+                "its path is its name; rename the prompt instead"
+            }
+            (Self::Markdown(_) | Self::Gemini, Syntax) => {
+                "its placeholders follow its own tool's rules"
+            }
             (
                 Self::Markdown(_) | Self::Gemini,
-                Arguments | ArgumentLabel | ArgumentType | ArgumentDefault | Choices | ChoicesFrom | Provider,
+                Arguments | ArgumentLabel | ArgumentType | ArgumentDefault | Choices | ChoicesFrom
+                | Provider,
             ) => "the placeholders in its text declare its arguments",
             _ => return None,
         })
@@ -74,11 +86,19 @@ impl Format {
 
     /// Refuses an edit that a save would drop. Names and arguments that a format works out for
     /// itself are not edits.
-    pub(super) fn refuse_changes_it_lacks(self, old: &Prompt, new: &Prompt) -> Result<(), Diagnostic> {
+    pub(super) fn refuse_changes_it_lacks(
+        self,
+        old: &Prompt,
+        new: &Prompt,
+    ) -> Result<(), Diagnostic> {
         let declared = self.lacks(Field::Arguments).is_none();
         let gained = |has: fn(&Argument) -> bool| {
             let had = |name| old.argument(name).is_some_and(has);
-            declared && new.arguments.iter().any(|argument| has(argument) && !had(&argument.name))
+            declared
+                && new
+                    .arguments
+                    .iter()
+                    .any(|argument| has(argument) && !had(&argument.name))
         };
         let changes = [
             (Field::Title, old.title != new.title),
@@ -89,9 +109,14 @@ impl Format {
             (Field::Messages, new.body().is_none()),
             (Field::Examples, old.examples != new.examples),
             (Field::Allow, old.allow != new.allow),
-            (Field::ArgumentLabel, gained(|argument| argument.label.is_some())),
+            (
+                Field::ArgumentLabel,
+                gained(|argument| argument.label.is_some()),
+            ),
         ];
-        let mut changes = changes.into_iter().chain(BEHAVIOURS.map(|(field, has)| (field, gained(has))));
+        let mut changes = changes
+            .into_iter()
+            .chain(BEHAVIOURS.map(|(field, has)| (field, gained(has))));
         match changes.find_map(|(field, changed)| self.lacks(field).filter(|_| changed)) {
             Some(reason) => Err(Diagnostic::new(Code::Unwritable, reason)),
             None => Ok(()),
@@ -103,11 +128,19 @@ type Has = fn(&Argument) -> bool;
 
 /// The parts of an argument that change what a caller may send or gets back.
 pub(super) const BEHAVIOURS: [(Field, Has); 5] = [
-    (Field::ArgumentType, |argument| argument.kind != ArgumentKind::String),
-    (Field::ArgumentDefault, |argument| argument.default.is_some()),
+    (Field::ArgumentType, |argument| {
+        argument.kind != ArgumentKind::String
+    }),
+    (Field::ArgumentDefault, |argument| {
+        argument.default.is_some()
+    }),
     (Field::Choices, |argument| argument.choices.is_some()),
-    (Field::ChoicesFrom, |argument| !argument.sources.iter().all(is_provider)),
-    (Field::Provider, |argument| argument.sources.iter().any(is_provider)),
+    (Field::ChoicesFrom, |argument| {
+        !argument.sources.iter().all(is_provider)
+    }),
+    (Field::Provider, |argument| {
+        argument.sources.iter().any(is_provider)
+    }),
 ];
 
 fn is_provider(source: &ChoiceSource) -> bool {

@@ -13,24 +13,34 @@ const PROSE_KEYS: [&str; 2] = ["argument-hint", "description"];
 
 fn opening_line(text: &str) -> Range<usize> {
     let start = text.len() - text.trim_start().len();
-    start..text[start..].find('\n').map_or(text.len(), |length| start + length + 1)
+    start
+        ..text[start..]
+            .find('\n')
+            .map_or(text.len(), |length| start + length + 1)
 }
 
 /// Where the front matter's YAML stands, and where the body starts. One blank line between
 /// them belongs to neither.
 pub fn split(text: &str) -> Result<(Range<usize>, usize), Diagnostic> {
     let opening = opening_line(text);
-    let problem = |message| Diagnostic::new(Code::Syntax, message).spanning(text, opening.start..opening.start + 3);
+    let problem = |message| {
+        Diagnostic::new(Code::Syntax, message).spanning(text, opening.start..opening.start + 3)
+    };
     match text[opening.clone()].trim_end() {
         "---" => {}
-        "+++" => return Err(problem("front matter must be YAML").hint("put YAML between `---` lines")),
+        "+++" => {
+            return Err(problem("front matter must be YAML").hint("put YAML between `---` lines"));
+        }
         _ => return Ok((0..0, 0)),
     }
     let mut at = opening.end;
     for line in text[at..].split_inclusive('\n') {
         if matches!(line.trim_end(), "---" | "...") {
             let after = at + line.len();
-            return Ok((opening.end..at, after + usize::from(text[after..].starts_with('\n'))));
+            return Ok((
+                opening.end..at,
+                after + usize::from(text[after..].starts_with('\n')),
+            ));
         }
         at += line.len();
     }
@@ -54,12 +64,15 @@ pub fn join((before, between): (&str, &str), keys: &str, body: &str) -> String {
 pub fn parse(yaml: &str, reading: Reading) -> Result<(Value, Cow<'_, str>), Diagnostic> {
     let plain = parse_map(yaml, reading);
     let is_sound = |tree: &Value| {
-        let unbracketed = |key| prose(yaml, key).is_none() || !(tree[key].is_array() || tree[key].is_object());
+        let unbracketed =
+            |key| prose(yaml, key).is_none() || !(tree[key].is_array() || tree[key].is_object());
         PROSE_KEYS.into_iter().all(unbracketed)
     };
     if !plain.as_ref().is_ok_and(is_sound) {
         for keys in [&PROSE_KEYS[..1], &PROSE_KEYS[1..], &PROSE_KEYS] {
-            if let Some((tree, masked)) = parse_masked(yaml, reading, keys).filter(|(tree, _)| is_sound(tree)) {
+            if let Some((tree, masked)) =
+                parse_masked(yaml, reading, keys).filter(|(tree, _)| is_sound(tree))
+            {
                 return Ok((tree, masked.into()));
             }
         }
@@ -71,12 +84,18 @@ fn parse_map(yaml: &str, reading: Reading) -> Result<Value, Diagnostic> {
     match Notation::Yaml.parse(yaml, reading)? {
         Value::Null => Ok(Value::Object(Default::default())),
         tree @ Value::Object(_) => Ok(tree),
-        _ => Err(Diagnostic::new(Code::Syntax, "the front matter is not `key: value` lines")),
+        _ => Err(Diagnostic::new(
+            Code::Syntax,
+            "the front matter is not `key: value` lines",
+        )),
     }
 }
 
 fn parse_masked(yaml: &str, reading: Reading, keys: &[&str]) -> Option<(Value, String)> {
-    let spans: Vec<_> = keys.iter().map(|key| prose(yaml, key)).collect::<Option<_>>()?;
+    let spans: Vec<_> = keys
+        .iter()
+        .map(|key| prose(yaml, key))
+        .collect::<Option<_>>()?;
     let mut masked = yaml.to_owned();
     for span in &spans {
         masked.replace_range(span.clone(), &"x".repeat(span.len()));

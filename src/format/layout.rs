@@ -36,7 +36,11 @@ pub enum Role {
 
 impl Role {
     pub fn last_line(self) -> LastLine {
-        if self == Self::Partial { LastLine::AsWritten } else { LastLine::Ended }
+        if self == Self::Partial {
+            LastLine::AsWritten
+        } else {
+            LastLine::Ended
+        }
     }
 
     pub fn most_bytes(self) -> u64 {
@@ -47,13 +51,19 @@ impl Role {
     }
 
     pub fn too_large(self) -> Diagnostic {
-        let message = format!("the file is larger than the limit of {} MiB", self.most_bytes() >> 20);
-        Diagnostic::new(Code::Limit, message).hint("split it, or start its name with `_` to have it skipped")
+        let message = format!(
+            "the file is larger than the limit of {} MiB",
+            self.most_bytes() >> 20
+        );
+        Diagnostic::new(Code::Limit, message)
+            .hint("split it, or start its name with `_` to have it skipped")
     }
 }
 
 fn parts(path: &Path) -> Vec<&str> {
-    path.iter().map(|part| part.to_str().unwrap_or("?")).collect()
+    path.iter()
+        .map(|part| part.to_str().unwrap_or("?"))
+        .collect()
 }
 
 fn is_private(name: &str) -> bool {
@@ -61,7 +71,9 @@ fn is_private(name: &str) -> bool {
 }
 
 fn is_markdown(path: &Path) -> bool {
-    path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("md") || ending.eq_ignore_ascii_case("markdown"))
+    path.extension().is_some_and(|ending| {
+        ending.eq_ignore_ascii_case("md") || ending.eq_ignore_ascii_case("markdown")
+    })
 }
 
 impl Layout {
@@ -69,8 +81,15 @@ impl Layout {
     pub fn enters(self, folder: &Path) -> bool {
         match (self, parts(folder).as_slice()) {
             (_, [PARTIALS | ASSETS, below @ ..]) => !below.iter().any(|name| name.starts_with('.')),
-            (Self::Native, [CONTENT | VIEWS, below @ ..] | below) => !below.iter().any(|name| is_private(name)),
-            (Self::TotalCms, [".schemas" | ".system"] | [".system", totalcms::VIEWS] | [".system", totalcms::VIEWS, _]) => true,
+            (Self::Native, [CONTENT | VIEWS, below @ ..] | below) => {
+                !below.iter().any(|name| is_private(name))
+            }
+            (
+                Self::TotalCms,
+                [".schemas" | ".system"]
+                | [".system", totalcms::VIEWS]
+                | [".system", totalcms::VIEWS, _],
+            ) => true,
             (Self::TotalCms, [name]) => !is_private(name),
             _ => false,
         }
@@ -91,17 +110,29 @@ impl Layout {
         let parts = parts(path);
         let (&name, folders) = parts.split_last()?;
         let notation = Notation::of(path);
-        let is_yaml = |stem: &str| notation == Some(Notation::Yaml) && path.file_stem().is_some_and(|it| it.eq_ignore_ascii_case(stem));
-        let (is_json, is_text) = (notation == Some(Notation::Json), notation.is_some() || is_markdown(path));
+        let is_yaml = |stem: &str| {
+            notation == Some(Notation::Yaml)
+                && path
+                    .file_stem()
+                    .is_some_and(|it| it.eq_ignore_ascii_case(stem))
+        };
+        let (is_json, is_text) = (
+            notation == Some(Notation::Json),
+            notation.is_some() || is_markdown(path),
+        );
         Some(match (self, folders) {
             (_, []) if is_yaml("cuedeck") => Role::Settings,
             (Self::Native, [CONTENT, _]) if is_yaml("_collection") => Role::CollectionSettings,
-            (Self::TotalCms, [folder]) if name == totalcms::META && !is_private(folder) => Role::TotalCms(Kind::Meta),
+            (Self::TotalCms, [folder]) if name == totalcms::META && !is_private(folder) => {
+                Role::TotalCms(Kind::Meta)
+            }
             _ if name.starts_with('.') || name.ends_with('~') => return None,
             (_, [PARTIALS, ..]) => Role::Partial,
             (_, [ASSETS, ..]) => Role::Asset,
             _ if !is_text || (self == Self::Native && name.starts_with('_')) => return None,
-            (Self::Native, [CONTENT]) => Role::Skipped(Skip("an object belongs in a collection's folder")),
+            (Self::Native, [CONTENT]) => {
+                Role::Skipped(Skip("an object belongs in a collection's folder"))
+            }
             (Self::Native, [CONTENT, ..]) => Role::Object,
             (Self::Native, [VIEWS, ..]) if notation.is_some() => Role::View,
             (Self::Native, _) if folders.iter().any(|name| is_private(name)) => return None,
@@ -109,23 +140,40 @@ impl Layout {
             (Self::TotalCms, [totalcms::PROMPTS]) if !name.starts_with('_') => Role::Prompt,
             (Self::TotalCms, [totalcms::VIEWS]) if is_json => Role::TotalCms(Kind::View),
             (Self::TotalCms, [".schemas"]) if is_json => Role::TotalCms(Kind::Schema),
-            (Self::TotalCms, [".system"]) if name == "settings.json" => Role::TotalCms(Kind::Settings),
-            (Self::TotalCms, [".system"]) if name == "access-groups.json" => Role::TotalCms(Kind::Groups),
-            (Self::TotalCms, [".system", totalcms::VIEWS, _]) if name == "data.json" => Role::TotalCms(Kind::Rows),
-            (Self::TotalCms, [folder]) if !is_private(folder) && (is_json || is_markdown(path)) => Role::Object,
-            (Self::TotalCms, []) => Role::Skipped(Skip("only mcp-prompt/ holds prompts in a Total CMS folder")),
+            (Self::TotalCms, [".system"]) if name == "settings.json" => {
+                Role::TotalCms(Kind::Settings)
+            }
+            (Self::TotalCms, [".system"]) if name == "access-groups.json" => {
+                Role::TotalCms(Kind::Groups)
+            }
+            (Self::TotalCms, [".system", totalcms::VIEWS, _]) if name == "data.json" => {
+                Role::TotalCms(Kind::Rows)
+            }
+            (Self::TotalCms, [folder]) if !is_private(folder) && (is_json || is_markdown(path)) => {
+                Role::Object
+            }
+            (Self::TotalCms, []) => {
+                Role::Skipped(Skip("only mcp-prompt/ holds prompts in a Total CMS folder"))
+            }
             _ => return None,
         })
     }
 
     /// The id of the collection that `path` is, or is in.
     pub fn collection_of(self, path: &Path) -> &str {
-        path.iter().nth(usize::from(self == Self::Native)).and_then(|id| id.to_str()).unwrap_or_default()
+        path.iter()
+            .nth(usize::from(self == Self::Native))
+            .and_then(|id| id.to_str())
+            .unwrap_or_default()
     }
 
     /// Where new prompts go.
     pub fn prompt_folder(self) -> &'static Path {
-        Path::new(if self == Self::TotalCms { totalcms::PROMPTS } else { "" })
+        Path::new(if self == Self::TotalCms {
+            totalcms::PROMPTS
+        } else {
+            ""
+        })
     }
 }
 

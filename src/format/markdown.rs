@@ -31,7 +31,9 @@ pub enum Family {
 
 impl Family {
     pub fn of(path: &Path) -> Self {
-        let in_folder = path.parent().is_some_and(|folder| folder.file_name().is_some());
+        let in_folder = path
+            .parent()
+            .is_some_and(|folder| folder.file_name().is_some());
         match stem(path).to_ascii_lowercase().as_str() {
             "skill" if in_folder || stem(path) == "SKILL" => Self::Skill,
             "system" if in_folder => Self::Fabric,
@@ -55,7 +57,10 @@ impl Family {
 
     /// The part of a path that names the prompt.
     pub(super) fn named_part(self, path: &Path) -> PathBuf {
-        match (self, path.parent().filter(|folder| folder.file_name().is_some())) {
+        match (
+            self,
+            path.parent().filter(|folder| folder.file_name().is_some()),
+        ) {
             (Self::Skill | Self::Fabric, Some(folder)) => folder.to_owned(),
             (Self::Copilot, _) => path.with_extension("").with_extension(""),
             _ => path.with_extension(""),
@@ -67,15 +72,29 @@ pub fn recognise(family: Family, path: &Path, document: &Document) -> Result<For
     let tree = &document.tree;
     let stem = stem(path);
     let first_word = stem.split('.').next().unwrap_or_default();
-    let about_folder = ["README", "LICENSE", "LICENCE", "CHANGELOG", "CONTRIBUTING"].into_iter().find(|name| name.eq_ignore_ascii_case(first_word));
+    let about_folder = ["README", "LICENSE", "LICENCE", "CHANGELOG", "CONTRIBUTING"]
+        .into_iter()
+        .find(|name| name.eq_ignore_ascii_case(first_word));
     // `changelog.md` is also a good name for a command.
-    let like_command = family != Family::Command || !document.keys.is_empty() || document.text.contains("$ARGUMENTS");
-    if about_folder.is_some_and(|name| !like_command || (name == first_word && family == Family::Command)) {
+    let like_command = family != Family::Command
+        || !document.keys.is_empty()
+        || document.text.contains("$ARGUMENTS");
+    if about_folder
+        .is_some_and(|name| !like_command || (name == first_word && family == Family::Command))
+    {
         return Err(Skip("it is about the folder"));
     }
-    let declares = |key| tree[key].as_array().is_some_and(|items| items.iter().any(Value::is_object));
+    let declares = |key| {
+        tree[key]
+            .as_array()
+            .is_some_and(|items| items.iter().any(Value::is_object))
+    };
     let native = tree.get("syntax").is_some() || declares("arguments") || declares("args");
-    Ok(if native { Format::NativeMarkdown } else { Format::Markdown(family) })
+    Ok(if native {
+        Format::NativeMarkdown
+    } else {
+        Format::Markdown(family)
+    })
 }
 
 #[derive(Deserialize)]
@@ -97,8 +116,11 @@ pub fn read(format: Format, path: &Path, document: &Document) -> Result<Prompt, 
     refuse_near_misses(tree, &GUARDING)?;
     let file: File = typed(&ours(tree), Keys::Known)?;
     let problem = |code, message: &str| vec![Diagnostic::new(code, message).at("prompt")];
-    let body = (document.body().or(tree["prompt"].as_str())).ok_or_else(|| problem(Code::BadValue, "`prompt` must be text"))?;
-    let name = format.name_by_path(path).map_err(|error| problem(Code::BadName, &error.to_string()))?;
+    let body = (document.body().or(tree["prompt"].as_str()))
+        .ok_or_else(|| problem(Code::BadValue, "`prompt` must be text"))?;
+    let name = format
+        .name_by_path(path)
+        .map_err(|error| problem(Code::BadName, &error.to_string()))?;
     Ok(Prompt {
         title: given(file.title).or(given(file.name)),
         description: given(file.description).or_else(|| first_line_of_text(body)),
@@ -119,14 +141,28 @@ fn ours(tree: &Value) -> Value {
         let items = || value.as_array().into_iter().flatten();
         match key {
             "name" | "title" | "description" => !value.is_array() && !value.is_object(),
-            "examples" => items().any(|item| ["args", "expect", "as", "groups"].iter().any(|key| item.get(key).is_some()))
-                || items().all(|item| item.as_object().is_some_and(|keys| keys.keys().all(|key| key == "name"))) && value.is_array(),
+            "examples" => {
+                items().any(|item| {
+                    ["args", "expect", "as", "groups"]
+                        .iter()
+                        .any(|key| item.get(key).is_some())
+                }) || items().all(|item| {
+                    item.as_object()
+                        .is_some_and(|keys| keys.keys().all(|key| key == "name"))
+                }) && value.is_array()
+            }
             "allow" => items().any(|item| Code::deserialize(item).is_ok()),
             _ => GUARDING.contains(&key),
         }
     };
-    let entries = tree.as_object().into_iter().flatten().filter(|(key, value)| is_ours(key, value));
-    entries.map(|(key, value)| (key.clone(), value.clone())).collect()
+    let entries = tree
+        .as_object()
+        .into_iter()
+        .flatten()
+        .filter(|(key, value)| is_ours(key, value));
+    entries
+        .map(|(key, value)| (key.clone(), value.clone()))
+        .collect()
 }
 
 fn words(value: &Value) -> Vec<String> {
@@ -145,7 +181,10 @@ fn arguments(syntax: Syntax, tree: &Value, body: &str) -> Vec<Argument> {
     }
     let hint = given(Some(words(&tree["argument-hint"]).join(" ")));
     let mut named: Vec<Argument> = Vec::new();
-    for name in words(&tree[ARGUMENTS]).into_iter().filter(|_| tree[ARGUMENTS].is_array()) {
+    for name in words(&tree[ARGUMENTS])
+        .into_iter()
+        .filter(|_| tree[ARGUMENTS].is_array())
+    {
         if !name.trim().is_empty() && named.iter().all(|earlier| earlier.name != name) {
             named.push(Argument::new(name));
         }
@@ -154,30 +193,46 @@ fn arguments(syntax: Syntax, tree: &Value, body: &str) -> Vec<Argument> {
         found.push(Argument::new(ARGUMENTS));
     }
     found.retain(|argument| named.iter().all(|other| other.name != argument.name));
-    named.extend(found.into_iter().map(|argument| Argument { description: hint.clone(), ..argument }));
+    named.extend(found.into_iter().map(|argument| Argument {
+        description: hint.clone(),
+        ..argument
+    }));
     named
 }
 
 fn first_line_of_text(body: &str) -> Option<String> {
     let lines = body.lines().map(str::trim);
-    let underlined = |next: &str| next.len() > 2 && (next.bytes().all(|b| b == b'=') || next.bytes().all(|b| b == b'-'));
-    let is_text = |line: &str| line.contains(char::is_alphanumeric) && !line.starts_with('#') && !line.starts_with("```");
+    let underlined = |next: &str| {
+        next.len() > 2 && (next.bytes().all(|b| b == b'=') || next.bytes().all(|b| b == b'-'))
+    };
+    let is_text = |line: &str| {
+        line.contains(char::is_alphanumeric) && !line.starts_with('#') && !line.starts_with("```")
+    };
     let mut pairs = lines.clone().zip(lines.skip(1).chain([""]));
-    pairs.find(|(line, next)| is_text(line) && !underlined(next)).map(|(line, _)| line.to_owned())
+    pairs
+        .find(|(line, next)| is_text(line) && !underlined(next))
+        .map(|(line, _)| line.to_owned())
 }
 
 pub fn tree(format: Format, prompt: &Prompt, file: &Value) -> Value {
-    let skill_name = (format == Format::Markdown(Family::Skill) && file.is_null()).then(|| prompt.name.to_string());
+    let skill_name = (format == Format::Markdown(Family::Skill) && file.is_null())
+        .then(|| prompt.name.to_string());
     let stated = file.get("enabled").is_some();
     map([
         (spelling(file, ["title", "name"]), json!(prompt.title)),
         ("name", json!(skill_name)),
         ("description", json!(prompt.description)),
-        ("enabled", json!((stated || !prompt.enabled).then_some(prompt.enabled))),
+        (
+            "enabled",
+            json!((stated || !prompt.enabled).then_some(prompt.enabled)),
+        ),
         ("access", json!(prompt.access)),
         ("target", json!(prompt.target)),
         ("allow", unless_empty(json!(prompt.allow))),
-        ("prompt", json!(prompt.body().filter(|_| format == Format::Gemini))),
+        (
+            "prompt",
+            json!(prompt.body().filter(|_| format == Format::Gemini)),
+        ),
         ("examples", unless_empty(json!(prompt.examples))),
     ])
 }

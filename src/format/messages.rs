@@ -19,7 +19,10 @@ pub struct MessageFile {
 /// Text, one content item, or a list of either. Each item becomes one message on the wire.
 #[derive(JsonSchema)]
 #[schemars(untagged, rename = "Content")]
-#[expect(dead_code, reason = "it describes the spellings that `spell_out` accepts, for the schema")]
+#[expect(
+    dead_code,
+    reason = "it describes the spellings that `spell_out` accepts, for the schema"
+)]
 enum ContentSpellings {
     Text(String),
     One(Box<ItemFile>),
@@ -77,7 +80,11 @@ pub fn spell_out(tree: &mut Value) {
         text => json!({"type": "text", "text": text}),
     };
     let messages = tree.get_mut("messages").and_then(Value::as_array_mut);
-    for content in messages.into_iter().flatten().filter_map(|message| message.get_mut("content")) {
+    for content in messages
+        .into_iter()
+        .flatten()
+        .filter_map(|message| message.get_mut("content"))
+    {
         *content = match content.take() {
             Value::Array(items) => items.into_iter().map(item).collect(),
             Value::Null => Value::Null,
@@ -96,15 +103,27 @@ pub fn read(files: Vec<MessageFile>, problems: &mut Problems) -> Vec<Message> {
         if file.content.is_empty() {
             problems.push(problem("`content` is empty".into(), field.clone()));
         }
-        let items = file.content.into_iter().enumerate().filter_map(|(i, item)| {
-            item.into_model().map_err(|why| problems.push(problem(why, field.clone().index(i)))).ok()
-        });
-        Message { role: file.role, items: items.collect() }
+        let items = file
+            .content
+            .into_iter()
+            .enumerate()
+            .filter_map(|(i, item)| {
+                item.into_model()
+                    .map_err(|why| problems.push(problem(why, field.clone().index(i))))
+                    .ok()
+            });
+        Message {
+            role: file.role,
+            items: items.collect(),
+        }
     };
     files.into_iter().enumerate().map(message).collect()
 }
 
-fn one_payload<const N: usize>(choices: [Option<Payload>; N], keys: &str) -> Result<Payload, String> {
+fn one_payload<const N: usize>(
+    choices: [Option<Payload>; N],
+    keys: &str,
+) -> Result<Payload, String> {
     let mut given = choices.into_iter().flatten();
     match (given.next(), given.next()) {
         (Some(payload), None) => Ok(payload),
@@ -118,8 +137,14 @@ impl ItemFile {
         let content = match self.kind {
             ItemKind::Text => Content::Text(self.text.take().ok_or_else(|| needs("text"))?),
             ItemKind::Image | ItemKind::Audio => {
-                let choices = [self.data.take().map(Payload::Base64), self.file.take().map(Payload::File)];
-                let (payload, mime_type) = (one_payload(choices, "`data` and `file`")?, self.mime_type.take());
+                let choices = [
+                    self.data.take().map(Payload::Base64),
+                    self.file.take().map(Payload::File),
+                ];
+                let (payload, mime_type) = (
+                    one_payload(choices, "`data` and `file`")?,
+                    self.mime_type.take(),
+                );
                 match (self.kind, &payload, &mime_type) {
                     (_, Payload::Base64(_), None) => return Err(needs("mimeType")),
                     (ItemKind::Image, ..) => Content::Image { payload, mime_type },
@@ -127,9 +152,23 @@ impl ItemFile {
                 }
             }
             ItemKind::Resource => {
-                let ResourceFile { uri, mime_type, text, blob, file } = self.resource.take().ok_or_else(|| needs("resource"))?;
-                let choices = [text.map(Payload::Text), blob.map(Payload::Base64), file.map(Payload::File)];
-                Content::Resource { uri, mime_type, payload: one_payload(choices, "`text`, `blob` and `file`")? }
+                let ResourceFile {
+                    uri,
+                    mime_type,
+                    text,
+                    blob,
+                    file,
+                } = self.resource.take().ok_or_else(|| needs("resource"))?;
+                let choices = [
+                    text.map(Payload::Text),
+                    blob.map(Payload::Base64),
+                    file.map(Payload::File),
+                ];
+                Content::Resource {
+                    uri,
+                    mime_type,
+                    payload: one_payload(choices, "`text`, `blob` and `file`")?,
+                }
             }
             ItemKind::ResourceLink => Content::Link {
                 uri: self.uri.take().ok_or_else(|| needs("uri"))?,
@@ -141,8 +180,14 @@ impl ItemFile {
             },
         };
         match self.leftover() {
-            Some(key) => Err(format!("`{key}` does not belong in an item of type {}", content.kind())),
-            None => Ok(Item { content, annotations: self.annotations }),
+            Some(key) => Err(format!(
+                "`{key}` does not belong in an item of type {}",
+                content.kind()
+            )),
+            None => Ok(Item {
+                content,
+                annotations: self.annotations,
+            }),
         }
     }
 
@@ -182,14 +227,39 @@ fn item_tree(item: &Item) -> Value {
     };
     match &item.content {
         Content::Text(text) => map([kind, ("text", json!(text)), annotations]),
-        Content::Image { payload: bytes, mime_type } | Content::Audio { payload: bytes, mime_type } => {
-            map([kind, payload(bytes, "data"), ("mimeType", json!(mime_type)), annotations])
+        Content::Image {
+            payload: bytes,
+            mime_type,
         }
-        Content::Resource { uri, payload: bytes, mime_type } => {
-            let resource = map([("uri", json!(uri)), ("mimeType", json!(mime_type)), payload(bytes, "blob")]);
+        | Content::Audio {
+            payload: bytes,
+            mime_type,
+        } => map([
+            kind,
+            payload(bytes, "data"),
+            ("mimeType", json!(mime_type)),
+            annotations,
+        ]),
+        Content::Resource {
+            uri,
+            payload: bytes,
+            mime_type,
+        } => {
+            let resource = map([
+                ("uri", json!(uri)),
+                ("mimeType", json!(mime_type)),
+                payload(bytes, "blob"),
+            ]);
             map([kind, ("resource", resource), annotations])
         }
-        Content::Link { uri, name, title, description, mime_type, size } => map([
+        Content::Link {
+            uri,
+            name,
+            title,
+            description,
+            mime_type,
+            size,
+        } => map([
             kind,
             ("uri", json!(uri)),
             ("name", json!(name)),

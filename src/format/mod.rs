@@ -103,7 +103,8 @@ pub struct Found {
 pub struct Skip(pub &'static str);
 
 const PROMPT_KEYS: [&str; 5] = ["body", "messages", "arguments", "args", "prompt"];
-const NO_PROMPT_KEYS: Skip = Skip("it has none of the keys body, messages, arguments, args and prompt");
+const NO_PROMPT_KEYS: Skip =
+    Skip("it has none of the keys body, messages, arguments, args and prompt");
 
 pub fn read(path: &Path, text: &str) -> Result<Found, Skip> {
     let (format, prompt) = match Document::parse(path, text) {
@@ -118,13 +119,21 @@ pub fn read(path: &Path, text: &str) -> Result<Found, Skip> {
         Ok(prompt) => prompt.name.to_string(),
         Err(_) => format.claimed_name(path, text),
     };
-    Ok(Found { format, name, prompt })
+    Ok(Found {
+        format,
+        name,
+        prompt,
+    })
 }
 
 /// A prompt file that can't be parsed, or whose text can't even be had.
 pub fn broken(path: &Path, text: &str, problem: Diagnostic) -> Found {
     let format = Format::by_path(path);
-    Found { format, name: format.claimed_name(path, text), prompt: Err(vec![problem]) }
+    Found {
+        format,
+        name: format.claimed_name(path, text),
+        prompt: Err(vec![problem]),
+    }
 }
 
 /// Other tools keep JSON with comments and YAML of several documents. We can parse neither.
@@ -140,11 +149,14 @@ fn is_other_data(path: &Path, text: &str, problem: &Diagnostic) -> bool {
 fn recognise(path: &Path, document: &Document) -> Result<Format, Skip> {
     let tree = &document.tree;
     let has = |wanted: &str| {
-        tree.as_object().is_some_and(|map| map.keys().any(|key| key.eq_ignore_ascii_case(wanted)))
+        tree.as_object()
+            .is_some_and(|map| map.keys().any(|key| key.eq_ignore_ascii_case(wanted)))
     };
     match Format::by_path(path) {
         Format::Markdown(family) => markdown::recognise(family, path, document),
-        Format::Drupal if drupal::is_translation(path, tree) => Err(Skip("it is a Drupal translation")),
+        Format::Drupal if drupal::is_translation(path, tree) => {
+            Err(Skip("it is a Drupal translation"))
+        }
         format @ (Format::Drupal | Format::TotalCms) => Ok(format),
         _ if !PROMPT_KEYS.iter().any(|key| has(key)) => Err(NO_PROMPT_KEYS),
         Format::YAML if has("id") && has("messages") => Ok(Format::Drupal),
@@ -156,14 +168,23 @@ fn recognise(path: &Path, document: &Document) -> Result<Format, Skip> {
 }
 
 /// Puts `prompt` into the text of its file. Only what differs is touched.
-pub fn write(format: Format, path: &Path, text: &str, prompt: &Prompt) -> Result<String, Diagnostic> {
+pub fn write(
+    format: Format,
+    path: &Path,
+    text: &str,
+    prompt: &Prompt,
+) -> Result<String, Diagnostic> {
     let write = || {
         let document = Document::parse(path, text)?;
         let old = format.read(path, &document).map_err(first)?;
         format.refuse_changes_it_lacks(&old, prompt)?;
         let file = &document.tree;
         let tree = |prompt| format.tree(path, prompt, &old, file);
-        document.change(format, &merge(file, &tree(&old), &tree(prompt)), prompt.body())
+        document.change(
+            format,
+            &merge(file, &tree(&old), &tree(prompt)),
+            prompt.body(),
+        )
     };
     write().map_err(|problem| problem.in_file(path))
 }
@@ -188,12 +209,18 @@ fn given(text: Option<String>) -> Option<String> {
 /// A map of the entries that are not null.
 fn map<const N: usize>(entries: [(&str, Value); N]) -> Value {
     let present = entries.into_iter().filter(|(_, value)| !value.is_null());
-    Value::Object(present.map(|(key, value)| (key.to_owned(), value)).collect())
+    Value::Object(
+        present
+            .map(|(key, value)| (key.to_owned(), value))
+            .collect(),
+    )
 }
 
 /// The first of a key's spellings that `file` uses, or else the first.
 fn spelling<'a, const N: usize>(file: &Value, keys: [&'a str; N]) -> &'a str {
-    keys.into_iter().find(|key| file.get(key).is_some()).unwrap_or(keys[0])
+    keys.into_iter()
+        .find(|key| file.get(key).is_some())
+        .unwrap_or(keys[0])
 }
 
 /// Other tools' files may hold keys that we ignore, but a slip in a key that closes a prompt
@@ -201,12 +228,28 @@ fn spelling<'a, const N: usize>(file: &Value, keys: [&'a str; N]) -> &'a str {
 fn refuse_near_misses(tree: &Value, guarding: &[&str]) -> Result<(), Problems> {
     let near_miss = |key: &String| {
         let near = |ours: &&&str| strsim::osa_distance(&key.to_lowercase(), ours) <= 2;
-        let meant = guarding.iter().find(near).filter(|ours| **ours != key && !key.starts_with("x-"))?;
+        let meant = guarding
+            .iter()
+            .find(near)
+            .filter(|ours| **ours != key && !key.starts_with("x-"))?;
         let problem = Diagnostic::new(Code::UnknownKey, format!("unknown key `{key}`"));
-        Some(problem.at(key.as_str()).hint(format!("did you mean `{meant}`?")))
+        Some(
+            problem
+                .at(key.as_str())
+                .hint(format!("did you mean `{meant}`?")),
+        )
     };
-    let problems: Problems = tree.as_object().into_iter().flat_map(Map::keys).filter_map(near_miss).collect();
-    if problems.is_empty() { Ok(()) } else { Err(problems) }
+    let problems: Problems = tree
+        .as_object()
+        .into_iter()
+        .flat_map(Map::keys)
+        .filter_map(near_miss)
+        .collect();
+    if problems.is_empty() {
+        Ok(())
+    } else {
+        Err(problems)
+    }
 }
 
 /// The keys that decide who gets a prompt.

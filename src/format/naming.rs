@@ -13,7 +13,11 @@ pub fn stem(path: &Path) -> Cow<'_, str> {
 impl Format {
     /// The format that a path suggests, before its text is known.
     pub(super) fn by_path(path: &Path) -> Self {
-        let in_cms = || path.parent().and_then(Path::file_name).is_some_and(|name| name == totalcms::PROMPTS);
+        let in_cms = || {
+            path.parent()
+                .and_then(Path::file_name)
+                .is_some_and(|name| name == totalcms::PROMPTS)
+        };
         match Notation::of(path) {
             None => Self::Markdown(Family::of(path)),
             Some(Notation::Yaml) if stem(path).starts_with(drupal::PREFIX) => Self::Drupal,
@@ -45,7 +49,9 @@ impl Format {
             PromptName::new(value.split('#').next()?.trim().trim_matches(['"', '\''])).ok()
         };
         let name = match self {
-            Self::Native(_) | Self::NativeMarkdown | Self::Drupal => stated("name:").or_else(|| stated("id:")),
+            Self::Native(_) | Self::NativeMarkdown | Self::Drupal => {
+                stated("name:").or_else(|| stated("id:"))
+            }
             _ => None,
         };
         let name = name.or_else(|| self.name_by_path(path).ok());
@@ -70,22 +76,33 @@ impl Format {
     pub fn path_beside(self, path: &Path, name: &str) -> PathBuf {
         let by_path = Self::by_path(path);
         let owns_folder = matches!(by_path, Self::Markdown(family) if family.owns_folder());
-        let folder = path.ancestors().nth(1 + usize::from(owns_folder)).unwrap_or(Path::new(""));
+        let folder = path
+            .ancestors()
+            .nth(1 + usize::from(owns_folder))
+            .unwrap_or(Path::new(""));
         match self {
             Self::Markdown(_) | Self::Gemini => {
                 // The folder is part of such a name, so a name without it belongs at the root.
                 let prefix = PromptName::from_path(&folder.to_string_lossy()).ok();
-                let rest = prefix.and_then(|prefix| name.strip_prefix(&*prefix)?.strip_prefix(['-', '_']));
-                rest.map_or_else(|| self.file_for(name), |rest| folder.join(self.file_for(rest)))
+                let rest =
+                    prefix.and_then(|prefix| name.strip_prefix(&*prefix)?.strip_prefix(['-', '_']));
+                rest.map_or_else(
+                    || self.file_for(name),
+                    |rest| folder.join(self.file_for(rest)),
+                )
             }
             Self::NativeMarkdown => folder.join(by_path.file_for(name)),
-            _ => folder.join(self.file_for(name)).with_extension(path.extension().unwrap_or_default()),
+            _ => folder
+                .join(self.file_for(name))
+                .with_extension(path.extension().unwrap_or_default()),
         }
     }
 
     /// The format that a folder's own name calls for, such as `.claude/commands`.
     pub fn of_folder(folder: &Path) -> Option<Self> {
-        let known = Self::FOLDERS.iter().find(|(known, _)| folder.ends_with(known));
+        let known = Self::FOLDERS
+            .iter()
+            .find(|(known, _)| folder.ends_with(known));
         known.map(|&(_, format)| format)
     }
 

@@ -13,7 +13,9 @@ use super::notation::{Keys, typed};
 use super::{Format, GUARDING, Problems, given, map, refuse_near_misses, spelling};
 use crate::access::Persona;
 use crate::diagnostic::{Code, Diagnostic, FieldPath};
-use crate::prompt::{Argument, ArgumentKind, ChoiceSource, Example, Message, Prompt, PromptName, Syntax};
+use crate::prompt::{
+    Argument, ArgumentKind, ChoiceSource, Example, Message, Prompt, PromptName, Syntax,
+};
 
 /// A prompt: `body` or `messages`, and what describes and guards it.
 #[derive(Default, Deserialize, JsonSchema)]
@@ -86,14 +88,26 @@ pub fn read(path: &Path, tree: &Value) -> Result<Prompt, Problems> {
 
 pub fn read_markdown(path: &Path, document: &Document) -> Result<Prompt, Problems> {
     refuse_near_misses(&document.tree, &GUARDING)?;
-    if let Some(key) = ["body", "messages"].into_iter().find(|key| document.tree.get(key).is_some()) {
-        let problem = Diagnostic::new(Code::BadValue, format!("`{key}` does not belong in front matter"));
-        return Err(vec![problem.at(key).hint("the text after it is the body; use a YAML file for more")]);
+    if let Some(key) = ["body", "messages"]
+        .into_iter()
+        .find(|key| document.tree.get(key).is_some())
+    {
+        let problem = Diagnostic::new(
+            Code::BadValue,
+            format!("`{key}` does not belong in front matter"),
+        );
+        return Err(vec![
+            problem
+                .at(key)
+                .hint("the text after it is the body; use a YAML file for more"),
+        ]);
     }
     let mut file: File = typed(&document.tree, Keys::KnownBelowTop)?;
     file.body = document.body().map(str::to_owned);
     // A skill's `name` has to be hyphenated for its own tool.
-    file.name = file.name.map(|name| PromptName::from_words(&name).map_or(name, |name| name.to_string()));
+    file.name = file
+        .name
+        .map(|name| PromptName::from_words(&name).map_or(name, |name| name.to_string()));
     file.into_model(path)
 }
 
@@ -102,15 +116,28 @@ impl File {
         let mut problems = Problems::new();
         let problem = |message: &str, key: &str| Diagnostic::new(Code::BadValue, message).at(key);
         if self.arguments.is_some() && self.args.is_some() {
-            problems.push(problem("`arguments` and `args` are one key; keep one of them", "args"));
+            problems.push(problem(
+                "`arguments` and `args` are one key; keep one of them",
+                "args",
+            ));
         }
-        let arguments = self.arguments.or(self.args).unwrap_or_default().into_iter().enumerate();
-        let arguments = arguments.filter_map(|(n, file)| file.into_model(n).map_err(|p| problems.push(*p)).ok()).collect();
+        let arguments = self
+            .arguments
+            .or(self.args)
+            .unwrap_or_default()
+            .into_iter()
+            .enumerate();
+        let arguments = arguments
+            .filter_map(|(n, file)| file.into_model(n).map_err(|p| problems.push(*p)).ok())
+            .collect();
         let messages = match (self.body, self.messages) {
             (Some(body), None) => vec![Message::user(body)],
             (None, Some(files)) => messages::read(files, &mut problems),
             (body, _) => {
-                let message = body.map_or("a prompt needs `body` or `messages`", |_| "a prompt has `body` or `messages`, not both");
+                let message = body.map_or(
+                    "a prompt needs `body` or `messages`",
+                    |_| "a prompt has `body` or `messages`, not both",
+                );
                 problems.push(problem(message, "body"));
                 Vec::new()
             }
@@ -120,9 +147,17 @@ impl File {
             None => Format::YAML.name_by_path(path),
         };
         let name = name.map_err(|error| {
-            let repaired = self.name.and_then(|name| PromptName::from_words(&name).ok());
-            let hint = repaired.map_or("give it a short snake_case `name`".into(), |name| format!("try `{name}`"));
-            problems.push(Diagnostic::new(Code::BadName, error.to_string()).at("name").hint(hint));
+            let repaired = self
+                .name
+                .and_then(|name| PromptName::from_words(&name).ok());
+            let hint = repaired.map_or("give it a short snake_case `name`".into(), |name| {
+                format!("try `{name}`")
+            });
+            problems.push(
+                Diagnostic::new(Code::BadName, error.to_string())
+                    .at("name")
+                    .hint(hint),
+            );
         });
         match name {
             Ok(name) if problems.is_empty() => Ok(Prompt {
@@ -152,8 +187,11 @@ impl ArgumentFile {
                 (None, Some(id), None) => Ok(ChoiceSource::View { id, field }),
                 (None, None, Some(id)) => Ok(ChoiceSource::Provider { id }),
                 _ => {
-                    let message = "`choices_from` needs exactly one of `collection`, `view` and `provider`";
-                    let field = FieldPath::from("arguments").index(index).key("choices_from");
+                    let message =
+                        "`choices_from` needs exactly one of `collection`, `view` and `provider`";
+                    let field = FieldPath::from("arguments")
+                        .index(index)
+                        .key("choices_from");
                     Err(Diagnostic::new(Code::BadValue, message).at(field))
                 }
             }
@@ -174,14 +212,21 @@ impl ArgumentFile {
 pub fn tree(format: Format, path: &Path, prompt: &Prompt, old: &Prompt, file: &Value) -> Value {
     let stated = |key| file.get(key).is_some();
     let markdown = format == Format::NativeMarkdown;
-    let implied_name = !stated("name") && format.name_by_path(path).is_ok_and(|name| name == prompt.name);
+    let implied_name = !stated("name")
+        && format
+            .name_by_path(path)
+            .is_ok_and(|name| name == prompt.name);
     // Without `syntax` or arguments, a Markdown file would be another tool's.
     let implied_syntax = !stated("syntax")
         && prompt.syntax == Syntax::Jinja
         && !(markdown && (prompt.arguments.is_empty() || file.is_null()));
     let body = prompt.body().filter(|_| !stated("messages"));
     let messages = prompt.messages.iter().enumerate().map(|(n, message)| {
-        let was = old.messages.iter().position(|old| old == message).unwrap_or(n);
+        let was = old
+            .messages
+            .iter()
+            .position(|old| old == message)
+            .unwrap_or(n);
         messages::tree(message, !file["messages"][was]["content"].is_array())
     });
     let arguments = prompt.arguments.iter().map(argument_tree);
@@ -189,27 +234,46 @@ pub fn tree(format: Format, path: &Path, prompt: &Prompt, old: &Prompt, file: &V
         ("name", json!((!implied_name).then_some(&*prompt.name))),
         ("title", json!(prompt.title)),
         ("description", json!(prompt.description)),
-        ("enabled", json!((stated("enabled") || !prompt.enabled).then_some(prompt.enabled))),
+        (
+            "enabled",
+            json!((stated("enabled") || !prompt.enabled).then_some(prompt.enabled)),
+        ),
         ("access", json!(prompt.access)),
         ("target", json!(prompt.target)),
         ("syntax", json!((!implied_syntax).then_some(prompt.syntax))),
         ("allow", unless_empty(json!(prompt.allow))),
-        (spelling(file, ["arguments", "args"]), unless_empty(arguments.collect())),
+        (
+            spelling(file, ["arguments", "args"]),
+            unless_empty(arguments.collect()),
+        ),
         ("body", json!(body.filter(|_| !markdown))),
-        ("messages", if body.is_some() { Value::Null } else { messages.collect() }),
+        (
+            "messages",
+            if body.is_some() {
+                Value::Null
+            } else {
+                messages.collect()
+            },
+        ),
         ("examples", unless_empty(json!(prompt.examples))),
     ])
 }
 
 pub fn unless_empty(list: Value) -> Value {
-    if list.as_array().is_some_and(Vec::is_empty) { Value::Null } else { list }
+    if list.as_array().is_some_and(Vec::is_empty) {
+        Value::Null
+    } else {
+        list
+    }
 }
 
 fn argument_tree(argument: &Argument) -> Value {
     let typed = argument.kind != ArgumentKind::String;
     // A typed value goes unquoted, where it would read back as the same text.
     let value = |text: &String| match serde_json::from_str(text) {
-        Ok(bare @ (Value::Bool(_) | Value::Number(_))) if typed && format!("{bare}") == *text => bare,
+        Ok(bare @ (Value::Bool(_) | Value::Number(_))) if typed && format!("{bare}") == *text => {
+            bare
+        }
         _ => json!(text),
     };
     let source = argument.sources.first().map(|source| match source {
@@ -224,7 +288,14 @@ fn argument_tree(argument: &Argument) -> Value {
         ("required", json!(argument.required.then_some(true))),
         ("type", json!(typed.then_some(argument.kind))),
         ("default", argument.default.as_ref().map(value).into()),
-        ("choices", argument.choices.as_ref().map(|choices| Value::from_iter(choices.iter().map(value))).into()),
+        (
+            "choices",
+            argument
+                .choices
+                .as_ref()
+                .map(|choices| Value::from_iter(choices.iter().map(value)))
+                .into(),
+        ),
         ("choices_from", source.into()),
     ])
 }

@@ -50,25 +50,45 @@ impl Library {
     /// Gives the saved prompt at `path` a new name, and its file the one to match, which it returns.
     pub fn rename(&self, path: &Path, name: &str) -> Result<PathBuf, SaveError> {
         let snapshot = self.snapshot();
-        let entry = snapshot.entry_at(path).ok_or_else(|| SaveError::Misplaced(path.to_owned()))?;
-        let saved = Draft { path: path.to_owned(), base: entry.fingerprint, text: entry.text.to_string() };
-        let Draft { path: new_path, text, .. } = snapshot.copy_draft(&saved, name)?;
+        let entry = snapshot
+            .entry_at(path)
+            .ok_or_else(|| SaveError::Misplaced(path.to_owned()))?;
+        let saved = Draft {
+            path: path.to_owned(),
+            base: entry.fingerprint,
+            text: entry.text.to_string(),
+        };
+        let Draft {
+            path: new_path,
+            text,
+            ..
+        } = snapshot.copy_draft(&saved, name)?;
         // A skill takes the rest of its folder along.
-        let moved = |path: &Path| self.root().join(path.ancestors().nth(usize::from(layout::owns_folder(path))).unwrap_or(path));
+        let moved = |path: &Path| {
+            self.root().join(
+                path.ancestors()
+                    .nth(usize::from(layout::owns_folder(path)))
+                    .unwrap_or(path),
+            )
+        };
         let (from, to) = (moved(path), moved(&new_path));
         if from == self.root() {
             return Err(SaveError::Misplaced(new_path));
         } else if from != to && to.symlink_metadata().is_ok() {
             return Err(SaveError::Exists(new_path));
         }
-        let renamed = self.write(&Draft { text, ..saved }, false).and_then(|()| fs::rename(from, to).map_err(io_error(path)));
+        let renamed = self
+            .write(&Draft { text, ..saved }, false)
+            .and_then(|()| fs::rename(from, to).map_err(io_error(path)));
         self.reload();
         renamed.map(|()| new_path)
     }
 
     /// Removes the file alone. Of a link, only the link goes.
     pub fn delete(&self, path: &Path) -> Result<(), SaveError> {
-        let deleted = self.place(path).and_then(|_| fs::remove_file(self.root().join(path)).map_err(io_error(path)));
+        let deleted = self
+            .place(path)
+            .and_then(|_| fs::remove_file(self.root().join(path)).map_err(io_error(path)));
         self.reload();
         deleted
     }
@@ -76,15 +96,27 @@ impl Library {
     /// The role of an editable file, and where it really is or would be.
     fn place(&self, path: &Path) -> Result<(Role, PathBuf), SaveError> {
         let misplaced = || SaveError::Misplaced(path.to_owned());
-        let plain = path.components().all(|part| matches!(part, Component::Normal(_)));
+        let plain = path
+            .components()
+            .all(|part| matches!(part, Component::Normal(_)));
         let role = self.snapshot().surroundings().layout.role(path);
-        let role = role.filter(|role| plain && matches!(role, Role::Prompt | Role::Partial)).ok_or_else(misplaced)?;
-        let own_folder = if role == Role::Partial { layout::PARTIALS } else { "" };
+        let role = role
+            .filter(|role| plain && matches!(role, Role::Prompt | Role::Partial))
+            .ok_or_else(misplaced)?;
+        let own_folder = if role == Role::Partial {
+            layout::PARTIALS
+        } else {
+            ""
+        };
         fs::create_dir_all(self.root().join(own_folder)).map_err(io_error(path))?;
         let root = self.root().canonicalize().map_err(io_error(path))?;
         let full = root.join(path);
-        let real = full.ancestors().find_map(|there| Some((there.canonicalize().ok()?, full.strip_prefix(there).ok()?)));
-        let real: PathBuf = real.map(|(there, rest)| there.iter().chain(rest).collect()).ok_or_else(misplaced)?;
+        let real = full
+            .ancestors()
+            .find_map(|there| Some((there.canonicalize().ok()?, full.strip_prefix(there).ok()?)));
+        let real: PathBuf = real
+            .map(|(there, rest)| there.iter().chain(rest).collect())
+            .ok_or_else(misplaced)?;
         match out_of_bounds(&root, path, &real, self.0.options.follow_links) {
             Some(_) => Err(misplaced()),
             None => Ok((role, real)),
@@ -95,29 +127,51 @@ impl Library {
         let (path, failed) = (&draft.path, io_error(&draft.path));
         let (role, real) = self.place(path)?;
         let folder = real.parent().unwrap_or(&real);
-        let lock = fs::create_dir_all(folder).and_then(|()| LockedFolder::new(folder)).map_err(&failed)?;
+        let lock = fs::create_dir_all(folder)
+            .and_then(|()| LockedFolder::new(folder))
+            .map_err(&failed)?;
         let old = match fs::read(&real).and_then(|bytes| Ok((bytes, real.metadata()?))) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => None,
             old => Some(old.map_err(&failed)?),
         };
         let text = normalise(&draft.text, role.last_line());
-        let (old_text, fault) = old.as_ref().map(|(bytes, _)| decode(bytes, role.last_line())).unzip();
+        let (old_text, fault) = old
+            .as_ref()
+            .map(|(bytes, _)| decode(bytes, role.last_line()))
+            .unzip();
         if old_text.as_deref() == Some(&text) {
             return Ok(());
         } else if !overwrite && old_text.as_deref().map(Fingerprint::of) != draft.base {
             return Err(SaveError::Changed(path.clone()));
-        } else if old.as_ref().is_some_and(|(_, metadata)| metadata.permissions().readonly()) {
+        } else if old
+            .as_ref()
+            .is_some_and(|(_, metadata)| metadata.permissions().readonly())
+        {
             return Err(SaveError::ReadOnly(path.clone()));
         } else if let Some(fault) = fault.flatten().filter(|_| text.contains('\u{fffd}')) {
             // Those marks stand for bytes that we could not read, and would replace them.
             return Err(fault.into());
         }
-        let fresh = if role == Role::Prompt && path.extension().is_some_and(|it| it == "json") { b"{}".as_slice() } else { b"" };
-        let bytes = encode_like(old.as_ref().map_or(fresh, |(bytes, _)| bytes), &text, role.last_line());
+        let fresh = if role == Role::Prompt && path.extension().is_some_and(|it| it == "json") {
+            b"{}".as_slice()
+        } else {
+            b""
+        };
+        let bytes = encode_like(
+            old.as_ref().map_or(fresh, |(bytes, _)| bytes),
+            &text,
+            role.last_line(),
+        );
         match decode(&bytes, role.last_line()) {
             _ if bytes.len() as u64 > role.most_bytes() => Err(role.too_large().into()),
             (_, Some(fault)) => Err(fault.into()),
-            _ => write::put(&lock, &real, &bytes, old.as_ref().map(|(_, metadata)| metadata)).map_err(failed),
+            _ => write::put(
+                &lock,
+                &real,
+                &bytes,
+                old.as_ref().map(|(_, metadata)| metadata),
+            )
+            .map_err(failed),
         }
     }
 }

@@ -70,7 +70,12 @@ impl Library {
         let root = std::path::absolute(root).unwrap_or_else(|_| root.to_owned());
         let scan = Scan::new(&root, &options, None);
         let published = Sender::new(scan.snapshot.clone());
-        Self(Arc::new(Shared { root, options, scan: Mutex::new(scan), published }))
+        Self(Arc::new(Shared {
+            root,
+            options,
+            scan: Mutex::new(scan),
+            published,
+        }))
     }
 
     /// Absolute, with links left as they are: the library may be a link that gets swapped.

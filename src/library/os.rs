@@ -18,18 +18,32 @@ impl Stamp {
     #[cfg(unix)]
     pub fn of(metadata: &Metadata) -> Self {
         use std::os::unix::fs::MetadataExt;
-        let since = Duration::new(metadata.ctime().unsigned_abs(), u32::try_from(metadata.ctime_nsec()).unwrap_or_default());
-        Self { identity: metadata.ino(), size: metadata.len(), changed: SystemTime::UNIX_EPOCH + since }
+        let since = Duration::new(
+            metadata.ctime().unsigned_abs(),
+            u32::try_from(metadata.ctime_nsec()).unwrap_or_default(),
+        );
+        Self {
+            identity: metadata.ino(),
+            size: metadata.len(),
+            changed: SystemTime::UNIX_EPOCH + since,
+        }
     }
 
     #[cfg(not(unix))]
     pub fn of(metadata: &Metadata) -> Self {
-        Self { identity: 0, size: metadata.len(), changed: metadata.modified().unwrap_or(SystemTime::UNIX_EPOCH) }
+        Self {
+            identity: 0,
+            size: metadata.len(),
+            changed: metadata.modified().unwrap_or(SystemTime::UNIX_EPOCH),
+        }
     }
 
     /// Whether a change after `now` is sure to give another stamp.
     pub fn is_settled(self, now: SystemTime) -> bool {
-        let coarse = self.changed.duration_since(SystemTime::UNIX_EPOCH).is_ok_and(|since| since.subsec_nanos() == 0);
+        let coarse = self
+            .changed
+            .duration_since(SystemTime::UNIX_EPOCH)
+            .is_ok_and(|since| since.subsec_nanos() == 0);
         let tick = Duration::from_millis(if coarse { 2000 } else { 20 });
         now.duration_since(self.changed).is_ok_and(|age| age > tick)
     }
@@ -57,7 +71,8 @@ pub fn inherit(file: &File, from: &Metadata) -> io::Result<()> {
     #[cfg(unix)]
     {
         use std::os::unix::fs::{MetadataExt, fchown};
-        let _ = fchown(file, Some(from.uid()), Some(from.gid())).or_else(|_| fchown(file, None, Some(from.gid())));
+        let _ = fchown(file, Some(from.uid()), Some(from.gid()))
+            .or_else(|_| fchown(file, None, Some(from.gid())));
     }
     file.set_permissions(from.permissions())
 }

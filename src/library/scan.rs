@@ -36,14 +36,28 @@ impl Scan {
     pub fn new(root: &Path, options: &Options, before: Option<&Self>) -> Self {
         // Resolved once, so that a link swapped midway can't mix two libraries.
         let root = root.canonicalize().unwrap_or_else(|_| root.to_owned());
-        let Walk { layout, found, folders, linked } = Walk::new(&root, options.follow_links);
+        let Walk {
+            layout,
+            found,
+            folders,
+            linked,
+        } = Walk::new(&root, options.follow_links);
         let before = before.filter(|before| {
             let around = before.snapshot.surroundings();
             around.layout == layout && around.root == root
         });
-        let earlier: HashMap<&OsStr, &Known> = before.iter().flat_map(|it| &it.known).map(|it| (it.file.path.as_os_str(), it)).collect();
+        let earlier: HashMap<&OsStr, &Known> = before
+            .iter()
+            .flat_map(|it| &it.known)
+            .map(|it| (it.file.path.as_os_str(), it))
+            .collect();
         let earlier_of = |path: &Path| earlier.get(path.as_os_str()).copied();
-        let reader = Reader { root: &root, layout, options, now: SystemTime::now() };
+        let reader = Reader {
+            root: &root,
+            layout,
+            options,
+            now: SystemTime::now(),
+        };
         let known: Vec<(Known, bool)> = (found.into_par_iter().with_min_len(32))
             .filter_map(|found| {
                 let earlier = earlier_of(&found.path).filter(|it| it.file.role == found.role);
@@ -56,17 +70,38 @@ impl Scan {
         // The scan before, if none of its files of some kind was added, changed or removed.
         let unchanged = |kind: fn(&File) -> bool| {
             let mut now = known.iter().filter(|(known, _)| kind(&known.file));
-            let then = |before: &Self| before.known.iter().filter(|known| kind(&known.file)).count();
-            before.filter(|before| now.clone().count() == then(before) && now.all(|&(_, same)| same))
+            let then = |before: &Self| {
+                before
+                    .known
+                    .iter()
+                    .filter(|known| kind(&known.file))
+                    .count()
+            };
+            before
+                .filter(|before| now.clone().count() == then(before) && now.all(|&(_, same)| same))
         };
         let files = || known.iter().map(|(known, _)| &*known.file);
-        let snapshot = unchanged(|_| true).map(|before| before.snapshot.clone()).unwrap_or_else(|| {
-            let around = unchanged(File::is_shared).map(|before| before.snapshot.surroundings().clone()).unwrap_or_else(|| {
-                Surroundings::new(root.clone(), layout, &files().filter(|file| file.is_shared()).collect::<Vec<_>>()).into()
+        let snapshot = unchanged(|_| true)
+            .map(|before| before.snapshot.clone())
+            .unwrap_or_else(|| {
+                let around = unchanged(File::is_shared)
+                    .map(|before| before.snapshot.surroundings().clone())
+                    .unwrap_or_else(|| {
+                        Surroundings::new(
+                            root.clone(),
+                            layout,
+                            &files().filter(|file| file.is_shared()).collect::<Vec<_>>(),
+                        )
+                        .into()
+                    });
+                Snapshot::new(files(), around, options.extensions.clone()).into()
             });
-            Snapshot::new(files(), around, options.extensions.clone()).into()
-        });
-        Self { snapshot, folders, linked, known: known.into_iter().map(|(known, _)| known).collect() }
+        Self {
+            snapshot,
+            folders,
+            linked,
+            known: known.into_iter().map(|(known, _)| known).collect(),
+        }
     }
 }
 
@@ -81,20 +116,28 @@ impl Reader<'_> {
     /// `None` for a file that has gone since it was found.
     fn read(&self, Found { path, role, barred }: Found, earlier: Option<&Known>) -> Option<Known> {
         let full = self.root.join(&path);
-        let kept = |same: &dyn Fn(&File) -> bool| earlier.map(|it| it.file.clone()).filter(|file| same(file));
+        let kept = |same: &dyn Fn(&File) -> bool| {
+            earlier.map(|it| it.file.clone()).filter(|file| same(file))
+        };
         let unstamped = |file: File| {
-            let file = kept(&|earlier| earlier.says_the_same_as(&file)).unwrap_or_else(|| file.into());
+            let file =
+                kept(&|earlier| earlier.says_the_same_as(&file)).unwrap_or_else(|| file.into());
             Some(Known { stamp: None, file })
         };
         let unreadable = |problem| unstamped(File::unreadable(&path, role, "".into(), problem));
         let failed = |error: io::Error| match error.kind() {
             io::ErrorKind::NotFound => None,
-            _ => unreadable(Diagnostic::new(Code::Unreadable, format!("the file can't be read: {error}"))),
+            _ => unreadable(Diagnostic::new(
+                Code::Unreadable,
+                format!("the file can't be read: {error}"),
+            )),
         };
         match (barred, role) {
             (Some(problem), _) => return unreadable(*problem),
             (None, Role::Folder) => return unstamped(File::new(&path, role, Held::Plain)),
-            (None, Role::Skipped(why)) => return unstamped(File::new(&path, role, Held::Skipped(why))),
+            (None, Role::Skipped(why)) => {
+                return unstamped(File::new(&path, role, Held::Skipped(why)));
+            }
             _ => {}
         }
         let metadata = match fs::metadata(&full) {
@@ -104,15 +147,31 @@ impl Reader<'_> {
         let stamp = Some(Stamp::of(&metadata)).filter(|stamp| stamp.is_settled(self.now));
         let file = match kept(&|_| stamp.is_some() && earlier.is_some_and(|it| it.stamp == stamp)) {
             Some(file) => file,
-            None if role == Role::Asset => File::new(&path, role, Held::Asset(Asset::new(metadata.len(), move || read(&full, role, 0)))).into(),
+            None if role == Role::Asset => File::new(
+                &path,
+                role,
+                Held::Asset(Asset::new(metadata.len(), move || read(&full, role, 0))),
+            )
+            .into(),
             None if metadata.len() > role.most_bytes() => return unreadable(role.too_large()),
             None => {
                 self.options.progress.fetch_add(1, Ordering::Relaxed);
-                let folder = self.root.file_name().and_then(OsStr::to_str).unwrap_or_default();
-                match read(&full, role, metadata.len()).map(|bytes| decode(&bytes, role.last_line())) {
-                    Ok((text, None)) => kept(&|file| file.was_read_from(&text))
-                        .unwrap_or_else(|| File::read(self.layout, folder, &path, role, text.into()).into()),
-                    Ok((text, Some(problem))) => File::unreadable(&path, role, text.into(), problem).into(),
+                let folder = self
+                    .root
+                    .file_name()
+                    .and_then(OsStr::to_str)
+                    .unwrap_or_default();
+                match read(&full, role, metadata.len())
+                    .map(|bytes| decode(&bytes, role.last_line()))
+                {
+                    Ok((text, None)) => {
+                        kept(&|file| file.was_read_from(&text)).unwrap_or_else(|| {
+                            File::read(self.layout, folder, &path, role, text.into()).into()
+                        })
+                    }
+                    Ok((text, Some(problem))) => {
+                        File::unreadable(&path, role, text.into(), problem).into()
+                    }
                     Err(error) => return failed(error),
                 }
             }
@@ -124,6 +183,12 @@ impl Reader<'_> {
 /// Bounded, since a file can grow after its size was checked.
 fn read(path: &Path, role: Role, expected: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::with_capacity(usize::try_from(expected + 1).unwrap_or_default());
-    fs::File::open(path)?.take(role.most_bytes() + 1).read_to_end(&mut bytes)?;
-    if bytes.len() as u64 > role.most_bytes() { Err(io::Error::other(role.too_large().message)) } else { Ok(bytes) }
+    fs::File::open(path)?
+        .take(role.most_bytes() + 1)
+        .read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > role.most_bytes() {
+        Err(io::Error::other(role.too_large().message))
+    } else {
+        Ok(bytes)
+    }
 }

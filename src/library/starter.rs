@@ -9,7 +9,9 @@ use super::{SaveError, create_all};
 static STARTER: Dir = include_dir!("$CARGO_MANIFEST_DIR/prompts");
 
 fn files(folder: &'static Dir) -> Vec<(PathBuf, &'static [u8])> {
-    let own = folder.files().map(|file| (file.path().to_owned(), file.contents()));
+    let own = folder
+        .files()
+        .map(|file| (file.path().to_owned(), file.contents()));
     own.chain(folder.dirs().flat_map(files)).collect()
 }
 

@@ -28,30 +28,70 @@ pub struct Walk {
 }
 
 fn layout_of(root: &Path) -> Layout {
-    let subfolders = root.read_dir().into_iter().flatten().flatten().filter(|entry| entry.file_type().is_ok_and(|kind| !kind.is_file()));
-    let mut subfolders = subfolders.filter(|entry| Layout::TotalCms.is_collection(entry.file_name().as_ref()));
-    let is_cms = root.join(totalcms::PROMPTS).is_dir() || subfolders.any(|entry| entry.path().join(totalcms::META).is_file());
-    if is_cms { Layout::TotalCms } else { Layout::Native }
+    let subfolders = root
+        .read_dir()
+        .into_iter()
+        .flatten()
+        .flatten()
+        .filter(|entry| entry.file_type().is_ok_and(|kind| !kind.is_file()));
+    let mut subfolders =
+        subfolders.filter(|entry| Layout::TotalCms.is_collection(entry.file_name().as_ref()));
+    let is_cms = root.join(totalcms::PROMPTS).is_dir()
+        || subfolders.any(|entry| entry.path().join(totalcms::META).is_file());
+    if is_cms {
+        Layout::TotalCms
+    } else {
+        Layout::Native
+    }
 }
 
 /// Why the file at `path`, which is really at `real`, is out of bounds.
-pub fn out_of_bounds(root: &Path, path: &Path, real: &Path, follow_links: bool) -> Option<Diagnostic> {
-    let problem = |place: &str| Diagnostic::new(Code::OutsideLink, format!("this link leaves {place}, so it is skipped"));
-    let own = [layout::PARTIALS, layout::ASSETS].into_iter().find(|own| path.starts_with(own));
-    match own.filter(|own| !root.join(own).canonicalize().is_ok_and(|folder| real.starts_with(folder))) {
+pub fn out_of_bounds(
+    root: &Path,
+    path: &Path,
+    real: &Path,
+    follow_links: bool,
+) -> Option<Diagnostic> {
+    let problem = |place: &str| {
+        Diagnostic::new(
+            Code::OutsideLink,
+            format!("this link leaves {place}, so it is skipped"),
+        )
+    };
+    let own = [layout::PARTIALS, layout::ASSETS]
+        .into_iter()
+        .find(|own| path.starts_with(own));
+    match own.filter(|own| {
+        !root
+            .join(own)
+            .canonicalize()
+            .is_ok_and(|folder| real.starts_with(folder))
+    }) {
         Some(own) => Some(problem(&format!("{own}/")).hint("put the file itself there")),
-        None => (!follow_links && !real.starts_with(root)).then(|| problem("the library").hint("pass --follow-links to read it")),
+        None => (!follow_links && !real.starts_with(root))
+            .then(|| problem("the library").hint("pass --follow-links to read it")),
     }
 }
 
 impl Walk {
     /// `root` has its links resolved.
     pub fn new(root: &Path, follow_links: bool) -> Self {
-        let mut walk = Self { layout: layout_of(root), folders: vec![root.to_owned()], ..Self::default() };
-        let mut entries = WalkDir::new(root).min_depth(1).follow_links(true).into_iter();
+        let mut walk = Self {
+            layout: layout_of(root),
+            folders: vec![root.to_owned()],
+            ..Self::default()
+        };
+        let mut entries = WalkDir::new(root)
+            .min_depth(1)
+            .follow_links(true)
+            .into_iter();
         while let Some(entry) = entries.next() {
             match entry {
-                Ok(entry) if !walk.visit(root, &entry, follow_links) && entry.file_type().is_dir() => entries.skip_current_dir(),
+                Ok(entry)
+                    if !walk.visit(root, &entry, follow_links) && entry.file_type().is_dir() =>
+                {
+                    entries.skip_current_dir()
+                }
                 Ok(_) => {}
                 Err(error) => walk.fail(root, &error),
             }
@@ -67,11 +107,26 @@ impl Walk {
         let role = match is_folder {
             true => self.layout.enters(path).then_some(Role::Folder),
             // Opening a pipe or a device could wait for ever.
-            false => self.layout.role(path).filter(|_| entry.file_type().is_file()),
+            false => self
+                .layout
+                .role(path)
+                .filter(|_| entry.file_type().is_file()),
         };
         let Some(role) = role else { return false };
-        let real = (is_folder || entry.path_is_symlink()).then(|| entry.path().canonicalize().ok()).flatten();
-        let barred = entry.path_is_symlink().then(|| out_of_bounds(root, path, real.as_deref().unwrap_or(Path::new("")), follow_links)).flatten();
+        let real = (is_folder || entry.path_is_symlink())
+            .then(|| entry.path().canonicalize().ok())
+            .flatten();
+        let barred = entry
+            .path_is_symlink()
+            .then(|| {
+                out_of_bounds(
+                    root,
+                    path,
+                    real.as_deref().unwrap_or(Path::new("")),
+                    follow_links,
+                )
+            })
+            .flatten();
         let open = barred.is_none();
         match real.filter(|_| open) {
             Some(folder) if is_folder => self.folders.push(folder),
@@ -82,32 +137,68 @@ impl Walk {
             None => {}
         }
         if !is_folder || !open || self.layout.is_collection(path) {
-            self.found.push(Found { path: path.to_owned(), role, barred: barred.map(Box::new) });
+            self.found.push(Found {
+                path: path.to_owned(),
+                role,
+                barred: barred.map(Box::new),
+            });
         }
         open
     }
 
     fn fail(&mut self, root: &Path, error: &walkdir::Error) {
-        let Some((full, path)) = error.path().and_then(|full| Some((full, full.strip_prefix(root).ok()?))) else { return };
+        let Some((full, path)) = error
+            .path()
+            .and_then(|full| Some((full, full.strip_prefix(root).ok()?)))
+        else {
+            return;
+        };
         let (Some(cause), Ok(metadata)) = (error.io_error(), full.symlink_metadata()) else {
             // A link back to a folder above adds nothing, and neither does what was just removed.
             return;
         };
-        let could_be_folder = (metadata.is_dir() || path.extension().is_none()) && self.layout.enters(path);
-        if let Some(role) = if could_be_folder { Some(Role::Folder) } else { self.layout.role(path) } {
-            let what = if metadata.is_symlink() { "this link leads nowhere" } else { "this folder can't be read" };
+        let could_be_folder =
+            (metadata.is_dir() || path.extension().is_none()) && self.layout.enters(path);
+        if let Some(role) = if could_be_folder {
+            Some(Role::Folder)
+        } else {
+            self.layout.role(path)
+        } {
+            let what = if metadata.is_symlink() {
+                "this link leads nowhere"
+            } else {
+                "this folder can't be read"
+            };
             self.found.retain(|found| found.path != path);
             let problem = Diagnostic::new(Code::Unreadable, format!("{what}: {cause}"));
-            self.found.push(Found { path: path.to_owned(), role, barred: Some(problem.into()) });
+            self.found.push(Found {
+                path: path.to_owned(),
+                role,
+                barred: Some(problem.into()),
+            });
         }
     }
 
     fn skip_what_skills_own(&mut self) {
-        let owners = self.found.iter().filter(|found| found.role == Role::Prompt && layout::owns_folder(&found.path));
-        let owned: HashSet<PathBuf> = owners.filter_map(|found| found.path.parent().map(Path::to_owned)).collect();
-        for found in self.found.iter_mut().filter(|found| !owned.is_empty() && found.role == Role::Prompt) {
-            if !layout::owns_folder(&found.path) && found.path.ancestors().any(|folder| owned.contains(folder)) {
-                (found.role, found.barred) = (Role::Skipped(Skip("it belongs to a skill or a pattern")), None);
+        let owners = self
+            .found
+            .iter()
+            .filter(|found| found.role == Role::Prompt && layout::owns_folder(&found.path));
+        let owned: HashSet<PathBuf> = owners
+            .filter_map(|found| found.path.parent().map(Path::to_owned))
+            .collect();
+        for found in self
+            .found
+            .iter_mut()
+            .filter(|found| !owned.is_empty() && found.role == Role::Prompt)
+        {
+            if !layout::owns_folder(&found.path)
+                && found.path.ancestors().any(|folder| owned.contains(folder))
+            {
+                (found.role, found.barred) = (
+                    Role::Skipped(Skip("it belongs to a skill or a pattern")),
+                    None,
+                );
             }
         }
     }

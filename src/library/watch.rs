@@ -7,7 +7,9 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
 use notify::event::{AccessKind, AccessMode, ModifyKind};
-use notify::{Config, Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
+use notify::{
+    Config, Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _,
+};
 
 use super::Library;
 use super::os::Stamp;
@@ -39,11 +41,24 @@ impl Library {
     pub fn watch(&self) -> io::Result<Watcher> {
         let (sender, signals) = mpsc::channel();
         let (events, library) = (sender.clone(), self.clone());
-        std::thread::Builder::new().name("watch".to_owned()).spawn(move || {
-            let config = Config::default().with_event_kinds(EventKindMask::CORE | EventKindMask::ACCESS_CLOSE);
-            let source = RecommendedWatcher::new(move |event| drop(events.send(Signal::Event(event))), config);
-            Follower { library, signals, source: source.ok(), place: None, state: State::default() }.run();
-        })?;
+        std::thread::Builder::new()
+            .name("watch".to_owned())
+            .spawn(move || {
+                let config = Config::default()
+                    .with_event_kinds(EventKindMask::CORE | EventKindMask::ACCESS_CLOSE);
+                let source = RecommendedWatcher::new(
+                    move |event| drop(events.send(Signal::Event(event))),
+                    config,
+                );
+                Follower {
+                    library,
+                    signals,
+                    source: source.ok(),
+                    place: None,
+                    state: State::default(),
+                }
+                .run();
+            })?;
         Ok(Watcher(sender))
     }
 }
@@ -52,7 +67,10 @@ impl Library {
 type Place = Option<(PathBuf, u64)>;
 
 fn place_of(folder: &Path) -> Place {
-    Some((folder.canonicalize().ok()?, Stamp::of(&folder.metadata().ok()?).identity))
+    Some((
+        folder.canonicalize().ok()?,
+        Stamp::of(&folder.metadata().ok()?).identity,
+    ))
 }
 
 struct Follower {
@@ -80,17 +98,26 @@ impl Follower {
         let library = self.library.clone();
         self.follow(&library.latest_scan());
         while !self.state.stopped {
-            let due = self.state.pending.map(|(first, latest)| match self.state.open.is_empty() {
-                true => (first + PATIENCE).min(latest + QUIET),
-                false => first + PATIENCE,
+            let due = self
+                .state
+                .pending
+                .map(|(first, latest)| match self.state.open.is_empty() {
+                    true => (first + PATIENCE).min(latest + QUIET),
+                    false => first + PATIENCE,
+                });
+            let wait = due.map_or(PLACE_CHECK, |due| {
+                due.saturating_duration_since(Instant::now())
             });
-            let wait = due.map_or(PLACE_CHECK, |due| due.saturating_duration_since(Instant::now()));
             match (!wait.is_zero()).then(|| self.signals.recv_timeout(wait)) {
                 Some(Ok(signal)) => self.note(signal),
                 Some(Err(RecvTimeoutError::Disconnected)) => return,
                 _ if due.is_some() => library.reload_if(|scan| self.has_settled(scan)),
                 // A folder that the system would not watch has to be looked at unasked.
-                _ if place_of(library.root()) != self.place || self.state.watched.values().any(|ok| !ok) => self.touch(),
+                _ if place_of(library.root()) != self.place
+                    || self.state.watched.values().any(|ok| !ok) =>
+                {
+                    self.touch()
+                }
                 _ => {}
             }
         }
@@ -108,7 +135,8 @@ impl Follower {
         while let Ok(signal) = self.signals.try_recv() {
             self.note(signal);
         }
-        let settled = self.state.pending.is_none() || since.is_none_or(|since| since.elapsed() >= PATIENCE);
+        let settled =
+            self.state.pending.is_none() || since.is_none_or(|since| since.elapsed() >= PATIENCE);
         self.follow(scan);
         if let (false, Some(since), Some((first, _))) = (settled, since, &mut self.state.pending) {
             *first = since;
@@ -122,11 +150,18 @@ impl Follower {
         let place = place_of(&around.root);
         let moved = std::mem::replace(&mut self.place, place) != self.place;
         (self.state.layout, self.state.linked) = (around.layout, scan.linked.clone());
-        let wanted: HashSet<&PathBuf> = scan.folders.iter().filter(|_| self.place.is_some()).collect();
+        let wanted: HashSet<&PathBuf> = scan
+            .folders
+            .iter()
+            .filter(|_| self.place.is_some())
+            .collect();
         self.forget(|folder| moved || !wanted.contains(folder));
         for folder in wanted {
             if !self.state.watched.contains_key(folder) {
-                let ok = self.source.as_mut().is_some_and(|it| it.watch(folder, RecursiveMode::NonRecursive).is_ok());
+                let ok = self
+                    .source
+                    .as_mut()
+                    .is_some_and(|it| it.watch(folder, RecursiveMode::NonRecursive).is_ok());
                 self.state.watched.insert(folder.clone(), ok);
                 self.touch();
             }
@@ -150,10 +185,18 @@ impl Follower {
         };
         for path in event.paths {
             match event.kind {
-                EventKind::Modify(ModifyKind::Data(_)) | EventKind::Access(_) if !self.is_read(&path) => continue,
+                EventKind::Modify(ModifyKind::Data(_)) | EventKind::Access(_)
+                    if !self.is_read(&path) =>
+                {
+                    continue;
+                }
                 // Only Linux tells of the close.
-                EventKind::Modify(ModifyKind::Data(_)) if cfg!(target_os = "linux") => drop(self.state.open.insert(path)),
-                EventKind::Access(AccessKind::Close(AccessMode::Write)) => drop(self.state.open.remove(&path)),
+                EventKind::Modify(ModifyKind::Data(_)) if cfg!(target_os = "linux") => {
+                    drop(self.state.open.insert(path))
+                }
+                EventKind::Access(AccessKind::Close(AccessMode::Write)) => {
+                    drop(self.state.open.remove(&path))
+                }
                 EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(_)) => {
                     self.state.open.remove(&path);
                     // Another folder may take its place, and its watch does not carry over.
@@ -169,8 +212,16 @@ impl Follower {
 
     /// Whether a scan could read the file. An editor's swap file or a log must not keep it waiting.
     fn is_read(&self, file: &Path) -> bool {
-        let inside = self.place.as_ref().and_then(|(root, _)| file.strip_prefix(root).ok());
-        let plain = inside.filter(|path| path.parent().is_some_and(|folder| folder.as_os_str().is_empty() || self.state.layout.enters(folder)));
-        self.state.linked.contains(file) || plain.is_none_or(|path| self.state.layout.role(path).is_some())
+        let inside = self
+            .place
+            .as_ref()
+            .and_then(|(root, _)| file.strip_prefix(root).ok());
+        let plain = inside.filter(|path| {
+            path.parent().is_some_and(|folder| {
+                folder.as_os_str().is_empty() || self.state.layout.enters(folder)
+            })
+        });
+        self.state.linked.contains(file)
+            || plain.is_none_or(|path| self.state.layout.role(path).is_some())
     }
 }

@@ -5,13 +5,18 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+/// The type of an argument's value.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum ArgumentKind {
+    /// Any text.
     #[default]
     String,
+    /// A whole number.
     Integer,
+    /// Any finite number.
     Number,
+    /// `true` or `false`; also `yes`, `no`, `on`, `off`, `1` and `0`.
     Boolean,
 }
 
@@ -24,10 +29,10 @@ pub enum Typed<'a> {
 }
 
 impl ArgumentKind {
-    pub const ALL: [Self; 4] = [Self::String, Self::Integer, Self::Number, Self::Boolean];
+    pub(crate) const ALL: [Self; 4] = [Self::String, Self::Integer, Self::Number, Self::Boolean];
 
     /// `None` where the text is not of this type.
-    pub fn parse(self, text: &str) -> Option<Typed<'_>> {
+    pub(crate) fn parse(self, text: &str) -> Option<Typed<'_>> {
         let word = text.trim();
         match self {
             Self::String => Some(Typed::String(text)),
@@ -48,7 +53,7 @@ impl ArgumentKind {
     }
 
     /// Completes "must be …".
-    pub fn expectation(self) -> &'static str {
+    pub(crate) fn expectation(self) -> &'static str {
         match self {
             Self::String => "text",
             Self::Integer => "an integer",
@@ -88,7 +93,9 @@ pub struct Argument {
 impl Argument {
     /// A blank default is none.
     pub fn given_default(&self) -> Option<&str> {
-        self.default.as_deref().filter(|text| !text.trim().is_empty())
+        self.default
+            .as_deref()
+            .filter(|text| !text.trim().is_empty())
     }
 
     /// Optional free text.

@@ -19,6 +19,7 @@ pub struct Example {
     pub groups: Vec<String>,
     /// Argument values, by name.
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    #[schemars(extend("additionalProperties" = {"type": ["string", "number", "boolean", "null"]}))]
     pub args: IndexMap<String, String>,
     #[serde(skip_serializing_if = "Expect::is_empty")]
     pub expect: Expect,

@@ -52,12 +52,17 @@ struct Allowed<'a> {
 
 impl Allowed<'_> {
     fn contains(&self, text: &str) -> bool {
-        self.listed.iter().any(|list| list.iter().any(|it| it == text)) || self.live.iter().any(|it| it.contains_key(text))
+        self.listed
+            .iter()
+            .any(|list| list.iter().any(|it| it == text))
+            || self.live.iter().any(|it| it.contains_key(text))
     }
 
     fn iter(&self) -> impl Iterator<Item = &str> {
         let listed = self.listed.iter().flat_map(|list| list.iter());
-        listed.chain(self.live.iter().flat_map(|choices| choices.keys())).map(String::as_str)
+        listed
+            .chain(self.live.iter().flat_map(|choices| choices.keys()))
+            .map(String::as_str)
     }
 
     /// These are what completion would tell this caller anyway.
@@ -88,52 +93,106 @@ impl Snapshot {
             let given: Option<Cow<str>> = match values.get(&argument.name) {
                 None | Some(Value::Null) => None,
                 Some(Value::String(text)) => (!text.trim().is_empty()).then(|| text.into()),
-                Some(scalar @ (Value::Bool(_) | Value::Number(_))) => Some(scalar.to_string().into()),
+                Some(scalar @ (Value::Bool(_) | Value::Number(_))) => {
+                    Some(scalar.to_string().into())
+                }
                 Some(Value::Array(_) | Value::Object(_)) => {
-                    refuse(&format!("must be {}, not a list or a map", argument.kind.expectation()));
+                    refuse(&format!(
+                        "must be {}, not a list or a map",
+                        argument.kind.expectation()
+                    ));
                     continue;
                 }
             };
             match given {
-                Some(text) if argument.kind.parse(&text).is_none() => refuse(&format!("must be {}", argument.kind.expectation())),
+                Some(text) if argument.kind.parse(&text).is_none() => {
+                    refuse(&format!("must be {}", argument.kind.expectation()))
+                }
                 Some(text) => match self.allowed(reader, argument, effort)? {
-                    Some(allowed) if !allowed.contains(&text) => refuse(&format!("must be {}", allowed.in_words())),
+                    Some(allowed) if !allowed.contains(&text) => {
+                        refuse(&format!("must be {}", allowed.in_words()))
+                    }
                     _ => bound.push((argument, text)),
                 },
-                None if !argument.required => bound.extend(argument.given_default().map(|text| (argument, text.into()))),
+                None if !argument.required => {
+                    bound.extend(argument.given_default().map(|text| (argument, text.into())))
+                }
                 None if missing == Missing::Refuse => refuse("is required"),
                 None => {
                     let text = match (missing, argument.kind) {
-                        (Missing::Sample, ArgumentKind::Integer | ArgumentKind::Number) => "1".to_owned(),
+                        (Missing::Sample, ArgumentKind::Integer | ArgumentKind::Number) => {
+                            "1".to_owned()
+                        }
                         (Missing::Sample, ArgumentKind::Boolean) => "true".to_owned(),
                         _ => format!("‹{}›", argument.name),
                     };
-                    stand_ins.push(StandIn { name: argument.name.clone(), text: text.clone() });
+                    stand_ins.push(StandIn {
+                        name: argument.name.clone(),
+                        text: text.clone(),
+                    });
                     bound.push((argument, text.into()));
                 }
             }
         }
-        if faults.is_empty() { Ok(bound) } else { Err(Refusal::new(RefusalKind::BadArgument, faults.join("; "))) }
+        if faults.is_empty() {
+            Ok(bound)
+        } else {
+            Err(Refusal::new(RefusalKind::BadArgument, faults.join("; ")))
+        }
     }
 
     /// `None` for free text.
-    fn allowed<'a>(&'a self, reader: &Reader, argument: &'a Argument, effort: Effort) -> Result<Option<Allowed<'a>>, Refusal> {
-        let checked = (argument.choices.is_some() || !argument.sources.is_empty()) && self.unbound_provider(argument).is_none();
-        Ok(if checked { Some(self.offered(reader, argument, effort)?) } else { None })
+    fn allowed<'a>(
+        &'a self,
+        reader: &Reader,
+        argument: &'a Argument,
+        effort: Effort,
+    ) -> Result<Option<Allowed<'a>>, Refusal> {
+        let checked = (argument.choices.is_some() || !argument.sources.is_empty())
+            && self.unbound_provider(argument).is_none();
+        Ok(if checked {
+            Some(self.offered(reader, argument, effort)?)
+        } else {
+            None
+        })
     }
 
-    fn offered<'a>(&'a self, reader: &Reader, argument: &'a Argument, effort: Effort) -> Result<Allowed<'a>, Refusal> {
-        let mut allowed = Allowed { listed: argument.choices.iter().map(|list| list.into()).collect(), live: Vec::new() };
-        let most = if effort == Effort::Quick { QUICK_SCAN } else { usize::MAX };
-        let live = |kind, id, field| reader.choices(kind, id, field, most).ok_or_else(Refusal::needs_full_effort);
+    fn offered<'a>(
+        &'a self,
+        reader: &Reader,
+        argument: &'a Argument,
+        effort: Effort,
+    ) -> Result<Allowed<'a>, Refusal> {
+        let mut allowed = Allowed {
+            listed: argument.choices.iter().map(|list| list.into()).collect(),
+            live: Vec::new(),
+        };
+        let most = if effort == Effort::Quick {
+            QUICK_SCAN
+        } else {
+            usize::MAX
+        };
+        let live = |kind, id, field| {
+            reader
+                .choices(kind, id, field, most)
+                .ok_or_else(Refusal::needs_full_effort)
+        };
         for source in &argument.sources {
             match source {
-                ChoiceSource::Collection { id, field } => allowed.live.push(live(TargetKind::Collection, id, field)?),
-                ChoiceSource::View { id, field } => allowed.live.push(live(TargetKind::View, id, field)?),
-                ChoiceSource::Provider { id } => allowed.listed.push(match self.settings().providers.get(id) {
-                    Some(provider) => provider.values.as_slice().into(),
-                    None => self.extensions.provide(id, reader.caller(), effort)?.into(),
-                }),
+                ChoiceSource::Collection { id, field } => {
+                    allowed.live.push(live(TargetKind::Collection, id, field)?)
+                }
+                ChoiceSource::View { id, field } => {
+                    allowed.live.push(live(TargetKind::View, id, field)?)
+                }
+                ChoiceSource::Provider { id } => {
+                    allowed
+                        .listed
+                        .push(match self.settings().providers.get(id) {
+                            Some(provider) => provider.values.as_slice().into(),
+                            None => self.extensions.provide(id, reader.caller(), effort)?.into(),
+                        })
+                }
             }
         }
         Ok(allowed)
@@ -142,7 +201,11 @@ impl Snapshot {
     /// A provider that the argument names and nothing binds. Such an argument takes free text,
     /// unless the settings that might bind it are broken.
     pub fn unbound_provider<'a>(&self, argument: &'a Argument) -> Option<&'a str> {
-        let is_bound = |id| self.settings().providers.contains_key(id) || self.extensions.binds(id) || self.settings_error().is_some();
+        let is_bound = |id| {
+            self.settings().providers.contains_key(id)
+                || self.extensions.binds(id)
+                || self.settings_error().is_some()
+        };
         argument.sources.iter().find_map(|source| match source {
             ChoiceSource::Provider { id } if !is_bound(id) => Some(id.as_str()),
             _ => None,
@@ -151,26 +214,54 @@ impl Snapshot {
 
     /// All that `caller` may send for an argument. `None` for free text.
     pub fn choices(&self, caller: &Caller, argument: &Argument) -> Option<Vec<String>> {
-        let allowed = self.allowed(&self.reader(caller), argument, Effort::Full).ok()??;
+        let allowed = self
+            .allowed(&self.reader(caller), argument, Effort::Full)
+            .ok()??;
         let distinct: IndexSet<&str> = allowed.iter().collect();
         Some(distinct.into_iter().map(str::to_owned).collect())
     }
 
     /// The values that start with what was typed or, if none does, those that hold it.
-    pub(super) fn suggest(&self, reader: &Reader, argument: &Argument, typed: &str) -> Result<Completion, Refusal> {
+    pub(super) fn suggest(
+        &self,
+        reader: &Reader,
+        argument: &Argument,
+        typed: &str,
+    ) -> Result<Completion, Refusal> {
         let mut offered = self.offered(reader, argument, Effort::Full)?;
-        if argument.kind == ArgumentKind::Boolean && offered.listed.is_empty() && offered.live.is_empty() {
-            offered.listed.push(vec!["true".to_owned(), "false".to_owned()].into());
+        if argument.kind == ArgumentKind::Boolean
+            && offered.listed.is_empty()
+            && offered.live.is_empty()
+        {
+            offered
+                .listed
+                .push(vec!["true".to_owned(), "false".to_owned()].into());
         }
         let typed = typed.to_lowercase();
         let matching = |test: fn(&str, &str) -> bool| -> IndexSet<&str> {
-            let folded = |value: &str| if value.bytes().any(|b| !b.is_ascii() || b.is_ascii_uppercase()) { test(&value.to_lowercase(), &typed) } else { test(value, &typed) };
+            let folded = |value: &str| {
+                if value
+                    .bytes()
+                    .any(|b| !b.is_ascii() || b.is_ascii_uppercase())
+                {
+                    test(&value.to_lowercase(), &typed)
+                } else {
+                    test(value, &typed)
+                }
+            };
             offered.iter().filter(|value| folded(value)).collect()
         };
         let mut found = matching(|value, typed| value.starts_with(typed));
         if found.is_empty() {
             found = matching(|value, typed| value.contains(typed));
         }
-        Ok(Completion { total: found.len(), values: found.into_iter().take(MOST_SUGGESTIONS).map(str::to_owned).collect() })
+        Ok(Completion {
+            total: found.len(),
+            values: found
+                .into_iter()
+                .take(MOST_SUGGESTIONS)
+                .map(str::to_owned)
+                .collect(),
+        })
     }
 }

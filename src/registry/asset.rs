@@ -12,8 +12,15 @@ pub struct Asset {
 }
 
 impl Asset {
-    pub fn new(size: u64, read: impl Fn() -> io::Result<Vec<u8>> + Send + Sync + 'static) -> Arc<Self> {
-        Arc::new(Self { size, read: Box::new(read), bytes: OnceLock::new() })
+    pub fn new(
+        size: u64,
+        read: impl Fn() -> io::Result<Vec<u8>> + Send + Sync + 'static,
+    ) -> Arc<Self> {
+        Arc::new(Self {
+            size,
+            read: Box::new(read),
+            bytes: OnceLock::new(),
+        })
     }
 
     /// Whether sending it is light work for a thread that serves others.

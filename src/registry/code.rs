@@ -13,7 +13,7 @@ use crate::template::Effort;
 
 /// Why a handler gave no messages. Only an admin is shown it.
 pub type HandlerError = Box<dyn std::error::Error + Send + Sync>;
-pub(super) type Handler = Box<dyn Fn(&Request) -> Result<Vec<Message>, HandlerError> + Send + Sync>;
+pub type Handler = Box<dyn Fn(&Request) -> Result<Vec<Message>, HandlerError> + Send + Sync>;
 type Provider = Box<dyn Fn(&Caller) -> Vec<String> + Send + Sync>;
 
 /// A request that has passed the gate, with values that have passed their checks.
@@ -63,21 +63,35 @@ impl Extensions {
     }
 
     /// A provider that is not bound has no values.
-    pub(super) fn provide(&self, id: &str, caller: &Caller, effort: Effort) -> Result<Vec<String>, Refusal> {
+    pub(super) fn provide(
+        &self,
+        id: &str,
+        caller: &Caller,
+        effort: Effort,
+    ) -> Result<Vec<String>, Refusal> {
         match self.providers.get(id) {
             None => Ok(Vec::new()),
             Some(_) if effort == Effort::Quick => Err(Refusal::needs_full_effort()),
-            Some(provider) => catch_unwind(AssertUnwindSafe(|| provider(caller)))
-                .map_err(|_| Refusal::new(RefusalKind::Failed, "the provider of an argument's choices failed")),
+            Some(provider) => catch_unwind(AssertUnwindSafe(|| provider(caller))).map_err(|_| {
+                Refusal::new(
+                    RefusalKind::Failed,
+                    "the provider of an argument's choices failed",
+                )
+            }),
         }
     }
 }
 
 /// Other people's code may block, so it never runs at quick effort.
-pub(super) fn run(handler: &Handler, request: &Request, effort: Effort) -> Result<Vec<Message>, Stop> {
+pub(super) fn run(
+    handler: &Handler,
+    request: &Request,
+    effort: Effort,
+) -> Result<Vec<Message>, Stop> {
     if effort == Effort::Quick {
         return Err(Stop::NeedsFullEffort);
     }
-    let result = catch_unwind(AssertUnwindSafe(|| handler(request))).unwrap_or_else(|_| Err("its handler panicked".into()));
+    let result = catch_unwind(AssertUnwindSafe(|| handler(request)))
+        .unwrap_or_else(|_| Err("its handler panicked".into()));
     result.map_err(|error| Diagnostic::new(Code::Template, error.to_string()).into())
 }

@@ -38,23 +38,46 @@ impl Snapshot {
     /// This snapshot as it would be once `draft` is saved.
     pub fn with_draft(&self, draft: &Draft) -> Self {
         let (path, mut partials) = (draft.path.as_path(), self.partials.clone());
-        let role = if path.starts_with(layout::PARTIALS) { Role::Partial } else { Role::Prompt };
+        let role = if path.starts_with(layout::PARTIALS) {
+            Role::Partial
+        } else {
+            Role::Prompt
+        };
         let text: Arc<str> = normalise(&draft.text, role.last_line()).into();
-        let others = self.entries.iter().filter(|entry| entry.format.is_some() && entry.path.as_os_str() != path.as_os_str());
+        let others = self
+            .entries
+            .iter()
+            .filter(|entry| entry.format.is_some() && entry.path.as_os_str() != path.as_os_str());
         let mut entries: Vec<Arc<Entry>> = others.cloned().collect();
         match role {
             Role::Partial => {
-                let saved = partials.names().filter_map(|name| Some((name.to_owned(), partials.source(name)?.into())));
+                let saved = partials
+                    .names()
+                    .filter_map(|name| Some((name.to_owned(), partials.source(name)?.into())));
                 partials = Partials::new(saved.chain([(layout::name_within(path), text)])).into();
             }
-            _ if text.len() as u64 > role.most_bytes() => entries.push(Entry::unreadable(path, text, role.too_large()).into()),
+            _ if text.len() as u64 > role.most_bytes() => {
+                entries.push(Entry::unreadable(path, text, role.too_large()).into())
+            }
             _ => {
-                let not_one = |Skip(why)| Diagnostic::new(Code::BadValue, format!("this would not be a prompt: {why}"));
+                let not_one = |Skip(why)| {
+                    Diagnostic::new(Code::BadValue, format!("this would not be a prompt: {why}"))
+                };
                 let entry = Entry::read(path, text.clone(), self.around.folder_name());
-                entries.push(entry.unwrap_or_else(|skip| Entry::unreadable(path, text, not_one(skip))).into());
+                entries.push(
+                    entry
+                        .unwrap_or_else(|skip| Entry::unreadable(path, text, not_one(skip)))
+                        .into(),
+                );
             }
         }
-        Self::index(entries, self.skipped.clone(), partials, self.around.clone(), self.extensions.clone())
+        Self::index(
+            entries,
+            self.skipped.clone(),
+            partials,
+            self.around.clone(),
+            self.extensions.clone(),
+        )
     }
 
     /// The format that new prompts take: the commonest here, or else the one that the folder calls for.
@@ -63,8 +86,15 @@ impl Snapshot {
         for format in self.entries.iter().filter_map(|entry| entry.format) {
             *counts.entry(format).or_default() += 1;
         }
-        let commonest = counts.into_iter().max_by_key(|&(format, count)| (count, format == Format::YAML, format.label()));
-        let drupal = || self.skipped.iter().any(|(path, _)| path == Path::new("core.extension.yml")).then_some(Format::Drupal);
+        let commonest = counts
+            .into_iter()
+            .max_by_key(|&(format, count)| (count, format == Format::YAML, format.label()));
+        let drupal = || {
+            self.skipped
+                .iter()
+                .any(|(path, _)| path == Path::new("core.extension.yml"))
+                .then_some(Format::Drupal)
+        };
         match self.around.layout {
             Layout::TotalCms => Format::TotalCms,
             Layout::Native => (commonest.map(|(format, _)| format).or_else(drupal))
@@ -76,37 +106,88 @@ impl Snapshot {
     /// A new file for `prompt`, in [`Self::format`] and less what that lacks. The syntax is the format's own.
     pub fn new_draft(&self, prompt: &Prompt) -> Result<Draft, Diagnostic> {
         let format = self.format();
-        let path = self.around.layout.prompt_folder().join(format.file_for(&prompt.name));
+        let path = self
+            .around
+            .layout
+            .prompt_folder()
+            .join(format.file_for(&prompt.name));
         self.refuse_taken(&prompt.name, &path)?;
-        let text = format::create(format, &path, &Prompt { syntax: format.syntax(), ..prompt.clone() })?;
-        self.refuse_skipped(Draft { path, base: None, text })
+        let text = format::create(
+            format,
+            &path,
+            &Prompt {
+                syntax: format.syntax(),
+                ..prompt.clone()
+            },
+        )?;
+        self.refuse_skipped(Draft {
+            path,
+            base: None,
+            text,
+        })
     }
 
     /// A new file beside `source`, with its text and the name `name`.
     pub fn copy_draft(&self, source: &Draft, name: &str) -> Result<Draft, Diagnostic> {
-        let unusable = || Diagnostic::new(Code::Unwritable, "its file has an error, which must be fixed first").in_file(&source.path);
+        let unusable = || {
+            Diagnostic::new(
+                Code::Unwritable,
+                "its file has an error, which must be fixed first",
+            )
+            .in_file(&source.path)
+        };
         let found = format::read(&source.path, &source.text).map_err(|_| unusable())?;
         let (format, prompt) = (found.format, found.prompt.map_err(|_| unusable())?);
-        let name = if format.lacks(Field::Name).is_some() { PromptName::from_path(name) } else { PromptName::new(name) };
+        let name = if format.lacks(Field::Name).is_some() {
+            PromptName::from_path(name)
+        } else {
+            PromptName::new(name)
+        };
         let name = name.map_err(|error| Diagnostic::new(Code::BadName, error.to_string()))?;
         let path = format.path_beside(&source.path, &name);
-        self.refuse_taken(&name, if path == source.path { Path::new("") } else { &path })?;
+        self.refuse_taken(
+            &name,
+            if path == source.path {
+                Path::new("")
+            } else {
+                &path
+            },
+        )?;
         let text = format::write(format, &path, &source.text, &Prompt { name, ..prompt })?;
-        self.refuse_skipped(Draft { path, base: None, text })
+        self.refuse_skipped(Draft {
+            path,
+            base: None,
+            text,
+        })
     }
 
     fn refuse_taken(&self, name: &str, path: &Path) -> Result<(), Diagnostic> {
-        let holder = self.entry(name).filter(|entry| entry.format.is_some()).or_else(|| self.entry_at(path));
+        let holder = self
+            .entry(name)
+            .filter(|entry| entry.format.is_some())
+            .or_else(|| self.entry_at(path));
         holder.map_or(Ok(()), |holder| {
-            let message = format!("{} already holds the prompt `{}`", holder.path.display(), holder.name);
+            let message = format!(
+                "{} already holds the prompt `{}`",
+                holder.path.display(),
+                holder.name
+            );
             Err(Diagnostic::new(Code::DuplicateName, message).hint("choose another name"))
         })
     }
 
     /// Some names, such as `_notes` and `cuedeck`, would make a file that is not read as a prompt.
     fn refuse_skipped(&self, draft: Draft) -> Result<Draft, Diagnostic> {
-        let is_prompt = self.around.layout.role(&draft.path) == Some(Role::Prompt) && format::read(&draft.path, &draft.text).is_ok();
-        let message = format!("a file called {} would not be a prompt", draft.path.display());
-        if is_prompt { Ok(draft) } else { Err(Diagnostic::new(Code::BadName, message).hint("choose another name")) }
+        let is_prompt = self.around.layout.role(&draft.path) == Some(Role::Prompt)
+            && format::read(&draft.path, &draft.text).is_ok();
+        let message = format!(
+            "a file called {} would not be a prompt",
+            draft.path.display()
+        );
+        if is_prompt {
+            Ok(draft)
+        } else {
+            Err(Diagnostic::new(Code::BadName, message).hint("choose another name"))
+        }
     }
 }

@@ -33,7 +33,10 @@ impl Entry {
     pub(super) fn read(path: &Path, text: Arc<str>, folder: &str) -> Result<Self, Skip> {
         let mut found = format::read(path, &text)?;
         let at_root = found.format == Format::Markdown(Family::Skill) && path.iter().count() == 1;
-        if let Some(name) = at_root.then(|| PromptName::from_path(folder).ok()).flatten() {
+        if let Some(name) = at_root
+            .then(|| PromptName::from_path(folder).ok())
+            .flatten()
+        {
             found.name = name.to_string();
             found.prompt = found.prompt.map(|prompt| Prompt { name, ..prompt });
         }
@@ -48,7 +51,10 @@ impl Entry {
     pub(super) fn in_code(prompt: Prompt, handler: Handler) -> Self {
         let path = Path::new(".code").join(prompt.name.as_str());
         Self {
-            diagnostics: argument_problems(&prompt).into_iter().map(|problem| problem.in_file(&path)).collect(),
+            diagnostics: argument_problems(&prompt)
+                .into_iter()
+                .map(|problem| problem.in_file(&path))
+                .collect(),
             path,
             name: prompt.name.to_string(),
             format: None,
@@ -93,19 +99,29 @@ impl Entry {
         }
     }
 
+    /// Whether all of its strings are sound templates.
+    pub fn compiles(&self) -> bool {
+        self.prompt
+            .as_ref()
+            .is_some_and(|prompt| prompt.texts().count() == self.templates.len())
+    }
+
     pub(super) fn order(&self) -> (&str, &Path) {
         (&self.name, &self.path)
     }
 }
 
 /// A template's error as a problem in the prompt at `path`, or in the partial that it names.
-pub(super) fn template_problem(path: &Path, slot: Slot, error: TemplateError) -> Diagnostic {
+pub fn template_problem(path: &Path, slot: Slot, error: TemplateError) -> Diagnostic {
     let code = match error.kind {
         ErrorKind::NeedsTwig => Code::NeedsTwig,
         ErrorKind::Limit | ErrorKind::NeedsFullEffort => Code::Limit,
         ErrorKind::Syntax | ErrorKind::Render => Code::Template,
     };
-    let problem = Diagnostic { hint: error.hint, ..Diagnostic::new(code, error.message).within(error.range) };
+    let problem = Diagnostic {
+        hint: error.hint,
+        ..Diagnostic::new(code, error.message).within(error.range)
+    };
     match error.partial {
         Some(name) => problem.in_file(Path::new(layout::PARTIALS).join(name)),
         None => problem.in_file(path).at(slot.field()),
@@ -116,19 +132,49 @@ fn argument_problems(prompt: &Prompt) -> Vec<Diagnostic> {
     let mut problems = Vec::new();
     let mut seen = std::collections::HashSet::new();
     for (n, argument) in prompt.arguments.iter().enumerate() {
-        let (name, field) = (&argument.name, |key| FieldPath::from("arguments").index(n).key(key));
-        let is_identifier = !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || c == '_');
+        let (name, field) = (&argument.name, |key| {
+            FieldPath::from("arguments").index(n).key(key)
+        });
+        let is_identifier =
+            !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || c == '_');
         // Other tools' placeholders declare names by their own rules.
         if !is_identifier && Syntax::NAMED.contains(&prompt.syntax) {
-            let hint = PromptName::from_words(name).map_or("use letters, digits and `_`".to_owned(), |name| format!("try `{name}`"));
-            problems.push(Diagnostic::new(Code::BadName, format!("`{name}` can't be an argument's name")).at(field("name")).hint(hint));
+            let hint = PromptName::from_words(name)
+                .map_or("use letters, digits and `_`".to_owned(), |name| {
+                    format!("try `{name}`")
+                });
+            problems.push(
+                Diagnostic::new(
+                    Code::BadName,
+                    format!("`{name}` can't be an argument's name"),
+                )
+                .at(field("name"))
+                .hint(hint),
+            );
         } else if !seen.insert(name) {
-            let problem = Diagnostic::new(Code::DuplicateName, format!("the argument `{name}` is declared twice"));
-            problems.push(problem.at(field("name")).hint("remove or rename one of them"));
+            let problem = Diagnostic::new(
+                Code::DuplicateName,
+                format!("the argument `{name}` is declared twice"),
+            );
+            problems.push(
+                problem
+                    .at(field("name"))
+                    .hint("remove or rename one of them"),
+            );
         }
-        if argument.given_default().is_some_and(|text| argument.kind.parse(text).is_none()) {
-            let message = format!("the default of `{name}` must be {}", argument.kind.expectation());
-            problems.push(Diagnostic::new(Code::BadValue, message).at(field("default")).hint("change the default or the `type`"));
+        if argument
+            .given_default()
+            .is_some_and(|text| argument.kind.parse(text).is_none())
+        {
+            let message = format!(
+                "the default of `{name}` must be {}",
+                argument.kind.expectation()
+            );
+            problems.push(
+                Diagnostic::new(Code::BadValue, message)
+                    .at(field("default"))
+                    .hint("change the default or the `type`"),
+            );
         }
     }
     problems

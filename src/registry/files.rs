@@ -39,24 +39,39 @@ pub enum Held {
 
 impl File {
     pub fn new(path: &Path, role: Role, held: Held) -> Self {
-        Self { path: path.to_owned(), role, held, text: None }
+        Self {
+            path: path.to_owned(),
+            role,
+            held,
+            text: None,
+        }
     }
 
     /// `folder` is the library's own name.
     pub fn read(layout: Layout, folder: &str, path: &Path, role: Role, text: Arc<str>) -> Self {
         let held = match role {
-            Role::Prompt => Ok(Entry::read(path, text.clone(), folder).map_or_else(Held::Skipped, |entry| Held::Prompt(entry.into()))),
+            Role::Prompt => Ok(Entry::read(path, text.clone(), folder)
+                .map_or_else(Held::Skipped, |entry| Held::Prompt(entry.into()))),
             Role::Skipped(why) => Ok(Held::Skipped(why)),
             Role::Partial | Role::Asset | Role::Folder => Ok(Held::Plain),
-            Role::Settings => data::settings(path, &text).map(|settings| Held::Settings(settings.into())),
-            Role::CollectionSettings => data::collection(path, &text).map(|settings| Held::Collection(settings.into())),
+            Role::Settings => {
+                data::settings(path, &text).map(|settings| Held::Settings(settings.into()))
+            }
+            Role::CollectionSettings => {
+                data::collection(path, &text).map(|settings| Held::Collection(settings.into()))
+            }
             Role::Object => data::object(layout, path, &text).map(Held::Object),
             Role::View => data::view(path, &text).map(|view| Held::View(view.into())),
-            Role::TotalCms(kind) => cms::read(kind, &text).map(|record| Held::TotalCms(record.into())),
+            Role::TotalCms(kind) => {
+                cms::read(kind, &text).map(|record| Held::TotalCms(record.into()))
+            }
         };
         match held {
             Ok(held @ (Held::Object(_) | Held::Skipped(_))) => Self::new(path, role, held),
-            Ok(held) => Self { text: Some(text), ..Self::new(path, role, held) },
+            Ok(held) => Self {
+                text: Some(text),
+                ..Self::new(path, role, held)
+            },
             Err(problems) => Self::unusable(path, role, text, problems),
         }
     }
@@ -64,24 +79,37 @@ impl File {
     /// A file that can't be read, with as much of its text as there is.
     pub fn unreadable(path: &Path, role: Role, text: Arc<str>, problem: Diagnostic) -> Self {
         match role {
-            Role::Prompt if problem.is_error() => Self::new(path, role, Held::Prompt(Entry::unreadable(path, text, problem).into())),
+            Role::Prompt if problem.is_error() => Self::new(
+                path,
+                role,
+                Held::Prompt(Entry::unreadable(path, text, problem).into()),
+            ),
             _ => Self::unusable(path, role, text, vec![problem]),
         }
     }
 
     fn unusable(path: &Path, role: Role, text: Arc<str>, mut problems: Problems) -> Self {
         format::locate(path, &text, None, &mut problems);
-        Self { text: Some(text), ..Self::new(path, role, Held::Unusable(problems)) }
+        Self {
+            text: Some(text),
+            ..Self::new(path, role, Held::Unusable(problems))
+        }
     }
 
     /// Whether reading `text` would give this again.
     pub fn was_read_from(&self, text: &str) -> bool {
-        self.text.as_deref() == Some(text) && !text.is_empty() && self.problems().iter().all(|problem| problem.code != Code::Unreadable)
+        self.text.as_deref() == Some(text)
+            && !text.is_empty()
+            && self
+                .problems()
+                .iter()
+                .all(|problem| problem.code != Code::Unreadable)
     }
 
     /// For files that were not read: whether nothing new is known.
     pub fn says_the_same_as(&self, other: &Self) -> bool {
-        std::mem::discriminant(&self.held) == std::mem::discriminant(&other.held) && self.problems() == other.problems()
+        std::mem::discriminant(&self.held) == std::mem::discriminant(&other.held)
+            && self.problems() == other.problems()
     }
 
     pub(super) fn problems(&self) -> &[Diagnostic] {

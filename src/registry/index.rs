@@ -11,7 +11,11 @@ use crate::format::{self, Skip};
 use crate::template::Partials;
 
 impl Snapshot {
-    pub fn new<'a>(files: impl Iterator<Item = &'a File>, around: Arc<Surroundings>, extensions: Arc<Extensions>) -> Self {
+    pub fn new<'a>(
+        files: impl Iterator<Item = &'a File>,
+        around: Arc<Surroundings>,
+        extensions: Arc<Extensions>,
+    ) -> Self {
         let (mut stored, mut skipped) = (Vec::new(), Vec::new());
         for file in files {
             match &file.held {
@@ -20,7 +24,13 @@ impl Snapshot {
                 _ => {}
             }
         }
-        Self::index(stored, skipped.into(), around.partials.clone(), around, extensions)
+        Self::index(
+            stored,
+            skipped.into(),
+            around.partials.clone(),
+            around,
+            extensions,
+        )
     }
 
     pub(super) fn index(
@@ -32,15 +42,31 @@ impl Snapshot {
     ) -> Self {
         let mut clashes = BTreeMap::<PathBuf, Vec<Diagnostic>>::new();
         let mut report = |entry: &Entry, mut problem: [Diagnostic; 1]| {
-            format::locate(&entry.path, &entry.text, entry.prompt.as_ref(), &mut problem);
-            clashes.entry(entry.path.clone()).or_default().extend(problem);
+            format::locate(
+                &entry.path,
+                &entry.text,
+                entry.prompt.as_ref(),
+                &mut problem,
+            );
+            clashes
+                .entry(entry.path.clone())
+                .or_default()
+                .extend(problem);
         };
         let mut in_code = Vec::new();
         for defined in extensions.entries() {
             match entries.iter().find(|stored| stored.name == defined.name) {
                 Some(stored) => {
-                    let message = format!("this file takes the place of the prompt `{}` that the program defines", stored.name);
-                    report(stored, [Diagnostic::new(Code::ShadowedCode, message).at("name").hint("rename it to serve both")]);
+                    let message = format!(
+                        "this file takes the place of the prompt `{}` that the program defines",
+                        stored.name
+                    );
+                    report(
+                        stored,
+                        [Diagnostic::new(Code::ShadowedCode, message)
+                            .at("name")
+                            .hint("rename it to serve both")],
+                    );
                 }
                 None => in_code.push(defined.clone()),
             }
@@ -48,11 +74,23 @@ impl Snapshot {
         entries.extend(in_code);
         entries.sort_by(|a, b| a.order().cmp(&b.order()));
 
-        for namesakes in entries.chunk_by(|a, b| a.name == b.name).filter(|it| it.len() > 1) {
+        for namesakes in entries
+            .chunk_by(|a, b| a.name == b.name)
+            .filter(|it| it.len() > 1)
+        {
             for (n, entry) in namesakes.iter().enumerate() {
-                let message = format!("the name `{}` is also that of {}", entry.name, namesakes[usize::from(n == 0)].path.display());
+                let message = format!(
+                    "the name `{}` is also that of {}",
+                    entry.name,
+                    namesakes[usize::from(n == 0)].path.display()
+                );
                 let hint = "rename one of them; until then neither is served";
-                report(entry, [Diagnostic::new(Code::DuplicateName, message).at("name").hint(hint)]);
+                report(
+                    entry,
+                    [Diagnostic::new(Code::DuplicateName, message)
+                        .at("name")
+                        .hint(hint)],
+                );
             }
         }
         for entry in &entries {
@@ -60,17 +98,33 @@ impl Snapshot {
         }
 
         let gate = |entry: &Arc<Entry>| {
-            let clashing = clashes.get(&entry.path).is_some_and(|found| found.iter().any(Diagnostic::is_error));
-            gate(entry, &around).filter(|_| !clashing).unwrap_or(Gate::Broken)
+            let clashing = clashes
+                .get(&entry.path)
+                .is_some_and(|found| found.iter().any(Diagnostic::is_error));
+            gate(entry, &around)
+                .filter(|_| !clashing)
+                .unwrap_or(Gate::Broken)
         };
         let gates = entries.iter().map(gate).collect();
-        Self { entries, gates, by_path: OnceLock::new(), clashes, skipped, around, partials, extensions }
+        Self {
+            entries,
+            gates,
+            by_path: OnceLock::new(),
+            clashes,
+            skipped,
+            around,
+            partials,
+            extensions,
+        }
     }
 }
 
 /// `None` for a file with an error.
 fn gate(entry: &Entry, around: &Surroundings) -> Option<Gate> {
-    let prompt = entry.prompt.as_ref().filter(|_| entry.diagnostics.is_empty())?;
+    let prompt = entry
+        .prompt
+        .as_ref()
+        .filter(|_| entry.diagnostics.is_empty())?;
     Some(match (prompt.access, &prompt.target) {
         _ if !prompt.enabled => Gate::Disabled,
         (Some(level), _) => Gate::Explicit(level),
@@ -81,22 +135,43 @@ fn gate(entry: &Entry, around: &Surroundings) -> Option<Gate> {
     })
 }
 
-fn asset_problems<'a>(entry: &'a Entry, around: &'a Surroundings) -> impl Iterator<Item = Diagnostic> {
-    entry.prompt.iter().flat_map(|prompt| prompt.items()).filter_map(|(m, i, item)| {
-        let file = item.content.file()?;
-        let problem = match around.asset(file) {
-            None => Diagnostic::new(Code::MissingAsset, format!("there is no file `{file}` in _assets/"))
+fn asset_problems<'a>(
+    entry: &'a Entry,
+    around: &'a Surroundings,
+) -> impl Iterator<Item = Diagnostic> {
+    entry
+        .prompt
+        .iter()
+        .flat_map(|prompt| prompt.items())
+        .filter_map(|(m, i, item)| {
+            let file = item.content.file()?;
+            let problem = match around.asset(file) {
+                None => Diagnostic::new(
+                    Code::MissingAsset,
+                    format!("there is no file `{file}` in _assets/"),
+                )
                 .hint("`file` is a path from _assets/, and never a template")
                 .suggest(file, around.asset_names()),
-            Some(asset) if asset.size / 3 * 4 > wire::RESULT_BYTES as u64 => {
-                Diagnostic::new(Code::Limit, format!("with `{file}`, {}", wire::too_large())).hint("send a resource_link in its place")
-            }
-            Some(_) if wire::lacks_mime_type(&item.content) => {
-                Diagnostic::new(Code::BadValue, format!("the ending of `{file}` is not that of any {} type", item.content.kind()))
-                    .hint("give the item a `mimeType`")
-            }
-            Some(_) => return None,
-        };
-        Some(problem.at(FieldPath::from("messages").index(m).key("content").index(i).key("file")))
-    })
+                Some(asset) if asset.size / 3 * 4 > wire::RESULT_BYTES as u64 => {
+                    Diagnostic::new(Code::Limit, format!("with `{file}`, {}", wire::too_large()))
+                        .hint("send a resource_link in its place")
+                }
+                Some(_) if wire::lacks_mime_type(&item.content) => Diagnostic::new(
+                    Code::BadValue,
+                    format!(
+                        "the ending of `{file}` is not that of any {} type",
+                        item.content.kind()
+                    ),
+                )
+                .hint("give the item a `mimeType`"),
+                Some(_) => return None,
+            };
+            Some(
+                problem.at(FieldPath::from("messages")
+                    .index(m)
+                    .key("content")
+                    .index(i)
+                    .key("file")),
+            )
+        })
 }

@@ -18,14 +18,14 @@ use std::sync::{Arc, OnceLock};
 
 pub use self::arguments::{Completion, StandIn, Values};
 pub use self::asset::Asset;
-pub use self::code::{Extensions, HandlerError, Request};
+pub use self::code::{Extensions, Handler, HandlerError, Request};
 pub use self::draft::{Draft, Fingerprint};
-pub use self::entry::Entry;
+pub use self::entry::{Entry, template_problem};
 pub use self::files::{File, Held};
 pub use self::reply::{Refusal, RefusalKind, Rendered, Reply, Trace};
 pub use self::surroundings::Surroundings;
 pub use self::wire::Listing;
-use crate::access::{Caller, Decision, Gate, Grants, decide};
+use crate::access::{Caller, Decision, Gate, Grants, Persona, decide};
 use crate::content::{Content, Reader, Target};
 use crate::diagnostic::Diagnostic;
 use crate::format::{self, Skip, layout};
@@ -50,29 +50,53 @@ pub struct Snapshot {
 impl Snapshot {
     /// The caller's prompts, in name order.
     pub fn list<'a>(&'a self, caller: &'a Caller) -> impl Iterator<Item = Listing<'a>> {
-        let open = self.gated().filter(|(_, gate)| decide(gate, caller, self.groups()).allowed);
+        let open = self
+            .gated()
+            .filter(|(_, gate)| decide(gate, caller, self.groups()).allowed);
         open.filter_map(|(entry, _)| Listing::of(entry))
     }
 
     pub fn get(&self, caller: &Caller, name: &str, values: &Values, effort: Effort) -> Reply {
-        self.answer(caller, self.position(name), values, effort, arguments::Missing::Refuse)
+        self.answer(
+            caller,
+            self.position(name),
+            values,
+            effort,
+            arguments::Missing::Refuse,
+        )
     }
 
     /// What [`Self::get`] gives, except that a missing required value has a stand-in.
     pub fn preview(&self, caller: &Caller, path: &Path, values: &Values, effort: Effort) -> Reply {
-        let attempt = |missing| self.answer(caller, self.position_at(path), values, effort, missing);
+        let attempt =
+            |missing| self.answer(caller, self.position_at(path), values, effort, missing);
         match attempt(arguments::Missing::Mark) {
             // A mark is text, which a template may not take where it expects a number.
-            marked if marked.trace.fault.is_some() && !marked.trace.stand_ins.is_empty() => attempt(arguments::Missing::Sample),
+            marked if marked.trace.fault.is_some() && !marked.trace.stand_ins.is_empty() => {
+                attempt(arguments::Missing::Sample)
+            }
             marked => marked,
         }
     }
 
-    pub fn complete(&self, caller: &Caller, name: &str, argument: &str, typed: &str) -> Result<Completion, Refusal> {
-        let open = self.position(name).filter(|&at| decide(&self.gates[at], caller, self.groups()).allowed);
-        let prompt = open.and_then(|at| self.entries[at].prompt.as_ref()).ok_or_else(Refusal::unknown)?;
+    pub fn complete(
+        &self,
+        caller: &Caller,
+        name: &str,
+        argument: &str,
+        typed: &str,
+    ) -> Result<Completion, Refusal> {
+        let open = self
+            .position(name)
+            .filter(|&at| decide(&self.gates[at], caller, self.groups()).allowed);
+        let prompt = open
+            .and_then(|at| self.entries[at].prompt.as_ref())
+            .ok_or_else(Refusal::unknown)?;
         let argument = prompt.argument(argument);
-        argument.map_or_else(|| Ok(Completion::default()), |argument| self.suggest(&self.reader(caller), argument, typed))
+        argument.map_or_else(
+            || Ok(Completion::default()),
+            |argument| self.suggest(&self.reader(caller), argument, typed),
+        )
     }
 
     pub fn reader(&self, caller: &Caller) -> Reader {
@@ -80,11 +104,19 @@ impl Snapshot {
     }
 
     fn position(&self, name: &str) -> Option<usize> {
-        self.entries.binary_search_by(|entry| entry.name.as_str().cmp(name)).ok()
+        self.entries
+            .binary_search_by(|entry| entry.name.as_str().cmp(name))
+            .ok()
     }
 
     fn position_at(&self, path: &Path) -> Option<usize> {
-        let index = || self.entries.iter().enumerate().map(|(at, entry)| (entry.path.clone(), at)).collect();
+        let index = || {
+            self.entries
+                .iter()
+                .enumerate()
+                .map(|(at, entry)| (entry.path.clone(), at))
+                .collect()
+        };
         self.by_path.get_or_init(index).get(path).copied()
     }
 }
@@ -111,7 +143,9 @@ impl Snapshot {
 
     /// An entry that is not in this snapshot is closed.
     pub fn gate(&self, entry: &Entry) -> &Gate {
-        let at = self.entries.binary_search_by(|other| other.order().cmp(&entry.order()));
+        let at = self
+            .entries
+            .binary_search_by(|other| other.order().cmp(&entry.order()));
         at.map_or(&Gate::Broken, |at| &self.gates[at])
     }
 
@@ -119,21 +153,52 @@ impl Snapshot {
         decide(self.gate(entry), caller, self.groups())
     }
 
+    /// One of each kind: public, authenticated with no group and with each group, and admin.
+    pub fn callers(&self) -> Vec<Caller> {
+        let named = self
+            .groups()
+            .keys()
+            .filter(|group| *group != crate::access::DEFAULT_GROUP)
+            .cloned()
+            .map(Some);
+        let signed_in = [None]
+            .into_iter()
+            .chain(named)
+            .map(|group| Caller::new(Persona::Authenticated, group));
+        [Caller::public()]
+            .into_iter()
+            .chain(signed_in)
+            .chain([Caller::admin()])
+            .collect()
+    }
+
     /// What loading found. `check` finds more.
     pub fn diagnostics(&self) -> Vec<&Diagnostic> {
         let own = self.entries.iter().flat_map(|entry| &entry.diagnostics);
-        self.around.diagnostics.iter().chain(own).chain(self.clashes.values().flatten()).collect()
+        self.around
+            .diagnostics
+            .iter()
+            .chain(own)
+            .chain(self.clashes.values().flatten())
+            .collect()
     }
 
     pub fn diagnostics_of<'a>(&'a self, entry: &'a Entry) -> impl Iterator<Item = &'a Diagnostic> {
-        entry.diagnostics.iter().chain(self.clashes.get(&entry.path).into_iter().flatten())
+        entry
+            .diagnostics
+            .iter()
+            .chain(self.clashes.get(&entry.path).into_iter().flatten())
     }
 
     /// The text of a prompt, a partial or a settings file, and of any other file that has a problem.
     pub fn text_of(&self, path: &Path) -> Option<&str> {
         match path.starts_with(layout::PARTIALS) {
             true => self.partials.source(&layout::name_within(path)),
-            false => self.entry_at(path).map(|entry| &entry.text).or_else(|| self.around.texts.get(path)).map(|text| &**text),
+            false => self
+                .entry_at(path)
+                .map(|entry| &entry.text)
+                .or_else(|| self.around.texts.get(path))
+                .map(|text| &**text),
         }
     }
 
@@ -141,7 +206,9 @@ impl Snapshot {
     pub fn locate(&self, mut diagnostic: Diagnostic) -> Diagnostic {
         let path = diagnostic.file.clone();
         match (self.text_of(&path), diagnostic.range.clone()) {
-            (Some(text), Some(range)) if path.starts_with(layout::PARTIALS) => return diagnostic.spanning(text, range),
+            (Some(text), Some(range)) if path.starts_with(layout::PARTIALS) => {
+                return diagnostic.spanning(text, range);
+            }
             (Some(text), _) => {
                 let prompt = self.entry_at(&path).and_then(|entry| entry.prompt.as_ref());
                 format::locate(&path, text, prompt, std::slice::from_mut(&mut diagnostic));

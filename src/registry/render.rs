@@ -28,24 +28,52 @@ impl From<Diagnostic> for Stop {
 }
 
 impl Snapshot {
-    pub(super) fn answer(&self, caller: &Caller, at: Option<usize>, values: &Values, effort: Effort, missing: Missing) -> Reply {
-        let mut trace = Trace { decision: at.map(|at| decide(&self.gates[at], caller, self.groups())), ..Trace::default() };
-        let entry = at.filter(|_| trace.decision.as_ref().is_some_and(|it| it.allowed)).map(|at| &*self.entries[at]);
-        let Some((entry, prompt)) = entry.and_then(|entry| Some((entry, entry.prompt.as_ref()?))) else {
-            return Reply { result: Err(Refusal::unknown()), trace };
+    pub(super) fn answer(
+        &self,
+        caller: &Caller,
+        at: Option<usize>,
+        values: &Values,
+        effort: Effort,
+        missing: Missing,
+    ) -> Reply {
+        let mut trace = Trace {
+            decision: at.map(|at| decide(&self.gates[at], caller, self.groups())),
+            ..Trace::default()
+        };
+        let entry = at
+            .filter(|_| trace.decision.as_ref().is_some_and(|it| it.allowed))
+            .map(|at| &*self.entries[at]);
+        let Some((entry, prompt)) = entry.and_then(|entry| Some((entry, entry.prompt.as_ref()?)))
+        else {
+            return Reply {
+                result: Err(Refusal::unknown()),
+                trace,
+            };
         };
         let reader = Arc::new(self.reader(caller));
-        let bound = self.bind(&reader, &prompt.arguments, values, (effort, missing), &mut trace.stand_ins);
-        let result = bound.and_then(|bound| match self.render(entry, prompt, &reader, bound, effort) {
-            Ok(messages) => Ok(Rendered { description: prompt.description.clone(), messages }),
-            Err(Stop::NeedsFullEffort) => Err(Refusal::needs_full_effort()),
-            Err(Stop::Fault(mut fault)) => {
-                if fault.file.as_os_str().is_empty() {
-                    fault.file.clone_from(&entry.path);
-                }
-                Err(self.refusal(caller, entry, trace.fault.insert(fault)))
-            }
-        });
+        let bound = self.bind(
+            &reader,
+            &prompt.arguments,
+            values,
+            (effort, missing),
+            &mut trace.stand_ins,
+        );
+        let result =
+            bound.and_then(
+                |bound| match self.render(entry, prompt, &reader, bound, effort) {
+                    Ok(messages) => Ok(Rendered {
+                        description: prompt.description.clone(),
+                        messages,
+                    }),
+                    Err(Stop::NeedsFullEffort) => Err(Refusal::needs_full_effort()),
+                    Err(Stop::Fault(mut fault)) => {
+                        if fault.file.as_os_str().is_empty() {
+                            fault.file.clone_from(&entry.path);
+                        }
+                        Err(self.refusal(caller, entry, trace.fault.insert(fault)))
+                    }
+                },
+            );
         trace.misses = reader.take_misses();
         Reply { result, trace }
     }
@@ -53,19 +81,39 @@ impl Snapshot {
     /// A fault may quote the template or its data, so only an admin is told more than a limit's name.
     fn refusal(&self, caller: &Caller, entry: &Entry, fault: &Diagnostic) -> Refusal {
         let detail = match fault.code {
-            _ if caller.is_admin() && entry.format.is_some() => format!(": {}", self.locate(fault.clone())),
+            _ if caller.is_admin() && entry.format.is_some() => {
+                format!(": {}", self.locate(fault.clone()))
+            }
             code if caller.is_admin() || code == Code::Limit => format!(": {}", fault.message),
             _ => String::new(),
         };
-        Refusal::new(RefusalKind::Failed, format!("prompt {} could not be rendered{detail}", entry.name))
+        Refusal::new(
+            RefusalKind::Failed,
+            format!("prompt {} could not be rendered{detail}", entry.name),
+        )
     }
 
-    fn render(&self, entry: &Entry, prompt: &Prompt, reader: &Arc<Reader>, bound: Bound, effort: Effort) -> Result<Vec<PromptMessage>, Stop> {
+    fn render(
+        &self,
+        entry: &Entry,
+        prompt: &Prompt,
+        reader: &Arc<Reader>,
+        bound: Bound,
+        effort: Effort,
+    ) -> Result<Vec<PromptMessage>, Stop> {
         let caller = reader.caller();
         if let Some(handler) = &entry.handler {
-            let values = bound.into_iter().map(|(argument, text)| (argument.name.clone(), text.into_owned()));
-            let messages = code::run(handler, &Request::new(caller.clone(), values.collect()), effort)?;
-            return wire::messages(&messages, &self.around, effort, |_, text| Ok(text.to_owned()));
+            let values = bound
+                .into_iter()
+                .map(|(argument, text)| (argument.name.clone(), text.into_owned()));
+            let messages = code::run(
+                handler,
+                &Request::new(caller.clone(), values.collect()),
+                effort,
+            )?;
+            return wire::messages(&messages, &self.around, effort, |_, text| {
+                Ok(text.to_owned())
+            });
         }
         let typed = bound.iter().map(|(argument, text)| {
             let value = match argument.kind.parse(text).unwrap_or(Typed::String(text)) {
@@ -85,12 +133,25 @@ impl Snapshot {
             zone: &self.around.content.zone,
         };
         let mut budget = Budget::new(effort);
-        wire::messages(&prompt.messages, &self.around, effort, |slot: Slot, text| {
-            let Ok(at) = entry.templates.binary_search_by_key(&slot, |(slot, _)| *slot) else { return Ok(text.to_owned()) };
-            entry.templates[at].1.render(&scope, &mut budget).map_err(|error| match error.kind {
-                ErrorKind::NeedsFullEffort => Stop::NeedsFullEffort,
-                _ => template_problem(&entry.path, slot, error).into(),
-            })
-        })
+        wire::messages(
+            &prompt.messages,
+            &self.around,
+            effort,
+            |slot: Slot, text| {
+                let Ok(at) = entry
+                    .templates
+                    .binary_search_by_key(&slot, |(slot, _)| *slot)
+                else {
+                    return Ok(text.to_owned());
+                };
+                entry.templates[at]
+                    .1
+                    .render(&scope, &mut budget)
+                    .map_err(|error| match error.kind {
+                        ErrorKind::NeedsFullEffort => Stop::NeedsFullEffort,
+                        _ => template_problem(&entry.path, slot, error).into(),
+                    })
+            },
+        )
     }
 }

@@ -1,6 +1,8 @@
 //! What a request gives: the part that goes to the caller, and the part that only the owner sees.
 
-use rmcp::model::PromptMessage;
+use std::borrow::Cow;
+
+use rmcp::model::{ContentBlock, PromptMessage, ResourceContents};
 
 use super::arguments::StandIn;
 use crate::access::Decision;
@@ -17,6 +19,38 @@ pub struct Reply {
 pub struct Rendered {
     pub description: Option<String>,
     pub messages: Vec<PromptMessage>,
+}
+
+impl Rendered {
+    /// [`Self::text_of`] each message, a line apart.
+    pub fn text(&self) -> String {
+        self.messages
+            .iter()
+            .map(|message| Self::text_of(&message.content))
+            .collect::<Vec<_>>()
+            .join("\n")
+    }
+
+    /// Text as it is, and a line of summary for any other content.
+    pub fn text_of(content: &ContentBlock) -> Cow<'_, str> {
+        let size = |base64: &str| format!("{} bytes", base64.trim_end_matches('=').len() * 3 / 4);
+        Cow::Owned(match content {
+            ContentBlock::Text(it) => return it.text.as_str().into(),
+            ContentBlock::Image(it) => format!("[image: {}, {}]", it.mime_type, size(&it.data)),
+            ContentBlock::Audio(it) => format!("[audio: {}, {}]", it.mime_type, size(&it.data)),
+            ContentBlock::ResourceLink(it) => format!("[link: {}, {}]", it.name, it.uri),
+            ContentBlock::Resource(it) => match &it.resource {
+                ResourceContents::TextResourceContents { uri, text, .. } => {
+                    format!("[resource: {uri}]\n{text}")
+                }
+                ResourceContents::BlobResourceContents { uri, blob, .. } => {
+                    format!("[resource: {uri}, {}]", size(blob))
+                }
+                _ => "[resource]".to_owned(),
+            },
+            _ => "[other content]".to_owned(),
+        })
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,15 +73,24 @@ pub struct Refusal {
 
 impl Refusal {
     pub(super) fn new(kind: RefusalKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into() }
+        Self {
+            kind,
+            message: message.into(),
+        }
     }
 
     pub(super) fn unknown() -> Self {
-        Self::new(RefusalKind::Unknown, "unknown prompt")
+        Self::new(
+            RefusalKind::Unknown,
+            "unknown prompt: not found, or not open to this caller",
+        )
     }
 
     pub(super) fn needs_full_effort() -> Self {
-        Self::new(RefusalKind::NeedsFullEffort, "the request needs full effort")
+        Self::new(
+            RefusalKind::NeedsFullEffort,
+            "the request needs full effort",
+        )
     }
 }
 

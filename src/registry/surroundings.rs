@@ -48,12 +48,17 @@ impl<'a> Claims<'a> {
                 Role::Settings => ("", String::new()),
                 Role::Folder => ("", file.path.to_string_lossy().into_owned()),
                 Role::Partial | Role::Asset => ("", layout::name_within(&file.path)),
-                Role::CollectionSettings | Role::TotalCms(Kind::Meta) => ("", layout.collection_of(&file.path).to_owned()),
+                Role::CollectionSettings | Role::TotalCms(Kind::Meta) => {
+                    ("", layout.collection_of(&file.path).to_owned())
+                }
                 Role::TotalCms(Kind::Rows) => ("", view_of_rows(&file.path).to_owned()),
                 Role::Object => (layout.collection_of(&file.path), id_of(&file.path)),
                 Role::View | Role::TotalCms(_) => ("", id_of(&file.path)),
             };
-            claims.entry((file.role, within, id)).or_default().push(file);
+            claims
+                .entry((file.role, within, id))
+                .or_default()
+                .push(file);
         }
         Self(claims)
     }
@@ -79,25 +84,50 @@ impl<'a> Claims<'a> {
     }
 
     fn is_unusable(&self, folder: &str) -> bool {
-        matches!(self.one(Role::Folder, folder), Some(Some(Held::Unusable(_))))
+        matches!(
+            self.one(Role::Folder, folder),
+            Some(Some(Held::Unusable(_)))
+        )
     }
 
     fn duplicates(&self) -> impl Iterator<Item = Diagnostic> {
-        self.0.values().filter(|files| files.len() > 1).flat_map(|files| {
-            files.iter().enumerate().map(|(n, file)| {
-                let message = format!("{} defines the same thing", files[usize::from(n == 0)].path.display());
-                Diagnostic::new(Code::DuplicateName, message).in_file(&file.path).hint("remove or rename one of them; until then neither counts")
+        self.0
+            .values()
+            .filter(|files| files.len() > 1)
+            .flat_map(|files| {
+                files.iter().enumerate().map(|(n, file)| {
+                    let message = format!(
+                        "{} defines the same thing",
+                        files[usize::from(n == 0)].path.display()
+                    );
+                    Diagnostic::new(Code::DuplicateName, message)
+                        .in_file(&file.path)
+                        .hint("remove or rename one of them; until then neither counts")
+                })
             })
-        })
     }
 
-    fn collection_settings(&self, layout: Layout, id: &str, schemas: &Schemas) -> CollectionSettings {
-        match (layout, self.one(Role::CollectionSettings, id), self.record(Kind::Meta, id)) {
+    fn collection_settings(
+        &self,
+        layout: Layout,
+        id: &str,
+        schemas: &Schemas,
+    ) -> CollectionSettings {
+        match (
+            layout,
+            self.one(Role::CollectionSettings, id),
+            self.record(Kind::Meta, id),
+        ) {
             (Layout::Native, None, _) => CollectionSettings::default(),
             (Layout::Native, Some(Some(Held::Collection(settings))), _) => (**settings).clone(),
-            (Layout::TotalCms, _, Some(Record::Meta(meta))) if !self.is_unusable(".schemas") => meta.settings(id, schemas),
+            (Layout::TotalCms, _, Some(Record::Meta(meta))) if !self.is_unusable(".schemas") => {
+                meta.settings(id, schemas)
+            }
             // With no schema to go by, it may be the one that holds the accounts.
-            (Layout::TotalCms, ..) => CollectionSettings { standing: Standing::Sealed, ..Default::default() },
+            (Layout::TotalCms, ..) => CollectionSettings {
+                standing: Standing::Sealed,
+                ..Default::default()
+            },
             _ => CollectionSettings::broken(),
         }
     }
@@ -107,15 +137,29 @@ impl<'a> Claims<'a> {
             Some(Record::Schema(schema)) => Some(schema),
             _ => None,
         };
-        let schemas = self.of(Role::TotalCms(Kind::Schema), "").map(|(id, _)| (id.to_owned(), schema(id))).collect();
-        let folders = self.of(Role::Folder, "").map(|(path, _)| Path::new(path)).filter(|path| layout.is_collection(path));
+        let schemas = self
+            .of(Role::TotalCms(Kind::Schema), "")
+            .map(|(id, _)| (id.to_owned(), schema(id)))
+            .collect();
+        let folders = self
+            .of(Role::Folder, "")
+            .map(|(path, _)| Path::new(path))
+            .filter(|path| layout.is_collection(path));
         let collection = |folder| {
             let id = layout.collection_of(folder);
-            let objects = self.of(Role::Object, id).filter_map(|(_, file)| match &file?.held {
-                Held::Object(object) => Some(object.clone()),
-                _ => None,
-            });
-            (id.into(), Collection::new(self.collection_settings(layout, id, &schemas), objects.collect()))
+            let objects = self
+                .of(Role::Object, id)
+                .filter_map(|(_, file)| match &file?.held {
+                    Held::Object(object) => Some(object.clone()),
+                    _ => None,
+                });
+            (
+                id.into(),
+                Collection::new(
+                    self.collection_settings(layout, id, &schemas),
+                    objects.collect(),
+                ),
+            )
         };
         folders.map(collection).collect()
     }
@@ -123,16 +167,32 @@ impl<'a> Claims<'a> {
     fn views(&self) -> BTreeMap<Arc<str>, View> {
         let view = |(id, file): (&str, Option<&File>)| {
             // A collection that we can't see might have won the id.
-            let held = file.filter(|_| !self.is_unusable(layout::CONTENT)).map(|file| &file.held);
-            let ViewDefinition { label, access, rows } = match (held, self.record(Kind::View, id), self.record(Kind::Rows, id)) {
+            let held = file
+                .filter(|_| !self.is_unusable(layout::CONTENT))
+                .map(|file| &file.held);
+            let ViewDefinition {
+                label,
+                access,
+                rows,
+            } = match (
+                held,
+                self.record(Kind::View, id),
+                self.record(Kind::Rows, id),
+            ) {
                 (Some(Held::View(view)), ..) => (**view).clone(),
-                (_, Some(Record::View(view)), Some(Record::Rows(rows))) => ViewDefinition { rows: Rows::clone(rows), ..view.clone() },
+                (_, Some(Record::View(view)), Some(Record::Rows(rows))) => ViewDefinition {
+                    rows: Rows::clone(rows),
+                    ..view.clone()
+                },
                 (_, Some(Record::View(view)), _) => view.clone(),
                 _ => ViewDefinition::broken(),
             };
             (id.into(), View::new(label, access, rows))
         };
-        self.of(Role::View, "").chain(self.of(Role::TotalCms(Kind::View), "")).map(view).collect()
+        self.of(Role::View, "")
+            .chain(self.of(Role::TotalCms(Kind::View), ""))
+            .map(view)
+            .collect()
     }
 
     fn content(&'a self, layout: Layout, settings: &Settings, broken: bool) -> Content {
@@ -140,13 +200,22 @@ impl<'a> Claims<'a> {
         if let Some(Record::Settings(theirs)) = self.record(Kind::Settings, "settings") {
             site = theirs.clone();
         }
-        if let Some(Record::Groups(theirs)) = self.record(Kind::Groups, "access-groups").filter(|_| !broken) {
+        if let Some(Record::Groups(theirs)) = self
+            .record(Kind::Groups, "access-groups")
+            .filter(|_| !broken)
+        {
             grants = theirs.clone();
         }
         site.extend(settings.site.clone());
         grants.extend(settings.groups.clone());
         let zone = Settings::zone_of(&site).unwrap_or(TimeZone::UTC);
-        Content { collections: self.collections(layout), views: self.views(), grants, site: to_value(site.into()), zone }
+        Content {
+            collections: self.collections(layout),
+            views: self.views(),
+            grants,
+            site: to_value(site.into()),
+            zone,
+        }
     }
 }
 
@@ -155,29 +224,54 @@ impl Surroundings {
         let claims = Claims::new(layout, files);
         let problems = files.iter().flat_map(|file| file.problems());
         let diagnostics: Vec<Diagnostic> = problems.cloned().chain(claims.duplicates()).collect();
-        let settings_error = diagnostics.iter().find(|problem| layout.role(&problem.file) == Some(Role::Settings)).cloned();
+        let settings_error = diagnostics
+            .iter()
+            .find(|problem| layout.role(&problem.file) == Some(Role::Settings))
+            .cloned();
         let settings = match claims.one(Role::Settings, "") {
             Some(Some(Held::Settings(settings))) => (**settings).clone(),
             _ => Settings::default(),
         };
-        let rules = settings.rules.iter().filter_map(|rule| Some((rule.matcher().ok()?, Gate::Rule(rule.path.as_str().into(), rule.access))));
+        let rules = settings.rules.iter().filter_map(|rule| {
+            Some((
+                rule.matcher().ok()?,
+                Gate::Rule(rule.path.as_str().into(), rule.access),
+            ))
+        });
         let partials = claims.of(Role::Partial, "").filter_map(|(name, file)| {
-            Some((name.to_owned(), file.filter(|file| matches!(file.held, Held::Plain))?.text.clone()?))
+            Some((
+                name.to_owned(),
+                file.filter(|file| matches!(file.held, Held::Plain))?
+                    .text
+                    .clone()?,
+            ))
         });
-        let assets = claims.of(Role::Asset, "").filter_map(|(name, file)| match &file?.held {
-            Held::Asset(asset) => Some((name.to_owned(), asset.clone())),
-            _ => None,
-        });
-        let defining = claims.0.iter().filter(|((role, ..), _)| !matches!(role, Role::Object | Role::Asset | Role::Partial));
+        let assets = claims
+            .of(Role::Asset, "")
+            .filter_map(|(name, file)| match &file?.held {
+                Held::Asset(asset) => Some((name.to_owned(), asset.clone())),
+                _ => None,
+            });
+        let defining = claims
+            .0
+            .iter()
+            .filter(|((role, ..), _)| !matches!(role, Role::Object | Role::Asset | Role::Partial));
         Self {
             root,
             layout,
             rules: rules.collect(),
-            content: claims.content(layout, &settings, settings_error.is_some()).into(),
+            content: claims
+                .content(layout, &settings, settings_error.is_some())
+                .into(),
             partials: Partials::new(partials).into(),
             assets: assets.collect(),
-            texts: files.iter().filter_map(|file| Some((file.path.clone(), file.text.clone()?))).collect(),
-            definitions: defining.map(|((role, _, id), files)| (*role, id.clone(), files[0].path.clone())).collect(),
+            texts: files
+                .iter()
+                .filter_map(|file| Some((file.path.clone(), file.text.clone()?)))
+                .collect(),
+            definitions: defining
+                .map(|((role, _, id), files)| (*role, id.clone(), files[0].path.clone()))
+                .collect(),
             settings,
             settings_error,
             diagnostics,
@@ -186,12 +280,18 @@ impl Surroundings {
 
     /// The library's own name.
     pub fn folder_name(&self) -> &str {
-        self.root.file_name().and_then(|name| name.to_str()).unwrap_or_default()
+        self.root
+            .file_name()
+            .and_then(|name| name.to_str())
+            .unwrap_or_default()
     }
 
     /// The file with that role for `id`. The settings have no id.
     pub fn definition(&self, role: Role, id: &str) -> Option<&Path> {
-        self.definitions.iter().find(|it| it.0 == role && it.1 == id).map(|it| it.2.as_path())
+        self.definitions
+            .iter()
+            .find(|it| it.0 == role && it.1 == id)
+            .map(|it| it.2.as_path())
     }
 
     pub(super) fn gate_by_rule(&self, path: &Path) -> Gate {

@@ -21,7 +21,14 @@ pub struct Listing<'a> {
 
 impl<'a> Listing<'a> {
     pub(super) fn of(entry: &'a Entry) -> Option<Self> {
-        Some(Self { entry, prompt: entry.prompt.as_ref()? })
+        Some(Self {
+            entry,
+            prompt: entry.prompt.as_ref()?,
+        })
+    }
+
+    pub fn name(self) -> &'a str {
+        &self.entry.name
     }
 
     pub fn wire(self) -> mcp::Prompt {
@@ -31,14 +38,22 @@ impl<'a> Listing<'a> {
             wire
         };
         let arguments = self.prompt.arguments.iter().map(argument).collect();
-        let mut wire = mcp::Prompt::new(&self.entry.name, self.prompt.description.as_ref(), Some(arguments));
+        let mut wire = mcp::Prompt::new(
+            &self.entry.name,
+            self.prompt.description.as_ref(),
+            Some(arguments),
+        );
         wire.title.clone_from(&self.prompt.title);
         wire
     }
 
     /// [`Self::wire`] as JSON text, which is written once for each version of the file.
     pub fn json(self) -> &'a str {
-        self.entry.listing.get_or_init(|| serde_json::to_string(&self.wire()).unwrap_or_default().into())
+        self.entry.listing.get_or_init(|| {
+            serde_json::to_string(&self.wire())
+                .unwrap_or_default()
+                .into()
+        })
     }
 }
 
@@ -47,13 +62,24 @@ pub(super) fn too_large() -> String {
 }
 
 fn type_by_ending(content: &Content) -> Option<Mime> {
-    let family = |found: &Mime| matches!(content, Content::Resource { .. }) || found.type_() == content.kind();
+    let family = |found: &Mime| {
+        matches!(content, Content::Resource { .. }) || found.type_() == content.kind()
+    };
     mime_guess::from_path(content.file()?).iter().find(family)
 }
 
 /// An image or a sound must say what it is.
 pub(super) fn lacks_mime_type(content: &Content) -> bool {
-    matches!(content, Content::Image { mime_type: None, .. } | Content::Audio { mime_type: None, .. }) && type_by_ending(content).is_none()
+    matches!(
+        content,
+        Content::Image {
+            mime_type: None,
+            ..
+        } | Content::Audio {
+            mime_type: None,
+            ..
+        }
+    ) && type_by_ending(content).is_none()
 }
 
 /// One wire message for each item. `fill` gives the final text of each string.
@@ -66,9 +92,27 @@ pub(super) fn messages(
     let (mut wire, mut size) = (Vec::with_capacity(messages.len()), 0);
     for (m, message) in messages.iter().enumerate() {
         for (i, item) in message.items.iter().enumerate() {
-            let fill = &mut |part, text: &str| fill(Slot { message: m, item: i, part }, text);
-            let mut maker = Maker { content: &item.content, around, effort, fill, size: &mut size };
-            wire.push(PromptMessage::new(role(message.role), maker.block(item.annotations.as_ref().map(annotations))?));
+            let fill = &mut |part, text: &str| {
+                fill(
+                    Slot {
+                        message: m,
+                        item: i,
+                        part,
+                    },
+                    text,
+                )
+            };
+            let mut maker = Maker {
+                content: &item.content,
+                around,
+                effort,
+                fill,
+                size: &mut size,
+            };
+            wire.push(PromptMessage::new(
+                role(message.role),
+                maker.block(item.annotations.as_ref().map(annotations))?,
+            ));
         }
     }
     Ok(wire)
@@ -83,8 +127,14 @@ fn role(role: Role) -> mcp::Role {
 
 fn annotations(ours: &Annotations) -> mcp::Annotations {
     let mut wire = mcp::Annotations::default();
-    wire.audience = ours.audience.as_ref().map(|roles| roles.iter().copied().map(role).collect());
-    wire.priority = ours.priority.as_ref().and_then(|number| number.to_string().parse().ok());
+    wire.audience = ours
+        .audience
+        .as_ref()
+        .map(|roles| roles.iter().copied().map(role).collect());
+    wire.priority = ours
+        .priority
+        .as_ref()
+        .and_then(|number| number.to_string().parse().ok());
     wire.last_modified.clone_from(&ours.last_modified);
     wire
 }
@@ -106,11 +156,19 @@ enum Body {
 impl Maker<'_> {
     fn counted(&mut self, text: String) -> Result<String, Stop> {
         *self.size += text.len();
-        if *self.size > RESULT_BYTES { Err(Diagnostic::new(Code::Limit, too_large()).into()) } else { Ok(text) }
+        if *self.size > RESULT_BYTES {
+            Err(Diagnostic::new(Code::Limit, too_large()).into())
+        } else {
+            Ok(text)
+        }
     }
 
     fn optional(&mut self, part: Part) -> Result<Option<String>, Stop> {
-        let filled = self.content.part(part).map(|text| (self.fill)(part, text)).transpose()?;
+        let filled = self
+            .content
+            .part(part)
+            .map(|text| (self.fill)(part, text))
+            .transpose()?;
         filled.map(|text| self.counted(text)).transpose()
     }
 
@@ -119,25 +177,43 @@ impl Maker<'_> {
     }
 
     fn mime_type(&mut self) -> Result<Option<String>, Stop> {
-        Ok(self.optional(Part::MimeType)?.or_else(|| type_by_ending(self.content).map(|found| found.to_string())))
+        Ok(self
+            .optional(Part::MimeType)?
+            .or_else(|| type_by_ending(self.content).map(|found| found.to_string())))
     }
 
     fn body(&mut self, payload: &Payload, may_be_text: bool) -> Result<Body, Stop> {
         let file = match payload {
             Payload::Text(_) => return self.string(Part::Text).map(Body::Text),
             // Long base64 is wrapped in files, and clients' decoders refuse that.
-            Payload::Base64(_) => return Ok(Body::Base64(self.string(Part::Data)?.split_ascii_whitespace().collect())),
+            Payload::Base64(_) => {
+                return Ok(Body::Base64(
+                    self.string(Part::Data)?.split_ascii_whitespace().collect(),
+                ));
+            }
             Payload::File(file) => file,
         };
-        let unreadable = |why: String| Diagnostic::new(Code::MissingAsset, format!("`{file}` in _assets/ can't be read: {why}"));
-        let asset = self.around.asset(file).ok_or_else(|| unreadable("there is no such file".to_owned()))?;
+        let unreadable = |why: String| {
+            Diagnostic::new(
+                Code::MissingAsset,
+                format!("`{file}` in _assets/ can't be read: {why}"),
+            )
+        };
+        let asset = self
+            .around
+            .asset(file)
+            .ok_or_else(|| unreadable("there is no such file".to_owned()))?;
         if self.effort == Effort::Quick && !asset.is_at_hand() {
             return Err(Stop::NeedsFullEffort);
         }
-        let bytes = asset.bytes().map_err(|error| unreadable(error.to_string()))?;
+        let bytes = asset
+            .bytes()
+            .map_err(|error| unreadable(error.to_string()))?;
         match may_be_text.then(|| decode(bytes, LastLine::AsWritten)) {
             Some((text, None)) => self.counted(text).map(Body::Text),
-            _ => self.counted(BASE64_STANDARD.encode(bytes)).map(Body::Base64),
+            _ => self
+                .counted(BASE64_STANDARD.encode(bytes))
+                .map(Body::Base64),
         }
     }
 
@@ -146,19 +222,39 @@ impl Maker<'_> {
             Content::Text(_) => ContentBlock::text(self.string(Part::Text)?),
             Content::Image { payload, .. } | Content::Audio { payload, .. } => {
                 let (Body::Text(data) | Body::Base64(data)) = self.body(payload, false)?;
-                let make = if matches!(self.content, Content::Image { .. }) { ContentBlock::image } else { ContentBlock::audio };
+                let make = if matches!(self.content, Content::Image { .. }) {
+                    ContentBlock::image
+                } else {
+                    ContentBlock::audio
+                };
                 make(data, self.mime_type()?.unwrap_or_default())
             }
             Content::Resource { payload, .. } => {
                 let (uri, mime_type) = (self.string(Part::Uri)?, self.mime_type()?);
-                ContentBlock::resource(match self.body(payload, mime_type.as_deref().is_none_or(may_be_text))? {
-                    Body::Text(text) => ResourceContents::TextResourceContents { uri, mime_type, text, meta: None },
-                    Body::Base64(blob) => ResourceContents::BlobResourceContents { uri, mime_type, blob, meta: None },
-                })
+                ContentBlock::resource(
+                    match self.body(payload, mime_type.as_deref().is_none_or(may_be_text))? {
+                        Body::Text(text) => ResourceContents::TextResourceContents {
+                            uri,
+                            mime_type,
+                            text,
+                            meta: None,
+                        },
+                        Body::Base64(blob) => ResourceContents::BlobResourceContents {
+                            uri,
+                            mime_type,
+                            blob,
+                            meta: None,
+                        },
+                    },
+                )
             }
             Content::Link { size, .. } => {
-                let mut link = mcp::Resource::new(self.string(Part::Uri)?, self.string(Part::Name)?);
-                (link.title, link.description) = (self.optional(Part::Title)?, self.optional(Part::Description)?);
+                let mut link =
+                    mcp::Resource::new(self.string(Part::Uri)?, self.string(Part::Name)?);
+                (link.title, link.description) = (
+                    self.optional(Part::Title)?,
+                    self.optional(Part::Description)?,
+                );
                 (link.mime_type, link.size) = (self.mime_type()?, *size);
                 ContentBlock::resource_link(link)
             }
@@ -178,7 +274,8 @@ impl Maker<'_> {
 /// Such a file goes as text if it reads as text.
 fn may_be_text(mime_type: &str) -> bool {
     let is_binary = |found: Mime| {
-        [mime::IMAGE, mime::AUDIO, mime::FONT].contains(&found.type_()) || [mime::PDF, mime::OCTET_STREAM].contains(&found.subtype())
+        [mime::IMAGE, mime::AUDIO, mime::FONT].contains(&found.type_())
+            || [mime::PDF, mime::OCTET_STREAM].contains(&found.subtype())
     };
     !mime_type.parse().is_ok_and(is_binary)
 }

@@ -28,34 +28,53 @@ pub struct Yaml {
 
 impl Yaml {
     pub fn new(style: Style, cautious: bool) -> Self {
-        Self { style, cautious, quote: None, step: 2 }
+        Self {
+            style,
+            cautious,
+            quote: None,
+            step: 2,
+        }
     }
 
     /// Whole lines for one map entry or, with no key, one list item.
     pub fn line(self, key: Option<&str>, value: &Value, column: usize) -> String {
         let head = key.map_or("-".to_owned(), |key| format!("{}:", self.key(key)));
-        format!("{:column$}{head}{}\n", "", self.after(key.is_none(), value, column))
+        format!(
+            "{:column$}{head}{}\n",
+            "",
+            self.after(key.is_none(), value, column)
+        )
     }
 
     pub fn key(self, key: &str) -> String {
-        if is_plain(key, true) { key.to_owned() } else { quoted(key, needs_escape) }
+        if is_plain(key, true) {
+            key.to_owned()
+        } else {
+            quoted(key, needs_escape)
+        }
     }
 
     /// What follows the colon or the dash at `column`, with no final newline.
     pub fn after(self, dash: bool, value: &Value, column: usize) -> String {
         let inner = Self::new(self.style, self.cautious);
         let lines: String = match value {
-            Value::Object(map) if !map.is_empty() => {
-                map.iter().map(|(key, value)| inner.line(Some(key), value, column + 2)).collect()
-            }
-            Value::Array(items) if !self.is_short(items) => {
-                items.iter().map(|item| inner.line(None, item, column + 2)).collect()
-            }
+            Value::Object(map) if !map.is_empty() => map
+                .iter()
+                .map(|(key, value)| inner.line(Some(key), value, column + 2))
+                .collect(),
+            Value::Array(items) if !self.is_short(items) => items
+                .iter()
+                .map(|item| inner.line(None, item, column + 2))
+                .collect(),
             Value::String(text) if self.suits_block(text) => return self.block(text, column),
             _ => return format!(" {}", self.inline(value, false)),
         };
         let lines = lines.strip_suffix('\n').unwrap_or(&lines);
-        if dash { lines[column + 1..].to_owned() } else { format!("\n{lines}") }
+        if dash {
+            lines[column + 1..].to_owned()
+        } else {
+            format!("\n{lines}")
+        }
     }
 
     fn is_short(self, items: &[Value]) -> bool {
@@ -64,7 +83,11 @@ impl Yaml {
             Value::Number(_) | Value::Bool(_) => Some(6),
             _ => None,
         };
-        let fits = items.iter().map(width).sum::<Option<usize>>().is_some_and(|n| n <= SHORT_LIST);
+        let fits = items
+            .iter()
+            .map(width)
+            .sum::<Option<usize>>()
+            .is_some_and(|n| n <= SHORT_LIST);
         items.is_empty() || (fits && self.style == Style::Plain)
     }
 
@@ -84,7 +107,11 @@ impl Yaml {
             _ => out.push('+'),
         }
         for line in text.strip_suffix('\n').unwrap_or(text).split('\n') {
-            let indent = if line.is_empty() { 0 } else { column + self.step };
+            let indent = if line.is_empty() {
+                0
+            } else {
+                column + self.step
+            };
             out.push('\n');
             out.extend(std::iter::repeat_n(' ', indent));
             out += line;
@@ -99,7 +126,10 @@ impl Yaml {
             Value::String(text) => self.text(text, bracketed),
             Value::Array(items) if items.is_empty() && self.style == Style::Drupal => "{  }".into(),
             Value::Array(items) => {
-                format!("[{}]", joined(items.iter().map(|item| self.inline(item, true)).collect()))
+                format!(
+                    "[{}]",
+                    joined(items.iter().map(|item| self.inline(item, true)).collect())
+                )
             }
             Value::Object(map) => {
                 let entry = |(key, value): (&String, _)| {
@@ -112,7 +142,8 @@ impl Yaml {
     }
 
     fn text(self, text: &str, bracketed: bool) -> String {
-        let single = self.quote == Some('\'') || (self.style == Style::Drupal && text.contains(' '));
+        let single =
+            self.quote == Some('\'') || (self.style == Style::Drupal && text.contains(' '));
         if self.cautious || self.quote == Some('"') || text.contains(needs_escape) {
             quoted(text, needs_escape)
         } else if !single && is_plain(text, bracketed) {
@@ -136,7 +167,11 @@ fn is_plain(text: &str, bracketed: bool) -> bool {
 }
 
 fn needs_escape(c: char) -> bool {
-    c.is_control() || matches!(c, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
+    c.is_control()
+        || matches!(
+            c,
+            '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}'
+        )
 }
 
 /// A JSON string, which is also a YAML one, with the chosen characters as `\uXXXX`.
@@ -159,15 +194,23 @@ fn quoted(text: &str, escape: fn(char) -> bool) -> String {
 pub fn json(value: &Value, indent: usize) -> String {
     let inner = indent + 4;
     let lines = |open, lines: Vec<String>, close| {
-        format!("{open}\n{:inner$}{}\n{:indent$}{close}", "", lines.join(&format!(",\n{:inner$}", "")), "")
+        format!(
+            "{open}\n{:inner$}{}\n{:indent$}{close}",
+            "",
+            lines.join(&format!(",\n{:inner$}", "")),
+            ""
+        )
     };
     match value {
         Value::String(text) => json_text(text),
-        Value::Array(items) if !items.is_empty() => {
-            lines('[', items.iter().map(|item| json(item, inner)).collect(), ']')
-        }
+        Value::Array(items) if !items.is_empty() => lines(
+            '[',
+            items.iter().map(|item| json(item, inner)).collect(),
+            ']',
+        ),
         Value::Object(map) if !map.is_empty() => {
-            let entry = |(key, value): (&String, _)| format!("{}: {}", json_text(key), json(value, inner));
+            let entry =
+                |(key, value): (&String, _)| format!("{}: {}", json_text(key), json(value, inner));
             lines('{', map.iter().map(entry).collect(), '}')
         }
         _ => value.to_string(),

@@ -47,7 +47,10 @@ fn merge_maps(file: &Map, old: &Map, new: &Map) -> Map {
             (None, Some(old)) if old == value => continue,
             (None, _) => drop(merged.shift_insert(place, key.clone(), value.clone())),
         }
-        place = merged.keys().position(|other| other == key).map_or(place, |at| at + 1);
+        place = merged
+            .keys()
+            .position(|other| other == key)
+            .map_or(place, |at| at + 1);
     }
     let kept_order = old.keys().filter(|key| new.contains_key(*key));
     if !kept_order.eq(new.keys().filter(|key| old.contains_key(*key))) {
@@ -63,15 +66,27 @@ fn merge_maps(file: &Map, old: &Map, new: &Map) -> Map {
 /// For each new item, the old item that it is or grew from.
 pub fn pair(old: &[Value], new: &[Value]) -> Vec<Option<usize>> {
     fn name(item: &Value) -> Option<&Value> {
-        item.get("name").or_else(|| item.get("machine_name")).or_else(|| item.get("plugin_id"))
+        item.get("name")
+            .or_else(|| item.get("machine_name"))
+            .or_else(|| item.get("plugin_id"))
     }
-    let tests: [fn(&Value, &Value) -> bool; 3] =
-        [|a, b| a == b, |a, b| name(a).is_some() && name(a) == name(b), |_, _| true];
+    let tests: [fn(&Value, &Value) -> bool; 3] = [
+        |a, b| a == b,
+        |a, b| name(a).is_some() && name(a) == name(b),
+        |_, _| true,
+    ];
     let mut free: Vec<usize> = (0..old.len()).collect();
     let mut pairs = vec![None; new.len()];
     for alike in tests {
-        for (item, from) in new.iter().zip(&mut pairs).filter(|(_, from)| from.is_none()) {
-            *from = free.iter().position(|&n| alike(&old[n], item)).map(|at| free.remove(at));
+        for (item, from) in new
+            .iter()
+            .zip(&mut pairs)
+            .filter(|(_, from)| from.is_none())
+        {
+            *from = free
+                .iter()
+                .position(|&n| alike(&old[n], item))
+                .map(|at| free.remove(at));
         }
     }
     pairs

@@ -83,8 +83,11 @@ impl Notation {
             .filter_map(attempt)
             .find(|text| read(text).as_ref() == Some(change.new))
             .ok_or_else(|| {
-                Diagnostic::new(Code::Unwritable, "this change does not fit the file's layout")
-                    .hint("make it in the file's own text")
+                Diagnostic::new(
+                    Code::Unwritable,
+                    "this change does not fit the file's layout",
+                )
+                .hint("make it in the file's own text")
             })
     }
 }

@@ -34,11 +34,17 @@ pub struct Child {
 
 impl Outline {
     pub fn scalar(span: Range<usize>) -> Self {
-        Self { span, shape: Shape::Scalar, children: Vec::new() }
+        Self {
+            span,
+            shape: Shape::Scalar,
+            children: Vec::new(),
+        }
     }
 
     pub fn child(&self, key: &str) -> Option<&Child> {
-        self.children.iter().rfind(|child| child.key.as_deref() == Some(key))
+        self.children
+            .iter()
+            .rfind(|child| child.key.as_deref() == Some(key))
     }
 
     pub fn has_alias(&self) -> bool {
@@ -60,7 +66,10 @@ impl Outline {
         let values: Vec<(Option<String>, &RawValue)> = match raw.as_bytes().first()? {
             b'{' => {
                 let entries: IndexMap<String, _> = serde_json::from_str(raw).ok()?;
-                entries.into_iter().map(|(key, value)| (Some(key), value)).collect()
+                entries
+                    .into_iter()
+                    .map(|(key, value)| (Some(key), value))
+                    .collect()
             }
             b'[' => {
                 let items: Vec<_> = serde_json::from_str(raw).ok()?;
@@ -79,7 +88,11 @@ impl Outline {
             };
             children.push(Child { key, head, value });
         }
-        Some(Self { span: start..start + raw.len(), shape: Shape::Flow, children })
+        Some(Self {
+            span: start..start + raw.len(),
+            shape: Shape::Flow,
+            children,
+        })
     }
 }
 
@@ -89,7 +102,9 @@ pub fn line_start(text: &str, at: usize) -> usize {
 
 /// Where the line that holds `at` ends, before its newline.
 pub fn line_end(text: &str, at: usize) -> usize {
-    text[at..].find('\n').map_or(text.len(), |length| at + length)
+    text[at..]
+        .find('\n')
+        .map_or(text.len(), |length| at + length)
 }
 
 pub fn column(text: &str, at: usize) -> usize {
@@ -109,25 +124,44 @@ impl Yaml<'_> {
         let (flow, children) = match node {
             YamlNode::Mapping(map) => (map.is_flow_style(), self.entries(map)?),
             YamlNode::Sequence(list) => (list.is_flow_style(), self.items(list, span.start)?),
-            YamlNode::Alias(_) => return Some(Outline { shape: Shape::Alias, ..Outline::scalar(span) }),
+            YamlNode::Alias(_) => {
+                return Some(Outline {
+                    shape: Shape::Alias,
+                    ..Outline::scalar(span)
+                });
+            }
             _ if self.0[span.clone()].starts_with(['|', '>']) => {
-                return Some(Outline::scalar(span.start..self.block_end(span.start, parent)));
+                return Some(Outline::scalar(
+                    span.start..self.block_end(span.start, parent),
+                ));
             }
             _ => return Some(Outline::scalar(span)),
         };
         if flow {
             let close = self.0[span.clone()].rfind([']', '}'])?;
-            return Some(Outline { span: span.start..span.start + close + 1, shape: Shape::Flow, children });
+            return Some(Outline {
+                span: span.start..span.start + close + 1,
+                shape: Shape::Flow,
+                children,
+            });
         }
         let span = children.first()?.head.start..children.last()?.value.span.end;
-        Some(Outline { span, shape: Shape::Block, children })
+        Some(Outline {
+            span,
+            shape: Shape::Block,
+            children,
+        })
     }
 
     fn span(&self, node: &YamlNode) -> Option<Range<usize>> {
         let range = node.byte_range();
         let raw = self.0.get(range.start as usize..range.end as usize)?;
         let trimmed = raw.trim_ascii();
-        let before = if trimmed.is_empty() { 0 } else { raw.len() - raw.trim_ascii_start().len() };
+        let before = if trimmed.is_empty() {
+            0
+        } else {
+            raw.len() - raw.trim_ascii_start().len()
+        };
         let start = range.start as usize + before;
         Some(start..start + trimmed.len())
     }
@@ -138,7 +172,11 @@ impl Yaml<'_> {
             Some(node) => self.node(&node, column(self.0, head.start)),
             None => {
                 let rest = &self.0[head.end..line_end(self.0, head.end)];
-                let colon = rest.trim_start().starts_with(':').then(|| rest.find(':')).flatten();
+                let colon = rest
+                    .trim_start()
+                    .starts_with(':')
+                    .then(|| rest.find(':'))
+                    .flatten();
                 let at = head.end + colon.map_or(0, |colon| colon + 1);
                 Some(Outline::scalar(at..at))
             }
@@ -149,8 +187,14 @@ impl Yaml<'_> {
         let child = |entry: yaml_edit::MappingEntry| {
             let key = entry.key_node()?;
             let head = self.span(&key)?;
-            let name = key.as_scalar().map_or_else(|| self.0[head.clone()].to_owned(), |key| key.as_string());
-            Some(Child { key: Some(name), value: self.value(entry.value_node(), &head)?, head })
+            let name = key
+                .as_scalar()
+                .map_or_else(|| self.0[head.clone()].to_owned(), |key| key.as_string());
+            Some(Child {
+                key: Some(name),
+                value: self.value(entry.value_node(), &head)?,
+                head,
+            })
         };
         map.entries().map(child).collect()
     }
@@ -162,10 +206,15 @@ impl Yaml<'_> {
                 let at = self.span(&node)?.start;
                 at..at
             } else {
-                let dash = self.dash(children.last().map_or(start, |child| child.value.span.end))?;
+                let dash =
+                    self.dash(children.last().map_or(start, |child| child.value.span.end))?;
                 dash..dash + 1
             };
-            children.push(Child { key: None, value: self.value(Some(node), &head)?, head });
+            children.push(Child {
+                key: None,
+                value: self.value(Some(node), &head)?,
+                head,
+            });
         }
         Some(children)
     }
@@ -183,12 +232,20 @@ impl Yaml<'_> {
 
     /// The end of the last line that holds any of a `|` or `>` block's text.
     fn block_end(&self, header: usize, parent: usize) -> usize {
-        let marks = self.0[header..].split_whitespace().next().unwrap_or_default();
+        let marks = self.0[header..]
+            .split_whitespace()
+            .next()
+            .unwrap_or_default();
         let mut end = header + marks.len();
         let mut at = line_end(self.0, header);
         let lines = || self.0[line_end(self.0, header)..].split('\n').skip(1);
-        let stated = marks.chars().find_map(|c| c.to_digit(10)).map(|n| parent + n as usize);
-        let first = lines().find(|line| indentation(line) < line.len()).map(indentation);
+        let stated = marks
+            .chars()
+            .find_map(|c| c.to_digit(10))
+            .map(|n| parent + n as usize);
+        let first = lines()
+            .find(|line| indentation(line) < line.len())
+            .map(indentation);
         let depth = stated.or(first).unwrap_or_default().max(parent + 1);
         for line in lines().take_while(|line| indentation(line) >= depth.min(line.len())) {
             at += 1 + line.len();

@@ -11,21 +11,35 @@ use super::{Change, Notation};
 pub fn splice(notation: Notation, change: &Change, cautious: bool) -> Option<String> {
     let Change { text, old, new, .. } = *change;
     let yaml = Yaml::new(change.style, cautious);
-    let splicer = Splicer { text, json: notation == Notation::Json, yaml };
+    let splicer = Splicer {
+        text,
+        json: notation == Notation::Json,
+        yaml,
+    };
     match notation.outline(change.parsed) {
         Some(root) if root.shape == Shape::Block => {
-            let (start, end) = (line_start(text, root.span.start), splicer.past(root.span.end));
+            let (start, end) = (
+                line_start(text, root.span.start),
+                splicer.past(root.span.end),
+            );
             let mut lines = splicer.block(&root, old, new)?;
             push_lines(&mut lines, &text[end..]);
             Some(format!("{}{}", &text[..start], lines.text))
         }
         Some(root) => {
             let value = splicer.inline(&root, old, new)?;
-            Some(format!("{}{value}{}", &text[..root.span.start], &text[root.span.end..]))
+            Some(format!(
+                "{}{value}{}",
+                &text[..root.span.start],
+                &text[root.span.end..]
+            ))
         }
         None if splicer.json => Some(emit::json(new, 0) + "\n"),
         None => {
-            let entries = new.as_object()?.iter().map(|(key, value)| yaml.line(Some(key), value, 0));
+            let entries = new
+                .as_object()?
+                .iter()
+                .map(|(key, value)| yaml.line(Some(key), value, 0));
             Some(text.to_owned() + &entries.collect::<String>())
         }
     }
@@ -46,7 +60,10 @@ struct Lines {
 }
 
 fn push_lines(lines: &mut Lines, mut more: &str) {
-    while let Some((_, rest)) = more.split_once('\n').filter(|(line, _)| lines.hungry && line.trim().is_empty()) {
+    while let Some((_, rest)) = more
+        .split_once('\n')
+        .filter(|(line, _)| lines.hungry && line.trim().is_empty())
+    {
         more = rest;
     }
     lines.hungry &= more.is_empty();
@@ -79,21 +96,45 @@ impl Splicer<'_> {
     }
 
     /// `None` unless both values are collections of one kind, and neither is empty.
-    fn plan<'v>(&self, outline: &Outline, old: &'v Value, new: &'v Value) -> Option<Vec<Planned<'v>>> {
+    fn plan<'v>(
+        &self,
+        outline: &Outline,
+        old: &'v Value,
+        new: &'v Value,
+    ) -> Option<Vec<Planned<'v>>> {
         let plan: Vec<Planned> = match (old, new) {
             _ if outline.children.is_empty() => return None,
             (Value::Array(old), Value::Array(new)) if old.len() == outline.children.len() => {
-                let planned = |(new, from): (_, Option<usize>)| Planned { key: None, new, from: from.map(|n| (n, &old[n])) };
+                let planned = |(new, from): (_, Option<usize>)| Planned {
+                    key: None,
+                    new,
+                    from: from.map(|n| (n, &old[n])),
+                };
                 new.iter().zip(pair(old, new)).map(planned).collect()
             }
             (Value::Object(old), Value::Object(new)) => {
-                let place = |key: &str| outline.children.iter().rposition(|child| child.key.as_deref() == Some(key));
+                let place = |key: &str| {
+                    outline
+                        .children
+                        .iter()
+                        .rposition(|child| child.key.as_deref() == Some(key))
+                };
                 // `<<` stands for keys that have no line of their own. Caution writes them out.
                 let merge = place("<<").filter(|_| !self.yaml.cautious);
-                let inherited = |key: &str, value| merge.is_some() && place(key).is_none() && old.get(key) == Some(value);
+                let inherited = |key: &str, value| {
+                    merge.is_some() && place(key).is_none() && old.get(key) == Some(value)
+                };
                 let own = new.iter().filter(|(key, value)| !inherited(key, *value));
-                let own = own.map(|(key, new)| Planned { key: Some(key), new, from: place(key).zip(old.get(key)) });
-                let merge = merge.map(|n| Planned { key: Some("<<"), new: &Value::Null, from: Some((n, &Value::Null)) });
+                let own = own.map(|(key, new)| Planned {
+                    key: Some(key),
+                    new,
+                    from: place(key).zip(old.get(key)),
+                });
+                let merge = merge.map(|n| Planned {
+                    key: Some("<<"),
+                    new: &Value::Null,
+                    from: Some((n, &Value::Null)),
+                });
                 merge.into_iter().chain(own).collect()
             }
             _ => return None,
@@ -104,7 +145,12 @@ impl Splicer<'_> {
     /// Whole lines for a block map or list. Comments above its first child are not among them.
     fn block(&self, outline: &Outline, old: &Value, new: &Value) -> Option<Lines> {
         let children = &outline.children;
-        self.block_from(line_start(self.text, children.first()?.head.start), outline, old, new)
+        self.block_from(
+            line_start(self.text, children.first()?.head.start),
+            outline,
+            old,
+            new,
+        )
     }
 
     /// The same, with the lines from `top` on counted as the first child's comments.
@@ -114,15 +160,24 @@ impl Splicer<'_> {
         let column = column(self.text, outline.span.start);
         // The lines above a child: blank ones, then its comments.
         let above = |n: usize| {
-            let start = n.checked_sub(1).map_or(top, |n| self.past(children[n].value.span.end));
-            let lines = self.text.get(start..line_start(self.text, children[n].head.start)).unwrap_or_default();
+            let start = n
+                .checked_sub(1)
+                .map_or(top, |n| self.past(children[n].value.span.end));
+            let lines = self
+                .text
+                .get(start..line_start(self.text, children[n].head.start))
+                .unwrap_or_default();
             lines.split_at(line_start(lines, lines.len() - lines.trim_start().len()))
         };
         let mut lines = Lines::default();
         let mut passed = 0;
         let mut keep_comments_of_removed_keys = |lines: &mut Lines, until: usize| {
             for n in passed..until {
-                if new.is_object() && !plan.iter().any(|kept| kept.from.is_some_and(|from| from.0 == n)) {
+                if new.is_object()
+                    && !plan
+                        .iter()
+                        .any(|kept| kept.from.is_some_and(|from| from.0 == n))
+                {
                     push_lines(lines, above(n).1);
                     if let Some(comment) = self.comment(&children[n]).map(str::trim_start) {
                         push_lines(lines, &format!("{:column$}{comment}\n", ""));
@@ -141,12 +196,17 @@ impl Splicer<'_> {
                     let (blank, comments) = above(n);
                     push_lines(&mut lines, if new.is_object() { blank } else { "" });
                     push_lines(&mut lines, comments);
-                    format!("{:column$}{}", "", self.entry(&children[n], old, planned.new)?)
+                    format!(
+                        "{:column$}{}",
+                        "",
+                        self.entry(&children[n], old, planned.new)?
+                    )
                 }
                 None => self.yaml.line(planned.key, planned.new, column),
             };
             lines.text += &text;
-            lines.hungry = !self.yaml.cautious && ends_hungry(planned.new) && text.ends_with("\n\n");
+            lines.hungry =
+                !self.yaml.cautious && ends_hungry(planned.new) && text.ends_with("\n\n");
         }
         keep_comments_of_removed_keys(&mut lines, children.len());
         Some(lines)
@@ -186,7 +246,11 @@ impl Splicer<'_> {
             }
             (Shape::Flow, Some(_)) => {
                 let inline = self.inline(value, old, new)?;
-                Some(format!("{}{inline}{}", &text[start..value.span.start], &text[value.span.end..end]))
+                Some(format!(
+                    "{}{inline}{}",
+                    &text[start..value.span.start],
+                    &text[value.span.end..end]
+                ))
             }
             _ => Some(self.replaced(child, new)),
         }
@@ -194,12 +258,19 @@ impl Splicer<'_> {
 
     /// The blank lines that end an untouched `|+` block, which are part of its text.
     fn kept_blank_lines(&self, mut value: &Value, end: usize) -> String {
-        while let Some(last) = value.as_array().and_then(|items| items.last()).or_else(|| value.as_object()?.values().next_back()) {
+        while let Some(last) = value
+            .as_array()
+            .and_then(|items| items.last())
+            .or_else(|| value.as_object()?.values().next_back())
+        {
             value = last;
         }
         let text = value.as_str().unwrap_or_default();
         let owed = (text.len() - text.trim_end_matches('\n').len()).saturating_sub(1);
-        let there = self.text[end..].lines().take_while(|line| line.trim().is_empty()).count();
+        let there = self.text[end..]
+            .lines()
+            .take_while(|line| line.trim().is_empty())
+            .count();
         "\n".repeat(if there == owed { owed } else { 0 })
     }
 
@@ -207,7 +278,12 @@ impl Splicer<'_> {
         let column = column(self.text, child.head.start);
         let raw = &self.text[child.value.span.clone()];
         let mut yaml = self.like(raw);
-        let depth = raw.lines().skip(1).filter(|line| !line.trim().is_empty()).map(indentation).min();
+        let depth = raw
+            .lines()
+            .skip(1)
+            .filter(|line| !line.trim().is_empty())
+            .map(indentation)
+            .min();
         if let Some(depth) = depth.filter(|_| raw.starts_with(['|', '>'])) {
             yaml.step = depth.saturating_sub(column).clamp(1, 9);
         }
@@ -220,7 +296,10 @@ impl Splicer<'_> {
     }
 
     fn like(&self, raw: &str) -> Yaml {
-        Yaml { quote: raw.chars().next().filter(|c| matches!(c, '"' | '\'')), ..self.yaml }
+        Yaml {
+            quote: raw.chars().next().filter(|c| matches!(c, '"' | '\'')),
+            ..self.yaml
+        }
     }
 
     /// A value inside brackets, or a bracketed collection itself.
@@ -237,12 +316,18 @@ impl Splicer<'_> {
         let (first, last) = (children.first()?, children.last()?);
         let open = &text[outline.span.start..first.head.start];
         let indent = indent_at(first.head.start);
-        let comma = if open.contains('\n') { format!(",\n{:indent$}", "") } else { ", ".to_owned() };
+        let comma = if open.contains('\n') {
+            format!(",\n{:indent$}", "")
+        } else {
+            ", ".to_owned()
+        };
         let mut out = open.to_owned();
         for (place, planned) in plan.iter().enumerate() {
             out += match (place.checked_sub(1), children.get(place)) {
                 (None, _) => "",
-                (Some(before), Some(next)) => text.get(children[before].value.span.end..next.head.start)?,
+                (Some(before), Some(next)) => {
+                    text.get(children[before].value.span.end..next.head.start)?
+                }
                 _ => &comma,
             };
             match planned.from {
@@ -252,7 +337,11 @@ impl Splicer<'_> {
                 }
                 None => {
                     if let Some(key) = planned.key {
-                        out += &if self.json { emit::json_text(key) } else { self.yaml.key(key) };
+                        out += &if self.json {
+                            emit::json_text(key)
+                        } else {
+                            self.yaml.key(key)
+                        };
                         out += ": ";
                     }
                     out += &self.fresh(self.yaml, planned.new, indent);
@@ -263,6 +352,10 @@ impl Splicer<'_> {
     }
 
     fn fresh(&self, yaml: Yaml, value: &Value, indent: usize) -> String {
-        if self.json { emit::json(value, indent) } else { yaml.inline(value, true) }
+        if self.json {
+            emit::json(value, indent)
+        } else {
+            yaml.inline(value, true)
+        }
     }
 }

@@ -21,21 +21,36 @@ pub fn outline(text: &str) -> Option<Outline> {
     let child = |(key, item): (&str, &Item)| {
         let head = document.key(key)?.span()?;
         let value = Outline::scalar(item.span().unwrap_or(head.clone()));
-        Some(Child { key: Some(key.to_owned()), head, value })
+        Some(Child {
+            key: Some(key.to_owned()),
+            head,
+            value,
+        })
     };
     let children = document.iter().filter_map(child).collect();
-    Some(Outline { span: 0..text.len(), shape: Shape::Block, children })
+    Some(Outline {
+        span: 0..text.len(),
+        shape: Shape::Block,
+        children,
+    })
 }
 
 pub fn change(change: &Change, cautious: bool) -> Option<String> {
     let mut document: DocumentMut = change.text.parse().ok()?;
     let (old, new) = (change.old.as_object(), change.new.as_object()?);
     document.retain(|key, _| new.contains_key(key));
-    for (key, value) in new.iter().filter(|&(key, value)| old.and_then(|old| old.get(key)) != Some(value)) {
-        let mut written = value.serialize(toml_edit::ser::ValueSerializer::new()).ok()?;
+    for (key, value) in new
+        .iter()
+        .filter(|&(key, value)| old.and_then(|old| old.get(key)) != Some(value))
+    {
+        let mut written = value
+            .serialize(toml_edit::ser::ValueSerializer::new())
+            .ok()?;
         match document.get_mut(key).and_then(Item::as_value_mut) {
             Some(before) => {
-                if !cautious && let Some(alike) = value.as_str().and_then(|text| literal_like(before, text)) {
+                if !cautious
+                    && let Some(alike) = value.as_str().and_then(|text| literal_like(before, text))
+                {
                     written = alike;
                 }
                 *written.decor_mut() = before.decor().clone();

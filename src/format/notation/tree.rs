@@ -30,34 +30,62 @@ pub enum Reading {
 pub fn yaml(text: &str, reading: Reading) -> Result<Value, Diagnostic> {
     refuse_deep_brackets(text)?;
     let read = |guard: &Guard, shape| {
-        let seed = Seed { guard, depth: 0, shape };
-        seed.deserialize(serde_yaml::Deserializer::from_str(text)).map_err(|error| {
-            let at = error.location().map_or(0, |at| offset(text, at.line(), at.column()));
-            yaml_advice(guard.problem(&error.to_string()).spanning(text, at..at), text)
-        })
+        let seed = Seed {
+            guard,
+            depth: 0,
+            shape,
+        };
+        seed.deserialize(serde_yaml::Deserializer::from_str(text))
+            .map_err(|error| {
+                let at = error
+                    .location()
+                    .map_or(0, |at| offset(text, at.line(), at.column()));
+                yaml_advice(
+                    guard.problem(&error.to_string()).spanning(text, at..at),
+                    text,
+                )
+            })
     };
     let guard = Guard::new(text, reading);
     let tree = read(&guard, None)?;
     // The parser gives a plain word's value or its text, never both, so text takes a second pass.
-    let capitals = || ["True", "TRUE", "False", "FALSE"].iter().any(|word| text.contains(word));
+    let capitals = || {
+        ["True", "TRUE", "False", "FALSE"]
+            .iter()
+            .any(|word| text.contains(word))
+    };
     if reading != Reading::Data && (guard.saw_number.get() || capitals()) {
         return read(&Guard::new(text, reading), Some(&tree)).map(merge_keys);
     }
-    Ok(if guard.saw_merge.get() { merge_keys(tree) } else { tree })
+    Ok(if guard.saw_merge.get() {
+        merge_keys(tree)
+    } else {
+        tree
+    })
 }
 
 pub fn json(text: &str) -> Result<Value, Diagnostic> {
     let guard = Guard::new(text, Reading::Data);
     let mut parser = serde_json::Deserializer::from_str(text);
-    let tree = Seed { guard: &guard, depth: 0, shape: None }.deserialize(&mut parser);
-    tree.and_then(|tree| parser.end().map(|()| tree)).map_err(|error| {
-        let at = offset(text, error.line(), 1) + error.column().saturating_sub(1);
-        guard.problem(&error.to_string()).spanning(text, at..at)
-    })
+    let tree = Seed {
+        guard: &guard,
+        depth: 0,
+        shape: None,
+    }
+    .deserialize(&mut parser);
+    tree.and_then(|tree| parser.end().map(|()| tree))
+        .map_err(|error| {
+            let at = offset(text, error.line(), 1) + error.column().saturating_sub(1);
+            guard.problem(&error.to_string()).spanning(text, at..at)
+        })
 }
 
 fn offset(text: &str, line: usize, column: usize) -> usize {
-    let start: usize = text.split_inclusive('\n').take(line.saturating_sub(1)).map(str::len).sum();
+    let start: usize = text
+        .split_inclusive('\n')
+        .take(line.saturating_sub(1))
+        .map(str::len)
+        .sum();
     let before = text[start..].chars().take(column.saturating_sub(1));
     start + before.map(char::len_utf8).sum::<usize>()
 }
@@ -68,11 +96,18 @@ fn too_deep() -> String {
 
 /// The parser's time grows with the square of bracket depth, and it checks depth only afterwards.
 fn refuse_deep_brackets(text: &str) -> Result<(), Diagnostic> {
-    if memchr::memchr2_iter(b'[', b'{', text.as_bytes()).nth(HARMLESS_BRACKETS).is_none() {
+    if memchr::memchr2_iter(b'[', b'{', text.as_bytes())
+        .nth(HARMLESS_BRACKETS)
+        .is_none()
+    {
         return Ok(());
     }
     let parse = yaml_edit::YamlFile::parse(text);
-    match parse.positioned_errors().iter().find(|error| error.message.contains("too deeply")) {
+    match parse
+        .positioned_errors()
+        .iter()
+        .find(|error| error.message.contains("too deeply"))
+    {
         Some(error) => {
             let at = error.range.start as usize;
             Err(Diagnostic::new(Code::Limit, too_deep()).spanning(text, at..at))
@@ -83,7 +118,10 @@ fn refuse_deep_brackets(text: &str) -> Result<(), Diagnostic> {
 
 /// Says what to do about the slips that people make most in YAML.
 fn yaml_advice(problem: Diagnostic, text: &str) -> Diagnostic {
-    let line = text.lines().nth(problem.line_and_column().0 - 1).unwrap_or_default();
+    let line = text
+        .lines()
+        .nth(problem.line_and_column().0 - 1)
+        .unwrap_or_default();
     if line.trim_start_matches(' ').starts_with('\t') {
         problem.hint("indent with spaces: YAML does not allow tabs there")
     } else if line.contains(": {{") || line.contains(": {%") {
@@ -145,7 +183,10 @@ impl Guard {
     fn spend<E: de::Error>(&self, allowance: &Cell<usize>, amount: usize) -> Result<(), E> {
         let left = allowance.get().checked_sub(amount).ok_or_else(|| {
             let limit = format!("{ALIASED_VALUES} values or {} MiB", ALIASED_BYTES >> 20);
-            self.refuse(Code::Limit, format!("aliases expand past the limit of {limit}"))
+            self.refuse(
+                Code::Limit,
+                format!("aliases expand past the limit of {limit}"),
+            )
         })?;
         allowance.set(left);
         Ok(())
@@ -154,8 +195,14 @@ impl Guard {
     fn problem(&self, error: &str) -> Diagnostic {
         self.refusal.take().unwrap_or_else(|| {
             let (what, rest) = error.split_once(" at line ").unwrap_or((error, ""));
-            let context = rest.split_once(", ").map(|(_, context)| format!(", {context}"));
-            let code = if what.contains("limit") { Code::Limit } else { Code::Syntax };
+            let context = rest
+                .split_once(", ")
+                .map(|(_, context)| format!(", {context}"));
+            let code = if what.contains("limit") {
+                Code::Limit
+            } else {
+                Code::Syntax
+            };
             Diagnostic::new(code, what.to_owned() + &context.unwrap_or_default())
         })
     }
@@ -171,7 +218,11 @@ struct Seed<'a> {
 
 impl<'a> Seed<'a> {
     fn child(self, shape: impl FnOnce(&'a Value) -> Option<&'a Value>) -> Self {
-        Self { depth: self.depth + 1, shape: self.shape.and_then(shape), ..self }
+        Self {
+            depth: self.depth + 1,
+            shape: self.shape.and_then(shape),
+            ..self
+        }
     }
 
     fn number(self, value: Value) -> Value {
@@ -192,7 +243,11 @@ impl<'de> DeserializeSeed<'de> for Seed<'_> {
             Some(plain @ (Value::Bool(_) | Value::Number(_))) => {
                 let written = parser.deserialize_str(self)?;
                 let printed = plain.to_string();
-                Ok(if written == printed { plain.clone() } else { written })
+                Ok(if written == printed {
+                    plain.clone()
+                } else {
+                    written
+                })
             }
             _ => parser.deserialize_any(self),
         }
@@ -235,7 +290,11 @@ impl<'de> Visitor<'de> for Seed<'_> {
     }
 
     fn visit_f64<E>(self, value: f64) -> Result<Value, E> {
-        Ok(self.number(if value.is_finite() { value.into() } else { value.to_string().into() }))
+        Ok(self.number(if value.is_finite() {
+            value.into()
+        } else {
+            value.to_string().into()
+        }))
     }
 
     fn visit_str<E: de::Error>(self, text: &str) -> Result<Value, E> {
@@ -253,7 +312,10 @@ impl<'de> Visitor<'de> for Seed<'_> {
 
     fn visit_map<A: MapAccess<'de>>(self, mut source: A) -> Result<Value, A::Error> {
         let mut map = Map::new();
-        while let Some(key) = source.next_key_seed(Key { guard: self.guard, earlier: &map })? {
+        while let Some(key) = source.next_key_seed(Key {
+            guard: self.guard,
+            earlier: &map,
+        })? {
             let value = source.next_value_seed(self.child(|shape| shape.get(&key)))?;
             map.insert(key, value);
         }
@@ -290,9 +352,12 @@ impl Visitor<'_> for Key<'_> {
 
     fn visit_str<E: de::Error>(self, key: &str) -> Result<String, E> {
         self.guard.spend(&self.guard.bytes, key.len())?;
-        let may_repeat = matches!(self.guard.reading, Reading::Foreign(ours) if !ours.contains(&key));
+        let may_repeat =
+            matches!(self.guard.reading, Reading::Foreign(ours) if !ours.contains(&key));
         if !may_repeat && self.earlier.contains_key(key) {
-            return Err(self.guard.refuse(Code::Syntax, format!("the key `{key}` is given twice")));
+            return Err(self
+                .guard
+                .refuse(Code::Syntax, format!("the key `{key}` is given twice")));
         }
         if key == "<<" {
             self.guard.saw_merge.set(true);

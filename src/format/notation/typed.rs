@@ -23,7 +23,12 @@ pub enum Keys {
 
 pub fn typed<T: DeserializeOwned>(tree: &Value, keys: Keys) -> Result<T, Vec<Diagnostic>> {
     let problems = RefCell::default();
-    let reader = Reader { value: tree, trail: Trail::Top, keys, problems: &problems };
+    let reader = Reader {
+        value: tree,
+        trail: Trail::Top,
+        keys,
+        problems: &problems,
+    };
     let result = T::deserialize(&reader).map_err(|error| reader.stop(error));
     match (result, problems.into_inner()) {
         (Ok(value), Problems { found, .. }) if found.is_empty() => Ok(value),
@@ -72,16 +77,24 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     fn report(&self, problem: Diagnostic) {
-        self.problems.borrow_mut().found.push(problem.at(self.trail.path()));
+        self.problems
+            .borrow_mut()
+            .found
+            .push(problem.at(self.trail.path()));
     }
 
     fn stop(&self, error: Error) -> Error {
         let mut problems = self.problems.borrow_mut();
         let path = self.trail.path();
-        let explained = problems.found.iter().any(|problem| problem.field.0.starts_with(&path.0));
+        let explained = problems
+            .found
+            .iter()
+            .any(|problem| problem.field.0.starts_with(&path.0));
         if !std::mem::replace(&mut problems.stopped, true) && !explained {
             let message = error.to_string().replace("missing field", "missing key");
-            problems.found.push(Diagnostic::new(Code::BadValue, message).at(path));
+            problems
+                .found
+                .push(Diagnostic::new(Code::BadValue, message).at(path));
         }
         error
     }
@@ -95,7 +108,10 @@ impl Reader<'_> {
             _ => format!("`{}`", self.word().unwrap_or_default()),
         };
         let subject = self.trail.subject();
-        Diagnostic::new(Code::BadValue, format!("{subject} must be {expected}, not {found}"))
+        Diagnostic::new(
+            Code::BadValue,
+            format!("{subject} must be {expected}, not {found}"),
+        )
     }
 
     fn word(&self) -> Option<String> {
@@ -112,7 +128,11 @@ impl Reader<'_> {
         value: &Value,
         trail: Trail,
     ) -> Result<S::Value, Error> {
-        let child = Reader { value, trail, ..*self };
+        let child = Reader {
+            value,
+            trail,
+            ..*self
+        };
         seed.deserialize(&child).map_err(|error| child.stop(error))
     }
 
@@ -130,7 +150,11 @@ impl Reader<'_> {
             Some(fields) => self.is_field(key, fields) && !value.is_null(),
             None => true,
         });
-        visitor.visit_map(Entries { reader: self, entries, current: None })
+        visitor.visit_map(Entries {
+            reader: self,
+            entries,
+            current: None,
+        })
     }
 
     fn is_field(&self, key: &str, fields: &[&str]) -> bool {
@@ -142,9 +166,15 @@ impl Reader<'_> {
         let known = fields.contains(&key);
         if !(known || passes || key.starts_with("x-")) {
             let problem = Diagnostic::new(Code::UnknownKey, format!("unknown key `{key}`"))
-                .hint(format!("the keys here are {}; start your own with `x-`", fields.join(", ")))
+                .hint(format!(
+                    "the keys here are {}; start your own with `x-`",
+                    fields.join(", ")
+                ))
                 .suggest(key, fields.iter().copied());
-            self.problems.borrow_mut().found.push(problem.at(self.trail.path().key(key)));
+            self.problems
+                .borrow_mut()
+                .found
+                .push(problem.at(self.trail.path().key(key)));
         }
         known
     }
@@ -155,11 +185,18 @@ impl<'de> Deserializer<'de> for &Reader<'_> {
     type Error = Error;
 
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
-        self.value.clone().deserialize_any(visitor).map_err(serde::de::Error::custom)
+        self.value
+            .clone()
+            .deserialize_any(visitor)
+            .map_err(serde::de::Error::custom)
     }
 
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
-        if self.value.is_null() { visitor.visit_none() } else { visitor.visit_some(self) }
+        if self.value.is_null() {
+            visitor.visit_none()
+        } else {
+            visitor.visit_some(self)
+        }
     }
 
     fn deserialize_bool<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
@@ -199,11 +236,17 @@ impl<'de> Deserializer<'de> for &Reader<'_> {
             Value::Object(map) if map.is_empty() => &[],
             _ if self.word().is_some_and(lone) => std::slice::from_ref(self.value),
             _ => {
-                self.report(self.mismatch("a list").hint("write `[a, b]`, or one `- item` a line"));
+                self.report(
+                    self.mismatch("a list")
+                        .hint("write `[a, b]`, or one `- item` a line"),
+                );
                 &[]
             }
         };
-        visitor.visit_seq(Items { reader: self, items: items.iter().enumerate() })
+        visitor.visit_seq(Items {
+            reader: self,
+            items: items.iter().enumerate(),
+        })
     }
 
     fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
@@ -226,13 +269,18 @@ impl<'de> Deserializer<'de> for &Reader<'_> {
         visitor: V,
     ) -> Result<V::Value, Error> {
         let given = self.word().unwrap_or_default();
-        let word = words.iter().find(|word| word.eq_ignore_ascii_case(given.trim()));
+        let word = words
+            .iter()
+            .find(|word| word.eq_ignore_ascii_case(given.trim()));
         let word = word.copied().unwrap_or_else(|| {
             let expected = match words {
                 [most @ .., last] if !most.is_empty() => format!("{} or {last}", most.join(", ")),
                 _ => words.concat(),
             };
-            self.report(self.mismatch(&expected).suggest(&given, words.iter().copied()));
+            self.report(
+                self.mismatch(&expected)
+                    .suggest(&given, words.iter().copied()),
+            );
             words.first().copied().unwrap_or_default()
         });
         visitor.visit_enum(StrDeserializer::new(word))
@@ -276,11 +324,16 @@ impl<'de, 'a, I: Iterator<Item = (&'a String, &'a Value)>> MapAccess<'de> for En
         seed: S,
     ) -> Result<Option<S::Value>, Error> {
         self.current = self.entries.next();
-        self.current.map(|(key, _)| seed.deserialize(StrDeserializer::new(key))).transpose()
+        self.current
+            .map(|(key, _)| seed.deserialize(StrDeserializer::new(key)))
+            .transpose()
     }
 
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Error> {
-        let (key, value) = self.current.map_or(("", &Value::Null), |(key, value)| (key, value));
-        self.reader.read(seed, value, Trail::Key(&self.reader.trail, key))
+        let (key, value) = self
+            .current
+            .map_or(("", &Value::Null), |(key, value)| (key, value));
+        self.reader
+            .read(seed, value, Trail::Key(&self.reader.trail, key))
     }
 }

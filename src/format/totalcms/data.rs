@@ -9,14 +9,21 @@ use serde_json::Value;
 
 use crate::access::{Grant, Grants, Persona};
 use crate::content::{CollectionSettings, Hidden, Rows, Standing, to_value};
+use crate::diagnostic::{Code, Diagnostic};
 use crate::format::data::ViewDefinition;
 use crate::format::notation::{Keys, Map, Notation, Reading, typed};
 use crate::format::{Problems, given};
-use crate::diagnostic::{Code, Diagnostic};
 use crate::settings::Settings;
 
 /// Collections and schemas that hold the CMS's own workings.
-const RESERVED: [&str; 6] = ["auth", "mailer", "automations", "playground", super::VIEWS, super::PROMPTS];
+const RESERVED: [&str; 6] = [
+    "auth",
+    "mailer",
+    "automations",
+    "playground",
+    super::VIEWS,
+    super::PROMPTS,
+];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Kind {
@@ -42,33 +49,58 @@ pub fn read(kind: Kind, text: &str) -> Result<Record, Problems> {
     fn parse<T: DeserializeOwned>(tree: &Value) -> Result<T, Problems> {
         typed(tree, Keys::Any)
     }
-    let tree = Notation::Json.parse(text, Reading::Data).map_err(|problem| vec![problem])?;
+    let tree = Notation::Json
+        .parse(text, Reading::Data)
+        .map_err(|problem| vec![problem])?;
     Ok(match kind {
         Kind::Meta => Record::Meta(parse(&tree)?),
         Kind::Schema => Record::Schema(parse(&tree)?),
         Kind::View => {
             let Meta { name, mcp, .. } = parse(&tree)?;
-            Record::View(ViewDefinition { label: given(name), access: super::access(mcp.access.as_deref()), rows: Rows::none() })
+            Record::View(ViewDefinition {
+                label: given(name),
+                access: super::access(mcp.access.as_deref()),
+                rows: Rows::none(),
+            })
         }
         Kind::Rows => Record::Rows(Rows::computed_elsewhere(&to_value(tree))),
-        Kind::Groups => Record::Groups(parse::<GroupsFile>(&tree)?.groups.into_iter().map(Group::grant).collect()),
+        Kind::Groups => Record::Groups(
+            parse::<GroupsFile>(&tree)?
+                .groups
+                .into_iter()
+                .map(Group::grant)
+                .collect(),
+        ),
         Kind::Settings => Record::Settings(site_values(&tree)?),
     })
 }
 
 /// The id of the view whose rows are at `path`.
 pub fn view_of_rows(path: &Path) -> &str {
-    path.parent().and_then(Path::file_name).and_then(|id| id.to_str()).unwrap_or_default()
+    path.parent()
+        .and_then(Path::file_name)
+        .and_then(|id| id.to_str())
+        .unwrap_or_default()
 }
 
 /// An allow-list, since the rest of the file holds credentials.
 fn site_values(settings: &Value) -> Result<Map, Problems> {
-    const ALLOWED: [(&str, &str); 5] =
-        [("siteName", "siteName"), ("displayName", "siteName"), ("env", "env"), ("timezone", "timezone"), ("domain", "domain")];
-    let site = ALLOWED.iter().filter_map(|&(ours, theirs)| Some((ours.to_owned(), settings[theirs].as_str()?.into()))).collect();
+    const ALLOWED: [(&str, &str); 5] = [
+        ("siteName", "siteName"),
+        ("displayName", "siteName"),
+        ("env", "env"),
+        ("timezone", "timezone"),
+        ("domain", "domain"),
+    ];
+    let site = ALLOWED
+        .iter()
+        .filter_map(|&(ours, theirs)| Some((ours.to_owned(), settings[theirs].as_str()?.into())))
+        .collect();
     match Settings::zone_of(&site) {
         Ok(_) => Ok(site),
-        Err(message) => Err(vec![Diagnostic::new(Code::BadValue, message).at("timezone")]),
+        Err(message) => Err(vec![
+            Diagnostic::new(Code::BadValue, message).at("timezone"),
+        ]),
     }
 }
 
@@ -113,15 +145,23 @@ struct Property {
 
 impl Property {
     fn is_hidden(&self) -> bool {
-        let kinds = [&self.field, &self.kind, &self.reference].map(|word| word.to_string().to_lowercase());
-        self.mcp.expose == Some(false) || kinds.iter().any(|kind| kind.contains("password") || kind.contains("secret"))
+        let kinds =
+            [&self.field, &self.kind, &self.reference].map(|word| word.to_string().to_lowercase());
+        self.mcp.expose == Some(false)
+            || kinds
+                .iter()
+                .any(|kind| kind.contains("password") || kind.contains("secret"))
     }
 }
 
 fn hidden_paths(properties: &BTreeMap<String, Property>) -> Vec<String> {
     let paths = |(name, property): (&String, &Property)| {
-        let below = hidden_paths(&property.properties).into_iter().map(|path| format!("{name}.{path}"));
-        below.chain(property.is_hidden().then(|| name.clone())).collect::<Vec<_>>()
+        let below = hidden_paths(&property.properties)
+            .into_iter()
+            .map(|path| format!("{name}.{path}"));
+        below
+            .chain(property.is_hidden().then(|| name.clone()))
+            .collect::<Vec<_>>()
     };
     properties.iter().flat_map(paths).collect()
 }
@@ -139,25 +179,40 @@ impl Meta {
             match schemas.get(name) {
                 Some(Some(schema)) => {
                     properties.push(&schema.properties);
-                    let parents: Vec<&str> = schema.inherit_from.iter().map(String::as_str).filter(|it| !lineage.contains(it)).collect();
+                    let parents: Vec<&str> = schema
+                        .inherit_from
+                        .iter()
+                        .map(String::as_str)
+                        .filter(|it| !lineage.contains(it))
+                        .collect();
                     lineage.extend(parents);
                 }
                 Some(None) => standing = Standing::Broken,
                 None => {}
             }
         }
-        if lineage.iter().chain([&id]).any(|name| RESERVED.iter().any(|it| it.eq_ignore_ascii_case(name.trim()))) {
+        if lineage.iter().chain([&id]).any(|name| {
+            RESERVED
+                .iter()
+                .any(|it| it.eq_ignore_ascii_case(name.trim()))
+        }) {
             standing = Standing::Sealed;
         }
         let owned = given(self.owner_property.clone()).map(|_| Persona::Admin);
-        let declared = properties.iter().flat_map(|each| each.iter()).filter(|(_, property)| !property.field.is_null());
+        let declared = properties
+            .iter()
+            .flat_map(|each| each.iter())
+            .filter(|(_, property)| !property.field.is_null());
         CollectionSettings {
             standing,
             label: given(self.label_singular.clone()).or_else(|| given(self.name.clone())),
             label_plural: given(self.label_plural.clone()).or_else(|| given(self.name.clone())),
             access: owned.or_else(|| super::access(self.mcp.access.as_deref())),
             hidden: Hidden {
-                fields: properties.iter().flat_map(|each| hidden_paths(each)).collect(),
+                fields: properties
+                    .iter()
+                    .flat_map(|each| hidden_paths(each))
+                    .collect(),
                 secrets_except: Some(declared.map(|(name, _)| name.clone()).collect()),
             },
         }
@@ -193,7 +248,11 @@ struct CollectionPermissions {
 
 impl Group {
     fn grant(self) -> (String, Grant) {
-        let CollectionPermissions { operations, all, allowed } = self.permissions.collections;
+        let CollectionPermissions {
+            operations,
+            all,
+            allowed,
+        } = self.permissions.collections;
         let grant = match (operations.iter().any(|operation| operation == "read"), all) {
             (false, _) => Grant::Only(Vec::new()),
             (true, true) => Grant::All,

@@ -15,6 +15,8 @@ use crate::access::Persona;
 /// A blank word sets no access. One that the CMS does not know means admin.
 fn access(word: Option<&str>) -> Option<Persona> {
     let word = word.map(str::trim).filter(|word| !word.is_empty())?;
-    let known = Persona::ALL.into_iter().find(|persona| persona.as_str().eq_ignore_ascii_case(word));
+    let known = Persona::ALL
+        .into_iter()
+        .find(|persona| persona.as_str().eq_ignore_ascii_case(word));
     Some(known.unwrap_or(Persona::Admin))
 }

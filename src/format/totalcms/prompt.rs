@@ -41,7 +41,9 @@ fn arguments_key(file: &Value) -> &'static str {
 
 /// Older files have the name in `name`, beside an `id` that may differ.
 fn name_key(file: &Value) -> &'static str {
-    let older = file["name"].as_str().is_some_and(|name| PromptName::new(name).is_ok());
+    let older = file["name"]
+        .as_str()
+        .is_some_and(|name| PromptName::new(name).is_ok());
     if older { "name" } else { "id" }
 }
 
@@ -50,17 +52,30 @@ pub fn read(path: &Path, tree: &Value) -> Result<Prompt, Problems> {
     let mut listed = tree.clone();
     if let Some(keys) = listed.as_object_mut() {
         let named = |(name, fields): (&String, &Value)| {
-            map([("name", json!(name)), ("description", fields["description"].clone()), ("required", fields["required"].clone())])
+            map([
+                ("name", json!(name)),
+                ("description", fields["description"].clone()),
+                ("required", fields["required"].clone()),
+            ])
         };
         let args = &tree[arguments_key(tree)];
-        keys.insert("args".into(), args.as_object().map_or_else(|| args.clone(), |args| args.iter().map(named).collect()));
+        keys.insert(
+            "args".into(),
+            args.as_object()
+                .map_or_else(|| args.clone(), |args| args.iter().map(named).collect()),
+        );
     }
     let file: File = typed(&listed, Keys::Any)?;
-    let name = match given(if name_key(tree) == "name" { file.name } else { file.id }) {
+    let name = match given(if name_key(tree) == "name" {
+        file.name
+    } else {
+        file.id
+    }) {
         Some(name) => PromptName::from_path(&name),
         None => Format::TotalCms.name_by_path(path),
     };
-    let name = name.map_err(|error| vec![Diagnostic::new(Code::BadName, error.to_string()).at("id")])?;
+    let name =
+        name.map_err(|error| vec![Diagnostic::new(Code::BadName, error.to_string()).at("id")])?;
     let argument = |file: ArgumentFile| Argument {
         description: given(file.description),
         required: file.required,
@@ -79,14 +94,16 @@ pub fn read(path: &Path, tree: &Value) -> Result<Prompt, Problems> {
 
 pub fn tree(prompt: &Prompt, file: &Value) -> Value {
     let text = |text: Option<&str>| json!(text.unwrap_or_default());
-    let argument = |key: &str, argument: &Argument| {
-        json!({key: argument.name, "description": text(argument.description.as_deref()), "required": argument.required})
-    };
+    let argument = |key: &str, argument: &Argument| json!({key: argument.name, "description": text(argument.description.as_deref()), "required": argument.required});
     let arguments = prompt.arguments.iter();
     let args = match file[arguments_key(file)].get(0) {
         _ if prompt.arguments.is_empty() => json!([]),
-        Some(first) => arguments.map(|each| argument(spelling(first, ["name", "id"]), each)).collect(),
-        None => arguments.map(|each| (each.name.clone(), argument("id", each))).collect(),
+        Some(first) => arguments
+            .map(|each| argument(spelling(first, ["name", "id"]), each))
+            .collect(),
+        None => arguments
+            .map(|each| (each.name.clone(), argument("id", each)))
+            .collect(),
     };
     let (name, target) = (json!(&*prompt.name), text(prompt.target.as_deref()));
     let older_target = file.get("targetCollection").is_some();
@@ -94,10 +111,19 @@ pub fn tree(prompt: &Prompt, file: &Value) -> Value {
         ("id", name.clone()),
         (name_key(file), name),
         ("description", text(prompt.description.as_deref())),
-        (spelling(file, ["target", "targetCollection"]), target.clone()),
-        ("targetCollection", if older_target { target } else { Value::Null }),
+        (
+            spelling(file, ["target", "targetCollection"]),
+            target.clone(),
+        ),
+        (
+            "targetCollection",
+            if older_target { target } else { Value::Null },
+        ),
         ("access", text(prompt.access.map(|level| level.as_str()))),
-        ("enabled", json!(file.get("enabled").map(|_| prompt.enabled))),
+        (
+            "enabled",
+            json!(file.get("enabled").map(|_| prompt.enabled)),
+        ),
         (arguments_key(file), args),
         ("body", text(prompt.body())),
     ])

@@ -1,0 +1,4 @@
+label: Post
+label_plural: Posts
+access: public
+hidden_fields: [notes]

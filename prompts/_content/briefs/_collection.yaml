@@ -1,0 +1,3 @@
+label: Brief
+label_plural: Briefs
+access: authenticated

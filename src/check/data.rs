@@ -1,0 +1,134 @@
+//! Whether the collections and views that a prompt names exist, and are open to those who get it.
+
+use std::collections::HashSet;
+
+use super::prompt::argument_field;
+use super::texts::Text;
+use crate::access::{Caller, Gate, Persona};
+use crate::content::TargetKind;
+use crate::diagnostic::{Code, Diagnostic};
+use crate::prompt::{ChoiceSource, Prompt};
+use crate::registry::{Entry, Snapshot};
+use crate::template::UseKind;
+
+pub fn lint(
+    snapshot: &Snapshot,
+    entry: &Entry,
+    prompt: &Prompt,
+    texts: &[Text],
+) -> Vec<Diagnostic> {
+    let mut found = Vec::new();
+    let content = snapshot.content();
+    if let Some(Gate::MissingTarget(id)) = prompt
+        .target
+        .as_deref()
+        .map(|id| content.gate_of_target(id))
+    {
+        let effect = if prompt.access.is_none() {
+            ", so only admin gets this prompt"
+        } else {
+            ""
+        };
+        let finding = Diagnostic::new(
+            Code::MissingTarget,
+            format!("no collection or view is called `{id}`{effect}"),
+        );
+        let known = content
+            .collections
+            .keys()
+            .chain(content.views.keys())
+            .map(|id| &**id);
+        found.push(
+            finding
+                .at("target")
+                .hint("name one that exists, or set `access`")
+                .suggest(&id, known),
+        );
+    }
+    for (n, argument) in prompt.arguments.iter().enumerate() {
+        let named = argument.sources.iter().filter_map(|source| match source {
+            ChoiceSource::Collection { id, .. } => {
+                problem(snapshot, Some(entry), TargetKind::Collection, id)
+            }
+            ChoiceSource::View { id, .. } => problem(snapshot, Some(entry), TargetKind::View, id),
+            ChoiceSource::Provider { .. } => None,
+        });
+        found.extend(named.map(|finding| finding.at(argument_field(n, "choices_from"))));
+    }
+    // A prompt that looks at who is asking may well keep closed data for those who can read it.
+    let judged = Some(entry).filter(|_| !texts.iter().any(|text| asks_who_is_calling(text.source)));
+    let mut seen = HashSet::new();
+    for text in texts {
+        for used in &text.uses {
+            let UseKind::Cms {
+                path,
+                known: true,
+                first: Some(id),
+            } = &used.kind
+            else {
+                continue;
+            };
+            let kind = match path.split('.').next() {
+                Some("view") => TargetKind::View,
+                Some("collection" | "object") => TargetKind::Collection,
+                _ => continue,
+            };
+            if seen.insert((kind, id)) {
+                found.extend(
+                    problem(snapshot, judged, kind, id)
+                        .map(|finding| text.in_prompt(finding, &used.range)),
+                );
+            }
+        }
+    }
+    found
+}
+
+fn asks_who_is_calling(source: &str) -> bool {
+    let tags = source
+        .split("{%")
+        .skip(1)
+        .map(|rest| rest.split("%}").next());
+    let outputs = source.split("{{").skip(1).map(|rest| {
+        rest.split("}}")
+            .next()
+            .filter(|it| it.contains(" if ") || it.contains('?'))
+    });
+    let mut words = tags
+        .chain(outputs)
+        .flatten()
+        .flat_map(|tag| tag.split(|c: char| !(c.is_alphanumeric() || c == '_' || c == '.')));
+    words.any(|word| matches!(word, "persona" | "groups"))
+}
+
+pub fn missing(snapshot: &Snapshot, kind: TargetKind, id: &str) -> Option<Diagnostic> {
+    snapshot.content().gate(kind, id).is_none().then(|| {
+        let targets = snapshot.targets();
+        let known = targets
+            .iter()
+            .filter(|target| target.kind == kind)
+            .map(|target| &*target.id);
+        Diagnostic::new(Code::MissingContent, format!("there is no {kind} `{id}`"))
+            .hint(format!("name a {kind} that exists"))
+            .suggest(id, known)
+    })
+}
+
+/// With an entry, also whether all of its audience can read the data.
+fn problem(
+    snapshot: &Snapshot,
+    entry: Option<&Entry>,
+    kind: TargetKind,
+    id: &str,
+) -> Option<Diagnostic> {
+    missing(snapshot, kind, id).or_else(|| {
+        let entry = entry?;
+        let mut audience = snapshot.callers().into_iter().filter(|caller| snapshot.decide(entry, caller).allowed);
+        let (caller, why): (Caller, _) = audience.find_map(|caller| Some((caller.clone(), snapshot.reader(&caller).admits(kind, id).err()??)))?;
+        let hint = match caller.persona() {
+            Persona::Admin => "remove the lookup".to_owned(),
+            _ => format!("inherit access with `target: {id}`, open the {kind}, or test `persona` around the lookup"),
+        };
+        Some(Diagnostic::new(Code::ClosedContent, format!("{caller} gets this prompt but can't read the {kind} `{id}` ({why})")).hint(hint))
+    })
+}

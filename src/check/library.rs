@@ -1,0 +1,124 @@
+//! Likely mistakes in a library's settings, collections and views.
+
+use std::path::Path;
+
+use super::data;
+use crate::access::{Grant, Persona};
+use crate::content::{Standing, TargetKind};
+use crate::diagnostic::{Code, Diagnostic, FieldPath};
+use crate::format::layout::{Layout, Role};
+use crate::format::totalcms::data::Kind;
+use crate::registry::Snapshot;
+
+pub fn lint(snapshot: &Snapshot) -> Vec<Diagnostic> {
+    let mut found = settings(snapshot);
+    let (content, around) = (snapshot.content(), snapshot.surroundings());
+    let (collection_role, view_role, access, grant) = match around.layout {
+        Layout::Native => (
+            Role::CollectionSettings,
+            Role::View,
+            FieldPath::from("access"),
+            "`groups` in cuedeck.yaml",
+        ),
+        Layout::TotalCms => (
+            Role::TotalCms(Kind::Meta),
+            Role::TotalCms(Kind::View),
+            FieldPath::from("mcp").key("access"),
+            "an access group",
+        ),
+    };
+    let file = |role, id: &str| around.definition(role, id).unwrap_or(Path::new(""));
+    for (id, collection) in &content.collections {
+        let needs_group = collection.settings.access == Some(Persona::Authenticated)
+            && collection.settings.standing == Standing::Configured;
+        if needs_group
+            && snapshot.settings_error().is_none()
+            && !snapshot.groups().values().any(|grant| grant.covers(id))
+        {
+            let message = format!(
+                "`{id}` is for authenticated callers, but no group grants it, so only admin can read it"
+            );
+            let hint = format!("add it to {grant}; a caller with no group is in `default`");
+            found.push(
+                Diagnostic::new(Code::UngrantedCollection, message)
+                    .in_file(file(collection_role, id))
+                    .at(access.clone())
+                    .hint(hint),
+            );
+        }
+    }
+    for (id, view) in &content.views {
+        if content.collections.contains_key(id) {
+            let finding = Diagnostic::new(
+                Code::SharedId,
+                format!(
+                    "`{id}` is both a collection and a view, and as a target it means the collection"
+                ),
+            );
+            found.push(finding.in_file(file(view_role, id)).hint("rename the view"));
+        }
+        let Some(source) = view.query().map(|query| query.collection.as_str()) else {
+            continue;
+        };
+        let unconfigured = content
+            .collections
+            .get(source)
+            .filter(|it| it.settings.standing == Standing::Unconfigured)
+            .map(|_| {
+                Diagnostic::new(
+                    Code::ClosedContent,
+                    format!("the collection `{source}` has no settings, so it feeds no view"),
+                )
+                .hint(format!(
+                    "write _content/{source}/_collection.yaml, with any `hidden_fields`"
+                ))
+            });
+        let finding = data::missing(snapshot, TargetKind::Collection, source).or(unconfigured);
+        found.extend(finding.map(|finding| finding.in_file(file(view_role, id)).at("collection")));
+    }
+    found
+}
+
+fn settings(snapshot: &Snapshot) -> Vec<Diagnostic> {
+    let Some(file) = snapshot.surroundings().definition(Role::Settings, "") else {
+        return Vec::new();
+    };
+    let mut found = Vec::new();
+    for (n, rule) in snapshot.settings().rules.iter().enumerate() {
+        let stored = || {
+            snapshot
+                .entries()
+                .iter()
+                .filter(|entry| entry.format.is_some())
+        };
+        if rule
+            .matcher()
+            .is_ok_and(|glob| !stored().any(|entry| glob.is_match(&entry.path)))
+        {
+            let finding = Diagnostic::new(
+                Code::UnusedRule,
+                format!("the rule for `{}` matches no prompt", rule.path),
+            );
+            let hint = "a path starts at the library's root and has the file's ending; `*` stays in one folder and `**` crosses folders";
+            found.push(
+                finding
+                    .at(FieldPath::from("rules").index(n).key("path"))
+                    .hint(hint),
+            );
+        }
+    }
+    for (group, grant) in &snapshot.settings().groups {
+        let Grant::Only(ids) = grant else { continue };
+        let missing = ids
+            .iter()
+            .enumerate()
+            .filter_map(|(n, id)| Some((n, data::missing(snapshot, TargetKind::Collection, id)?)));
+        found.extend(
+            missing.map(|(n, finding)| finding.at(FieldPath::from("groups").key(group).index(n))),
+        );
+    }
+    found
+        .into_iter()
+        .map(|finding| finding.in_file(file))
+        .collect()
+}

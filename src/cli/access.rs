@@ -1,0 +1,89 @@
+//! `cuedeck access`: who gets which prompt, and why.
+
+use serde_json::{Value, json};
+
+use super::{Context, Failure, output};
+use crate::access::{Caller, Gate, Persona, decide};
+use crate::registry::Snapshot;
+
+/// Show which callers get each prompt, and why
+///
+/// There is a column for each persona, and one for each group as an authenticated caller in that
+/// group alone. A caller in several groups gets what any of them gets.
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  cuedeck access
+  cuedeck access --json")]
+pub struct Args {
+    /// Print {"prompts": [...]}, with each caller's decision and its reason
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: &Args, context: &Context) -> Result<(), Failure> {
+    let snapshot = context.open()?.snapshot();
+    let callers = snapshot.callers();
+    if args.json {
+        let prompts = snapshot.gated().map(|(entry, gate)| {
+            let decision = |caller: &Caller| {
+                let decision = decide(gate, caller, snapshot.groups());
+                json!({"persona": caller.persona(), "groups": caller.groups(), "allowed": decision.allowed, "reason": decision.reason.to_string()})
+            };
+            let file = entry.format.map(|_| entry.path.to_string_lossy());
+            json!({"name": entry.name, "file": file, "callers": callers.iter().map(decision).collect::<Value>()})
+        });
+        return output::json(&json!({"prompts": prompts.collect::<Value>()}));
+    }
+    let headings = callers.iter().map(|caller| {
+        caller
+            .groups()
+            .first()
+            .map_or_else(|| caller.to_string(), |group| format!("+{group}"))
+    });
+    let mut rows = vec![
+        ["prompt".to_owned()]
+            .into_iter()
+            .chain(headings)
+            .chain(["why".to_owned()])
+            .collect(),
+    ];
+    for (entry, gate) in snapshot.gated() {
+        let marks = callers.iter().map(|caller| {
+            if decide(gate, caller, snapshot.groups()).allowed {
+                "yes"
+            } else {
+                "no"
+            }
+            .to_owned()
+        });
+        rows.push(
+            [entry.name.clone()]
+                .into_iter()
+                .chain(marks)
+                .chain([why(&snapshot, gate)])
+                .collect(),
+        );
+    }
+    output::table(&rows, output::Long::Kept)
+}
+
+fn why(snapshot: &Snapshot, gate: &Gate) -> String {
+    let Gate::Collection(id, Some(Persona::Authenticated)) = gate else {
+        return gate.to_string();
+    };
+    let granting: Vec<&str> = snapshot
+        .groups()
+        .iter()
+        .filter(|(_, grant)| grant.covers(id))
+        .map(|(group, _)| group.as_str())
+        .collect();
+    format!(
+        "{gate} and granted to {}",
+        if granting.is_empty() {
+            "no group".to_owned()
+        } else {
+            granting.join(", ")
+        }
+    )
+}

@@ -1,0 +1,165 @@
+//! The flags that commands share, and opening the library that they name.
+
+use std::io::IsTerminal;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::Ordering;
+use std::sync::{Arc, mpsc};
+use std::time::Duration;
+
+use super::{Failure, output};
+use crate::access::{Caller, Persona};
+use crate::format::Format;
+use crate::library::{Library, OpenError, Options};
+use crate::registry::{Extensions, Snapshot};
+use crate::state::StateDir;
+
+/// How many of other files' problems a command mentions before it leaves the rest to `check`.
+const MENTIONED: usize = 10;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Library", about = None, long_about = None)]
+pub struct Context {
+    /// The library's folder
+    #[arg(long, global = true, env = "CUEDECK_DIR", default_value = "prompts")]
+    dir: PathBuf,
+    /// Where keys, drafts and activity are kept [default: one for this library, in your state folder]
+    #[arg(long, global = true, env = "CUEDECK_STATE_DIR", value_name = "DIR")]
+    state_dir: Option<PathBuf>,
+    /// Follow links that leave the library
+    #[arg(long, global = true)]
+    follow_links: bool,
+    #[arg(skip)]
+    pub extensions: Arc<Extensions>,
+}
+
+impl Context {
+    pub fn dir(&self) -> &Path {
+        &self.dir
+    }
+
+    pub fn follow_links(&self) -> bool {
+        self.follow_links
+    }
+
+    pub fn state_dir(&self) -> StateDir {
+        StateDir::new(self.state_dir.clone(), &self.dir)
+    }
+
+    /// Opens the library, and mentions on stderr whatever was wrong in it.
+    pub fn open(&self) -> Result<Library, Failure> {
+        let library = self.open_quietly()?;
+        let snapshot = library.snapshot();
+        let problems = snapshot.diagnostics();
+        problems.iter().take(MENTIONED).for_each(output::remark);
+        if problems.len() > MENTIONED {
+            output::remark(format_args!(
+                "and {} more, which `cuedeck check` shows",
+                problems.len() - MENTIONED
+            ));
+        }
+        self.mention_if_empty(&snapshot);
+        Ok(library)
+    }
+
+    pub fn open_quietly(&self) -> Result<Library, Failure> {
+        match self.load(Library::open) {
+            // A program's own prompts need no folder.
+            Err(OpenError::Missing(_)) if !self.extensions.entries().is_empty() => {
+                Ok(self.open_even_if_missing())
+            }
+            Err(error @ OpenError::Missing(_)) => Err(Failure::problem(format_args!(
+                "{error}{}",
+                other_folders(Path::new(""))
+            ))),
+            opened => Ok(opened?),
+        }
+    }
+
+    pub fn open_even_if_missing(&self) -> Library {
+        self.load(Library::open_even_if_missing)
+    }
+
+    pub fn mention_if_empty(&self, snapshot: &Snapshot) {
+        if snapshot.entries().is_empty() {
+            output::remark(format_args!(
+                "{} holds no prompts; `cuedeck new NAME` makes one{}",
+                self.dir.display(),
+                other_folders(&self.dir)
+            ));
+        }
+    }
+
+    /// On a terminal, a load that takes long enough to notice counts its files aloud.
+    fn load<T>(&self, open: impl FnOnce(&Path, Options) -> T) -> T {
+        let options = Options {
+            follow_links: self.follow_links,
+            extensions: self.extensions.clone(),
+            ..Options::default()
+        };
+        let (read, (loading, loaded)) = (options.progress.clone(), mpsc::channel::<()>());
+        std::thread::scope(|scope| {
+            if std::io::stderr().is_terminal() {
+                scope.spawn(move || {
+                    let mut shown = false;
+                    while loaded.recv_timeout(Duration::from_millis(250))
+                        == Err(mpsc::RecvTimeoutError::Timeout)
+                    {
+                        shown = true;
+                        output::progress(&format!(
+                            "reading the library: {} files",
+                            read.load(Ordering::Relaxed)
+                        ));
+                    }
+                    shown.then(|| output::progress(""));
+                });
+            }
+            let _ends_the_count = loading;
+            open(&self.dir, options)
+        })
+    }
+}
+
+/// A line for each folder of another tool's prompts that `project` holds.
+fn other_folders(project: &Path) -> String {
+    let there = Format::FOLDERS
+        .iter()
+        .map(|(folder, _)| project.join(folder))
+        .filter(|folder| folder.is_dir());
+    there
+        .map(|folder| {
+            format!(
+                "\nthere are prompts to open with --dir {}",
+                folder.display()
+            )
+        })
+        .collect()
+}
+
+#[derive(clap::Args)]
+#[command(about = None, long_about = None)]
+pub struct As {
+    /// Who is asking [default: admin]
+    #[arg(long = "as", value_name = "PERSONA", ignore_case = true)]
+    persona: Option<Persona>,
+    /// A group that the caller is in; repeats, and implies authenticated
+    #[arg(long = "group", value_name = "GROUP")]
+    groups: Vec<String>,
+}
+
+impl As {
+    pub fn is_given(&self) -> bool {
+        self.persona.is_some() || !self.groups.is_empty()
+    }
+
+    pub fn caller(&self) -> Result<Caller, Failure> {
+        match (self.persona, self.groups.is_empty()) {
+            (persona, true) => Ok(Caller::new(persona.unwrap_or(Persona::Admin), [])),
+            (None | Some(Persona::Authenticated), false) => {
+                Ok(Caller::new(Persona::Authenticated, self.groups.clone()))
+            }
+            (Some(persona), false) => Err(Failure::usage(format_args!(
+                "only an authenticated caller has groups; drop --group or `--as {persona}`"
+            ))),
+        }
+    }
+}

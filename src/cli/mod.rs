@@ -1,0 +1,133 @@
+//! The command line. Each command has a file, with its flags, its help and its work.
+
+mod access;
+mod check;
+mod context;
+mod init;
+mod list;
+mod manual;
+mod new;
+mod output;
+mod render;
+mod report;
+mod schema;
+
+use std::fmt::Display;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use clap::{Parser, Subcommand};
+
+use self::context::{As, Context};
+use crate::prompt::BadName;
+use crate::registry::Extensions;
+
+/// A workbench and MCP server for reusable prompts
+///
+/// With no command, opens the workbench: it lists the library's prompts, edits them, and previews
+/// what each kind of caller would get. A library is a folder of YAML, Markdown, JSON or TOML files.
+#[derive(Parser)]
+#[command(
+    name = "cuedeck",
+    version,
+    max_term_width = 100,
+    after_help = "\
+Examples:
+  cuedeck init                    make a starter library in ./prompts
+  cuedeck                         open it in the workbench
+  cuedeck --dir .claude/commands  open the prompts that you already have
+  cuedeck connect claude-code     serve them to a client
+
+Exit codes: 0 fine, 1 a problem in what was asked for, 2 wrong usage."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    context: Context,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    List(list::Args),
+    Render(render::Args),
+    Check(check::Args),
+    Access(access::Args),
+    Init(init::Args),
+    New(new::Args),
+    Schema(schema::Args),
+    Completions(manual::Completions),
+    Man(manual::Man),
+}
+
+pub fn run(extensions: Result<Extensions, BadName>) -> ExitCode {
+    let Cli {
+        command,
+        mut context,
+    } = Cli::parse();
+    context.extensions = match extensions {
+        Ok(extensions) => Arc::new(extensions),
+        Err(error) => {
+            return Failure::problem(format_args!(
+                "in a prompt that this program defines, {error}"
+            ))
+            .report();
+        }
+    };
+    let result = match command {
+        None => Err(Failure::usage(
+            "give a command; `cuedeck --help` lists them",
+        )),
+        Some(Command::List(args)) => list::run(&args, &context),
+        Some(Command::Render(args)) => render::run(&args, &context),
+        Some(Command::Check(args)) => check::run(&args, &context),
+        Some(Command::Access(args)) => access::run(&args, &context),
+        Some(Command::Init(args)) => init::run(&args, &context),
+        Some(Command::New(args)) => new::run(args, &context),
+        Some(Command::Schema(args)) => schema::run(&args),
+        Some(Command::Completions(args)) => args.run(),
+        Some(Command::Man(args)) => args.run(),
+    };
+    result.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+}
+
+/// Why a command ends with a code other than 0.
+struct Failure {
+    code: u8,
+    /// `None` where the command's own output has said it.
+    message: Option<String>,
+}
+
+impl Failure {
+    const ALREADY_SAID: Self = Self {
+        code: 1,
+        message: None,
+    };
+
+    fn problem(message: impl Display) -> Self {
+        Self {
+            code: 1,
+            message: Some(message.to_string()),
+        }
+    }
+
+    fn usage(message: impl Display) -> Self {
+        Self {
+            code: 2,
+            ..Self::problem(message)
+        }
+    }
+
+    fn report(self) -> ExitCode {
+        if let Some(message) = &self.message {
+            output::error(message);
+        }
+        self.code.into()
+    }
+}
+
+impl<E: std::error::Error> From<E> for Failure {
+    fn from(error: E) -> Self {
+        Self::problem(error)
+    }
+}

@@ -1,0 +1,229 @@
+//! `cuedeck render`: one prompt, as one caller gets it.
+
+use std::io::Read;
+
+use rmcp::model::{ContentBlock, PromptMessage, Role};
+
+use super::{As, Context, Failure, output};
+use crate::access::Caller;
+use crate::diagnostic::did_you_mean;
+use crate::format::encoding::{LastLine, decode};
+use crate::prompt::Example;
+use crate::registry::{Refusal, RefusalKind, Rendered, Snapshot, Trace, Values};
+use crate::template::Effort;
+
+/// No request to the server can hold more.
+const MOST_BYTES: u64 = 4 << 20;
+
+/// Print a prompt as a caller would get it
+///
+/// A prompt of one text message is printed byte for byte. Otherwise each message follows a line with
+/// its role. Lookups that were withheld from the caller, or found nothing, are named on stderr.
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  cuedeck render draft_post title='Summer light' --as public
+  git diff | cuedeck render review_diff --file diff=-")]
+pub struct Args {
+    /// The prompt, as `cuedeck list` names it
+    name: String,
+    /// An argument's value
+    #[arg(value_name = "KEY=VALUE", value_parser = pair)]
+    values: Vec<(String, String)>,
+    /// Take an argument's value from a file, or from stdin with KEY=-
+    #[arg(long = "file", value_name = "KEY=PATH", value_parser = pair)]
+    files: Vec<(String, String)>,
+    /// Start from the values and the caller of one of the prompt's examples
+    #[arg(long, value_name = "NAME")]
+    example: Option<String>,
+    #[command(flatten)]
+    caller: As,
+    /// Print {"messages": [...]}, as on the wire
+    #[arg(long)]
+    json: bool,
+}
+
+fn pair(text: &str) -> Result<(String, String), &'static str> {
+    let (key, value) = text
+        .split_once('=')
+        .filter(|(key, _)| !key.is_empty())
+        .ok_or("write a name, `=` and a value, and quote a value that has spaces")?;
+    Ok((key.to_owned(), value.to_owned()))
+}
+
+fn read_value(path: &str) -> Result<String, Failure> {
+    let failed =
+        |why: &dyn std::fmt::Display| Failure::problem(format_args!("{path} can't be read: {why}"));
+    let source: Box<dyn Read> = if path == "-" {
+        Box::new(std::io::stdin())
+    } else {
+        Box::new(std::fs::File::open(path).map_err(|error| failed(&error))?)
+    };
+    let mut bytes = Vec::new();
+    source
+        .take(MOST_BYTES + 1)
+        .read_to_end(&mut bytes)
+        .map_err(|error| failed(&error))?;
+    match decode(&bytes, LastLine::AsWritten) {
+        _ if bytes.len() as u64 > MOST_BYTES => Err(failed(&format_args!(
+            "it passes the limit of {} MiB on a request",
+            MOST_BYTES >> 20
+        ))),
+        (_, Some(problem)) => Err(failed(&problem.message)),
+        (text, None) => Ok(text),
+    }
+}
+
+impl Args {
+    fn given(&self) -> Result<Values, Failure> {
+        let mut given = Values::new();
+        let from_files = self
+            .files
+            .iter()
+            .map(|(key, path)| Ok((key.clone(), read_value(path)?)));
+        for pair in self
+            .values
+            .iter()
+            .cloned()
+            .map(Ok::<_, Failure>)
+            .chain(from_files)
+        {
+            let (key, value) = pair?;
+            if given.insert(key.clone(), value.into()).is_some() {
+                return Err(Failure::usage(format_args!(
+                    "the argument `{key}` is given twice"
+                )));
+            }
+        }
+        Ok(given)
+    }
+
+    fn example<'a>(&self, examples: &'a [Example]) -> Result<Option<&'a Example>, Failure> {
+        let find = |name: &String| {
+            let names: Vec<_> = examples
+                .iter()
+                .map(|example| example.name.as_str())
+                .collect();
+            let missing = || {
+                Failure::problem(format_args!(
+                    "`{}` has no example `{name}`; it has [{}]",
+                    self.name,
+                    names.join(", ")
+                ))
+            };
+            examples
+                .iter()
+                .find(|example| example.name == *name)
+                .ok_or_else(missing)
+        };
+        self.example.as_ref().map(find).transpose()
+    }
+}
+
+pub fn run(args: &Args, context: &Context) -> Result<(), Failure> {
+    let (stated, given) = (args.caller.caller()?, args.given()?);
+    let snapshot = context.open()?.snapshot();
+    let prompt = snapshot
+        .entry(&args.name)
+        .and_then(|entry| entry.prompt.as_ref());
+    let example = prompt
+        .map(|prompt| args.example(&prompt.examples))
+        .transpose()?
+        .flatten();
+    let caller = example
+        .filter(|_| !args.caller.is_given())
+        .map_or(stated, Example::caller);
+    let mut values = example.map(Example::values).unwrap_or_default();
+    values.extend(given);
+
+    let reply = snapshot.get(&caller, &args.name, &values, Effort::Full);
+    if let Some(prompt) =
+        prompt.filter(|_| reply.trace.decision.as_ref().is_some_and(|it| it.allowed))
+    {
+        for key in values.keys().filter(|key| prompt.argument(key).is_none()) {
+            let near = did_you_mean(
+                key,
+                prompt
+                    .arguments
+                    .iter()
+                    .map(|argument| argument.name.as_str()),
+            );
+            output::remark(format_args!(
+                "`{key}` is not an argument of {}, so it is dropped{}",
+                args.name,
+                suggestion(near)
+            ));
+        }
+    }
+    reply.trace.misses.iter().for_each(output::remark);
+    let rendered = reply
+        .result
+        .map_err(|refusal| explain(&snapshot, &caller, &args.name, &refusal, &reply.trace))?;
+    match args.json {
+        true => output::json(&std::collections::BTreeMap::from([(
+            "messages",
+            rendered.messages,
+        )])),
+        false => output::result(&transcript(&rendered)),
+    }
+}
+
+fn suggestion(near: Option<&str>) -> String {
+    near.map(|near| format!("; did you mean `{near}`?"))
+        .unwrap_or_default()
+}
+
+/// What the caller is told, and then what only the library's owner is.
+fn explain(
+    snapshot: &Snapshot,
+    caller: &Caller,
+    name: &str,
+    refusal: &Refusal,
+    trace: &Trace,
+) -> Failure {
+    let more = match (refusal.kind, &trace.decision, &trace.fault) {
+        (RefusalKind::Unknown, Some(decision), _) => {
+            format!("\n{caller} does not get `{name}`: {}", decision.reason)
+        }
+        (RefusalKind::Unknown, None, _) => {
+            let near = did_you_mean(name, snapshot.list(caller).map(|listing| listing.name()));
+            format!("\nno prompt is called `{name}`{}", suggestion(near))
+        }
+        (_, _, Some(fault)) if !caller.is_admin() => {
+            format!("\n`--as admin` shows the cause, of the kind {}", fault.code)
+        }
+        _ => String::new(),
+    };
+    Failure::problem(format_args!("{refusal}{more}"))
+}
+
+fn transcript(rendered: &Rendered) -> String {
+    if let [
+        PromptMessage {
+            role: Role::User,
+            content: ContentBlock::Text(only),
+            ..
+        },
+    ] = rendered.messages.as_slice()
+    {
+        return only.text.clone();
+    }
+    let shown = |message: &PromptMessage| {
+        let role = if message.role == Role::User {
+            "user"
+        } else {
+            "assistant"
+        };
+        let text = Rendered::text_of(&message.content);
+        format!(
+            "[{role}]\n{text}{}",
+            if text.ends_with('\n') { "" } else { "\n" }
+        )
+    };
+    rendered
+        .messages
+        .iter()
+        .map(shown)
+        .collect::<Vec<_>>()
+        .join("\n")
+}

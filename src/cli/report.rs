@@ -1,0 +1,80 @@
+//! A diagnostic as a compiler shows one: its place, the line with a marker, and what to do.
+
+use std::path::Path;
+
+use clap::builder::styling::{AnsiColor, Style};
+use unicode_width::UnicodeWidthStr;
+
+use crate::diagnostic::{Code, Diagnostic, Position, Severity, printable};
+use crate::registry::Snapshot;
+
+/// How much of a long line is shown on each side of the fault, in characters.
+const CONTEXT: usize = 70;
+
+/// The first line is `file:line:column: severity[code]: message`, which editors and CI know.
+pub fn full(snapshot: &Snapshot, dir: &Path, finding: &Diagnostic) -> String {
+    let colour = match finding.severity {
+        Severity::Error => AnsiColor::Red,
+        Severity::Warning => AnsiColor::Yellow,
+        Severity::Note => AnsiColor::Cyan,
+    };
+    let (colour, bold, dim) = (
+        colour.on_default().bold(),
+        Style::new().bold(),
+        AnsiColor::Blue.on_default(),
+    );
+    let (line, column) = finding.line_and_column();
+    let one_line = |text: &str| printable(text).replace('\n', "\\n");
+    let (file, message) = (
+        one_line(&dir.join(&finding.file).to_string_lossy()),
+        one_line(&finding.message),
+    );
+    let Diagnostic { severity, code, .. } = finding;
+    let mut shown = format!(
+        "{bold}{file}:{line}:{column}:{bold:#} {colour}{severity}[{code}]{colour:#}: {message}\n"
+    );
+    let gutter = line.to_string().len() + 2;
+    let source = finding
+        .position
+        .as_ref()
+        .zip(snapshot.text_of(&finding.file));
+    if let Some([before, marked, after]) =
+        source.and_then(|(position, text)| excerpt(text, position, *code))
+    {
+        shown += &format!("{dim}{line:gutter$} |{dim:#} {before}{marked}{after}\n");
+        let marker = "^".repeat(marked.width().max(1));
+        shown += &format!(
+            "{dim}{:gutter$} |{dim:#} {:indent$}{colour}{marker}{colour:#}\n",
+            "",
+            "",
+            indent = before.width()
+        );
+    }
+    if let Some(hint) = &finding.hint {
+        let hint = printable(hint).replace('\n', &format!("\n{:gutter$}   ", ""));
+        shown += &format!("{dim}{:gutter$} ={dim:#} {hint}\n", "");
+    }
+    shown + "\n"
+}
+
+/// The fault's first line, as what comes before the fault, the fault, and what follows.
+fn excerpt(text: &str, position: &Position, code: Code) -> Option<[String; 3]> {
+    let before = text.get(..position.span.start)?.rsplit('\n').next()?;
+    let rest = text.get(position.span.start..)?.split('\n').next()?;
+    let (marked, after) = rest.split_at_checked(position.span.len().min(rest.len()))?;
+    let head = |text: &str, most| {
+        text.char_indices()
+            .nth(most)
+            .map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
+    };
+    let tail = before.char_indices().nth_back(CONTEXT).map_or_else(
+        || before.to_owned(),
+        |(start, _)| format!("…{}", &before[start..]),
+    );
+    // A CI log is no place for the rest of a secret, or for the next one on its line.
+    let parts = match code {
+        Code::PublicSecret => [head(&tail, 0), head(marked, 4), String::new()],
+        _ => [tail, head(marked, CONTEXT), head(after, CONTEXT)],
+    };
+    Some(parts.map(|part| printable(&part).replace('\t', "    ")))
+}
