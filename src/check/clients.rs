@@ -255,8 +255,11 @@ pub fn find(word: &str) -> Option<&'static Client> {
 
 /// Parses a command's word, with an error that lists the clients.
 pub fn parse(word: &str) -> Result<&'static Client, String> {
-    find(word).ok_or_else(|| {
-        let ids: Vec<_> = CLIENTS.iter().map(|client| client.id).collect();
-        format!("the known clients are {}", ids.join(", "))
-    })
+    find(word).ok_or_else(|| format!("the known clients are {}", ids()))
+}
+
+/// Every client's id, for help and errors.
+pub fn ids() -> String {
+    let ids: Vec<_> = CLIENTS.iter().map(|client| client.id).collect();
+    ids.join(", ")
 }

@@ -2,8 +2,10 @@
 
 mod access;
 mod check;
+mod connect;
 mod context;
 mod init;
+mod key;
 mod list;
 mod manual;
 mod new;
@@ -11,6 +13,7 @@ mod output;
 mod render;
 mod report;
 mod schema;
+mod serve;
 
 use std::fmt::Display;
 use std::process::ExitCode;
@@ -49,12 +52,15 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Serve(serve::Args),
     List(list::Args),
     Render(render::Args),
     Check(check::Args),
     Access(access::Args),
     Init(init::Args),
     New(new::Args),
+    Key(key::Args),
+    Connect(connect::Args),
     Schema(schema::Args),
     Completions(manual::Completions),
     Man(manual::Man),
@@ -78,12 +84,15 @@ pub fn run(extensions: Result<Extensions, BadName>) -> ExitCode {
         None => Err(Failure::usage(
             "give a command; `cuedeck --help` lists them",
         )),
+        Some(Command::Serve(args)) => serve::run(&args, &context),
         Some(Command::List(args)) => list::run(&args, &context),
         Some(Command::Render(args)) => render::run(&args, &context),
         Some(Command::Check(args)) => check::run(&args, &context),
         Some(Command::Access(args)) => access::run(&args, &context),
         Some(Command::Init(args)) => init::run(&args, &context),
         Some(Command::New(args)) => new::run(args, &context),
+        Some(Command::Key(args)) => key::run(args, &context),
+        Some(Command::Connect(args)) => connect::run(&args, &context),
         Some(Command::Schema(args)) => schema::run(&args),
         Some(Command::Completions(args)) => args.run(),
         Some(Command::Man(args)) => args.run(),

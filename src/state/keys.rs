@@ -18,6 +18,8 @@ pub const PREFIX: &str = "cdk_";
 pub const TRUSTED_FOR: Duration = Duration::from_millis(20);
 
 const FOLDER: &str = "keys";
+/// A later version's file may hold a restriction that this one would pass over.
+const VERSION: u32 = 1;
 const LONGEST_NAME: usize = 64;
 
 /// What a key stands for.
@@ -27,6 +29,13 @@ pub struct Key {
     #[serde(flatten, with = "stored_caller")]
     pub caller: Caller,
     pub created: Timestamp,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    version: u32,
+    #[serde(flatten)]
+    key: Key,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -69,7 +78,11 @@ pub fn add(state: &StateDir, name: &str, caller: Caller) -> Result<String, KeyEr
         caller,
         created: Timestamp::now(),
     };
-    let json = serde_json::to_vec_pretty(&key).map_err(io::Error::from)?;
+    let json = serde_json::to_vec_pretty(&Stored {
+        version: VERSION,
+        key,
+    })
+    .map_err(io::Error::from)?;
     state.write(FOLDER, &file_name(&secret), &json)?;
     Ok(secret)
 }
@@ -103,7 +116,13 @@ fn file_name(secret: &str) -> String {
 }
 
 fn read(path: &Path) -> io::Result<Key> {
-    Ok(serde_json::from_slice(&fs::read(path)?)?)
+    match serde_json::from_slice(&fs::read(path)?)? {
+        Stored {
+            version: VERSION,
+            key,
+        } => Ok(key),
+        _ => Err(io::Error::other("a later version of cuedeck wrote it")),
+    }
 }
 
 /// There can be several, where key files from two machines were copied together.

@@ -72,11 +72,9 @@ impl Outcome {
     pub fn is_ok(self) -> bool {
         self == Self::Ok
     }
-}
 
-impl fmt::Display for Outcome {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
+    pub fn as_str(self) -> &'static str {
+        match self {
             Self::Ok => "ok",
             Self::Hidden => "refused: hidden",
             Self::Unknown => "refused: unknown",
@@ -87,7 +85,13 @@ impl fmt::Display for Outcome {
             Self::Unauthorized => "refused: credentials",
             Self::Forbidden => "refused: origin",
             Self::Limited => "refused: limit",
-        })
+        }
+    }
+}
+
+impl fmt::Display for Outcome {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.as_str())
     }
 }
 

@@ -1,0 +1,43 @@
+//! `cuedeck connect`: a client's configuration for this library.
+
+use super::{As, Context, Failure, output};
+use crate::check::clients::{self, Client};
+use crate::server::connect::{Target, Via, configure};
+
+/// Print the configuration that connects a client to this library
+///
+/// Paths are absolute and the persona is spelt out, since clients start a server from an unknown
+/// folder. Where the text goes, and how many prompts that caller gets, are said on stderr.
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  cuedeck connect claude-code
+  cuedeck connect vscode --as public --http")]
+pub struct Args {
+    #[arg(value_parser = clients::parse, help = format!("One of {}", clients::ids()))]
+    client: &'static Client,
+    #[command(flatten)]
+    caller: As,
+    /// Connect to `cuedeck serve --http`, in place of having the client start a server
+    #[arg(long)]
+    http: bool,
+}
+
+pub fn run(args: &Args, context: &Context) -> Result<(), Failure> {
+    let target = Target {
+        caller: &args.caller.caller()?,
+        library: context.dir(),
+        state: &context.state_dir(),
+        snapshot: &context.open()?.snapshot(),
+        follow_links: context.follow_links(),
+        via: if args.http {
+            Via::Http { url: None }
+        } else {
+            Via::Stdio
+        },
+    };
+    let setup = configure(args.client, &target).map_err(Failure::problem)?;
+    output::result(&setup.text)?;
+    setup.notes.iter().for_each(output::remark);
+    Ok(())
+}

@@ -1,0 +1,159 @@
+//! Works out the caller from a request's headers. Bad credentials never count as none.
+
+use std::collections::HashMap;
+use std::future::pending;
+use std::sync::{Arc, Mutex, Weak};
+use std::time::{Duration, Instant};
+
+use http::header::AUTHORIZATION;
+use http::{HeaderMap, HeaderName, HeaderValue};
+use jiff::Timestamp;
+use tokio::time::sleep;
+use tokio_util::sync::CancellationToken;
+
+use super::oauth::Tokens;
+use crate::access::Caller;
+use crate::server::lock;
+use crate::state::{StateDir, keys};
+
+const API_KEY: HeaderName = HeaderName::from_static("x-api-key");
+/// How often the key of an open stream is looked for.
+const REVOCATION_CHECK: Duration = Duration::from_millis(250);
+
+/// What a good key or token proves.
+pub struct Identity {
+    pub caller: Caller,
+    /// For logs and limits.
+    pub label: String,
+    pub proof: Proof,
+}
+
+pub enum Proof {
+    Key { secret: String },
+    Token { expires: Timestamp },
+}
+
+/// Why credentials were refused, in words that are safe in a quoted header value.
+pub type Denial = &'static str;
+
+pub struct Credentials {
+    state: StateDir,
+    tokens: Option<Tokens>,
+    /// Good keys, and when each one's file was last read.
+    keys: Mutex<HashMap<String, (Arc<Identity>, Instant)>>,
+    /// For each key with open streams, what its revocation cancels.
+    revocations: Mutex<HashMap<String, Weak<CancellationToken>>>,
+}
+
+impl Credentials {
+    pub fn new(state: StateDir, tokens: Option<Tokens>) -> Self {
+        Self {
+            state,
+            tokens,
+            keys: Mutex::default(),
+            revocations: Mutex::default(),
+        }
+    }
+
+    /// `None` for a request with no credentials at all.
+    pub async fn identify(&self, headers: &HeaderMap) -> Result<Option<Arc<Identity>>, Denial> {
+        let Some(secret) = presented(headers)? else {
+            return Ok(None);
+        };
+        match &self.tokens {
+            Some(tokens)
+                if !secret.starts_with(keys::PREFIX) && headers.contains_key(AUTHORIZATION) =>
+            {
+                tokens.verify(secret).await.map(Some)
+            }
+            _ => self
+                .key(secret)
+                .map(Some)
+                .ok_or("the key is unknown or has been revoked"),
+        }
+    }
+
+    fn key(&self, secret: &str) -> Option<Arc<Identity>> {
+        let now = Instant::now();
+        if let Some((identity, read)) = lock(&self.keys).get(secret)
+            && now.duration_since(*read) < keys::TRUSTED_FOR
+        {
+            return Some(Arc::clone(identity));
+        }
+        let Some(key) = keys::find(&self.state, secret) else {
+            lock(&self.keys).remove(secret);
+            return None;
+        };
+        let identity = Arc::new(Identity {
+            caller: key.caller,
+            label: format!("key {}", key.name),
+            proof: Proof::Key {
+                secret: secret.to_owned(),
+            },
+        });
+        lock(&self.keys).insert(secret.to_owned(), (Arc::clone(&identity), now));
+        Some(identity)
+    }
+
+    /// Resolves when the key is revoked or the token expires, and never for an anonymous caller.
+    pub fn lapse(&self, identity: Option<&Identity>) -> impl Future<Output = ()> + Send + use<> {
+        let (revoked, expires) = match identity.map(|identity| &identity.proof) {
+            Some(Proof::Key { secret }) => (Some(self.revocation(secret)), None),
+            Some(Proof::Token { expires }) => (None, Some(*expires)),
+            None => (None, None),
+        };
+        async move {
+            match (revoked, expires) {
+                (Some(revoked), _) => revoked.cancelled().await,
+                (_, Some(expires)) => {
+                    let left = expires.duration_since(Timestamp::now());
+                    sleep(left.try_into().unwrap_or_default()).await;
+                }
+                _ => pending().await,
+            }
+        }
+    }
+
+    /// One task watches a key for all of its streams, for as long as it has any.
+    fn revocation(&self, secret: &str) -> Arc<CancellationToken> {
+        let mut revocations = lock(&self.revocations);
+        if let Some(revoked) = revocations.get(secret).and_then(Weak::upgrade) {
+            return revoked;
+        }
+        let revoked = Arc::new(CancellationToken::new());
+        let wanted = Arc::downgrade(&revoked);
+        revocations.retain(|_, revoked| revoked.strong_count() > 0);
+        revocations.insert(secret.to_owned(), wanted.clone());
+        let (state, secret) = (self.state.clone(), secret.to_owned());
+        tokio::spawn(async move {
+            while wanted.strong_count() > 0 && keys::find(&state, &secret).is_some() {
+                sleep(REVOCATION_CHECK).await;
+            }
+            wanted.upgrade().inspect(|revoked| revoked.cancel());
+        });
+        revoked
+    }
+}
+
+/// The one secret in the headers. Two that differ are refused, not ranked.
+fn presented(headers: &HeaderMap) -> Result<Option<&str>, Denial> {
+    fn text(value: &HeaderValue) -> Result<&str, Denial> {
+        str::from_utf8(value.as_bytes()).map_err(|_| "the credentials are not text")
+    }
+    let bearers = headers.get_all(AUTHORIZATION).into_iter().map(|value| {
+        match text(value)?.split_once(' ') {
+            Some((scheme, secret)) if scheme.eq_ignore_ascii_case("bearer") => {
+                Ok(secret.trim_start())
+            }
+            _ => Err("Authorization takes Bearer, followed by a key or a token"),
+        }
+    });
+    let mut found = None;
+    for secret in bearers.chain(headers.get_all(API_KEY).into_iter().map(text)) {
+        let secret = secret?;
+        if found.replace(secret).is_some_and(|other| other != secret) {
+            return Err("the request carries two different credentials");
+        }
+    }
+    Ok(found)
+}

@@ -1,0 +1,145 @@
+//! One POST that has passed the front door: by the short cut if it is plain, and through rmcp if not.
+
+use std::sync::Arc;
+
+use bytes::Bytes;
+use http::header::{ACCEPT, CONTENT_TYPE};
+use http::{HeaderMap, HeaderName, Request, StatusCode};
+use http_body_util::{BodyExt, Full};
+use hyper::body::Incoming;
+use rmcp::model::ProtocolVersion;
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+use super::endpoint::{Endpoint, Visit};
+use super::label::{self, REVISION, SESSION};
+use super::reply::{self, EVENT_STREAM, JSON, Refused, Response};
+use super::streams::LAST_EVENT;
+use crate::server::call::Call;
+use crate::server::message::{Message, method};
+use crate::server::shortcut::{Plain, STATELESS};
+use crate::state::activity::Outcome;
+
+const METHOD: HeaderName = HeaderName::from_static("mcp-method");
+const NAME: HeaderName = HeaderName::from_static("mcp-name");
+
+impl Endpoint {
+    pub async fn post(&self, visit: &Visit, incoming: &mut Incoming) -> Result<Response, Refused> {
+        let body = self.bodies.read(incoming).await?;
+        match self.answer_directly(visit, &body) {
+            Some(reply) => self.bodies.hold(reply.into()).map(reply::json),
+            // Boxed, so that plain requests don't pay to move its large state about.
+            None => Box::pin(self.forward(visit, &body)).await,
+        }
+    }
+
+    fn answer_directly(&self, visit: &Visit, body: &[u8]) -> Option<Vec<u8>> {
+        let plain = Plain::read(body)?;
+        let revision = plain_revision(&visit.head.headers, &plain)?;
+        let (sender, mut reply) = (visit.sender(plain.client_name()), Vec::with_capacity(2048));
+        plain.answer(&self.server, &sender, revision, visit.started, &mut reply)?;
+        Some(reply)
+    }
+
+    async fn forward(&self, visit: &Visit, body: &[u8]) -> Result<Response, Refused> {
+        let message = Message::read(body)?.ok_or_else(|| {
+            Refused::new(
+                StatusCode::BAD_REQUEST,
+                "this server asks nothing, so it takes no responses",
+            )
+        })?;
+        // Written out again, so that rmcp sees the very message that was checked.
+        let body = Full::new(Bytes::from(message.json.to_string()));
+        let mut request = Request::from_parts(visit.head.clone(), body);
+        if message.id.is_none() {
+            self.server.0.log.notification(&message.method);
+            return Ok(self.rmcp.handle(request).await.map(BodyExt::boxed_unsync));
+        }
+
+        let call = self
+            .admit(visit, &message)
+            .map_err(|refused| refused.answering(&message))?;
+        request.extensions_mut().insert(Arc::clone(&call));
+        let mut response = self.rmcp.handle(request).await.map(BodyExt::boxed_unsync);
+        let mut succeeded = response.status().is_success();
+        if only(response.headers(), CONTENT_TYPE) == Some(Some(JSON)) {
+            let Ok(reply) = response
+                .body_mut()
+                .collect()
+                .await
+                .map(|body| body.to_bytes());
+            succeeded = !call.has_ended() && is_result(&reply);
+            let reply = self
+                .bodies
+                .hold(reply)
+                .map_err(|refused| refused.answering(&message))?;
+            *response.body_mut() = Full::new(reply).boxed_unsync();
+        }
+        call.end(if succeeded {
+            Outcome::Ok
+        } else {
+            Outcome::Invalid
+        });
+        if succeeded && message.method == method::INITIALIZE {
+            (response.headers_mut()).extend(label::for_handshake(&message).map(|id| (SESSION, id)));
+        }
+        Ok(response)
+    }
+
+    /// Applies the bounds that depend on the method.
+    fn admit(&self, visit: &Visit, message: &Message) -> Result<Arc<Call>, Refused> {
+        let sender = visit.sender(message.client_name());
+        if message.method == method::COMPLETE {
+            self.completions.take(sender.source()).map_err(|wait| {
+                let why = "you are over the rate limit for completions; slow down";
+                Refused::limited(StatusCode::TOO_MANY_REQUESTS, why, wait)
+            })?;
+        }
+        let changes = (message.method == method::LISTEN).then(|| self.subscribe(visit, &sender));
+        Ok(Call::new(
+            &self.server,
+            sender,
+            message.subject(visit.started),
+            changes.transpose()?,
+        ))
+    }
+}
+
+fn is_result(reply: &[u8]) -> bool {
+    #[derive(Deserialize)]
+    struct Success {
+        #[serde(rename = "result")]
+        _result: IgnoredAny,
+    }
+    serde_json::from_slice::<Success>(reply).is_ok()
+}
+
+/// The request's revision, if its headers are the usual ones, which rmcp is sure to accept.
+fn plain_revision(headers: &HeaderMap, plain: &Plain) -> Option<ProtocolVersion> {
+    let (first, second) = only(headers, ACCEPT)??.split_once(',')?;
+    let is_usual = matches!(
+        (first, second.trim_start()),
+        (JSON, EVENT_STREAM) | (EVENT_STREAM, JSON)
+    ) && matches!(
+        only(headers, CONTENT_TYPE)??,
+        JSON | "application/json; charset=utf-8"
+    ) && only(headers, SESSION).is_some()
+        && !headers.contains_key(LAST_EVENT);
+    match is_usual.then(|| only(headers, REVISION))?? {
+        revision if plain.is_stateless => {
+            let agrees = revision? == STATELESS.as_str()
+                && only(headers, METHOD)?? == plain.method()
+                && only(headers, NAME)? == plain.name();
+            agrees.then_some(STATELESS)
+        }
+        Some(revision) => label::older_revision(revision),
+        None => Some(ProtocolVersion::V_2025_03_26),
+    }
+}
+
+/// A header's value, if any. The outer `None` is a header that is repeated or is not text.
+fn only(headers: &HeaderMap, name: HeaderName) -> Option<Option<&str>> {
+    let mut values = headers.get_all(name).into_iter();
+    let value = values.next().map(|value| value.to_str()).transpose().ok()?;
+    values.next().is_none().then_some(value)
+}

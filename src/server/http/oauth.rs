@@ -1,0 +1,240 @@
+//! Checks OAuth access tokens, as a resource server.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use arc_swap::ArcSwapOption;
+use jiff::Timestamp;
+use jsonwebtoken::errors::ErrorKind;
+use jsonwebtoken::{AlgorithmFamily, Header, Validation};
+use serde_json::Value;
+
+use super::credentials::{Denial, Identity, Proof};
+use super::issuer::{Issuer, SigningKey};
+use super::rate::Rate;
+use crate::access::{Caller, Persona};
+use crate::server::call::clip;
+use crate::server::{LogLevel, Server, lock};
+use crate::settings::OAuthSettings;
+
+/// Keys that could not be fetched again by this age are not used, so a withdrawn one can't linger.
+const KEYS_TRUSTED_FOR: Duration = Duration::from_secs(60);
+/// Anyone can send a token with an unknown key, and must not be able to flood the issuer that way.
+const FETCHES: Rate = Rate {
+    burst: 4,
+    every: Duration::from_secs(2),
+};
+const REMEMBERED_TOKENS: usize = 4096;
+/// For `nbf`, since the issuer's clock may be ahead. Expiry gets no such allowance.
+const CLOCK_SKEW_SECONDS: u64 = 30;
+
+const EXPIRED: Denial = "the token has expired";
+const NOT_SIGNED: Denial = "the token is not signed by the issuer";
+
+pub struct Tokens {
+    server: Server,
+    issuer: Issuer,
+    audiences: Vec<String>,
+    groups_claim: String,
+    keys: Arc<ArcSwapOption<KeySet>>,
+    /// Held by the one fetch that may run at a time.
+    fetches: Arc<tokio::sync::Mutex<Fetches>>,
+}
+
+struct KeySet {
+    keys: Vec<SigningKey>,
+    fetched: Instant,
+    /// Tokens that these very keys have verified. They go when the keys do.
+    verified: Mutex<HashMap<String, Arc<Identity>>>,
+}
+
+struct Fetches {
+    refilled: Instant,
+    last_ended: Option<Instant>,
+}
+
+impl Tokens {
+    pub fn new(
+        server: &Server,
+        settings: &OAuthSettings,
+        audiences: &[String],
+    ) -> Result<Self, String> {
+        let fetches = Fetches {
+            refilled: Instant::now(),
+            last_ended: None,
+        };
+        Ok(Self {
+            server: server.clone(),
+            issuer: Issuer::new(&settings.issuer)?,
+            audiences: audiences.to_vec(),
+            groups_claim: settings
+                .groups_claim
+                .as_deref()
+                .unwrap_or("groups")
+                .to_owned(),
+            keys: Arc::default(),
+            fetches: Arc::new(fetches.into()),
+        })
+    }
+
+    pub async fn verify(&self, token: &str) -> Result<Arc<Identity>, Denial> {
+        let known = self
+            .fresh_keys()
+            .and_then(|keys| lock(&keys.verified).get(token).cloned());
+        let identity = match known {
+            Some(identity) => identity,
+            None => Box::pin(self.verify_new(token)).await?,
+        };
+        match identity.proof {
+            Proof::Token { expires } if Timestamp::now() < expires => Ok(identity),
+            _ => Err(EXPIRED),
+        }
+    }
+
+    fn fresh_keys(&self) -> Option<Arc<KeySet>> {
+        self.keys
+            .load_full()
+            .filter(|keys| keys.fetched.elapsed() < KEYS_TRUSTED_FOR)
+    }
+
+    async fn verify_new(&self, token: &str) -> Result<Arc<Identity>, Denial> {
+        let header = jsonwebtoken::decode_header(token)
+            .map_err(|_| "this is neither a key nor a signed token")?;
+        if header.alg.family() == AlgorithmFamily::Hmac {
+            return Err(NOT_SIGNED);
+        }
+        let check = || {
+            self.fresh_keys()
+                .map(|keys| self.check(&keys, token, &header))
+        };
+        match check() {
+            // The issuer may have rotated its keys.
+            None | Some(Err(NOT_SIGNED)) => self.fetch_keys().await,
+            Some(result) => return result,
+        }
+        check().unwrap_or(Err(
+            "the issuer's keys can't be fetched, so no token can be checked",
+        ))
+    }
+
+    async fn fetch_keys(&self) {
+        let asked = Instant::now();
+        let mut fetches = Arc::clone(&self.fetches).lock_owned().await;
+        if fetches.last_ended > Some(asked) || FETCHES.take(&mut fetches.refilled, asked).is_err() {
+            return;
+        }
+        let (issuer, current, server) = (
+            self.issuer.clone(),
+            Arc::clone(&self.keys),
+            self.server.clone(),
+        );
+        // It finishes for the others even if this request's client leaves.
+        let fetch = tokio::task::spawn_blocking(move || {
+            match issuer.signing_keys() {
+                Ok(keys) => current.store(Some(Arc::new(KeySet {
+                    keys,
+                    fetched: Instant::now(),
+                    verified: Mutex::default(),
+                }))),
+                Err(why) => server.0.log.say(
+                    LogLevel::Warn,
+                    format_args!("can't fetch the issuer's keys: {why}"),
+                ),
+            }
+            fetches.last_ended = Some(Instant::now());
+        });
+        let _ = fetch.await;
+    }
+
+    fn check(&self, keys: &KeySet, token: &str, header: &Header) -> Result<Arc<Identity>, Denial> {
+        let mut rules = Validation::new(header.alg);
+        rules.set_required_spec_claims(&["exp", "iss", "aud"]);
+        rules.set_issuer(&[&self.issuer.name]);
+        rules.set_audience(&self.audiences);
+        rules.validate_nbf = true;
+        rules.leeway = CLOCK_SKEW_SECONDS;
+        let claims = (keys.keys.iter().filter(|key| key.may_have_signed(header)))
+            .map(|key| {
+                jsonwebtoken::decode::<Value>(token, &key.key, &rules)
+                    .map_err(|error| explain(error.kind()))
+            })
+            .find(|result| !matches!(result, Err(NOT_SIGNED)))
+            .unwrap_or(Err(NOT_SIGNED))?
+            .claims;
+
+        let seconds = claims["exp"].as_f64().ok_or(EXPIRED)?;
+        let subject = claims["sub"].as_str().or(claims["client_id"].as_str());
+        let identity = Arc::new(Identity {
+            caller: Caller::new(Persona::Authenticated, groups(&claims, &self.groups_claim)?),
+            label: format!("token {}", clip(subject.unwrap_or("with no subject"))),
+            proof: Proof::Token {
+                expires: Timestamp::from_second(seconds as i64).unwrap_or(Timestamp::MAX),
+            },
+        });
+        let mut verified = lock(&keys.verified);
+        if verified.len() >= REMEMBERED_TOKENS {
+            verified.clear();
+        }
+        verified.insert(token.to_owned(), Arc::clone(&identity));
+        Ok(identity)
+    }
+}
+
+fn explain(error: &ErrorKind) -> Denial {
+    match error {
+        ErrorKind::ExpiredSignature => EXPIRED,
+        ErrorKind::ImmatureSignature => "the token is not valid yet",
+        ErrorKind::InvalidIssuer => "the token is from another issuer",
+        ErrorKind::InvalidAudience => "the token's audience is not this server",
+        ErrorKind::MissingRequiredClaim(_)
+        | ErrorKind::InvalidClaimFormat(_)
+        | ErrorKind::Json(_) => "the token needs well-formed exp, iss and aud claims",
+        _ => NOT_SIGNED,
+    }
+}
+
+/// `claim` is a claim's name, or else a dotted path such as `realm_access.roles`.
+fn groups(claims: &Value, claim: &str) -> Result<Vec<String>, Denial> {
+    let nested = || claim.split('.').fold(claims, |value, key| &value[key]);
+    // No groups would mean the default group, which may grant more than the real ones.
+    let name = |group: &Value| match group {
+        Value::String(name) => Ok(name.clone()),
+        Value::Number(id) => Ok(id.to_string()),
+        _ => Err("the token's groups claim is not a list of names"),
+    };
+    match claims.get(claim).unwrap_or_else(nested) {
+        Value::Null => Ok(Vec::new()),
+        Value::String(scopes) if matches!(claim, "scope" | "scp") => {
+            Ok(scopes.split_whitespace().map(str::to_owned).collect())
+        }
+        Value::Array(groups) => groups.iter().map(name).collect(),
+        one => Ok(vec![name(one)?]),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn groups_come_from_a_list_a_name_a_scope_or_a_path() {
+        let claims = json!({
+            "groups": ["editors", 7],
+            "team": "Site Admins",
+            "scope": "read write",
+            "realm_access": {"roles": ["staff"]},
+            "https://example.org/groups": ["desk"],
+        });
+        let found = |claim| groups(&claims, claim).map(|groups| groups.join("|"));
+        assert_eq!(found("groups").as_deref(), Ok("editors|7"));
+        assert_eq!(found("team").as_deref(), Ok("Site Admins"));
+        assert_eq!(found("scope").as_deref(), Ok("read|write"));
+        assert_eq!(found("realm_access.roles").as_deref(), Ok("staff"));
+        assert_eq!(found("https://example.org/groups").as_deref(), Ok("desk"));
+        assert_eq!(found("absent").as_deref(), Ok(""));
+        assert!(found("realm_access").is_err());
+    }
+}

@@ -1,0 +1,170 @@
+//! The names that the server goes by, and the check that a request came by one of them.
+
+use std::net::{IpAddr, SocketAddr};
+
+use http::HeaderValue;
+use http::uri::Authority;
+use url::{Host, Url};
+
+use crate::settings::ServerSettings;
+
+const DEFAULT_PORT: u16 = 7411;
+pub const ENDPOINT: &str = "/mcp";
+/// After the endpoint: the same, but always with credentials.
+pub const SIGNED_IN: &str = "/auth";
+const METADATA: &str = "/.well-known/oauth-protected-resource";
+
+/// `host:port`. A port alone means loopback, and a host alone means the usual port.
+pub fn address(settings: &ServerSettings) -> String {
+    let address = settings.address.as_deref().unwrap_or("127.0.0.1");
+    if let Ok(ip) = address.trim_matches(['[', ']']).parse() {
+        return SocketAddr::new(ip, DEFAULT_PORT).to_string();
+    }
+    match address.rsplit_once(':') {
+        Some(("", port)) => format!("127.0.0.1:{port}"),
+        Some(_) => address.to_owned(),
+        None if address.bytes().all(|byte| byte.is_ascii_digit()) => format!("127.0.0.1:{address}"),
+        None => format!("{address}:{DEFAULT_PORT}"),
+    }
+}
+
+/// Where a client on this machine finds a server that listens on `address`.
+pub fn local_url(address: &str) -> String {
+    let address = match address.rsplit_once(':') {
+        Some(("0.0.0.0", port)) => &format!("127.0.0.1:{port}"),
+        Some(("[::]", port)) => &format!("[::1]:{port}"),
+        _ => address,
+    };
+    format!("http://{address}{ENDPOINT}")
+}
+
+/// Parses the value of `setting` as a plain http or https URL.
+pub fn parse_url(setting: &str, text: &str) -> Result<Url, String> {
+    let is_plain = |url: &Url| {
+        matches!(url.scheme(), "http" | "https")
+            && (url.query(), url.fragment(), url.username(), url.password())
+                == (None, None, "", None)
+    };
+    Url::parse(text).ok().filter(is_plain).ok_or_else(|| {
+        format!("{setting} must be an http or https URL with no login, query or fragment, which {text:?} is not")
+    })
+}
+
+pub fn is_loopback(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Domain(name)) => name == "localhost",
+        Some(Host::Ipv4(ip)) => ip.is_loopback(),
+        Some(Host::Ipv6(ip)) => ip.is_loopback(),
+        None => false,
+    }
+}
+
+pub struct Site {
+    /// The endpoint as clients know it.
+    url: Url,
+    /// The same, as the owner wrote it, which is how an issuer will have it too.
+    written: String,
+    pub is_behind_proxy: bool,
+}
+
+impl Site {
+    pub fn new(settings: &ServerSettings, local_url: &str) -> Result<Self, String> {
+        let written = settings.public_url.as_deref().unwrap_or(local_url);
+        let mut url = parse_url("public_url", written)?;
+        let path = url.path().trim_end_matches('/').to_owned();
+        url.set_path(if path.is_empty() { ENDPOINT } else { &path });
+        Ok(Self {
+            url,
+            written: written.to_owned(),
+            is_behind_proxy: settings.public_url.is_some(),
+        })
+    }
+
+    pub fn url(&self) -> &str {
+        self.url.as_str()
+    }
+
+    /// What a token for this server may have as its `aud`.
+    pub fn audiences(&self) -> [String; 3] {
+        [
+            self.written.clone(),
+            self.url.to_string(),
+            format!("{}{SIGNED_IN}", self.url),
+        ]
+    }
+
+    /// `door` is what follows the endpoint. RFC 9728 wants the very URL that the client used described.
+    pub fn metadata_url(&self, door: &str) -> String {
+        format!(
+            "{}{METADATA}{}{door}",
+            self.url.origin().ascii_serialization(),
+            self.url.path()
+        )
+    }
+
+    /// The resource whose RFC 9728 metadata is at `path`.
+    pub fn resource_at(&self, path: &str) -> Option<String> {
+        let path = path.strip_prefix(METADATA)?;
+        let (path, tail) = path
+            .strip_suffix(SIGNED_IN)
+            .map_or((path, ""), |path| (path, SIGNED_IN));
+        ["", ENDPOINT, self.url.path()]
+            .contains(&path)
+            .then(|| format!("{}{tail}", self.url))
+    }
+
+    /// A web page can point a name of its own at this machine, so only known names pass.
+    pub fn knows_host(&self, host: &Authority, local: IpAddr) -> bool {
+        is_local(host.host(), local)
+            || (self.url.host_str()).is_some_and(|known| known.eq_ignore_ascii_case(host.host()))
+    }
+
+    /// Only this server's own origin passes: a page on another local port is as foreign as any.
+    pub fn knows_origin(&self, origin: &HeaderValue, host: &Authority, local: IpAddr) -> bool {
+        let Some(origin) = origin
+            .to_str()
+            .ok()
+            .and_then(|origin| Url::parse(origin).ok())
+        else {
+            return false;
+        };
+        origin.origin() == self.url.origin()
+            || (origin.scheme() == "http"
+                && origin.host_str().is_some_and(|name| is_local(name, local))
+                && is_local(host.host(), local)
+                && origin.port() == host.port_u16())
+    }
+}
+
+fn is_local(host: &str, local: IpAddr) -> bool {
+    match host.trim_matches(['[', ']']).parse::<IpAddr>() {
+        Ok(ip) => ip.is_loopback() || ip == local,
+        Err(_) => host.eq_ignore_ascii_case("localhost"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_address_may_leave_out_its_host_or_its_port() {
+        for (given, expected) in [
+            (None, "127.0.0.1:7411"),
+            (Some("8080"), "127.0.0.1:8080"),
+            (Some(":0"), "127.0.0.1:0"),
+            (Some("0.0.0.0"), "0.0.0.0:7411"),
+            (Some("::1"), "[::1]:7411"),
+            (Some("[::]:80"), "[::]:80"),
+            (Some("localhost"), "localhost:7411"),
+        ] {
+            let address_of = |address| {
+                super::address(&ServerSettings {
+                    address,
+                    ..Default::default()
+                })
+            };
+            assert_eq!(address_of(given.map(str::to_owned)), expected);
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! Threads for work that may be slow, shared so that no one caller can take them all.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, OnceLock, Weak};
+
+use rayon::{ThreadPool, ThreadPoolBuilder};
+use tokio::sync::{Semaphore, oneshot};
+
+use super::call::Source;
+use super::{STACK_BYTES, lock, os};
+
+const THREADS: usize = 8;
+const THREADS_PER_SOURCE: usize = 4;
+/// How many jobs one network caller may have running or waiting.
+pub const JOBS_PER_SOURCE: usize = 128;
+
+pub enum PoolError {
+    Busy,
+    /// The job panicked, or there was no thread to be had.
+    Lost,
+}
+
+pub struct Pool {
+    name: &'static str,
+    /// Started by the first job: most servers never need them.
+    threads: OnceLock<Option<ThreadPool>>,
+    /// Each job holds its source's queue, so the holders are that source's jobs.
+    queues: Mutex<HashMap<Source, Weak<Semaphore>>>,
+}
+
+impl Pool {
+    pub fn new(name: &'static str) -> Self {
+        Self {
+            name,
+            threads: OnceLock::new(),
+            queues: Mutex::default(),
+        }
+    }
+
+    /// Dropping the future withdraws a job that has not started.
+    pub async fn run<T: Send + 'static>(
+        &self,
+        source: Source,
+        job: impl FnOnce() -> T + Send + 'static,
+    ) -> Result<T, PoolError> {
+        let turn = self.queue(source)?.acquire_owned().await;
+        let (reply, result) = oneshot::channel();
+        self.threads().ok_or(PoolError::Lost)?.spawn(move || {
+            if !reply.is_closed() {
+                let _ = reply.send(job());
+            }
+            drop(turn);
+        });
+        result.await.map_err(|_| PoolError::Lost)
+    }
+
+    fn queue(&self, source: Source) -> Result<Arc<Semaphore>, PoolError> {
+        let mut queues = lock(&self.queues);
+        match queues.get(&source).and_then(Weak::upgrade) {
+            Some(queue)
+                if source != Source::Stdio && Arc::strong_count(&queue) > JOBS_PER_SOURCE =>
+            {
+                Err(PoolError::Busy)
+            }
+            Some(queue) => Ok(queue),
+            None => {
+                queues.retain(|_, queue| queue.strong_count() > 0);
+                let queue = Arc::new(Semaphore::new(THREADS_PER_SOURCE));
+                queues.insert(source, Arc::downgrade(&queue));
+                Ok(queue)
+            }
+        }
+    }
+
+    fn threads(&self) -> Option<&ThreadPool> {
+        let name = self.name;
+        let start = || {
+            ThreadPoolBuilder::new()
+                .num_threads(THREADS)
+                .thread_name(move |_| name.to_owned())
+                .stack_size(STACK_BYTES)
+                .start_handler(|_| os::lower_thread_priority())
+                // Without a handler, rayon aborts the process.
+                .panic_handler(drop)
+                .build()
+                .ok()
+        };
+        self.threads.get_or_init(start).as_ref()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::RwLock;
+
+    use futures_util::FutureExt;
+    use futures_util::future::join_all;
+
+    use super::*;
+
+    fn source(name: &str) -> Source {
+        Source::Credential(name.to_owned())
+    }
+
+    #[tokio::test]
+    async fn a_caller_with_too_much_slow_work_is_refused_and_others_are_served() {
+        static GATE: RwLock<()> = RwLock::new(());
+        let pool = Pool::new("test");
+        let (open, opened) = std::sync::mpsc::channel::<()>();
+        let (closed, is_closed) = oneshot::channel();
+        std::thread::spawn(move || (GATE.write(), closed.send(()), opened.recv()).2);
+        assert!(is_closed.await.is_ok());
+
+        let stuck = || Box::pin(pool.run(source("greedy"), || GATE.read().is_ok()));
+        let mut jobs: Vec<_> = (0..JOBS_PER_SOURCE).map(|_| stuck()).collect();
+        assert!(jobs.iter_mut().all(|job| job.now_or_never().is_none()));
+        assert!(matches!(stuck().await, Err(PoolError::Busy)));
+        assert!(matches!(pool.run(source("other"), || 7).await, Ok(7)));
+
+        drop(open);
+        let results = join_all(jobs).await;
+        assert!(results.iter().all(|result| matches!(result, Ok(true))));
+    }
+
+    #[tokio::test]
+    async fn a_panic_fails_only_its_own_job() {
+        let pool = Pool::new("test");
+        let lost: Result<(), _> = pool.run(Source::Stdio, || panic!("on purpose")).await;
+        assert!(matches!(lost, Err(PoolError::Lost)));
+        assert!(matches!(pool.run(Source::Stdio, || 7).await, Ok(7)));
+    }
+}

@@ -1,0 +1,58 @@
+//! Writes to the client from a thread of its own, so that a client may send a lot before it reads.
+
+use std::fs::File;
+use std::io::{self, Write};
+use std::sync::{Arc, mpsc};
+use std::thread;
+
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
+use tokio_util::sync::CancellationToken;
+
+/// With this much unread, the server waits for the client.
+const BACKLOG_BYTES: u32 = 64 * 1024 * 1024;
+
+#[derive(Clone)]
+pub struct Outbox {
+    lines: mpsc::Sender<(Vec<u8>, OwnedSemaphorePermit)>,
+    room: Arc<Semaphore>,
+}
+
+impl Outbox {
+    /// If a write fails, `stop` is cancelled and the receiver gets the error.
+    pub fn new(
+        mut output: File,
+        stop: CancellationToken,
+    ) -> io::Result<(Self, oneshot::Receiver<io::Error>)> {
+        let (lines, queue) = mpsc::channel::<(Vec<u8>, _)>();
+        let (report, failure) = oneshot::channel();
+        thread::Builder::new()
+            .name("stdout".to_owned())
+            .spawn(move || {
+                if let Err(error) = queue
+                    .iter()
+                    .try_for_each(|(bytes, _room)| output.write_all(&bytes))
+                {
+                    let _ = report.send(error);
+                    stop.cancel();
+                }
+            })?;
+        let room = Arc::new(Semaphore::new(BACKLOG_BYTES as usize));
+        Ok((Self { lines, room }, failure))
+    }
+
+    /// Queues whole lines, each with its line end.
+    pub async fn send(&self, lines: Vec<u8>) {
+        let size = lines.len().clamp(1, BACKLOG_BYTES as usize) as u32;
+        if let Ok(room) = Arc::clone(&self.room).acquire_many_owned(size).await
+            && !lines.is_empty()
+        {
+            // It fails only once the client has gone.
+            let _ = self.lines.send((lines, room));
+        }
+    }
+
+    /// Resolves when all that was queued has been written.
+    pub async fn emptied(&self) {
+        drop(self.room.acquire_many(BACKLOG_BYTES).await);
+    }
+}

@@ -1,0 +1,114 @@
+//! `cuedeck connect`: each client's configuration, and that it really starts a server.
+
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+use crate::client::{Client, OLD, Piped};
+use crate::site::Site;
+
+/// Each client, and the key that its servers go under.
+const CLIENTS: [(&str, &str); 10] = [
+    ("claude-code", "mcpServers"),
+    ("claude-desktop", "mcpServers"),
+    ("vscode", "servers"),
+    ("cursor", "mcpServers"),
+    ("gemini", "mcpServers"),
+    ("zed", "context_servers"),
+    ("codex", "mcp_servers"),
+    ("opencode", "mcp"),
+    ("goose", "extensions"),
+    ("cline", "mcpServers"),
+];
+
+/// The server's entry, and what was said on stderr.
+fn connect(site: &Site, client: &str, flags: &[&str]) -> (Value, String) {
+    let mut command = site.command(&[&["connect", client], flags].concat());
+    let output = command.current_dir(site.path("")).output().unwrap();
+    let [text, notes] =
+        [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    assert!(output.status.success(), "{notes}");
+    let mut file: Value = match client {
+        "codex" => toml_edit::de::from_str(&text).unwrap(),
+        "goose" => serde_yaml::from_str(&text).unwrap(),
+        _ => serde_json::from_str(&text).unwrap(),
+    };
+    let (_, top_key) = CLIENTS.into_iter().find(|&(id, _)| id == client).unwrap();
+    (file[top_key]["cuedeck"].take(), notes)
+}
+
+#[test]
+fn each_stdio_entry_serves_its_caller_from_any_folder_with_no_environment() {
+    let site = Site::with(&[]);
+    let awkward = "my \"prompts\": #1 \\ é";
+    std::fs::rename(site.library(), site.path(awkward)).unwrap();
+    for (id, _) in CLIENTS {
+        let (entry, notes) = connect(&site, id, &["--dir", awkward, "--group", "news desk"]);
+        assert!(notes.contains("gets 2 prompts"), "{notes}");
+        let parts = [&entry["command"], &entry["cmd"], &entry["args"]].into_iter();
+        let parts = parts.flat_map(|part| {
+            part.as_array()
+                .map_or(std::slice::from_ref(part), Vec::as_slice)
+        });
+        let words: Vec<_> = parts.filter_map(Value::as_str).collect();
+        assert_eq!(words.contains(&"--tools"), id == "codex");
+        let mut command = Command::new(words[0]);
+        command.args(&words[1..]).env_clear().current_dir("/");
+        assert_eq!(
+            Piped::start(command, OLD).text("whoami"),
+            "authenticated news desk"
+        );
+    }
+}
+
+#[test]
+fn an_http_entry_asks_for_a_key_only_where_one_is_needed() {
+    let site = Site::with(&[]);
+    let url = "http://127.0.0.1:7411/mcp";
+    let entry = |client, persona| connect(&site, client, &["--http", "--as", persona]).0;
+    assert_eq!(
+        entry("claude-code", "public"),
+        json!({"type": "http", "url": url})
+    );
+    assert_eq!(
+        entry("codex", "admin"),
+        json!({"url": url, "bearer_token_env_var": "CUEDECK_KEY"})
+    );
+    assert_eq!(
+        entry("vscode", "admin")["headers"],
+        json!({"Authorization": "Bearer ${env:CUEDECK_KEY}"})
+    );
+    assert!(
+        site.fail(&["connect", "claude-desktop", "--http"], 1)
+            .contains("stdio")
+    );
+    assert!(
+        site.fail(&["connect", "notepad"], 2)
+            .contains("claude-code")
+    );
+}
+
+#[test]
+fn with_oauth_on_a_signed_in_entry_is_the_one_that_demands_credentials() {
+    let settings = "server:\n  public_url: https://prompts.example.org/mcp\n  oauth: {issuer: 'https://id.example.org'}\n";
+    let (entry, _) = connect(
+        &Site::with(&[("cuedeck.yaml", settings)]),
+        "cursor",
+        &["--http", "--as", "authenticated"],
+    );
+    assert_eq!(
+        entry,
+        json!({"url": "https://prompts.example.org/mcp/auth"})
+    );
+}
+
+#[test]
+fn prompts_that_a_client_would_mistreat_are_mentioned() {
+    let site = Site::with(&[]);
+    assert!(
+        connect(&site, "zed", &[])
+            .1
+            .contains("1 of them; `cuedeck check --client zed`")
+    );
+    assert!(!connect(&site, "vscode", &[]).1.contains("check --client"));
+}

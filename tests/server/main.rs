@@ -1,0 +1,19 @@
+//! The built program, serving scratch libraries over stdio and loopback HTTP.
+
+#![cfg(unix)]
+#![allow(clippy::unwrap_used)]
+
+mod client;
+mod site;
+
+mod answers;
+mod changes;
+mod connect;
+mod credentials;
+mod limits;
+mod oauth;
+mod process;
+mod protocol;
+mod shortcut;
+mod swaps;
+mod tools;

@@ -1,0 +1,193 @@
+//! JSON-RPC and MCP themselves: revisions, junk and ill-typed params.
+
+use serde_json::{Value, json};
+
+use crate::client::{Client, ERAS, Http, INVALID_PARAMS, NEW, OLD, handshake, refusal};
+use crate::site::{PUBLIC, Site};
+
+const WITH_HANDSHAKE: [&str; 4] = ["2024-11-05", "2025-03-26", "2025-06-18", OLD];
+
+#[test]
+fn junk_gets_the_proper_error_and_serving_goes_on() {
+    let too_deep = "[".repeat(5_000);
+    Site::with(&[]).each_client(PUBLIC, &[], |client| {
+        for (junk, code, id) in [
+            ("hello", -32700, Value::Null),
+            (r#"{"jsonrpc":"2.0","id":1,"method":"#, -32700, Value::Null),
+            (&too_deep, -32700, Value::Null),
+            ("[]", -32600, Value::Null),
+            ("42", -32600, Value::Null),
+            (r#"{"jsonrpc":"2.0","id":1}"#, -32600, json!(1)),
+            (
+                r#"{"jsonrpc":"2.0","id":"a","method":5}"#,
+                -32600,
+                json!("a"),
+            ),
+            (
+                r#"{"jsonrpc":"1.0","id":1,"method":"prompts/list"}"#,
+                -32600,
+                json!(1),
+            ),
+            (
+                r#"{"jsonrpc":"2.0","id":{},"method":"prompts/list"}"#,
+                -32600,
+                Value::Null,
+            ),
+            (
+                r#"{"jsonrpc":"2.0","id":null,"method":"prompts/list"}"#,
+                -32600,
+                Value::Null,
+            ),
+        ] {
+            let reply = client.exchange(junk);
+            refusal(&reply, code);
+            assert_eq!(reply.get("id"), Some(&id), "{junk}");
+        }
+        assert_eq!(client.names(), ["greet"]);
+    });
+}
+
+#[test]
+fn bytes_that_are_not_text_and_blank_lines_leave_stdio_serving() {
+    use std::io::Write;
+    let site = Site::with(&[]);
+    let mut client = site.serve_stdio(OLD, PUBLIC);
+    client
+        .input
+        .as_mut()
+        .unwrap()
+        .write_all(b"\r\n\n\xff\xfe\0\n")
+        .unwrap();
+    refusal(&client.output.next().unwrap(), -32700);
+    client.send(r#"{"jsonrpc":"2.0","id":9,"result":{}}"#);
+    client.send(r#"{"jsonrpc":"2.0","method":"notifications/unheard_of"}"#);
+    assert_eq!(
+        client.exchange("\u{feff}{\"jsonrpc\":\"2.0\",\"id\":1,\"method\":\"ping\"}\r")["result"],
+        json!({})
+    );
+}
+
+#[test]
+fn ill_typed_params_are_invalid_params_and_an_unknown_method_is_not() {
+    Site::with(&[]).each_client(PUBLIC, &["--tools"], |client| {
+        let resource = json!({"ref": {"type": "ref/resource", "uri": "a://b"}, "argument": {"name": "a", "value": ""}});
+        for (method, params) in [
+            ("prompts/get", json!({})),
+            ("prompts/get", json!({"name": 5})),
+            ("prompts/get", json!({"name": "greet", "arguments": ["Ada"]})),
+            ("prompts/get", json!({"name": "greet", "arguments": "Ada"})),
+            ("prompts/get", json!(["greet"])),
+            ("prompts/list", json!({"cursor": 5})),
+            ("prompts/list", json!({"cursor": "second"})),
+            ("completion/complete", json!({"ref": "greet"})),
+            ("completion/complete", resource),
+            ("tools/call", json!({"name": 5})),
+            ("tools/call", json!({"name": "get_prompt", "arguments": 5})),
+        ] {
+            println!("{method} {params}");
+            refusal(&client.call(method, params), INVALID_PARAMS);
+        }
+        refusal(&client.call("prompts/delete", json!({})), -32601);
+    });
+}
+
+#[test]
+fn every_revision_with_a_handshake_is_agreed_to() {
+    let site = Site::with(&[]);
+    let (_server, url) = site.serve_http(&[]);
+    for revision in WITH_HANDSHAKE {
+        assert_eq!(site.serve_stdio(revision, PUBLIC).names(), ["greet"]);
+        let result =
+            &Http::new(&url, revision).exchange(&handshake(revision).to_string())["result"];
+        assert_eq!(result["protocolVersion"], revision);
+        assert_eq!(
+            result["capabilities"],
+            json!({"completions": {}, "prompts": {"listChanged": true}})
+        );
+    }
+    let from_the_past = Http::new(&url, "").exchange(&handshake("2020-01-01").to_string());
+    assert_eq!(from_the_past["result"]["protocolVersion"], OLD);
+}
+
+#[test]
+fn content_that_a_revision_lacks_gets_an_error_that_says_so() {
+    let message = |item| format!("access: public\nmessages: [{{role: user, content: [{item}]}}]\n");
+    let site = Site::new(&[
+        (
+            "sound.yaml",
+            &message("{type: audio, data: AAAA, mimeType: audio/wav}"),
+        ),
+        (
+            "link.yaml",
+            &message("{type: resource_link, uri: 'a://b', name: b}"),
+        ),
+    ]);
+    let (_server, url) = site.serve_http(&[]);
+    for revision in WITH_HANDSHAKE {
+        // As clients did before the revision had a header: only the session's id comes back.
+        let http = Http::new(&url, revision).with("mcp-protocol-version", "");
+        let agreed = http.post(&handshake(revision).to_string());
+        let mut http = http.with("mcp-session-id", agreed.header("mcp-session-id"));
+        for client in [
+            &mut site.serve_stdio(revision, &[]) as &mut dyn Client,
+            &mut http,
+        ] {
+            for (name, kind, since) in [
+                ("sound", "audio", "2025-03-26"),
+                ("link", "resource_link", "2025-06-18"),
+            ] {
+                let reply = client.get(name, json!({}));
+                if revision >= since {
+                    assert_eq!(reply["result"]["messages"][0]["content"]["type"], kind);
+                } else {
+                    let message = refusal(&reply, INVALID_PARAMS);
+                    assert!(
+                        [kind, since, revision]
+                            .iter()
+                            .all(|word| message.contains(word)),
+                        "{message}"
+                    );
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn lists_are_marked_private_and_not_to_be_stored() {
+    let site = Site::with(&[]);
+    let (_server, url) = site.serve_http(&[]);
+    for revision in ERAS {
+        assert_eq!(
+            Http::new(&url, revision).list().header("cache-control"),
+            "no-store"
+        );
+    }
+    assert_eq!(
+        Http::new(&url, NEW).list().json()["result"]["cacheScope"],
+        "private"
+    );
+}
+
+#[test]
+fn http_names_what_is_wrong_with_a_request_that_is_not_mcp() {
+    let site = Site::with(&[]);
+    let (_server, url) = site.serve_http(&[]);
+    let client = Http::new(&url, OLD);
+    assert_eq!(client.at("/").fetch().status, 404);
+    assert_eq!(client.with("accept", "text/html").fetch().status, 406);
+    assert_eq!(client.with("content-type", "text/plain").list().status, 415);
+    assert_eq!(
+        client.with("mcp-protocol-version", "soon").list().status,
+        400
+    );
+    assert_eq!(client.send("DELETE", "").status(), 405);
+    assert_eq!(Http::new(&url, NEW).fetch().status, 405);
+    assert_eq!(client.post("hello").status, 400);
+    assert_eq!(
+        client
+            .post(r#"{"jsonrpc":"2.0","method":"notifications/initialized"}"#)
+            .status,
+        202
+    );
+}
