@@ -1,0 +1,3 @@
+description: For the owner alone.
+access: admin
+body: Audit the site.
