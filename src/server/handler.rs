@@ -146,14 +146,16 @@ impl ServerHandler for Handler {
     async fn on_custom_request(
         &self,
         request: CustomRequest,
-        _: Context,
+        context: Context,
     ) -> Result<CustomResult, ErrorData> {
         let CustomRequest { method, params, .. } = request;
         let misfit = match &*method {
             method::GET => misfit::<GetPromptRequestParams>(params),
             method::LIST => misfit::<PaginatedRequestParams>(params),
             method::COMPLETE => misfit::<CompleteRequestParams>(params),
-            method::INITIALIZE => misfit::<InitializeRequestParams>(params),
+            method::INITIALIZE if revision_of(&context).has_initialize() => {
+                misfit::<InitializeRequestParams>(params)
+            }
             method::LISTEN => misfit::<SubscriptionsListenRequestParams>(params),
             _ => {
                 let message = format!("unknown method {:?}", super::call::clip(&method));

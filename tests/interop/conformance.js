@@ -20,7 +20,7 @@ const HANDSHAKE = ["server-initialize", "server-session-lifecycle", "ping"];
 const SCENARIOS = {
   "2025-06-18": [...PROMPTS, ...HANDSHAKE],
   "2025-11-25": [...PROMPTS, ...HANDSHAKE],
-  "2026-07-28": [...PROMPTS, "server-stateless", "caching"],
+  "2026-07-28": [...PROMPTS, "server-stateless", "caching", "input-required-result-unsupported-methods"],
 };
 /** These ask for tools/list, so they run with the tools on. */
 const WITH_TOOLS = {

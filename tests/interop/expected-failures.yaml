@@ -1,1 +1,11 @@
-server: []
+# Checks that need resources, or tools written for the suite, which a prompts server does not have.
+server:
+  - server-stateless:sep-2575-server-rejects-undeclared-capability
+  - server-stateless:sep-2575-missing-capability-http-400
+  - server-stateless:sep-2575-http-server-no-independent-requests-on-stream
+  - server-stateless:sep-2575-server-no-log-without-loglevel
+  # It changes the list through a tool. sdk.js changes it on disk.
+  - server-stateless:sep-2575-server-sends-prompts-list-changed-on-subscription
+  - caching:sep-2549-tools-list-caching-hints
+  - caching:sep-2549-resources-list-caching-hints
+  - caching:sep-2549-resources-templates-list-caching-hints

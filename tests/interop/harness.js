@@ -110,6 +110,18 @@ export async function connect(test, era, transport) {
   return client;
 }
 
+/** Adds the prompt `fresh` to each site, and changes it until `client` is told: its stream may open late. */
+export async function changeUntilNoticed(client, sites) {
+  let version = 0;
+  const change = () => {
+    version++;
+    for (const site of sites) site.write("fresh.yaml", `description: Take ${version}.\naccess: public\nbody: Fresh.\n`);
+  };
+  change();
+  const again = setInterval(change, 1000);
+  await until(() => client.notices > 0).finally(() => clearInterval(again));
+}
+
 export async function names(client) {
   return (await client.listPrompts()).prompts.map((prompt) => prompt.name);
 }

@@ -52,8 +52,11 @@ async def check(era: str, library: str, target: str) -> None:
 
         fresh = Path(library, "fresh.yaml")
         if era == "legacy":
-            fresh.write_text("access: public\nbody: Fresh.\n")
-            await noticed.wait()
+            # The client opens its stream in the background, so the first change may come too early.
+            while not noticed.is_set():
+                fresh.write_text(f"description: At {anyio.current_time()}.\naccess: public\nbody: Fresh.\n")
+                with anyio.move_on_after(1):
+                    await noticed.wait()
         else:
             async with client.listen(prompts_list_changed=True) as changes:
                 fresh.write_text("access: public\nbody: Fresh.\n")

@@ -7,7 +7,9 @@ import path from "node:path";
 import { test } from "node:test";
 import tls from "node:tls";
 
-import { connect, ERAS, freePort, HERE, names, overHttp, request, Site, stop, text, until } from "./harness.js";
+import {
+  changeUntilNoticed, connect, ERAS, freePort, HERE, names, overHttp, request, Site, stop, text, until,
+} from "./harness.js";
 
 /** Runs the manual's configuration with scratch ports, files and name. */
 async function startNginx(site, port, replicaPorts) {
@@ -55,8 +57,8 @@ for (const era of Object.keys(ERAS)) {
     for (let turn = 0; turn < 10; turn++) assert.equal(await text(client, "whoami"), "authenticated in [editors]");
     await until(() => replicas.every((replica) => replica.log().match(`prompt=whoami .* client=interop-${era}`)));
 
-    for (const site of sites) site.write("fresh.yaml", "access: public\nbody: Fresh.\n");
-    await until(async () => client.notices > 0 && (await names(client)).includes("fresh"));
+    await changeUntilNoticed(client, sites);
+    await until(async () => (await names(client)).includes("fresh"));
     await client.close();
   });
 }

@@ -8,7 +8,7 @@ import { test } from "node:test";
 
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 
-import { connect, CUEDECK, ERAS, HERE, names, overHttp, Site, text, until } from "./harness.js";
+import { changeUntilNoticed, connect, CUEDECK, ERAS, HERE, names, overHttp, Site, text } from "./harness.js";
 
 const PYTHON = process.env.PYTHON ?? "python3";
 const RUN = { encoding: "utf8", timeout: 60_000, stdio: "pipe" };
@@ -36,8 +36,7 @@ for (const era of Object.keys(ERAS)) {
       const { completion } = await client.complete({ ref, argument: { name: "tone", value: "fo" } });
       assert.deepEqual(completion.values, ["formal"]);
 
-      site.write("fresh.yaml", "description: New.\naccess: public\nbody: Fresh.\n");
-      await until(() => client.notices > 0);
+      await changeUntilNoticed(client, [site]);
       assert.ok((await names(client)).includes("fresh"));
       await client.close();
     });

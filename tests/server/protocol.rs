@@ -88,6 +88,8 @@ fn ill_typed_params_are_invalid_params_and_an_unknown_method_is_not() {
             refusal(&client.call(method, params), INVALID_PARAMS);
         }
         refusal(&client.call("prompts/delete", json!({})), -32601);
+        let code = if client.revision() == NEW { -32601 } else { INVALID_PARAMS };
+        refusal(&client.call("initialize", json!({})), code);
     });
 }
 
