@@ -124,7 +124,7 @@ mod tests {
             "The token is required. const token = base64url(bytes)",
         ];
         for text in texts {
-            assert_eq!(find(text), [], "{text}");
+            assert!(find(text).is_empty(), "{text}");
         }
     }
 }

@@ -120,7 +120,7 @@ impl Context {
 }
 
 /// A line for each folder of another tool's prompts that `project` holds.
-fn other_folders(project: &Path) -> String {
+pub fn other_folders(project: &Path) -> String {
     let there = Format::FOLDERS
         .iter()
         .map(|(folder, _)| project.join(folder))

@@ -14,6 +14,7 @@ mod render;
 mod report;
 mod schema;
 mod serve;
+mod workbench;
 
 use std::fmt::Display;
 use std::process::ExitCode;
@@ -47,6 +48,8 @@ struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
     #[command(flatten)]
+    workbench: workbench::Args,
+    #[command(flatten)]
     context: Context,
 }
 
@@ -69,6 +72,7 @@ enum Command {
 pub fn run(extensions: Result<Extensions, BadName>) -> ExitCode {
     let Cli {
         command,
+        workbench,
         mut context,
     } = Cli::parse();
     context.extensions = match extensions {
@@ -81,9 +85,10 @@ pub fn run(extensions: Result<Extensions, BadName>) -> ExitCode {
         }
     };
     let result = match command {
-        None => Err(Failure::usage(
-            "give a command; `cuedeck --help` lists them",
-        )),
+        None => workbench::run(workbench, &context),
+        Some(_) if workbench.is_given() => {
+            Err(Failure::usage("a command's own flags go after its name"))
+        }
         Some(Command::Serve(args)) => serve::run(&args, &context),
         Some(Command::List(args)) => list::run(&args, &context),
         Some(Command::Render(args)) => render::run(&args, &context),

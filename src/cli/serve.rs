@@ -58,6 +58,21 @@ pub struct Args {
 }
 
 impl Args {
+    /// `serve` with no flag but the caller.
+    pub fn stdio(caller: As) -> Self {
+        Self {
+            caller,
+            tools: None,
+            log_level: LogLevel::Info,
+            http: None,
+            public_url: None,
+            require_auth: None,
+            oauth_issuer: None,
+            oauth_groups_claim: None,
+            limits: Limits::DEFAULT,
+        }
+    }
+
     fn laid_over(&self, file: &ServerSettings) -> Result<ServerSettings, Failure> {
         let file = file.clone();
         let (issuer, claim) = file

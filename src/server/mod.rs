@@ -38,7 +38,7 @@ use crate::state::StateDir;
 use crate::state::activity::Recorder;
 
 /// Any thread that serves may render, and templates nest. Untouched stack costs no memory.
-const STACK_BYTES: usize = 16 * 1024 * 1024;
+pub const STACK_BYTES: usize = 16 * 1024 * 1024;
 
 /// A runtime whose threads can render.
 pub fn runtime() -> io::Result<Runtime> {

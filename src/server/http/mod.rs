@@ -54,7 +54,7 @@ pub struct Limits {
 }
 
 impl Limits {
-    const DEFAULT: Self = Self {
+    pub const DEFAULT: Self = Self {
         max_streams: 2048,
         idle_timeout: 15,
     };

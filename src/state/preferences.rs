@@ -1,0 +1,42 @@
+//! What the workbench remembers of a person's choices.
+
+use std::{fs, io};
+
+use serde::{Deserialize, Serialize};
+
+use super::StateDir;
+
+const FILE: &str = "preferences.json";
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Preferences {
+    pub version: u32,
+    pub theme: Option<String>,
+    pub mouse: bool,
+}
+
+impl Default for Preferences {
+    fn default() -> Self {
+        Self {
+            version: 1,
+            theme: None,
+            mouse: true,
+        }
+    }
+}
+
+impl Preferences {
+    /// The defaults, where nothing readable was remembered.
+    pub fn load(state: &StateDir) -> Self {
+        let bytes = state.path().and_then(|folder| fs::read(folder.join(FILE)));
+        bytes
+            .ok()
+            .and_then(|bytes| serde_json::from_slice(&bytes).ok())
+            .unwrap_or_default()
+    }
+
+    pub fn store(&self, state: &StateDir) -> io::Result<()> {
+        state.write("", FILE, &serde_json::to_vec(self)?)
+    }
+}

@@ -1,0 +1,315 @@
+//! An open prompt or partial: its draft, the editor on one of its texts, and its trial values.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+
+use crate::diagnostic::Diagnostic;
+use crate::format::Field;
+use crate::prompt::{Argument, Prompt, Slot, Syntax};
+use crate::template::{self, Token};
+use crate::tui::source::{Source, partial_name};
+use crate::tui::theme::Ink;
+use crate::tui::widget::{Editor, Mark};
+
+const VERSIONS_KEPT: usize = 100;
+
+pub struct Document {
+    source: Source,
+    /// The file as it is on disk now.
+    saved: Option<Source>,
+    /// What the state folder was last given.
+    pub stashed: Option<Source>,
+    earlier: Vec<Source>,
+    slot: Slot,
+    pub editor: Editor,
+    highlights: Vec<Mark>,
+    pub values: IndexMap<String, String>,
+    /// Whether there is anything here to come back to.
+    pub touched: bool,
+}
+
+impl Document {
+    pub fn new(source: Source, saved: Option<Source>) -> Self {
+        let example = source
+            .prompt
+            .as_ref()
+            .and_then(|prompt| prompt.examples.first());
+        let mut document = Self {
+            values: example
+                .map(|example| example.args.clone())
+                .unwrap_or_default(),
+            source,
+            saved,
+            stashed: None,
+            earlier: Vec::new(),
+            slot: Slot::default(),
+            editor: Editor::default(),
+            highlights: Vec::new(),
+            touched: false,
+        };
+        document.show(Slot::default());
+        document
+    }
+
+    pub fn source(&self) -> &Source {
+        &self.source
+    }
+
+    pub fn saved(&self) -> Option<&Source> {
+        self.saved.as_ref()
+    }
+
+    pub fn prompt(&self) -> Option<&Prompt> {
+        self.source.prompt.as_deref()
+    }
+
+    pub fn name(&self) -> String {
+        let path = &self.source.path;
+        let prompt = self
+            .prompt()
+            .or_else(|| self.saved.as_ref()?.prompt.as_deref());
+        match prompt {
+            Some(prompt) => prompt.name.to_string(),
+            None => partial_name(path).unwrap_or_else(|| path.display().to_string()),
+        }
+    }
+
+    /// The example whose values the preview has.
+    pub fn example(&self) -> Option<usize> {
+        self.prompt()?
+            .examples
+            .iter()
+            .position(|example| example.args == self.values)
+    }
+
+    pub fn slot(&self) -> Slot {
+        self.slot
+    }
+
+    pub fn highlights(&self) -> &[Mark] {
+        &self.highlights
+    }
+
+    pub fn is_partial(&self) -> bool {
+        partial_name(&self.source.path).is_some()
+    }
+
+    pub fn is_code(&self) -> bool {
+        self.source.format.is_none() && self.source.prompt.is_some()
+    }
+
+    pub fn is_dirty(&self) -> bool {
+        !self
+            .saved
+            .as_ref()
+            .is_some_and(|saved| self.source.matches(saved))
+    }
+
+    /// Whether the file has changed on disk since the draft began.
+    pub fn is_stale(&self) -> bool {
+        self.is_dirty() && self.source.base != self.saved.as_ref().and_then(|saved| saved.base)
+    }
+
+    /// Why this file can't hold a field.
+    pub fn lacks(&self, field: Field) -> Option<&'static str> {
+        self.source.format?.lacks(field)
+    }
+
+    pub fn syntax(&self) -> Syntax {
+        self.source.syntax()
+    }
+
+    /// Whether the editor stands for some text. A prompt may have no messages, or only files.
+    pub fn has_text(&self) -> bool {
+        self.prompt()
+            .is_none_or(|prompt| prompt.text(self.slot).is_some())
+    }
+
+    fn text(&self) -> &str {
+        match self.prompt() {
+            Some(prompt) => prompt.text(self.slot).unwrap_or_default(),
+            None => &self.source.text,
+        }
+    }
+
+    /// Puts a text in the editor: this one if the prompt has it, or else its first.
+    pub fn show(&mut self, slot: Slot) {
+        let first = self
+            .prompt()
+            .filter(|prompt| prompt.text(slot).is_none())
+            .and_then(|prompt| prompt.texts().next());
+        self.slot = first.map_or(slot, |(first, _)| first);
+        self.editor = Editor::new(self.text());
+        self.highlight();
+    }
+
+    fn highlight(&mut self) {
+        let tokens = template::highlight(self.syntax(), self.editor.text());
+        self.highlights = tokens
+            .into_iter()
+            .map(|(range, token)| Mark {
+                range,
+                ink: ink_of(token),
+            })
+            .collect();
+    }
+
+    /// Takes in what was typed.
+    pub fn absorb(&mut self) {
+        let typed = self.editor.text();
+        if typed == self.text() || !self.has_text() {
+            return;
+        }
+        match &mut self.source.prompt {
+            Some(prompt) => {
+                if let Some(text) = Arc::make_mut(prompt).text_mut(self.slot) {
+                    typed.clone_into(text);
+                }
+            }
+            None => self.source.text = typed.into(),
+        }
+        self.touched = true;
+        self.highlight();
+    }
+
+    /// Replaces the draft, with the editor's cursor and history kept where they can be.
+    pub fn adopt(&mut self, source: Source) {
+        let same_view = self.source.prompt.is_some() == source.prompt.is_some();
+        self.source = source;
+        self.touched = true;
+        if same_view && self.has_text() {
+            let text = self.text().to_owned();
+            self.editor.set_text(&text);
+            self.highlight();
+        } else {
+            self.show(self.slot);
+        }
+    }
+
+    pub fn set_prompt(&mut self, prompt: Prompt) {
+        self.adopt(Source {
+            prompt: Some(Arc::new(prompt)),
+            ..self.source.clone()
+        });
+    }
+
+    /// Takes the arguments that the text's own placeholders were found to declare.
+    pub fn take_implied(&mut self, arguments: &[Argument]) {
+        let implied = self.lacks(Field::Arguments).is_some();
+        if let Some(prompt) = self
+            .source
+            .prompt
+            .as_mut()
+            .filter(|prompt| implied && prompt.arguments != arguments)
+        {
+            Arc::make_mut(prompt).arguments = arguments.to_vec();
+        }
+    }
+
+    /// Changes the model, as one step that can be reverted.
+    pub fn change(&mut self, edit: impl FnOnce(&mut Prompt)) {
+        if let Some(mut prompt) = self.prompt().cloned() {
+            edit(&mut prompt);
+            self.checkpoint();
+            self.set_prompt(prompt);
+        }
+    }
+
+    pub fn checkpoint(&mut self) {
+        if self.earlier.last() != Some(&self.source) {
+            self.earlier.push(self.source.clone());
+            self.earlier
+                .drain(..self.earlier.len().saturating_sub(VERSIONS_KEPT));
+        }
+    }
+
+    pub fn can_revert(&self) -> bool {
+        self.earlier.iter().any(|version| *version != self.source)
+    }
+
+    pub fn revert(&mut self) {
+        let current = self.source.clone();
+        if let Some(version) =
+            std::iter::from_fn(|| self.earlier.pop()).find(|version| *version != current)
+        {
+            self.adopt(version);
+        }
+    }
+
+    /// Goes back to the saved file. The draft can still be had by reverting.
+    pub fn discard(&mut self) {
+        if let Some(saved) = self.saved.clone() {
+            self.checkpoint();
+            self.adopt(saved);
+        }
+    }
+
+    /// The draft has been written, and this is the file as it was read back.
+    pub fn mark_saved(&mut self, saved: Source) {
+        self.earlier
+            .iter_mut()
+            .for_each(|version| version.base = saved.base);
+        self.follow(saved);
+    }
+
+    /// Catches up with the disk. A draft is left alone, unless the file now says the same.
+    pub fn sync(&mut self, saved: Option<Source>) {
+        match saved {
+            Some(saved) if Some(&saved) == self.saved.as_ref() => {}
+            Some(saved) if !self.is_dirty() || self.source.matches(&saved) => {
+                let cursor = self.editor.cursor();
+                let first_example =
+                    |source: &Source| Some(source.prompt.as_ref()?.examples.first()?.args.clone());
+                if first_example(&self.source).unwrap_or_default() == self.values {
+                    self.values = first_example(&saved).unwrap_or_default();
+                }
+                self.follow(saved);
+                self.show(self.slot);
+                self.editor.select(cursor..cursor);
+            }
+            saved => self.saved = saved,
+        }
+    }
+
+    fn follow(&mut self, saved: Source) {
+        // Whoever is editing the file as text goes on doing so.
+        let as_text = self.source.prompt.is_none() && self.is_dirty();
+        let prompt = saved.prompt.clone().filter(|_| !as_text);
+        self.adopt(Source {
+            prompt,
+            ..saved.clone()
+        });
+        self.saved = Some(saved);
+    }
+
+    /// Where in the editor's text a finding is, if it is there.
+    pub fn place_of(&self, finding: &Diagnostic) -> Option<Range<usize>> {
+        if finding.file != self.source.path {
+            return None;
+        }
+        match self.prompt() {
+            Some(_) => finding
+                .range
+                .clone()
+                .filter(|_| Slot::of(&finding.field) == Some(self.slot)),
+            None => finding
+                .position
+                .as_ref()
+                .map(|position| position.span.clone()),
+        }
+    }
+}
+
+fn ink_of(token: Token) -> Ink {
+    match token {
+        Token::Delimiter | Token::Keyword => Ink::Keyword,
+        Token::Argument => Ink::Variable,
+        Token::Error => Ink::Error,
+        Token::Function => Ink::Function,
+        Token::String | Token::Number => Ink::Literal,
+        Token::Comment => Ink::Comment,
+        Token::Variable | Token::Operator => Ink::Text,
+    }
+}

@@ -1,0 +1,169 @@
+//! The one table of commands. Dispatch, footer, help, palette and the manual all read it.
+
+use heck::ToSnakeCase;
+
+/// Where a command's keys work. Of two scopes that are live at once, the narrower wins a key.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scope {
+    Browse,
+    Items,
+    Editor,
+    Typing,
+    Dialog,
+    Move,
+    Anywhere,
+}
+
+impl Scope {
+    pub const ALL: [Self; 7] = [
+        Self::Browse,
+        Self::Anywhere,
+        Self::Items,
+        Self::Editor,
+        Self::Typing,
+        Self::Dialog,
+        Self::Move,
+    ];
+
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Anywhere => "Anywhere",
+            Self::Browse => "When not typing",
+            Self::Items => "Arguments, messages and examples",
+            Self::Editor => "In the editor",
+            Self::Typing => "In any text",
+            Self::Dialog => "In forms and pickers",
+            Self::Move => "Moving about",
+        }
+    }
+}
+
+#[derive(Debug)]
+pub struct Spec {
+    pub command: Command,
+    pub scope: Scope,
+    /// The default keys, the one to teach first.
+    pub keys: &'static [&'static str],
+    /// A word or two, for the footer.
+    pub label: &'static str,
+    pub help: &'static str,
+}
+
+macro_rules! commands {
+    ($($scope:ident { $($name:ident $keys:tt $label:literal $help:literal,)* })*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Command { $($($name,)*)* }
+
+        pub const TABLE: &[Spec] = &[$($(Spec {
+            command: Command::$name,
+            scope: Scope::$scope,
+            keys: &$keys,
+            label: $label,
+            help: $help,
+        },)*)*];
+    };
+}
+
+commands! {
+    Anywhere {
+        Save ["ctrl+s"] "save" "Save the open prompt, which publishes it",
+        Back ["esc"] "back" "Step back, keeping what was typed",
+        Declare ["ctrl+d"] "declare" "Declare the arguments that the text uses and the file lacks",
+        UseTwig ["ctrl+t"] "use twig" "Switch the prompt's syntax to twig",
+        HandOff ["E", "ctrl+o"] "$EDITOR" "Edit the text in $VISUAL or $EDITOR",
+        Palette [":", "ctrl+p"] "commands" "Run any command by name",
+        Help ["?", "f1"] "help" "Show every key",
+        Redraw ["ctrl+l"] "redraw" "Paint the screen afresh",
+        Quit ["q", "ctrl+q", "ctrl+c"] "quit" "Quit, asking first if there are drafts",
+    }
+    Browse {
+        Filter ["/"] "find" "Filter by name, title and description",
+        Search ["ctrl+f"] "search" "Search the text of every prompt",
+        Edit ["e"] "edit" "Edit the body",
+        Arguments ["a"] "arguments" "Declare arguments: add, edit, reorder, remove",
+        Values ["v"] "values" "Type trial values, and keep them as an example",
+        Examples ["x"] "examples" "Switch between the saved examples",
+        Settings ["m"] "settings" "Settings: name, title, description, access, target, syntax",
+        Messages ["M"] "messages" "Messages: add, edit, reorder, remove",
+        NextText ["]"] "next message" "Show the next message",
+        PreviousText ["["] "previous message" "Show the previous message",
+        Source ["f"] "file" "Edit the whole file as text, or go back to its body",
+        New ["n"] "new" "New prompt",
+        NewPartial ["N"] "new partial" "New partial",
+        Duplicate ["D"] "duplicate" "Duplicate the prompt",
+        Rename ["r"] "rename" "Rename the prompt and its file",
+        ToggleEnabled ["o"] "on/off" "Enable or disable the prompt",
+        Delete ["d", "delete"] "delete" "Delete the file, after asking",
+        Revert ["u"] "undo" "Undo the last change to the prompt",
+        Discard ["U"] "discard" "Discard the draft and go back to the saved file",
+        Diff ["="] "diff" "Show the draft against the saved file, as a diff",
+        SaveAll ["S"] "save all" "Save every draft",
+        Persona ["p"] "persona" "Preview as the next persona: admin, public, authenticated",
+        Groups ["g"] "groups" "Choose the groups to preview with",
+        Compare ["c"] "compare" "Compare all personas side by side",
+        Wire ["w"] "JSON" "Show the wire JSON in the preview, or the text again",
+        Client ["i"] "client" "Show what one MCP client would make of the prompt",
+        Yank ["y"] "copy" "Copy the preview to the clipboard",
+        Problems ["!"] "problems" "List the library's problems, and jump to one",
+        Server ["s"] "server" "Turn the HTTP server on or off",
+        Traffic ["t"] "traffic" "Show clients and traffic",
+        Connect ["C"] "connect" "Connect a client: show its configuration",
+        Starter ["I"] "starter" "Write the starter library into an empty folder",
+        Theme ["T"] "theme" "Choose a theme",
+        Mouse [] "mouse" "Turn the mouse off, so that the terminal selects text, or on",
+        Zoom ["z"] "zoom" "Zoom: give the pane the whole screen, or give it back",
+        NextPane ["tab", "right", "l"] "next pane" "Go to the next pane",
+        PreviousPane ["shift+tab", "left", "h"] "previous pane" "Go to the previous pane",
+        ListPane ["1"] "list" "Go to the list",
+        BodyPane ["2"] "body" "Go to the body",
+        ArgumentsPane ["3"] "arguments" "Go to the arguments",
+        PreviewPane ["4"] "preview" "Go to the preview",
+    }
+    Items {
+        Add ["a", "n", "+"] "add" "Add one",
+        Remove ["d", "delete", "-"] "remove" "Remove this one",
+        Raise ["K", "shift+up"] "up" "Move it up",
+        Lower ["J", "shift+down"] "down" "Move it down",
+        Role ["r"] "role" "Switch a message between user and assistant",
+    }
+    Editor {
+        Complete ["ctrl+space"] "complete" "Complete an argument, call, filter or partial",
+        Find ["ctrl+f"] "find" "Find in the text",
+    }
+    Typing {
+        Undo ["ctrl+z"] "undo" "Undo",
+        Redo ["ctrl+y", "ctrl+r"] "redo" "Redo",
+        SelectAll ["ctrl+a"] "select all" "Select all",
+        Copy ["ctrl+c"] "copy" "Copy the selection; with none, cancel",
+        Cut ["ctrl+x"] "cut" "Cut the selection",
+        Paste ["ctrl+v"] "paste" "Paste what was last cut or copied here",
+        NewLine ["ctrl+j", "alt+enter"] "new line" "Start a new line, where Enter would confirm",
+    }
+    Dialog {
+        Confirm ["enter"] "confirm" "Confirm",
+        NextField ["tab"] "next" "Go to the next field, or take a completion",
+        PreviousField ["shift+tab"] "previous" "Go to the previous field",
+        Next ["down", "ctrl+n"] "next" "Go to the next row or match",
+        Previous ["up", "ctrl+p"] "previous" "Go to the previous row or match",
+    }
+    Move {
+        Open ["enter", "ctrl+j"] "open" "Open what is selected",
+        Down ["down", "j"] "down" "Down",
+        Up ["up", "k"] "up" "Up",
+        PageDown ["pagedown", "space"] "page down" "A page down",
+        PageUp ["pageup"] "page up" "A page up",
+        Top ["home"] "top" "To the top",
+        Bottom ["end", "G"] "bottom" "To the bottom",
+    }
+}
+
+impl Command {
+    pub fn spec(self) -> &'static Spec {
+        &TABLE[self as usize]
+    }
+
+    /// What the command is called in `keys.toml` and in the palette.
+    pub fn name(self) -> String {
+        format!("{self:?}").to_snake_case()
+    }
+}

@@ -1,0 +1,139 @@
+//! The workbench's ties to the outside: its servers, the folder's changes, traffic and signals.
+
+use std::io;
+use std::time::Duration;
+
+use tokio::runtime::Runtime;
+use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
+use tokio::task::JoinHandle;
+use tokio::time::timeout;
+
+use super::{Message, Post, StdioClient, system};
+use crate::access::Caller;
+use crate::library::Library;
+use crate::server::{self, Listening, LogLevel, Server};
+use crate::settings::ServerSettings;
+use crate::state::StateDir;
+use crate::state::activity::Follower;
+use crate::tui::app::Event;
+
+const TRAFFIC_INTERVAL: Duration = Duration::from_millis(200);
+/// How long quitting waits for requests that are in hand.
+const LAST_REQUESTS: Duration = Duration::from_secs(1);
+
+pub struct Host {
+    runtime: Runtime,
+    server: Server,
+    toggles: UnboundedSender<()>,
+    http: JoinHandle<()>,
+}
+
+impl Host {
+    pub fn start(
+        library: &Library,
+        state: &StateDir,
+        address: Option<String>,
+        stdio: Option<(StdioClient, Caller)>,
+        post: &Post,
+    ) -> io::Result<Self> {
+        let runtime = server::runtime()?;
+        let _current = runtime.enter();
+        system::on_stop(post)?;
+        // Anything logged would land on the screen; the traffic view shows it all.
+        let server = Server::new(library.clone(), state.clone(), LogLevel::Off);
+        tokio::spawn(follow_library(library.clone(), post.clone()));
+        tokio::spawn(follow_traffic(Follower::new(state), post.clone()));
+        if let Some((StdioClient { input, output }, caller)) = stdio {
+            let (server, post, tools) = (
+                server.clone(),
+                post.clone(),
+                library.snapshot().settings().server.tools,
+            );
+            // The client's shell takes the terminal back when the client ends, so we end with it.
+            tokio::spawn(async move {
+                server.serve_stdio(input, output, caller, tools).await.ok();
+                post.send(Message::Stop);
+            });
+        }
+        let (toggles, asked) = mpsc::unbounded_channel();
+        let http = tokio::spawn(serve_http(
+            server.clone(),
+            library.clone(),
+            address,
+            asked,
+            post.clone(),
+        ));
+        Ok(Self {
+            runtime,
+            server,
+            toggles,
+            http,
+        })
+    }
+
+    pub fn toggle_http(&self) {
+        self.toggles.send(()).ok();
+    }
+
+    pub fn close(self) {
+        drop(self.toggles);
+        self.server.close();
+        self.runtime
+            .block_on(async { timeout(LAST_REQUESTS, self.http).await.ok() });
+        self.server.flush();
+        self.runtime.shutdown_background();
+    }
+}
+
+async fn follow_library(library: Library, post: Post) {
+    let mut snapshots = library.subscribe();
+    let watcher = library.watch();
+    if let Err(error) = &watcher {
+        post.event(Event::Failed(format!(
+            "Changes on disk won't show here: {error}"
+        )));
+    }
+    while snapshots.changed().await.is_ok() {
+        post.event(Event::Library(snapshots.borrow_and_update().clone()));
+    }
+}
+
+async fn follow_traffic(mut follower: Follower, post: Post) {
+    loop {
+        if let Some(traffic) = follower.poll() {
+            post.event(Event::Traffic(traffic));
+        }
+        tokio::time::sleep(TRAFFIC_INTERVAL).await;
+    }
+}
+
+async fn serve_http(
+    server: Server,
+    library: Library,
+    address: Option<String>,
+    mut toggles: UnboundedReceiver<()>,
+    post: Post,
+) {
+    let mut running: Option<Listening> = None;
+    while toggles.recv().await.is_some() {
+        if let Some(listening) = running.take() {
+            listening.stop().await;
+            post.event(Event::Serving(None));
+            continue;
+        }
+        let settings = library.snapshot().settings().server.clone();
+        let settings = ServerSettings {
+            address: address.clone().or(settings.address),
+            ..settings
+        };
+        match server.listen(&settings).await {
+            Ok(listening) => post.event(Event::Serving(Some(
+                running.insert(listening).url().to_owned(),
+            ))),
+            Err(error) => post.event(Event::Failed(error.to_string())),
+        }
+    }
+    if let Some(listening) = running {
+        listening.stop().await;
+    }
+}

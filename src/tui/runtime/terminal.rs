@@ -1,0 +1,140 @@
+//! The terminal: taking it, lending it to another program, and always giving it back.
+
+use std::io::{self, BufWriter, Stdout, Write};
+use std::mem::ManuallyDrop;
+use std::process::Command;
+use std::{env, fs, panic, thread};
+
+use crossterm::clipboard::CopyToClipboard;
+use crossterm::event::{DisableBracketedPaste, EnableBracketedPaste};
+use crossterm::style::{Print, force_color_output};
+use crossterm::terminal::{self, EnterAlternateScreen, LeaveAlternateScreen};
+use crossterm::{cursor, execute};
+use ratatui::backend::CrosstermBackend;
+use ratatui::{Frame, Terminal};
+
+/// Clicks, drags and the wheel. Crossterm's own switch also reports every bare movement.
+const MOUSE_ON: &str = "\x1b[?1000h\x1b[?1002h\x1b[?1006h";
+const MOUSE_OFF: &str = "\x1b[?1006l\x1b[?1002l\x1b[?1000l";
+
+/// Large enough for a frame to go out in one write.
+const FRAME_BYTES: usize = 1 << 16;
+
+pub struct Screen {
+    /// Never dropped: on a terminal that is gone, its own clean-up prints, and so panics.
+    terminal: ManuallyDrop<Terminal<CrosstermBackend<BufWriter<Stdout>>>>,
+    mouse: bool,
+}
+
+impl Screen {
+    pub fn take(mouse: bool) -> io::Result<Self> {
+        // NO_COLOR selects a theme. Left to crossterm, it would turn each colour into a full reset.
+        force_color_output(true);
+        let (owner, report) = (thread::current().id(), panic::take_hook());
+        panic::set_hook(Box::new(move |panic| {
+            // Other threads catch their own panics, and the screen goes on.
+            if thread::current().id() == owner {
+                release();
+                report(panic);
+            }
+        }));
+        let backend = CrosstermBackend::new(BufWriter::with_capacity(FRAME_BYTES, io::stdout()));
+        let mut screen = Self {
+            terminal: ManuallyDrop::new(Terminal::new(backend)?),
+            mouse,
+        };
+        screen.enter()?;
+        Ok(screen)
+    }
+
+    fn enter(&mut self) -> io::Result<()> {
+        terminal::enable_raw_mode()?;
+        execute!(io::stdout(), EnterAlternateScreen, EnableBracketedPaste)?;
+        self.set_mouse(self.mouse)?;
+        self.clear()
+    }
+
+    pub fn draw(&mut self, view: impl FnOnce(&mut Frame)) -> io::Result<()> {
+        self.terminal.draw(view).map(drop)
+    }
+
+    /// Has the next frame drawn in full.
+    pub fn clear(&mut self) -> io::Result<()> {
+        // `Terminal::clear` would ask where the cursor is, and wait for the answer.
+        let area = self.terminal.size()?.into();
+        self.terminal.resize(area)
+    }
+
+    pub fn set_mouse(&mut self, on: bool) -> io::Result<()> {
+        self.mouse = on;
+        execute!(io::stdout(), Print(if on { MOUSE_ON } else { MOUSE_OFF }))
+    }
+
+    /// Uses OSC 52, which reaches the clipboard over SSH too.
+    pub fn copy(&self, text: &str) -> io::Result<()> {
+        execute!(io::stdout(), CopyToClipboard::to_clipboard_from(text))
+    }
+
+    /// Runs `program` with the terminal as it was before the workbench.
+    pub fn lend<T>(&mut self, program: impl FnOnce() -> T) -> io::Result<T> {
+        release();
+        let result = program();
+        self.enter()?;
+        Ok(result)
+    }
+}
+
+impl Drop for Screen {
+    fn drop(&mut self) {
+        if !thread::panicking() {
+            release();
+        }
+    }
+}
+
+/// Failures are ignored: the terminal may be gone, and each step is still worth trying.
+fn release() {
+    execute!(
+        io::stdout(),
+        Print(MOUSE_OFF),
+        DisableBracketedPaste,
+        LeaveAlternateScreen,
+        cursor::Show
+    )
+    .ok();
+    terminal::disable_raw_mode().ok();
+}
+
+/// Opens a file in the user's editor, and waits for it to close.
+pub fn edit_file(file: &std::path::Path) -> io::Result<()> {
+    let named = ["VISUAL", "EDITOR"]
+        .into_iter()
+        .filter_map(|name| env::var(name).ok())
+        .find(|editor| !editor.trim().is_empty());
+    let editor = named.unwrap_or_else(|| "vi".to_owned());
+    let words = shlex::split(&editor).unwrap_or_default();
+    let (program, arguments) = words
+        .split_first()
+        .ok_or_else(|| io::Error::other(format!("`{editor}` is not a command")))?;
+    let status = Command::new(program).args(arguments).arg(file).status();
+    match status
+        .map_err(|error| io::Error::other(format!("can't run `{editor}`: {error}; set $EDITOR")))?
+    {
+        status if status.success() => Ok(()),
+        status => Err(io::Error::other(format!("`{editor}` ended with {status}"))),
+    }
+}
+
+/// Has the user's editor change `text`, in a private file whose name ends in `ending`.
+pub fn edit_text(text: &str, ending: &str) -> io::Result<String> {
+    let mut file = tempfile::Builder::new()
+        .prefix("cuedeck-")
+        .suffix(&format!(".{ending}"))
+        .tempfile()?;
+    file.write_all(text.as_bytes())?;
+    edit_file(file.path())?;
+    Ok(encoding_rs::UTF_8
+        .decode(&fs::read(file.path())?)
+        .0
+        .into_owned())
+}

@@ -1,0 +1,108 @@
+//! A file as the workbench holds it: cheap to copy, to compare and to hand to another thread.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::diagnostic::Diagnostic;
+use crate::format::layout::{self, PARTIALS};
+use crate::format::{self, Format};
+use crate::prompt::{Prompt, Syntax};
+use crate::registry::{Draft, Entry, Fingerprint, Snapshot};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Source {
+    pub path: PathBuf,
+    /// The file that this started from. `None` for one that is new.
+    pub base: Option<Fingerprint>,
+    pub text: Arc<str>,
+    /// `None` for a partial, and for a prompt that is defined in code.
+    pub format: Option<Format>,
+    /// While there is a model, edits go to it and `text` only supplies comments and layout.
+    pub prompt: Option<Arc<Prompt>>,
+}
+
+impl Source {
+    fn of(entry: &Entry) -> Self {
+        Self {
+            path: entry.path.clone(),
+            base: entry.fingerprint,
+            text: entry.text.clone(),
+            format: entry.format,
+            prompt: entry.prompt.clone().map(Arc::new),
+        }
+    }
+
+    /// The prompt or partial that `snapshot` has at `path`.
+    pub fn find(snapshot: &Snapshot, path: &Path) -> Option<Self> {
+        match partial_name(path) {
+            Some(name) => snapshot.partials().source(&name).map(|text| Self {
+                base: Some(Fingerprint::of(text)),
+                ..Self::plain(path.to_owned(), text)
+            }),
+            None => snapshot.entry_at(path).map(|entry| Self::of(entry)),
+        }
+    }
+
+    pub fn plain(path: PathBuf, text: &str) -> Self {
+        Self {
+            path,
+            base: None,
+            text: text.into(),
+            format: None,
+            prompt: None,
+        }
+    }
+
+    /// Reads a draft's text as a save would have it read.
+    pub fn parse(snapshot: &Snapshot, draft: Draft) -> Self {
+        let found = Self::find(&snapshot.with_draft(&draft), &draft.path);
+        Self {
+            base: draft.base,
+            ..found.unwrap_or_else(|| Self::plain(draft.path, &draft.text))
+        }
+    }
+
+    /// The text that a save would write. This takes time in proportion to the file.
+    pub fn draft(&self) -> Result<Draft, Diagnostic> {
+        let text = match (self.format, &self.prompt) {
+            (Some(format), Some(prompt)) => format::write(format, &self.path, &self.text, prompt)?,
+            _ => self.text.to_string(),
+        };
+        Ok(Draft {
+            path: self.path.clone(),
+            base: self.base,
+            text,
+        })
+    }
+
+    /// How the text that is edited is read.
+    pub fn syntax(&self) -> Syntax {
+        match &self.prompt {
+            Some(prompt) => prompt.syntax,
+            None if partial_name(&self.path).is_none() => Syntax::Literal,
+            None if self.path.extension().is_some_and(|ending| ending == "twig") => Syntax::Twig,
+            None => Syntax::Jinja,
+        }
+    }
+
+    /// Each text that can be edited.
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        let own = self
+            .prompt
+            .iter()
+            .flat_map(|prompt| prompt.texts())
+            .map(|(_, text)| text);
+        own.chain(self.prompt.is_none().then_some(&*self.text))
+    }
+
+    /// Whether saving this over `saved` would change nothing.
+    pub fn matches(&self, saved: &Self) -> bool {
+        self.text == saved.text && (self.prompt.is_none() || self.prompt == saved.prompt)
+    }
+}
+
+/// The name that `include` knows the file at `path` by, if it is a partial.
+pub fn partial_name(path: &Path) -> Option<String> {
+    path.starts_with(PARTIALS)
+        .then(|| layout::name_within(path).to_string())
+}

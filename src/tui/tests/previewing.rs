@@ -1,0 +1,119 @@
+//! What the preview says, for each caller and in each form.
+
+use ratatui::style::Color;
+
+use super::*;
+use crate::prompt::{Message, Prompt, PromptName};
+use crate::registry::Extensions;
+
+#[test]
+fn a_hidden_prompt_stays_in_the_list_and_gives_the_reason_for_its_text() {
+    let mut bench = Bench::site();
+    looks!(
+        bench
+            .open("site_audit")
+            .sees("Be brief.")
+            .keys("<esc>p")
+            .lacks("Be brief."),
+        "refused"
+    );
+}
+
+#[test]
+fn groups_decide_a_prompt_that_inherits_from_a_collection() {
+    let mut bench = Bench::site();
+    bench
+        .open("plan")
+        .keys("pp")
+        .sees("hidden from authenticated")
+        .lacks("Spring issue");
+    looks!(bench.keys("g "), "groups");
+    bench
+        .keys("<enter>")
+        .sees("Plan Spring issue.")
+        .sees("group editors");
+}
+
+#[test]
+fn compare_marks_the_words_that_differ() {
+    let mut bench = Bench::site();
+    looks!(bench.open("news").keys("c"), "compare");
+    assert_eq!(bench.style_of("Secret merger").fg, Some(Color::Yellow));
+    assert_eq!(bench.style_of("Summer light").fg, Some(Color::Reset));
+    looks!(
+        bench.open("tutor").keys("c").resize(80, 24),
+        "compare_80x24"
+    );
+}
+
+#[test]
+fn lookups_that_were_withheld_or_found_nothing_are_named() {
+    let mut bench = Bench::site();
+    bench
+        .keys("pe")
+        .paste("{{ cms.object('briefs', 'spring').title }}{{ cms.object('blog', 'nope').title }}");
+    bench
+        .sees("withheld: collection briefs")
+        .sees("not found: object nope")
+        .lacks("Spring issue");
+}
+
+#[test]
+fn a_missing_required_value_is_a_marked_stand_in() {
+    let mut bench = Bench::site();
+    bench
+        .keys("v<backspace><enter>")
+        .sees("hello to ‹who›.")
+        .sees("stand-in for who");
+    assert_eq!(bench.style_of("‹who›").fg, Some(Color::Yellow));
+}
+
+#[test]
+fn the_preview_is_copied_as_text_or_as_wire_json() {
+    let mut bench = Bench::site();
+    assert_eq!(
+        bench.keys("y").copied.as_deref(),
+        Some("Say a warm hello to Ada.\n")
+    );
+    looks!(bench.keys("w"), "wire");
+    let wire: serde_json::Value =
+        serde_json::from_str(bench.keys("y").copied.as_deref().unwrap_or_default()).expect("JSON");
+    assert_eq!(
+        wire["messages"][0]["content"]["text"],
+        "Say a warm hello to Ada.\n"
+    );
+}
+
+#[test]
+fn the_preview_says_what_a_client_would_make_of_the_prompt() {
+    looks!(Bench::site().keys("ized<enter>").sees("in Zed"), "client");
+}
+
+#[test]
+fn the_draft_is_shown_against_the_saved_file() {
+    looks!(Bench::site().keys("eNow. <esc>="), "diff");
+}
+
+#[test]
+fn a_prompt_defined_in_code_is_previewed_and_read_only() {
+    let mut extensions = Extensions::default();
+    let prompt = Prompt {
+        messages: Vec::new(),
+        ..Prompt::new(PromptName::new("clock").expect("a name"), "")
+    };
+    extensions.add_prompt(
+        prompt,
+        Box::new(|request| Ok(vec![Message::user(format!("Noon, {}.", request.caller()))])),
+    );
+    let mut bench = Bench::start(
+        Bench::site().home,
+        Options {
+            extensions: extensions.into(),
+            ..Options::default()
+        },
+    );
+    looks!(bench.sees("Noon, admin."), "code");
+    for keys in ["e", "m", "d", "r", "o", "E", "f", "3a"] {
+        bench.keys(keys).sees("defined in code, so it is read-only");
+    }
+}

@@ -1,0 +1,313 @@
+//! Painting. All text reaches the screen through here, and so never as control codes.
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::{Margin, Position, Rect};
+use ratatui::style::Style;
+use ratatui::widgets::{Block, BorderType, Clear, Widget};
+
+use crate::tui::theme::{Ink, Theme};
+use crate::tui::widget::{Editor, Flow, Glyph, Mark, Page, Pager, Row, Viewport};
+
+/// Text in one ink.
+pub type Span<'a> = (&'a str, Ink);
+
+pub struct Canvas<'a> {
+    pub buffer: &'a mut Buffer,
+    pub theme: &'a Theme,
+    /// Where the terminal's cursor goes, if it is shown.
+    pub cursor: Option<Position>,
+}
+
+/// The columns that `text` takes on one row.
+pub fn width(text: &str) -> u16 {
+    let glyphs = Flow::new(text, 0).glyphs(0..text.len()).take(1000);
+    glyphs.map(|glyph| glyph.width.max(1) as u16).sum()
+}
+
+pub fn total_width(spans: &[Span]) -> u16 {
+    spans.iter().map(|(text, _)| width(text)).sum()
+}
+
+/// The columns that the longest of `texts` takes.
+pub fn widest<'a>(texts: impl IntoIterator<Item = &'a str>) -> u16 {
+    texts.into_iter().map(width).max().unwrap_or(0)
+}
+
+/// Cuts parts off the edges of an area, which keeps the rest.
+pub trait Cut {
+    fn cut_left(&mut self, width: u16) -> Rect;
+    fn cut_right(&mut self, width: u16) -> Rect;
+    fn cut_top(&mut self, height: u16) -> Rect;
+    fn cut_bottom(&mut self, height: u16) -> Rect;
+}
+
+impl Cut for Rect {
+    fn cut_left(&mut self, width: u16) -> Rect {
+        let part = Rect {
+            width: width.min(self.width),
+            ..*self
+        };
+        (self.x, self.width) = (part.right(), self.width - part.width);
+        part
+    }
+
+    fn cut_right(&mut self, width: u16) -> Rect {
+        let rest = self.cut_left(self.width.saturating_sub(width));
+        std::mem::replace(self, rest)
+    }
+
+    fn cut_top(&mut self, height: u16) -> Rect {
+        let part = Rect {
+            height: height.min(self.height),
+            ..*self
+        };
+        (self.y, self.height) = (part.bottom(), self.height - part.height);
+        part
+    }
+
+    fn cut_bottom(&mut self, height: u16) -> Rect {
+        let rest = self.cut_top(self.height.saturating_sub(height));
+        std::mem::replace(self, rest)
+    }
+}
+
+/// An area less a column at each side.
+pub fn padded(area: Rect) -> Rect {
+    area.inner(Margin::new(1, 0))
+}
+
+impl Canvas<'_> {
+    pub fn clear(&mut self, area: Rect) {
+        // Half of a wide character would otherwise be left to cover the first column.
+        for y in area.top()..area.bottom() {
+            let beside = area
+                .x
+                .checked_sub(1)
+                .and_then(|x| self.buffer.cell_mut((x, y)));
+            if let Some(cell) = beside.filter(|cell| width(cell.symbol()) > 1) {
+                cell.set_char(' ');
+            }
+        }
+        Clear.render(area, self.buffer);
+        self.buffer.set_style(area, self.theme.base());
+    }
+
+    pub fn tint(&mut self, area: Rect, ink: Ink) {
+        self.buffer.set_style(area, self.theme.style(ink));
+    }
+
+    fn put(&mut self, area: Rect, symbol: &str, style: Style) {
+        if area.width > 1 && area.height > 0 {
+            self.buffer
+                .set_stringn(area.x, area.y, symbol, area.width.into(), style);
+        } else if let Some(cell) = self
+            .buffer
+            .cell_mut(area.as_position())
+            .filter(|_| !area.is_empty())
+        {
+            cell.set_symbol(symbol).set_style(style);
+        }
+    }
+
+    /// Writes on the first row of `area`, and gives what is left of it. What doesn't fit ends in `…`.
+    pub fn write(&mut self, mut area: Rect, spans: &[Span]) -> Rect {
+        let reserve = u16::from(total_width(spans) > area.width);
+        for (text, ink) in spans {
+            let style = self.theme.style(*ink);
+            for Glyph { symbol, width, .. } in Flow::new(text, 0).glyphs(0..text.len()) {
+                let (symbol, width) = if symbol == "\n" {
+                    ("↵", 1)
+                } else {
+                    (symbol, width as u16)
+                };
+                if width + reserve > area.width {
+                    self.put(area.cut_left(1), "…", style);
+                    return area.cut_right(0);
+                }
+                self.put(area.cut_left(width), symbol, style);
+            }
+        }
+        area
+    }
+
+    /// Writes at the right edge of `area`, which loses those columns.
+    pub fn write_right(&mut self, area: &mut Rect, spans: &[Span]) {
+        self.write(area.cut_right(total_width(spans)), spans);
+    }
+
+    /// Draws a border with a title, and gives the inside.
+    pub fn panel(&mut self, area: Rect, title: &[Span], focused: bool) -> Rect {
+        let mut style = self
+            .theme
+            .style(if focused { Ink::Accent } else { Ink::Border });
+        style.sub_modifier = style.add_modifier.complement();
+        let block = Block::bordered()
+            .border_type(BorderType::Rounded)
+            .border_style(style);
+        let inside = block.inner(area);
+        block.render(area, self.buffer);
+        self.label(padded(area).cut_top(1), title);
+        inside
+    }
+
+    /// Writes over a border, with a space at each side.
+    fn label(&mut self, mut row: Rect, spans: &[Span]) {
+        if total_width(spans) > 0 {
+            let place = row.cut_left(total_width(spans) + 2);
+            self.clear(place);
+            self.write(padded(place), spans);
+        }
+    }
+
+    /// Writes at the right of a panel's lower border.
+    pub fn caption(&mut self, panel: Rect, spans: &[Span]) {
+        self.label(
+            padded(panel)
+                .cut_bottom(1)
+                .cut_right(total_width(spans) + 2),
+            spans,
+        );
+    }
+
+    pub fn rule(&mut self, row: Rect) {
+        let style = self.theme.style(Ink::Border);
+        row.columns().for_each(|cell| self.put(cell, "─", style));
+    }
+
+    /// Marks the row under a list's cursor, and gives the room for its text.
+    pub fn row(&mut self, row: Rect, selected: bool, focused: bool) -> Rect {
+        if selected {
+            self.tint(row, if focused { Ink::Row } else { Ink::Strong });
+            self.write(
+                row,
+                &[("▌", if focused { Ink::Accent } else { Ink::Muted })],
+            );
+        }
+        padded(row)
+    }
+
+    /// Shows which part of a whole is in sight, on the border to the right of `inside`.
+    pub fn scrollbar(&mut self, inside: Rect, shown: std::ops::Range<usize>, whole: usize) {
+        let height = usize::from(inside.height);
+        if shown.len() < whole && height > 1 {
+            let length = (shown.len() * height / whole).clamp(1, height - 1);
+            let top = (shown.start * (height - length)).div_ceil(whole - shown.len());
+            for y in inside.rows().skip(top).take(length).map(|row| row.y) {
+                self.put(Rect::new(inside.right(), y, 1, 1), "┃", Style::new());
+            }
+        }
+    }
+
+    /// Draws the wrapped rows that are in sight. Each layer's marks lie over those before it.
+    pub fn text(
+        &mut self,
+        area: Rect,
+        text: &str,
+        viewport: &Viewport,
+        layers: &[&[Mark]],
+    ) -> Vec<Row> {
+        let rows = viewport.place(text, area);
+        for (row, mut line) in rows.iter().zip(area.rows()) {
+            let passed = |marks: &[Mark]| marks.partition_point(|mark| mark.range.end <= row.start);
+            let mut layers: Vec<&[Mark]> =
+                layers.iter().map(|marks| &marks[passed(marks)..]).collect();
+            for glyph in viewport.flow(text).glyphs(row.start..row.end) {
+                let mut style = Style::new();
+                for marks in &mut layers {
+                    while marks
+                        .first()
+                        .is_some_and(|mark| mark.range.end <= glyph.offset)
+                    {
+                        *marks = &marks[1..];
+                    }
+                    if let Some(mark) = marks
+                        .first()
+                        .filter(|mark| mark.range.start <= glyph.offset)
+                    {
+                        style = style.patch(self.theme.style(mark.ink));
+                    }
+                }
+                if glyph.width <= line.width.into() {
+                    self.put(line.cut_left(glyph.width as u16), glyph.symbol, style);
+                }
+            }
+        }
+        rows
+    }
+
+    /// Draws a page from its start.
+    pub fn page(&mut self, area: Rect, page: &Page) {
+        self.text(area, &page.text, &Viewport::default(), &[&page.marks]);
+    }
+
+    /// Draws a page that scrolls, inside a panel.
+    pub fn pager(&mut self, inside: Rect, pager: &Pager, over: &[Mark]) {
+        let mut area = inside;
+        area.cut_left(1);
+        let rows = self.text(
+            area,
+            &pager.page.text,
+            &pager.viewport,
+            &[&pager.page.marks, over],
+        );
+        self.scrollbar(inside, extent(&rows), pager.page.text.len());
+    }
+
+    /// Draws an editor's text and, if it has the keys, its selection and cursor.
+    pub fn editor(
+        &mut self,
+        area: Rect,
+        editor: &Editor,
+        layers: &[&[Mark]],
+        focused: bool,
+    ) -> Vec<Row> {
+        let (text, cursor) = (editor.text(), editor.cursor());
+        if focused && editor.viewport.area() != area {
+            editor.viewport.reveal(cursor);
+        }
+        let selection = editor.selection().filter(|_| focused).map(|range| Mark {
+            range,
+            ink: Ink::Selection,
+        });
+        let rows = self.text(
+            area,
+            text,
+            &editor.viewport,
+            &[layers, &[selection.as_slice()]].concat(),
+        );
+        let holder = rows
+            .iter()
+            .zip(area.rows())
+            .find(|(row, _)| focused && row.holds(cursor));
+        if let Some((row, line)) = holder {
+            let column = editor.viewport.flow(text).column(*row, cursor) as u16;
+            self.cursor = Some(Position::new(
+                line.x + column.min(line.width.saturating_sub(1)),
+                line.y,
+            ));
+        }
+        rows
+    }
+
+    /// Draws a line that is being typed, with a placeholder while it is empty.
+    pub fn input(&mut self, area: Rect, editor: &Editor, placeholder: &str, focused: bool) {
+        self.editor(area, editor, &[], focused);
+        if editor.text().is_empty() {
+            self.write(area, &[(placeholder, Ink::Muted)]);
+        }
+    }
+}
+
+/// The bytes that some rows show.
+pub fn extent(rows: &[Row]) -> std::ops::Range<usize> {
+    rows.first().map_or(0, |row| row.start)..rows.last().map_or(0, |row| row.end)
+}
+
+/// How many rows a text takes in an area this wide, up to `most`.
+pub fn height(text: &str, width: u16, most: u16) -> u16 {
+    if text.is_empty() {
+        0
+    } else {
+        Flow::new(text, width.saturating_sub(1)).height(most)
+    }
+}

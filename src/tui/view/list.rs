@@ -1,0 +1,90 @@
+//! The list of prompts and partials.
+
+use ratatui::layout::Rect;
+
+use super::canvas::{Canvas, Cut, padded};
+use crate::access::{Gate, Persona};
+use crate::tui::app::{App, Overlay, Pane};
+use crate::tui::theme::Ink;
+use crate::tui::work::Row;
+
+pub fn draw(canvas: &mut Canvas, app: &App, area: Rect) {
+    let list = &app.list;
+    let count = match list.is_filtered() {
+        true => format!(" {} found", list.len()),
+        false => format!(" {}", app.snapshot.entries().len()),
+    };
+    let mut inside = super::pane(
+        canvas,
+        app,
+        Pane::List,
+        area,
+        "Prompts",
+        &[(&count, Ink::Muted)],
+    );
+    match app.drafts().count() {
+        0 => {}
+        count => canvas.caption(area, &[(&format!("{count} unsaved"), Ink::Warning)]),
+    }
+
+    let typing = matches!(app.overlay, Some(Overlay::Filter));
+    if typing || list.is_filtered() {
+        let (sign, placeholder) = if list.in_text {
+            ("text ", "words in a body")
+        } else {
+            ("/ ", "name or description")
+        };
+        let rest = canvas.write(padded(inside.cut_top(1)), &[(sign, Ink::Accent)]);
+        canvas.input(rest, &list.typed, placeholder, typing);
+    }
+    if list.len() == 0 {
+        canvas.write(padded(inside), &[("Nothing matches", Ink::Muted)]);
+    }
+
+    let shown = list.cursor.place(inside, list.len());
+    for (index, line) in shown.clone().zip(inside.rows()) {
+        let line = canvas.row(line, index == list.cursor.index, app.pane == Pane::List);
+        list.row(index)
+            .into_iter()
+            .for_each(|row| draw_row(canvas, app, row, line));
+    }
+    canvas.scrollbar(inside, shown, list.len());
+}
+
+/// The tag says who is served the saved file, whatever a draft would make of it.
+fn draw_row(canvas: &mut Canvas, app: &App, row: &Row, mut line: Rect) {
+    let draft = app
+        .documents
+        .get(row.path())
+        .filter(|document| document.is_dirty());
+    let (tag, hidden) = match row {
+        Row::Entry(entry) => (
+            tag(app.snapshot.gate(entry)),
+            !app.snapshot.decide(entry, &app.caller()).allowed,
+        ),
+        Row::Other { .. } if draft.is_some_and(|draft| draft.saved().is_none()) => {
+            (("new", Ink::Warning), false)
+        }
+        Row::Other { .. } => (("part", Ink::Muted), false),
+    };
+    canvas.write(line.cut_right(4), &[tag]);
+    canvas.write_right(&mut line, &[(if hidden { " × " } else { " " }, Ink::Muted)]);
+    let name = draft.map_or_else(|| row.name().to_owned(), |draft| draft.name());
+    let star = u16::from(draft.is_some());
+    let name_area = line.cut_left(super::canvas::width(&name).min(line.width.saturating_sub(star)));
+    canvas.write(
+        name_area,
+        &[(&name, if hidden { Ink::Muted } else { Ink::Text })],
+    );
+    canvas.write(line.cut_left(star), &[("*", Ink::Warning)]);
+}
+
+fn tag(gate: &Gate) -> (&'static str, Ink) {
+    match gate.level() {
+        Some(Persona::Public) => ("pub", Ink::Good),
+        Some(Persona::Authenticated) => ("auth", Ink::Function),
+        Some(Persona::Admin) => ("adm", Ink::Keyword),
+        None if *gate == Gate::Disabled => ("off", Ink::Muted),
+        None => ("err", Ink::Error),
+    }
+}

@@ -1,0 +1,331 @@
+//! Soft wrap. Rows are found on demand from a byte offset, so the cost follows the size of the
+//! screen and not of the text.
+
+use std::cell::Cell;
+use std::iter;
+use std::ops::Range;
+
+use ratatui::layout::{Position, Rect};
+use unicode_segmentation::UnicodeSegmentation;
+use unicode_width::UnicodeWidthStr;
+
+use crate::tui::theme::Ink;
+
+const TAB: &str = "    ";
+
+/// An ink over some bytes of a text. A list of marks is in order, and none overlaps the next.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Mark {
+    pub range: Range<usize>,
+    pub ink: Ink,
+}
+
+/// One row of the screen.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Row {
+    pub start: usize,
+    pub end: usize,
+    /// Where the row below starts.
+    next: Option<usize>,
+}
+
+impl Row {
+    pub fn holds(&self, offset: usize) -> bool {
+        self.start <= offset && self.next.is_none_or(|next| offset < next)
+    }
+}
+
+/// One character as a person sees it.
+pub struct Glyph<'a> {
+    pub offset: usize,
+    /// What to draw, which is never a control code.
+    pub symbol: &'a str,
+    pub width: usize,
+}
+
+/// A text wrapped at a width.
+#[derive(Clone, Copy)]
+pub struct Flow<'a> {
+    text: &'a str,
+    width: usize,
+}
+
+impl<'a> Flow<'a> {
+    pub fn new(text: &'a str, width: u16) -> Self {
+        Self {
+            text,
+            width: usize::from(width).max(1),
+        }
+    }
+
+    pub fn glyphs(self, range: Range<usize>) -> impl Iterator<Item = Glyph<'a>> {
+        let mut offset = range.start;
+        iter::from_fn(move || {
+            let rest = self.text.get(offset..range.end)?;
+            let source = match rest.as_bytes() {
+                [] => return None,
+                [first, after @ ..]
+                    if first.is_ascii() && after.first().is_none_or(u8::is_ascii) =>
+                {
+                    &rest[..1]
+                }
+                _ => rest.graphemes(true).next()?,
+            };
+            let (symbol, width) = match source {
+                "\t" => (TAB, TAB.len()),
+                "\n" => (source, 0),
+                "\r" => ("␍", 1),
+                "\x1b" => ("␛", 1),
+                _ if source.starts_with(char::is_control) => ("�", 1),
+                _ if source.len() == 1 => (source, 1),
+                // On its own, a character with no width may reorder or hide its neighbours.
+                _ => match source.width() {
+                    0 => ("�", 1),
+                    width => (source, width),
+                },
+            };
+            let glyph = Glyph {
+                offset,
+                symbol,
+                width,
+            };
+            offset += source.len();
+            Some(glyph)
+        })
+    }
+
+    fn row_from(self, start: usize) -> Row {
+        let mut used = 0;
+        let mut after_space = None;
+        for glyph in self.glyphs(start..self.text.len()) {
+            if glyph.symbol == "\n" {
+                return Row {
+                    start,
+                    end: glyph.offset,
+                    next: Some(glyph.offset + 1),
+                };
+            }
+            if glyph.symbol == " " {
+                after_space = Some(glyph.offset + 1);
+            }
+            used += glyph.width;
+            if used > self.width && glyph.offset > start {
+                let end = after_space.unwrap_or(glyph.offset);
+                return Row {
+                    start,
+                    end,
+                    next: Some(end),
+                };
+            }
+        }
+        Row {
+            start,
+            end: self.text.len(),
+            next: None,
+        }
+    }
+
+    /// The rows from the one that starts at `start`.
+    pub fn rows(self, start: usize) -> impl Iterator<Item = Row> {
+        iter::successors(Some(self.row_from(start)), move |row| {
+            Some(self.row_from(row.next?))
+        })
+    }
+
+    /// The row that holds `offset`, then those above it, nearest first.
+    fn rows_upward(self, offset: usize) -> impl Iterator<Item = Row> {
+        let mut pending: Vec<Row> = Vec::new();
+        let mut reach = Some(offset.min(self.text.len()));
+        iter::from_fn(move || {
+            if pending.is_empty() {
+                let offset = reach?;
+                let newline = memchr::memrchr(b'\n', &self.text.as_bytes()[..offset]);
+                let line = self.rows(newline.map_or(0, |at| at + 1));
+                pending.extend(line.take_while(|row| row.start <= offset));
+                reach = newline;
+            }
+            pending.pop()
+        })
+    }
+
+    /// The row `by` rows below the one that holds `offset`, or the nearest that exists.
+    pub fn row_near(self, offset: usize, by: isize) -> Row {
+        let up = by.min(0).unsigned_abs();
+        let above = self.rows_upward(offset).take(up.saturating_add(1)).last();
+        let above = above.unwrap_or_else(|| self.row_from(0));
+        let down = by.max(0).unsigned_abs();
+        self.rows(above.start)
+            .take(down.saturating_add(1))
+            .last()
+            .unwrap_or(above)
+    }
+
+    pub fn column(self, row: Row, offset: usize) -> usize {
+        self.glyphs(row.start..offset)
+            .map(|glyph| glyph.width)
+            .sum()
+    }
+
+    /// The place in `row` that is nearest to `column`.
+    pub fn offset(self, row: Row, column: usize) -> usize {
+        let mut used = 0;
+        let mut last = row.start;
+        for glyph in self.glyphs(row.start..row.end) {
+            used += glyph.width;
+            last = glyph.offset;
+            if used > column {
+                return last;
+            }
+        }
+        if row.holds(row.end) { row.end } else { last }
+    }
+
+    /// How many rows the text takes, up to `most`.
+    pub fn height(self, most: u16) -> u16 {
+        self.rows(0).take(most.into()).count() as u16
+    }
+}
+
+/// The part of a text that is on the screen.
+#[derive(Clone, Debug)]
+pub struct Viewport {
+    area: Cell<Rect>,
+    /// An offset in the first row shown.
+    top: Cell<usize>,
+    /// An offset to bring into sight at the next drawing, when the size is known.
+    wanted: Cell<Option<usize>>,
+}
+
+impl Default for Viewport {
+    fn default() -> Self {
+        // Keys can arrive before the first drawing.
+        Self {
+            area: Cell::new(Rect::new(0, 0, 80, 20)),
+            top: Cell::new(0),
+            wanted: Cell::new(None),
+        }
+    }
+}
+
+impl Viewport {
+    pub fn area(&self) -> Rect {
+        self.area.get()
+    }
+
+    /// The last column is kept for the cursor and for the space at which a row breaks.
+    pub fn flow<'a>(&self, text: &'a str) -> Flow<'a> {
+        Flow::new(text, self.area().width.saturating_sub(1))
+    }
+
+    pub fn reveal(&self, offset: usize) {
+        self.wanted.set(Some(offset));
+    }
+
+    pub fn scroll(&self, text: &str, by: isize) {
+        self.wanted.set(None);
+        self.top
+            .set(self.flow(text).row_near(self.top.get(), by).start);
+    }
+
+    /// Settles into `area`, and gives the rows to draw there.
+    pub fn place(&self, text: &str, area: Rect) -> Vec<Row> {
+        self.area.set(area);
+        let flow = self.flow(text);
+        let height = usize::from(area.height);
+        let from = |offset, by| -> Vec<Row> {
+            flow.rows(flow.row_near(offset, by).start)
+                .take(height)
+                .collect()
+        };
+        let last = 1 - height as isize;
+        let mut rows = from(self.top.get(), 0);
+        if let Some(offset) = self
+            .wanted
+            .take()
+            .filter(|offset| !rows.iter().any(|row| row.holds(*offset)))
+        {
+            let above = rows.first().is_some_and(|row| offset < row.start);
+            let just_below = flow.row_near(self.top.get(), height as isize).holds(offset);
+            rows = from(
+                offset,
+                if above {
+                    0
+                } else if just_below {
+                    last
+                } else {
+                    last / 2
+                },
+            );
+        }
+        if rows.len() < height && rows.first().is_some_and(|row| row.start > 0) {
+            rows = from(text.len(), last);
+        }
+        self.top.set(rows.first().map_or(0, |row| row.start));
+        rows
+    }
+
+    /// The place in the text that is nearest to a point of the screen.
+    pub fn offset_at(&self, text: &str, point: Position) -> usize {
+        let (flow, area) = (self.flow(text), self.area());
+        let row = flow.row_near(self.top.get(), point.y as isize - area.y as isize);
+        flow.offset(row, point.x.saturating_sub(area.x).into())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn wrapped(text: &str, width: u16) -> Vec<&str> {
+        Flow::new(text, width)
+            .rows(0)
+            .map(|row| &text[row.start..row.end])
+            .collect()
+    }
+
+    #[test]
+    fn rows_break_after_a_space_and_inside_a_word_only_when_they_must() {
+        assert_eq!(
+            wrapped("one two three\n\nabcdefghij", 7),
+            ["one two ", "three", "", "abcdefg", "hij"]
+        );
+        assert_eq!(wrapped("日本語です", 5), ["日本", "語で", "す"]);
+    }
+
+    #[test]
+    fn going_up_finds_the_same_rows_as_going_down() {
+        let mut random = fastrand::Rng::with_seed(7);
+        let pieces = [
+            "a",
+            "word",
+            " ",
+            "\n",
+            "\t",
+            "é",
+            "e\u{301}",
+            "日",
+            "👩‍🔬",
+            "\r",
+            "\u{202e}",
+        ];
+        for _ in 0..300 {
+            let text: String = (0..40)
+                .map(|_| pieces[random.usize(..pieces.len())])
+                .collect();
+            let flow = Flow::new(&text, random.u16(1..12));
+            let mut upward: Vec<Row> = flow.rows_upward(text.len()).collect();
+            upward.reverse();
+            assert_eq!(upward, flow.rows(0).collect::<Vec<_>>(), "{text:?}");
+        }
+    }
+
+    #[test]
+    fn control_codes_are_drawn_as_pictures() {
+        let text = "\x1b[2J\u{9b}\u{202e}\x07";
+        let drawn: String = Flow::new(text, 80)
+            .glyphs(0..text.len())
+            .map(|glyph| glyph.symbol)
+            .collect();
+        assert_eq!(drawn, "␛[2J���");
+    }
+}

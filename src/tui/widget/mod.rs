@@ -1,0 +1,18 @@
+//! Parts of the screen that know nothing of prompts.
+//!
+//! Each remembers, in a `Cell`, where it was last drawn and how far it had scrolled. That is all
+//! that drawing changes, and it is what lets a click or a page key land in the right place.
+
+mod cursor;
+mod editor;
+mod flow;
+mod form;
+mod page;
+mod picker;
+
+pub use cursor::{Cursor, Step};
+pub use editor::{Editor, shared};
+pub use flow::{Flow, Glyph, Mark, Row, Viewport};
+pub use form::{Control, Field, Form};
+pub use page::{Page, Pager};
+pub use picker::{Choice, Fuzzy, Picker};

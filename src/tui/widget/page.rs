@@ -1,0 +1,68 @@
+//! Read-only text with inks, and a scrolling view of it.
+
+use super::{Mark, Step, Viewport};
+use crate::tui::theme::Ink;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Page {
+    pub text: String,
+    pub marks: Vec<Mark>,
+}
+
+impl Page {
+    pub fn of(text: impl AsRef<str>, ink: Ink) -> Self {
+        let mut page = Self::default();
+        page.push(text, ink);
+        page
+    }
+
+    pub fn push(&mut self, text: impl AsRef<str>, ink: Ink) -> &mut Self {
+        let start = self.text.len();
+        self.text.push_str(text.as_ref());
+        if ink != Ink::Text {
+            self.marks.push(Mark {
+                range: start..self.text.len(),
+                ink,
+            });
+        }
+        self
+    }
+
+    /// Adds text at the start of a line.
+    pub fn line(&mut self, text: impl AsRef<str>, ink: Ink) -> &mut Self {
+        if !self.text.is_empty() && !self.text.ends_with('\n') {
+            self.text.push('\n');
+        }
+        self.push(text, ink)
+    }
+
+    /// Adds text after an empty line.
+    pub fn paragraph(&mut self, text: impl AsRef<str>, ink: Ink) -> &mut Self {
+        if !self.text.is_empty() && !self.text.ends_with("\n\n") {
+            self.line("\n", Ink::Text);
+        }
+        self.push(text, ink)
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Pager {
+    pub page: Page,
+    pub viewport: Viewport,
+}
+
+impl Pager {
+    pub fn step(&self, step: Step) {
+        self.viewport
+            .scroll(&self.page.text, step.rows(self.viewport.area().height));
+    }
+}
+
+impl From<Page> for Pager {
+    fn from(page: Page) -> Self {
+        Self {
+            page,
+            viewport: Viewport::default(),
+        }
+    }
+}

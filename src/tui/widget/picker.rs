@@ -1,0 +1,167 @@
+//! A list that narrows as one types.
+
+use std::cmp::Reverse;
+
+use nucleo_matcher::pattern::{AtomKind, CaseMatching, Normalization, Pattern};
+use nucleo_matcher::{Config, Matcher, Utf32Str};
+
+use super::{Cursor, Editor, Step};
+use crate::tui::theme::Ink;
+
+/// Ranks things by how well they match what was typed.
+pub struct Fuzzy {
+    query: String,
+    letters: Pattern,
+    words: Pattern,
+    matcher: Matcher,
+    scratch: Vec<char>,
+}
+
+impl Fuzzy {
+    pub fn new(query: &str) -> Self {
+        let pattern = |kind| Pattern::new(query, CaseMatching::Ignore, Normalization::Smart, kind);
+        Self {
+            query: query.trim().to_owned(),
+            letters: pattern(AtomKind::Fuzzy),
+            words: pattern(AtomKind::Substring),
+            matcher: Matcher::new(Config::DEFAULT),
+            scratch: Vec::new(),
+        }
+    }
+
+    /// Higher is better. The very name comes first, then whole words in a name, then scattered
+    /// letters in a name or words in its prose, and last, scattered letters in the prose.
+    fn score(&mut self, name: &str, prose: &[&str]) -> Option<(u8, u32)> {
+        if name.eq_ignore_ascii_case(&self.query) {
+            return Some((5, 0));
+        }
+        let mut best = |pattern: &Pattern, texts: &[&str]| {
+            let scores = texts.iter().map(|text| {
+                pattern.score(Utf32Str::new(text, &mut self.scratch), &mut self.matcher)
+            });
+            scores.max().flatten()
+        };
+        let tiers = [
+            (4, &self.words, &[name][..]),
+            (3, &self.words, prose),
+            (2, &self.letters, &[name]),
+            (1, &self.letters, prose),
+        ];
+        tiers
+            .into_iter()
+            .find_map(|(tier, pattern, texts)| Some((tier, best(pattern, texts)?)))
+    }
+
+    /// The places of the things that match, best first. Each thing is a name and some prose.
+    pub fn rank<'a>(
+        &mut self,
+        things: impl Iterator<Item = (&'a str, [&'a str; 2])>,
+    ) -> Vec<usize> {
+        if self.query.is_empty() {
+            return (0..things.count()).collect();
+        }
+        let mut scored: Vec<_> = things
+            .enumerate()
+            .filter_map(|(index, (name, prose))| Some((Reverse(self.score(name, &prose)?), index)))
+            .collect();
+        scored.sort_unstable();
+        // Almost any long sentence holds a few given letters, so those count only when nothing else does.
+        let floor = scored
+            .first()
+            .map_or(0, |(Reverse((tier, _)), _)| (*tier).min(2));
+        scored
+            .into_iter()
+            .filter(|(Reverse((tier, _)), _)| *tier >= floor)
+            .map(|(_, index)| index)
+            .collect()
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Choice<T> {
+    pub value: T,
+    pub label: String,
+    pub ink: Ink,
+    /// Shown after the label, and searched too.
+    pub detail: String,
+    /// Shown at the right edge.
+    pub tag: String,
+}
+
+impl<T> Choice<T> {
+    pub fn new(value: T, label: impl Into<String>, detail: impl Into<String>) -> Self {
+        Self {
+            value,
+            label: label.into(),
+            ink: Ink::Text,
+            detail: detail.into(),
+            tag: String::new(),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Picker<T> {
+    pub query: Editor,
+    pub choices: Vec<Choice<T>>,
+    /// The places in `choices` of those that match.
+    pub shown: Vec<usize>,
+    pub cursor: Cursor,
+    narrowed_by: String,
+}
+
+impl<T> Picker<T> {
+    pub fn new(choices: Vec<Choice<T>>) -> Self {
+        Self {
+            query: Editor::default(),
+            shown: (0..choices.len()).collect(),
+            choices,
+            cursor: Cursor::default(),
+            narrowed_by: String::new(),
+        }
+    }
+
+    pub fn starting_at(mut self, index: usize) -> Self {
+        self.cursor.index = index;
+        self
+    }
+
+    /// Catches up with the query.
+    pub fn narrow(&mut self) {
+        if self.narrowed_by != self.query.text() {
+            self.query.text().clone_into(&mut self.narrowed_by);
+            let things = self
+                .choices
+                .iter()
+                .map(|choice| (choice.label.as_str(), [choice.detail.as_str(), ""]));
+            self.shown = Fuzzy::new(&self.narrowed_by).rank(things);
+            self.cursor.index = 0;
+        }
+    }
+
+    pub fn step(&mut self, step: Step) {
+        self.cursor.step(step, self.shown.len());
+    }
+
+    pub fn selected(&self) -> Option<&Choice<T>> {
+        self.choices.get(*self.shown.get(self.cursor.index)?)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_very_name_beats_a_longer_one_which_beats_the_prose() {
+        let things = [
+            ("summary", ["Shorten a post", ""]),
+            ("draft_post", ["", ""]),
+            ("post", ["", ""]),
+            ("audit", ["Proof so that", ""]),
+        ];
+        assert_eq!(Fuzzy::new("post").rank(things.into_iter()), [2, 1, 0]);
+        assert_eq!(Fuzzy::new("drpo").rank(things.into_iter()), [1]);
+        assert_eq!(Fuzzy::new("shrtn").rank(things.into_iter()), [0]);
+    }
+}

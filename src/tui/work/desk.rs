@@ -1,0 +1,396 @@
+//! Work on the disk, done in the order it was asked for: saves and their kin, and keeping drafts.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::{Path, PathBuf};
+
+use super::{Request, describe, diff, preview};
+use crate::access::{Caller, Gate};
+use crate::check::clients::Client;
+use crate::library::{self, Library, SaveError};
+use crate::prompt::{Prompt, PromptName};
+use crate::registry::{Draft, Fingerprint, Snapshot};
+use crate::server::connect::{Target, Via, configure};
+use crate::state::StateDir;
+use crate::state::drafts::Drafts;
+use crate::state::preferences::Preferences;
+use crate::template::Template;
+use crate::tui::app::Event;
+use crate::tui::source::{Source, partial_name};
+use crate::tui::theme::Ink;
+use crate::tui::widget::Page;
+
+pub enum Chore {
+    /// This is now the draft of a file, or it has none.
+    Stash(PathBuf, Option<Source>),
+    Remember(Preferences),
+    Task(Box<Task>),
+}
+
+/// A chore whose outcome the workbench waits for.
+pub enum Task {
+    Recover,
+    Save(Source, Consent),
+    Discard(PathBuf),
+    Delete(PathBuf),
+    Rename(PathBuf, PromptName),
+    Create(Prompt),
+    Duplicate(Source, PromptName),
+    /// Turns a prompt into its file's text, or that text into a prompt.
+    Reopen(Source),
+    Diff(Source),
+    Copy(Request),
+    Connect {
+        client: &'static Client,
+        http: bool,
+        url: Option<String>,
+        caller: Caller,
+    },
+    Starter,
+    /// Makes sure that the drafts will be there at the next start.
+    Leave,
+}
+
+/// What the user has agreed to for one save.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Consent {
+    /// The version that was shown, and may be overwritten. A later one may not.
+    over: Option<Option<Fingerprint>>,
+    withdraw: bool,
+}
+
+pub enum Outcome {
+    /// With any draft of the same file that another workbench left.
+    Saved(Source, Vec<Source>),
+    Conflict(Page, Consent),
+    Withdraws(Page, Consent),
+    Discarded(Vec<Source>),
+    Deleted(PathBuf),
+    Renamed(PathBuf),
+    Created(Source),
+    Reopened(Source),
+    Recovered(Vec<Source>, usize),
+    Read {
+        title: String,
+        page: Page,
+        copy: Option<String>,
+    },
+    Copied(String),
+    Left,
+    Said(String),
+    Failed(String),
+}
+
+type Attempt<T = Outcome> = Result<T, Box<dyn std::error::Error>>;
+
+pub struct Desk {
+    library: Library,
+    state: StateDir,
+    follow_links: bool,
+    drafts: Drafts,
+    /// What the state folder has yet to be told.
+    pending: BTreeMap<PathBuf, Option<Source>>,
+}
+
+impl Desk {
+    pub fn new(library: Library, state: StateDir, follow_links: bool) -> Self {
+        Self {
+            library,
+            drafts: Drafts::new(state.clone()),
+            state,
+            follow_links,
+            pending: BTreeMap::new(),
+        }
+    }
+
+    pub fn perform(&mut self, chore: Chore) -> Option<Event> {
+        match chore {
+            Chore::Stash(path, source) => {
+                self.pending.insert(path, source);
+                None
+            }
+            Chore::Remember(preferences) => {
+                let error = preferences.store(&self.state).err()?;
+                Some(Event::Failed(format!(
+                    "This choice won't be remembered: {error}"
+                )))
+            }
+            Chore::Task(task) => {
+                // Input waits for the outcome, so there must always be one.
+                let attempt = catch_unwind(AssertUnwindSafe(|| self.attempt(*task)));
+                let attempt = attempt
+                    .unwrap_or_else(|_| Err("That failed, which is a fault in cuedeck".into()));
+                Some(Event::Done(
+                    attempt.unwrap_or_else(|error| Outcome::Failed(error.to_string())),
+                    self.library.snapshot(),
+                ))
+            }
+        }
+    }
+
+    /// Brings the state folder's drafts up to date. One that fails is tried again next time.
+    pub fn stash(&mut self) -> io::Result<()> {
+        let mut result = Ok(());
+        self.pending.retain(|path, source| {
+            let written = match source {
+                Some(source) => source
+                    .draft()
+                    .map_err(|problem| io::Error::other(problem.message))
+                    .and_then(|draft| self.drafts.keep(&draft)),
+                None => self.drafts.forget(path),
+            };
+            if let (Err(error), Some(_)) = (&written, source) {
+                result = Err(io::Error::other(format!(
+                    "The draft of {} can't be kept for the next start: {error}",
+                    path.display()
+                )));
+            }
+            written.is_err()
+        });
+        result
+    }
+
+    fn attempt(&mut self, task: Task) -> Attempt {
+        let snapshot = self.library.snapshot();
+        Ok(match task {
+            Task::Recover => {
+                let (sources, waiting) = self
+                    .recover(|_| true)
+                    .map_err(|error| format!("Unsaved drafts can't be read: {error}"))?;
+                Outcome::Recovered(sources, waiting)
+            }
+            Task::Save(source, consent) => self
+                .save(&source, consent)
+                .map_err(|error| format!("Not saved: {error}. The draft is kept"))?,
+            Task::Discard(path) => Outcome::Discarded(self.next_draft(&path)),
+            Task::Delete(path) => {
+                self.library
+                    .delete(&path)
+                    .map_err(|error| format!("Not deleted: {error}"))?;
+                self.pending.insert(path.clone(), None);
+                Outcome::Deleted(path)
+            }
+            Task::Rename(path, name) => Outcome::Renamed(
+                self.library
+                    .rename(&path, &name)
+                    .map_err(|error| format!("Not renamed: {error}"))?,
+            ),
+            Task::Create(prompt) => Outcome::Created(Source::parse(
+                &snapshot,
+                snapshot
+                    .new_draft(&prompt)
+                    .map_err(|problem| problem.message)?,
+            )),
+            Task::Duplicate(source, name) => {
+                let copy = source
+                    .draft()
+                    .and_then(|draft| snapshot.copy_draft(&draft, &name));
+                Outcome::Created(Source::parse(
+                    &snapshot,
+                    copy.map_err(|problem| problem.message)?,
+                ))
+            }
+            Task::Reopen(source) => reopen(source, &snapshot)?,
+            Task::Diff(source) => compare(&source.draft()?, &snapshot, Consent::default()),
+            Task::Copy(request) => Outcome::Copied(preview::copy(&request, &snapshot)?),
+            Task::Connect {
+                client,
+                http,
+                url,
+                caller,
+            } => {
+                let via = if http {
+                    Via::Http {
+                        url: url.as_deref(),
+                    }
+                } else {
+                    Via::Stdio
+                };
+                let (library, state, follow_links) =
+                    (self.library.root(), &self.state, self.follow_links);
+                let setup = configure(
+                    client,
+                    &Target {
+                        library,
+                        state,
+                        snapshot: &snapshot,
+                        caller: &caller,
+                        follow_links,
+                        via,
+                    },
+                )?;
+                let mut page = Page::of(setup.notes.join("\n"), Ink::Text);
+                page.paragraph(setup.text.trim_end(), Ink::Literal);
+                Outcome::Read {
+                    title: format!("Connect {}", client.name),
+                    page,
+                    copy: Some(setup.text),
+                }
+            }
+            Task::Starter => {
+                let count = library::init(self.library.root())?;
+                self.library.reload();
+                Outcome::Said(format!("Wrote the starter library: {count} files"))
+            }
+            Task::Leave => self
+                .stash()
+                .map(|()| Outcome::Left)
+                .map_err(|error| format!("{error}. Save or discard it to quit"))?,
+        })
+    }
+
+    fn recover(&mut self, wanted: impl Fn(&Path) -> bool) -> io::Result<(Vec<Source>, usize)> {
+        let (recovered, snapshot) = (self.drafts.recover(wanted)?, self.library.snapshot());
+        Ok((
+            recovered
+                .drafts
+                .into_iter()
+                .map(|draft| Source::parse(&snapshot, draft))
+                .collect(),
+            recovered.waiting,
+        ))
+    }
+
+    /// Lets go of a file's draft, and takes up any other that was waiting behind it.
+    fn next_draft(&mut self, path: &Path) -> Vec<Source> {
+        self.pending.remove(path);
+        let next = self
+            .drafts
+            .forget(path)
+            .and_then(|()| self.recover(|other| other == path));
+        // A draft that can't be read now stays where it is, for the next start.
+        next.map(|(sources, _)| sources).unwrap_or_default()
+    }
+
+    fn save(&mut self, source: &Source, consent: Consent) -> Attempt {
+        let draft = source.draft().map_err(|problem| problem.message)?;
+        if let Some(page) =
+            withdrawals(&draft, source, &self.library.snapshot()).filter(|_| !consent.withdraw)
+        {
+            return Ok(Outcome::Withdraws(
+                page,
+                Consent {
+                    withdraw: true,
+                    ..consent
+                },
+            ));
+        }
+        let saved = self.library.save(
+            &Draft {
+                base: consent.over.unwrap_or(draft.base),
+                ..draft.clone()
+            },
+            false,
+        );
+        let snapshot = self.library.snapshot();
+        match saved {
+            Err(SaveError::Changed(_)) => return Ok(conflict(&draft, &snapshot, consent)),
+            saved => saved?,
+        }
+        // Read from the draft, since someone else may already have saved over it.
+        let written = Source::find(&snapshot.with_draft(&draft), &draft.path)
+            .ok_or("it can't be read back")?;
+        Ok(Outcome::Saved(written, self.next_draft(&draft.path)))
+    }
+}
+
+fn reopen(source: Source, snapshot: &Snapshot) -> Attempt {
+    let draft = source.draft().map_err(|problem| problem.message)?;
+    if source.prompt.is_some() {
+        return Ok(Outcome::Reopened(Source {
+            text: draft.text.into(),
+            prompt: None,
+            ..source
+        }));
+    }
+    let parsed = Source::parse(snapshot, draft);
+    match parsed.prompt {
+        Some(_) => Ok(Outcome::Reopened(parsed)),
+        None => Err("The file doesn't read as a prompt yet, so it stays open as text".into()),
+    }
+}
+
+/// The draft against the saved file, which is a conflict if that is not what the draft started from.
+fn compare(draft: &Draft, snapshot: &Snapshot, consent: Consent) -> Outcome {
+    let saved = snapshot.text_of(&draft.path);
+    if saved.map(Fingerprint::of) != draft.base {
+        return conflict(draft, snapshot, consent);
+    }
+    let mut page = Page::of("- saved", Ink::Error);
+    diff::lines(
+        page.push("  + draft", Ink::Good),
+        saved.unwrap_or_default(),
+        &draft.text,
+    );
+    Outcome::Read {
+        title: format!("Diff · {}", draft.path.display()),
+        page,
+        copy: None,
+    }
+}
+
+fn conflict(draft: &Draft, snapshot: &Snapshot, consent: Consent) -> Outcome {
+    let theirs = snapshot.text_of(&draft.path);
+    let mut page = Page::of(
+        if theirs.is_some() {
+            "- on disk"
+        } else {
+            "- on disk, where the file is gone"
+        },
+        Ink::Error,
+    );
+    diff::lines(
+        page.push("  + your draft", Ink::Good),
+        theirs.unwrap_or_default(),
+        &draft.text,
+    );
+    Outcome::Conflict(
+        page,
+        Consent {
+            over: Some(theirs.map(Fingerprint::of)),
+            ..consent
+        },
+    )
+}
+
+/// The served prompts that saving a draft would break, and how.
+fn withdrawals(draft: &Draft, source: &Source, now: &Snapshot) -> Option<Page> {
+    let mut page = Page::default();
+    if let Some(name) = partial_name(&draft.path) {
+        for entry in preview::includers(now, &name) {
+            let syntax = entry
+                .prompt
+                .as_ref()
+                .map_or(source.syntax(), |prompt| prompt.syntax);
+            if let Err(error) = Template::compile(syntax, &draft.text, &[]) {
+                page.line(format!("{}: ", entry.name), Ink::Strong)
+                    .push(&error.message, Ink::Error);
+            }
+        }
+    } else {
+        let after = now.with_draft(draft);
+        let was_served = |path| {
+            now.entry_at(path)
+                .is_some_and(|entry| now.gate(entry).level().is_some())
+        };
+        for (entry, _) in after
+            .gated()
+            .filter(|(entry, gate)| **gate == Gate::Broken && was_served(&entry.path))
+        {
+            for problem in after
+                .diagnostics_of(entry)
+                .filter(|problem| problem.is_error())
+            {
+                describe(page.line(format!("{}: ", entry.name), Ink::Strong), problem);
+            }
+        }
+    }
+    (!page.text.is_empty()).then(|| {
+        page.paragraph(
+            "Clients can't get a prompt with an error until it is fixed.",
+            Ink::Muted,
+        );
+        page
+    })
+}

@@ -1,0 +1,111 @@
+//! Which rows of the list match what was typed.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use regex::{Regex, RegexBuilder};
+
+use crate::registry::{Entry, Snapshot};
+use crate::tui::widget::Fuzzy;
+
+pub enum Row {
+    Entry(Arc<Entry>),
+    /// A partial, or a draft that has no file yet.
+    Other {
+        path: PathBuf,
+        name: String,
+    },
+}
+
+impl Row {
+    pub fn path(&self) -> &Path {
+        match self {
+            Self::Entry(entry) => &entry.path,
+            Self::Other { path, .. } => path,
+        }
+    }
+
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Entry(entry) => &entry.name,
+            Self::Other { name, .. } => name,
+        }
+    }
+
+    /// Its title and its description.
+    fn prose(&self) -> [&str; 2] {
+        let Self::Entry(entry) = self else {
+            return [""; 2];
+        };
+        let texts = entry
+            .prompt
+            .as_ref()
+            .map(|prompt| [&prompt.title, &prompt.description]);
+        texts.map_or([""; 2], |texts| {
+            texts.map(|text| text.as_deref().unwrap_or_default())
+        })
+    }
+
+    fn holds(&self, words: &Regex, snapshot: &Snapshot) -> bool {
+        match self {
+            Self::Entry(entry) => match &entry.prompt {
+                Some(prompt) => prompt.texts().any(|(_, text)| words.is_match(text)),
+                None => words.is_match(&entry.text),
+            },
+            Self::Other { name, .. } => snapshot
+                .partials()
+                .source(name)
+                .is_some_and(|text| words.is_match(text)),
+        }
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct Query {
+    pub text: String,
+    /// Whether to look in the prompts' text, and not in their names and descriptions.
+    pub in_text: bool,
+    pub rows: Arc<[Row]>,
+}
+
+impl PartialEq for Query {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.text, self.in_text) == (&other.text, other.in_text)
+            && Arc::ptr_eq(&self.rows, &other.rows)
+    }
+}
+
+#[derive(Default)]
+pub struct Matches {
+    pub query: Query,
+    /// Places in the query's rows, best first. `None` is all of them.
+    pub places: Option<Vec<usize>>,
+}
+
+/// What finds `words` in any letter case, unless there are none.
+pub fn finder(words: &str) -> Option<Regex> {
+    let words = Some(words).filter(|words| !words.is_empty())?;
+    RegexBuilder::new(&regex::escape(words))
+        .case_insensitive(true)
+        .build()
+        .ok()
+}
+
+pub fn run(query: Query, drafts: &[crate::tui::source::Source], snapshot: &Snapshot) -> Matches {
+    let rows = &query.rows;
+    let places = match finder(&query.text).filter(|_| query.in_text) {
+        Some(words) => {
+            let holds = |row: &Row| match drafts.iter().find(|draft| draft.path == row.path()) {
+                Some(draft) => draft.texts().any(|text| words.is_match(text)),
+                None => row.holds(&words, snapshot),
+            };
+            rows.par_iter().positions(holds).collect()
+        }
+        None => Fuzzy::new(&query.text).rank(rows.iter().map(|row| (row.name(), row.prose()))),
+    };
+    Matches {
+        query,
+        places: Some(places),
+    }
+}

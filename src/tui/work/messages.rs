@@ -1,0 +1,80 @@
+//! A result's messages as a page: text as it is, and a line for anything else.
+
+use rmcp::model::{ContentBlock, PromptMessage, Role};
+
+use crate::registry::{Rendered, StandIn};
+use crate::tui::theme::Ink;
+use crate::tui::widget::Page;
+
+/// The usual rule of thumb for English, in bytes.
+const TOKEN: usize = 4;
+
+/// Parts the line that sums up content other than text from the text after it.
+fn parts<'a>(content: &ContentBlock, text: &'a str) -> (&'a str, &'a str) {
+    match content {
+        ContentBlock::Text(_) => ("", text),
+        _ => text.split_at(text.find('\n').unwrap_or(text.len())),
+    }
+}
+
+pub fn page(messages: &[PromptMessage], stand_ins: &[StandIn]) -> Page {
+    let mut page = Page::default();
+    for message in messages {
+        match message.role {
+            Role::User => page.paragraph("user", Ink::Heading),
+            Role::Assistant => page.paragraph("assistant", Ink::Reply),
+        };
+        page.push("\n", Ink::Text);
+        let text = Rendered::text_of(&message.content);
+        let (summary, text) = parts(&message.content, &text);
+        push_marked(page.push(summary, Ink::Literal), text, stand_ins);
+    }
+    page
+}
+
+/// A stand-in that is a plain number can't be told from the text around it; the notes name that one.
+fn push_marked(page: &mut Page, text: &str, stand_ins: &[StandIn]) {
+    let mut done = 0;
+    for (at, _) in text.match_indices('‹') {
+        if let Some(found) = stand_ins
+            .iter()
+            .find(|stand_in| at >= done && text[at..].starts_with(&stand_in.text))
+        {
+            page.push(&text[done..at], Ink::Text)
+                .push(&found.text, Ink::StandIn);
+            done = at + found.text.len();
+        }
+    }
+    page.push(&text[done..], Ink::Text);
+}
+
+/// What `render --json` prints.
+pub fn wire(messages: &[PromptMessage]) -> String {
+    format!("{:#}", serde_json::json!({ "messages": messages }))
+}
+
+/// The same, with its keys set off.
+pub fn wire_page(messages: &[PromptMessage]) -> Page {
+    let mut page = Page::default();
+    for line in wire(messages).split_inclusive('\n') {
+        let key = line
+            .find("\": ")
+            .filter(|_| line.trim_start().starts_with('"'))
+            .map_or(0, |at| at + 1);
+        page.push(&line[..key], Ink::Variable)
+            .push(&line[key..], Ink::Text);
+    }
+    page
+}
+
+pub fn tokens(messages: &[PromptMessage]) -> String {
+    let length = |message: &PromptMessage| {
+        parts(&message.content, &Rendered::text_of(&message.content))
+            .1
+            .len()
+    };
+    match messages.iter().map(length).sum::<usize>().div_ceil(TOKEN) {
+        1 => "about 1 token".to_owned(),
+        count => format!("about {count} tokens"),
+    }
+}

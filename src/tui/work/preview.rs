@@ -1,0 +1,396 @@
+//! The preview: the server's own call, made on the library with the draft laid over it.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+
+use super::{describe, diff, messages};
+use crate::access::{Caller, Gate, Persona};
+use crate::check::{self, clients::Client};
+use crate::diagnostic::Diagnostic;
+use crate::prompt::{Argument, Syntax};
+use crate::registry::{Draft, Entry, Refusal, RefusalKind, Reply, Snapshot, Values};
+use crate::template::{self, Effort, UseKind};
+use crate::tui::source::{Source, partial_name};
+use crate::tui::theme::Ink;
+use crate::tui::widget::{Mark, Page, Pager};
+
+/// How a result is shown.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Lens {
+    #[default]
+    Text,
+    Wire,
+    /// As text, with what this client would make of it.
+    Client(&'static Client),
+}
+
+/// All that a preview depends on, besides the library.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Request {
+    pub source: Source,
+    pub is_draft: bool,
+    pub values: IndexMap<String, String>,
+    pub personas: Vec<Persona>,
+    pub groups: Vec<String>,
+    pub lens: Lens,
+}
+
+pub struct Order {
+    pub request: Request,
+    pub snapshot: Arc<Snapshot>,
+    /// Later orders have higher ones.
+    pub serial: u64,
+    pub effort: Effort,
+}
+
+pub struct Preview {
+    pub request: Request,
+    pub serial: u64,
+    pub columns: Vec<Column>,
+    pub findings: Vec<Diagnostic>,
+    /// The arguments that the draft's file would declare.
+    pub arguments: Option<Vec<Argument>>,
+}
+
+/// What one caller gets.
+pub struct Column {
+    pub caller: Caller,
+    pub pager: Pager,
+    /// Why, and what the text owes to data that was missing.
+    pub notes: Page,
+    /// Empty where nothing was rendered.
+    pub size: String,
+    /// How it stands to the other columns.
+    pub verdict: (&'static str, Ink),
+    pub differences: Vec<Mark>,
+}
+
+/// The prompt to ask for, in a library where the draft is saved.
+struct Subject {
+    snapshot: Arc<Snapshot>,
+    path: PathBuf,
+    values: Values,
+    /// Says how a partial is being shown.
+    remark: Option<String>,
+}
+
+impl Subject {
+    fn of(request: &Request, snapshot: &Arc<Snapshot>) -> Result<Self, Diagnostic> {
+        let source = &request.source;
+        let snapshot = if request.is_draft {
+            snapshot.with_draft(&source.draft()?).into()
+        } else {
+            snapshot.clone()
+        };
+        let Some(name) = partial_name(&source.path) else {
+            let values = request
+                .values
+                .iter()
+                .map(|(name, value)| (name.clone(), value.as_str().into()))
+                .collect();
+            return Ok(Self {
+                snapshot,
+                path: source.path.clone(),
+                values,
+                remark: None,
+            });
+        };
+        let includer = includers(&snapshot, &name).next().cloned();
+        if let Some(entry) = includer {
+            let example = entry
+                .prompt
+                .as_ref()
+                .and_then(|prompt| prompt.examples.first());
+            let values = example.map(|example| example.values()).unwrap_or_default();
+            return Ok(Self {
+                snapshot,
+                path: entry.path.clone(),
+                values,
+                remark: Some(format!("Shown in {}, which includes it", entry.name)),
+            });
+        }
+        let body = format!("{{% include {} %}}", serde_json::Value::from(name));
+        let text = serde_json::json!({"name": "_", "access": "public", "syntax": source.syntax(), "body": body}).to_string();
+        let alone = Draft {
+            path: ".partial.yaml".into(),
+            base: None,
+            text,
+        };
+        let remark = Some("Shown alone, since no prompt includes it".to_owned());
+        Ok(Self {
+            snapshot: snapshot.with_draft(&alone).into(),
+            path: alone.path,
+            values: Values::new(),
+            remark,
+        })
+    }
+
+    fn ask(&self, caller: &Caller, effort: Effort) -> Reply {
+        self.snapshot
+            .preview(caller, &self.path, &self.values, effort)
+    }
+}
+
+/// The served prompts that name a partial.
+pub fn includers<'a>(
+    snapshot: &'a Snapshot,
+    partial: &'a str,
+) -> impl Iterator<Item = &'a Arc<Entry>> {
+    let includes = move |syntax: Syntax, text: &str| {
+        let is_it = |used: template::Use| matches!(used.kind, UseKind::Include { name: Some(name), .. } if name == partial);
+        text.contains(partial) && template::uses(syntax, text).into_iter().any(is_it)
+    };
+    let served = snapshot
+        .gated()
+        .filter(|(_, gate)| gate.level().is_some())
+        .map(|(entry, _)| entry);
+    served.filter(move |entry| {
+        entry.prompt.as_ref().is_some_and(|prompt| {
+            prompt
+                .texts()
+                .any(|(_, text)| includes(prompt.syntax, text))
+        })
+    })
+}
+
+/// `None` where it needs more effort than the order allows.
+pub fn run(
+    Order {
+        request,
+        snapshot,
+        serial,
+        effort,
+    }: &Order,
+) -> Option<Preview> {
+    let callers = request
+        .personas
+        .iter()
+        .map(|persona| Caller::new(*persona, request.groups.iter().cloned()));
+    let mut preview = Preview {
+        request: request.clone(),
+        serial: *serial,
+        columns: Vec::new(),
+        findings: Vec::new(),
+        arguments: None,
+    };
+    let subject = match Subject::of(request, snapshot) {
+        Ok(subject) => subject,
+        Err(problem) => {
+            let mut page = Page::of(
+                "This draft can't be written in its file's format.\n\n",
+                Ink::Error,
+            );
+            describe(&mut page, &problem);
+            preview.columns = callers
+                .map(|caller| Column::new(caller, page.clone()))
+                .collect();
+            preview.findings.push(problem);
+            return Some(preview);
+        }
+    };
+    let (snapshot, own) = (&subject.snapshot, &request.source.path);
+    if let Some(entry) = snapshot.entry_at(own) {
+        preview.findings = check::findings_for(snapshot, entry);
+        preview.arguments = entry.prompt.as_ref().map(|prompt| prompt.arguments.clone());
+    }
+    for caller in callers {
+        let reply = subject.ask(&caller, *effort);
+        if reply
+            .result
+            .as_ref()
+            .is_err_and(|refusal| refusal.kind == RefusalKind::NeedsFullEffort)
+        {
+            return None;
+        }
+        if let Some(fault) = reply.trace.fault.as_deref().filter(|fault| {
+            !preview
+                .findings
+                .iter()
+                .any(|known| known.is_error() && known.range == fault.range)
+        }) {
+            preview.findings.insert(0, snapshot.locate(fault.clone()));
+        }
+        preview
+            .columns
+            .push(column(caller, &reply, &subject, request.lens));
+    }
+    if preview.columns.len() > 1 {
+        compare(&mut preview.columns);
+    }
+    Some(preview)
+}
+
+/// What copying the preview gives.
+pub fn copy(request: &Request, snapshot: &Arc<Snapshot>) -> Result<String, String> {
+    let subject = Subject::of(request, snapshot).map_err(|problem| problem.message)?;
+    let caller = Caller::new(
+        request.personas.first().copied().unwrap_or(Persona::Admin),
+        request.groups.iter().cloned(),
+    );
+    let rendered = subject
+        .ask(&caller, Effort::Full)
+        .result
+        .map_err(|_| format!("There is nothing to copy: {caller} is refused"))?;
+    Ok(if request.lens == Lens::Wire {
+        messages::wire(&rendered.messages)
+    } else {
+        rendered.text()
+    })
+}
+
+impl Column {
+    fn new(caller: Caller, page: Page) -> Self {
+        Self {
+            caller,
+            pager: page.into(),
+            notes: Page::default(),
+            size: String::new(),
+            verdict: ("refused", Ink::Error),
+            differences: Vec::new(),
+        }
+    }
+}
+
+fn column(
+    caller: Caller,
+    Reply { result, trace }: &Reply,
+    subject: &Subject,
+    lens: Lens,
+) -> Column {
+    let entry = subject.snapshot.entry_at(&subject.path);
+    let mut notes = Page::default();
+    if let Some(remark) = &subject.remark {
+        notes.line(remark, Ink::Accent);
+    }
+    if let (Lens::Client(client), Some(entry)) = (lens, entry) {
+        let findings = check::client_findings_for(&subject.snapshot, entry, client);
+        if findings.is_empty() {
+            notes.line(
+                format!("Nothing is known to go wrong in {}", client.name),
+                Ink::Good,
+            );
+        }
+        findings
+            .iter()
+            .for_each(|finding| describe(notes.line("", Ink::Text), finding));
+    }
+    let reason = trace
+        .decision
+        .as_ref()
+        .map(|decision| (decision.allowed, decision.reason.to_string()));
+    if let Some((true, reason)) = &reason {
+        notes.line("allowed: ", Ink::Good).push(reason, Ink::Muted);
+    }
+    for miss in &trace.misses {
+        notes.line(miss.to_string(), Ink::Warning);
+    }
+    if !trace.stand_ins.is_empty() {
+        let names: Vec<&str> = trace
+            .stand_ins
+            .iter()
+            .map(|stand_in| stand_in.name.as_str())
+            .collect();
+        notes.line(
+            format!(
+                "stand-in for {}: a client must give a value",
+                names.join(", ")
+            ),
+            Ink::Warning,
+        );
+    }
+    let (page, size) = match result {
+        Ok(rendered) if lens == Lens::Wire => (
+            messages::wire_page(&rendered.messages),
+            messages::tokens(&rendered.messages),
+        ),
+        Ok(rendered) => (
+            messages::page(&rendered.messages, &trace.stand_ins),
+            messages::tokens(&rendered.messages),
+        ),
+        Err(refusal) => {
+            let reason = reason
+                .filter(|(allowed, _)| !allowed)
+                .map(|(_, reason)| reason);
+            (
+                refusal_page(&caller, refusal, reason, &subject.snapshot, &subject.path),
+                String::new(),
+            )
+        }
+    };
+    Column {
+        notes,
+        size,
+        ..Column::new(caller, page)
+    }
+}
+
+fn refusal_page(
+    caller: &Caller,
+    refusal: &Refusal,
+    reason: Option<String>,
+    snapshot: &Snapshot,
+    path: &Path,
+) -> Page {
+    let Some(reason) = reason else {
+        let mut page = Page::of(format!("Refused for {caller}, who is told:"), Ink::Error);
+        page.paragraph(&refusal.message, Ink::Text);
+        return page;
+    };
+    let entry = snapshot.entry_at(path);
+    let gate = entry.map_or(&Gate::Broken, |entry| snapshot.gate(entry));
+    let mut page = match gate.level() {
+        Some(_) => Page::of(format!("Refused: hidden from {caller}"), Ink::Warning),
+        None => Page::of(
+            "Refused: served to nobody",
+            if *gate == Gate::Broken {
+                Ink::Error
+            } else {
+                Ink::Warning
+            },
+        ),
+    };
+    page.line(reason, Ink::Text);
+    for problem in entry
+        .into_iter()
+        .flat_map(|entry| snapshot.diagnostics_of(entry))
+        .filter(|problem| problem.is_error())
+    {
+        let (line, column) = problem.line_and_column();
+        describe(
+            page.paragraph(
+                format!("{}:{line}:{column}\n", problem.file.display()),
+                Ink::Muted,
+            ),
+            problem,
+        );
+    }
+    page.paragraph(
+        format!(
+            "It is not in this caller's list, and asking for it gives “{}”.",
+            refusal.message
+        ),
+        Ink::Muted,
+    );
+    page
+}
+
+/// Marks what differs among the callers who get the prompt.
+fn compare(columns: &mut [Column]) {
+    let served = |column: &Column| !column.size.is_empty();
+    let texts: Vec<String> = columns
+        .iter()
+        .filter(|column| served(column))
+        .map(|column| column.pager.page.text.clone())
+        .collect();
+    for column in columns.iter_mut().filter(|column| served(column)) {
+        let text = &column.pager.page.text;
+        column.differences = diff::words(text, texts.iter().map(String::as_str));
+        column.verdict = match texts.iter().all(|other| other == text) {
+            true if texts.len() == 1 => ("allowed", Ink::Good),
+            true => ("same", Ink::Good),
+            false => ("differs", Ink::Warning),
+        };
+    }
+}

@@ -1,0 +1,6 @@
+//! The built program on a real pseudo-terminal: what only a whole process can show.
+#![cfg(unix)]
+
+mod hosting;
+mod process;
+mod terminal;
