@@ -12,10 +12,12 @@ const FULL_STEPS: u64 = 8_000_000;
 
 pub const MAX_TEXT: usize = 16 << 20;
 
-// The next four keep recursion inside a 2 MB stack, even in an unoptimised build.
+// The next five keep recursion inside a 2 MB stack, even in an unoptimised build.
 const MAX_NESTING: usize = 32;
 const MAX_CHAIN: usize = 200;
 pub const MAX_CALL_DEPTH: usize = 24;
+/// Chains, tags and calls together, where each is within its own limit.
+pub const MAX_EVALUATION_DEPTH: usize = 400;
 const MAX_VALUE_DEPTH: usize = 160;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -11,6 +11,7 @@ mod php;
 mod placeholders;
 pub mod query;
 mod scan;
+mod twig;
 
 #[cfg(test)]
 mod tests;
@@ -46,6 +47,7 @@ pub struct Template(Compiled);
 enum Compiled {
     Placeholders(placeholders::Pattern),
     Jinja(jinja::Program),
+    Twig(twig::Program),
 }
 
 impl Template {
@@ -55,7 +57,8 @@ impl Template {
         arguments: &[Argument],
     ) -> Result<Self, TemplateError> {
         let compiled = match syntax {
-            Syntax::Jinja | Syntax::Twig if source.contains('{') => {
+            Syntax::Twig => twig::Program::compile(source).map(Compiled::Twig),
+            Syntax::Jinja if source.contains('{') => {
                 jinja::Program::compile(source, arguments).map(Compiled::Jinja)
             }
             _ => Ok(Compiled::Placeholders(placeholders::Pattern::compile(
@@ -69,6 +72,7 @@ impl Template {
         let text = match &self.0 {
             Compiled::Placeholders(pattern) => pattern.render(&scope.args, budget),
             Compiled::Jinja(program) => program.render(scope, budget),
+            Compiled::Twig(program) => program.render(scope, budget),
         };
         text.and_then(|text| budget.deliver(text.len()).map(|()| text))
             .map_err(|fault| *fault)

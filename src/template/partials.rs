@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
-use super::error::{Fault, excerpt, render_error};
-use super::jinja;
+use super::error::{Fault, Outcome, excerpt, render_error};
+use super::{jinja, twig};
 
 #[derive(Default)]
 pub struct Partials {
     sources: BTreeMap<String, Arc<str>>,
     jinja: OnceLock<Arc<jinja::Includes>>,
+    twig: OnceLock<BTreeMap<String, OnceLock<Outcome<twig::Program>>>>,
 }
 
 impl Partials {
@@ -33,6 +34,18 @@ impl Partials {
     pub(super) fn as_jinja(&self) -> &Arc<jinja::Includes> {
         self.jinja
             .get_or_init(|| Arc::new(jinja::Includes::compile(self.sources.clone())))
+    }
+
+    /// The partial's own name and its program. A broken one is an error.
+    pub(super) fn as_twig(&self, name: &str) -> Outcome<Option<(&str, &twig::Program)>> {
+        let cells = || self.names().map(|name| (name.to_owned(), OnceLock::new())).collect();
+        let Some((name, cell)) = self.twig.get_or_init(cells).get_key_value(name) else {
+            return Ok(None);
+        };
+        match cell.get_or_init(|| twig::Program::compile(&self.sources[name])) {
+            Ok(program) => Ok(Some((name, program))),
+            Err(fault) => Err(fault.clone().within(name)),
+        }
     }
 }
 

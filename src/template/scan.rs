@@ -46,7 +46,7 @@ pub enum Kind {
     Unclosed,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug)]
 pub struct Lexeme<'a> {
     pub kind: Kind,
     pub text: &'a str,

@@ -24,11 +24,7 @@ fn moment(host: &mut dyn Host, value: &Value, zone: &Value) -> Outcome<Moment> {
 
 fn formatted(host: &mut dyn Host, args: Args, default: &str) -> Outcome<Value> {
     let letters = args.text_or(1, default)?;
-    host.spend(letters.len())?;
-    host.reserve(letters.len().saturating_mul(32))?;
-    Ok(moment(host, args.at(0), args.at(2))?
-        .format(&letters)
-        .into())
+    moment(host, args.at(0), args.at(2))?.formatted(&letters, host)
 }
 
 pub fn format(host: &mut dyn Host, args: Args) -> Outcome<Value> {

@@ -1,9 +1,12 @@
 //! Filters that add, remove or escape HTML.
 
+use std::fmt::{self, Write};
+
 use minijinja::Value;
 
+use super::encoding::{percent_encoded, short_escape};
 use super::{Args, Host, unsupported};
-use crate::template::error::Outcome;
+use crate::template::error::{Outcome, render_error};
 use crate::template::php::{self, array};
 use crate::template::scan::is_space;
 
@@ -76,4 +79,77 @@ fn tag_length(tag: &str) -> Option<usize> {
         }
     }
     None
+}
+
+/// What is not text comes back as it is.
+pub fn escape(host: &mut dyn Host, args: Args) -> Outcome<Value> {
+    let Some(text) = args.at(0).as_str() else {
+        return Ok(args.at(0).clone());
+    };
+    let add: fn(&mut String, char) -> fmt::Result = match &*args.text_or(1, "html")? {
+        "html" => for_html,
+        "html_attr" => for_attribute,
+        "js" => for_script,
+        "css" => |out, c| write!(out, "\\{:X} ", u32::from(c)),
+        "url" => return Ok(percent_encoded(text).into()),
+        _ => return Err(render_error("the strategy must be 'html', 'html_attr', 'js', 'css' or 'url'")),
+    };
+    host.spend(text.len() / 4)?;
+    let mut escaped = String::with_capacity(text.len());
+    for c in text.chars() {
+        // Writing to a `String` cannot fail.
+        let _ = if c.is_ascii_alphanumeric() { escaped.write_char(c) } else { add(&mut escaped, c) };
+    }
+    Ok(escaped.into())
+}
+
+fn for_html(out: &mut String, c: char) -> fmt::Result {
+    match c {
+        '&' => out.write_str("&amp;"),
+        '<' => out.write_str("&lt;"),
+        '>' => out.write_str("&gt;"),
+        '"' => out.write_str("&quot;"),
+        '\'' => out.write_str("&#039;"),
+        _ => out.write_char(c),
+    }
+}
+
+fn for_attribute(out: &mut String, c: char) -> fmt::Result {
+    match c {
+        ',' | '.' | '-' | '_' | '&' | '<' | '>' | '"' => for_html(out, c),
+        _ if c.is_ascii_control() && !matches!(c, '\t' | '\n' | '\r') => out.write_str("&#xFFFD;"),
+        _ if c.is_ascii() => write!(out, "&#x{:02X};", u32::from(c)),
+        _ => write!(out, "&#x{:04X};", u32::from(c)),
+    }
+}
+
+fn for_script(out: &mut String, c: char) -> fmt::Result {
+    match (c, short_escape(c).filter(|_| c != '"')) {
+        (',' | '.' | '_', _) => out.write_char(c),
+        (_, Some(letter)) => write!(out, "\\{letter}"),
+        _ => (c.encode_utf16(&mut [0; 2]).iter()).try_for_each(|unit| write!(out, "\\u{unit:04X}")),
+    }
+}
+
+pub fn line_breaks(host: &mut dyn Host, args: Args) -> Outcome<Value> {
+    let text = host.text(args.at(0))?;
+    let (mut marked, mut rest) = (String::with_capacity(text.len()), &*text);
+    while let Some(at) = rest.find(['\n', '\r']) {
+        let is_pair = matches!(rest.get(at..at + 2), Some("\r\n" | "\n\r"));
+        let end = at + 1 + usize::from(is_pair);
+        host.append(&mut marked, &rest[..at])?;
+        marked.extend(["<br />", &rest[at..end]]);
+        rest = &rest[end..];
+    }
+    Ok((marked + rest).into())
+}
+
+pub fn spaceless(host: &mut dyn Host, args: Args) -> Outcome<Value> {
+    let html = host.text(args.at(0))?;
+    let mut text = String::with_capacity(html.len());
+    for part in html.split_inclusive('>') {
+        let tag = Some(part.trim_start_matches(is_space)).filter(|tag| tag.starts_with('<'));
+        text.push_str(tag.unwrap_or(part));
+    }
+    Ok(text.trim_matches(php::BLANKS).into())
 }

@@ -1,9 +1,16 @@
 //! Twig's and Total CMS's filters, functions and tests. Those that Jinja lacks serve it too.
 
+mod arrows;
 mod collections;
 mod dates;
+mod encoding;
 mod html;
+mod lists;
+mod numbers;
+mod sprintf;
 mod table;
+mod text;
+mod values;
 
 use std::borrow::Cow;
 use std::fmt;
@@ -11,7 +18,8 @@ use std::fmt;
 use jiff::tz::TimeZone;
 use minijinja::Value;
 
-pub use self::table::{FILTERS, FUNCTIONS, TESTS};
+pub use self::table::{EVERY, FILTERS, FUNCTIONS, RANGE, SLICE, SOME, TESTS};
+use super::Partials;
 use super::error::{Outcome, render_error, syntax_error};
 use super::limits::Meter;
 use super::php;
@@ -22,7 +30,18 @@ pub trait Host: Meter {
 
     /// A value as text, by the engine's own rules.
     fn text<'v>(&mut self, value: &'v Value) -> Outcome<Cow<'v, str>>;
+
+    fn partials(&self) -> Option<&Partials> {
+        None
+    }
+
+    /// Calls the arrow function that was written among the arguments.
+    fn arrow(&mut self, _values: &[&Value]) -> Outcome<Value> {
+        unsupported("an arrow function")
+    }
 }
+
+type Run = fn(&mut dyn Host, Args) -> Outcome<Value>;
 
 /// The arguments of one call in parameter order, after a filter's subject. One left out is undefined.
 pub struct Args<'a>(&'a [Value]);
@@ -41,6 +60,18 @@ impl<'a> Args<'a> {
     fn text_or(&self, at: usize, default: &'a str) -> Outcome<Cow<'a, str>> {
         self.given(at).map_or(Ok(default.into()), php::strict_text)
     }
+
+    fn integer(&self, at: usize) -> Outcome<Option<i64>> {
+        self.given(at).map(php::Number::integer).transpose()
+    }
+
+    fn flag(&self, at: usize, default: bool) -> Outcome<bool> {
+        match self.at(at) {
+            value if value.is_undefined() => Ok(default),
+            value if value.as_object().is_some() => Err(php::expected("a boolean", value)),
+            value => Ok(php::is_true(value)),
+        }
+    }
 }
 
 pub struct Builtin {
@@ -50,7 +81,8 @@ pub struct Builtin {
     pub help: &'static str,
     /// Also offered to `jinja`.
     pub shared: bool,
-    run: fn(&mut dyn Host, Args) -> Outcome<Value>,
+    reads_text: bool,
+    run: Option<Run>,
 }
 
 impl Builtin {
@@ -89,17 +121,28 @@ impl Builtin {
     }
 
     pub fn call(&self, host: &mut dyn Host, args: &[Value]) -> Outcome<Value> {
-        // Most builtins read text a character at a time, which costs more than copying it.
+        let Some(run) = self.run else {
+            return unsupported(self.name);
+        };
+        if !self.reads_text {
+            return run(host, Args(args));
+        }
+        // Text is read a character at a time, which costs more than copying it.
         let read: usize = args.iter().filter_map(Value::as_str).map(str::len).sum();
-        host.spend(3 + read / 24)?;
-        let result = (self.run)(host, Args(args)).map_err(|mut fault| {
+        host.spend(2 + read / 24)?;
+        args.iter().try_for_each(php::check_data)?;
+        let result = run(host, Args(args)).map_err(|mut fault| {
             if fault.range.is_none() && fault.message.starts_with("expected") {
                 fault.message = format!("`{}` {}", self.name, fault.message);
             }
             fault
         })?;
         host.reserve(result.as_str().map_or(0, str::len))?;
-        Ok(result)
+        Ok(php::or_null(Some(result)))
+    }
+
+    pub fn has_body(&self) -> bool {
+        self.run.is_some()
     }
 }
 

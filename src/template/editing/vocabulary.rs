@@ -68,6 +68,7 @@ const JINJA_TAGS: Lines = &[
 
 const TWIG_TAGS: Lines = &[
     ("apply filter", "Pass the text inside through filters"),
+    ("do expression", "Work out a value and print nothing"),
     ("elseif condition", "Otherwise, where this holds"),
     ("endapply", "Ends filtered text"),
     ("endverbatim", "Ends plain text"),

@@ -46,7 +46,6 @@ pub const FILTERS: &[Native] = &[
     native("attr(name)", Compares, "An attribute, by name"),
     native("batch(size, fill?)", Nests, "Split a list into rows of that size"),
     native("bool", Picks, "Whether a value counts as true"),
-    native("capitalize", Prints, "First letter upper case, the rest lower"),
     native("chain(others...)", Nests, "Join lists, or maps, into one"),
     native("count", Picks, "The number of items or characters"),
     native("d(value, if_false?)", Picks, "Short for default"),
@@ -65,7 +64,6 @@ pub const FILTERS: &[Native] = &[
     native("length", Picks, "The number of items or characters"),
     native("lines", Prints, "Split text into lines"),
     native("list", Lists, "As a list"),
-    native("lower", Prints, "Lower case"),
     native("map(filter | attribute=)", Nests, "Apply a filter to each item, or take an attribute"),
     native("max", Compares, "The largest item"),
     native("min", Compares, "The smallest item"),
@@ -87,7 +85,6 @@ pub const FILTERS: &[Native] = &[
     native("tojson(indent?)", Dumps, "As JSON"),
     native("trim(characters?)", Prints, "Remove space from both ends"),
     native("unique(attribute=)", Compares, "Drop repeated items"),
-    native("upper", Prints, "Upper case"),
     native("urlencode", Dumps, "Escape text, or a map, for a URL"),
     native("zip(others...)", Nests, "Pair up the items of lists"),
 ];

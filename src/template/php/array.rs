@@ -1,14 +1,18 @@
 //! PHP's one container, the ordered array. One keyed 0, 1, 2 and so on is held as a list.
 
+use std::ops::Range;
+use std::sync::Arc;
+
 use indexmap::IndexMap;
 use minijinja::Value;
 use minijinja::value::ValueKind;
 
 use super::{Number, expected, is_markup, is_null};
-use crate::template::error::Outcome;
+use crate::template::error::{Outcome, render_error};
 use crate::template::limits::Meter;
 
 pub type Entry = (Value, Value);
+type Map = IndexMap<Value, Value>;
 
 pub fn is_array(value: &Value) -> bool {
     matches!(
@@ -57,20 +61,84 @@ fn in_order(keys: impl Iterator<Item = Value>) -> bool {
 }
 
 /// A later entry replaces an earlier one with its key, in that one's place.
-pub fn from_entries(entries: Vec<Entry>) -> Value {
+pub fn from_entries(entries: Vec<Entry>, meter: &mut dyn Meter) -> Outcome<Value> {
     if in_order(entries.iter().map(|(key, _)| key.clone())) {
-        return entries.into_iter().map(|(_, item)| item).collect();
+        return Ok(entries.into_iter().map(|(_, item)| item).collect());
     }
-    Value::from_object(entries.into_iter().collect::<IndexMap<_, _>>())
+    let mut map = Map::with_capacity(entries.len());
+    insert(&mut map, entries, meter)?;
+    Ok(Value::from_object(map))
+}
+
+fn insert(map: &mut Map, entries: Vec<Entry>, meter: &mut dyn Meter) -> Outcome<()> {
+    for (key, item) in entries {
+        meter.spend(1 + key.as_str().map_or(0, str::len) / 64)?;
+        map.insert(key, item);
+    }
+    Ok(())
+}
+
+/// Gives each undefined key the integer after the highest so far.
+pub fn numbered(mut entries: Vec<Entry>) -> Outcome<Vec<Entry>> {
+    let mut highest = -1;
+    for (key, _) in &mut entries {
+        if key.is_undefined() {
+            let next = i64::checked_add(highest, 1).ok_or_else(|| render_error("no key is left"));
+            *key = next?.into();
+        }
+        highest = highest.max(key.as_i64().filter(|_| key.is_integer()).unwrap_or(-1));
+    }
+    Ok(entries)
+}
+
+/// The entries at those places.
+pub fn part(array: &Value, places: Range<usize>, meter: &mut dyn Meter) -> Outcome<Vec<Entry>> {
+    if array.kind() == ValueKind::Seq {
+        meter.spend(places.len())?;
+        let entry = |at| (Value::from(at), array.get_item_by_index(at).unwrap_or_default());
+        return Ok(places.map(entry).collect());
+    }
+    meter.spend(places.end)?;
+    Ok(iter(array).take(places.end).skip(places.start).collect())
+}
+
+/// `array_merge`. It adds to `array` in place where nothing else holds that.
+pub fn merged(array: Value, more: &Value, meter: &mut dyn Meter) -> Outcome<Value> {
+    fn owned<T: Clone>(shared: Arc<T>, length: usize, meter: &mut dyn Meter) -> Outcome<T> {
+        meter.spend(if Arc::strong_count(&shared) > 1 { length } else { 0 })?;
+        Ok(Arc::unwrap_or_clone(shared))
+    }
+    let (length, added) = (len(&array)?, entries(more, meter)?);
+    let is_named = |key: &Value| key.as_str().is_some_and(|text| index(text).is_none());
+    if let Some(list) = array.downcast_object::<Vec<Value>>()
+        && added.iter().all(|(key, _)| key.is_integer())
+    {
+        drop(array);
+        let mut list = owned(list, length, meter)?;
+        list.extend(added.into_iter().map(|(_, item)| item));
+        return Ok(list.into());
+    }
+    meter.spend(length / 32)?;
+    if let Some(map) = array.downcast_object::<Map>()
+        && map.keys().chain(added.iter().map(|(key, _)| key)).all(is_named)
+    {
+        drop(array);
+        let mut map = owned(map, length, meter)?;
+        insert(&mut map, added, meter)?;
+        return Ok(Value::from_object(map));
+    }
+    let mut all = entries(&array, meter)?;
+    all.extend(added);
+    renumbered(all, meter)
 }
 
 /// Integer keys start again from 0, and text keys stay.
-pub fn renumbered(mut entries: Vec<Entry>) -> Value {
+pub fn renumbered(mut entries: Vec<Entry>, meter: &mut dyn Meter) -> Outcome<Value> {
     let numbered = entries.iter_mut().filter(|(key, _)| key.is_integer());
     for (at, (key, _)) in numbered.enumerate() {
         *key = Value::from(at);
     }
-    from_entries(entries)
+    from_entries(entries, meter)
 }
 
 /// What a value becomes as a key: an integer where it is one or spells one, else text.

@@ -11,6 +11,7 @@ use minijinja::value::{DynObject, Object, ObjectRepr};
 
 use super::{date_text, strict_text};
 use crate::template::error::{Outcome, excerpt, render_error};
+use crate::template::limits::Meter;
 
 #[derive(Clone, Debug)]
 pub struct Moment {
@@ -65,7 +66,13 @@ impl Moment {
         date_text::modify(change, self)
     }
 
-    pub fn format(&self, letters: &str) -> String {
+    pub fn formatted(&self, letters: &str, meter: &mut dyn Meter) -> Outcome<Value> {
+        meter.spend(letters.len())?;
+        meter.reserve(letters.len().saturating_mul(32))?;
+        Ok(self.format(letters).into())
+    }
+
+    fn format(&self, letters: &str) -> String {
         let mut text = String::with_capacity(letters.len() * 4);
         // Writing to a `String` cannot fail.
         let _ = self.write(letters, &mut text);

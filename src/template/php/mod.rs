@@ -1,6 +1,8 @@
 //! PHP 8's meaning of values, which Twig inherits: truth, text, numbers, arrays and dates.
 
+mod arithmetic;
 pub mod array;
+mod compare;
 mod date;
 mod date_text;
 mod number;
@@ -10,9 +12,28 @@ use std::borrow::Cow;
 use minijinja::Value;
 use minijinja::value::ValueKind;
 
+pub use self::arithmetic::Arithmetic;
+pub use self::compare::{compare, contains, is_same};
 pub use self::date::{Moment, zone_named};
 pub use self::number::{Number, float_text, round};
 use super::error::{Fault, Outcome, render_error};
+
+/// What `trim` removes.
+pub const BLANKS: [char; 6] = [' ', '\t', '\n', '\r', '\0', '\x0b'];
+
+/// PHP has no undefined value.
+pub fn or_null(value: Option<Value>) -> Value {
+    let value = value.filter(|value| !value.is_undefined());
+    value.unwrap_or_else(|| ().into())
+}
+
+/// Refuses `loop` and `cms`, which have attributes here but no items.
+pub fn check_data(value: &Value) -> Outcome<()> {
+    match value.kind() == ValueKind::Plain && Moment::of(value).is_none() {
+        true => Err(render_error("`loop` and `cms` are not supported as values").hint("read one of their attributes")),
+        false => Ok(()),
+    }
+}
 
 pub fn is_null(value: &Value) -> bool {
     value.is_undefined() || value.is_none()
@@ -28,6 +49,10 @@ pub fn is_true(value: &Value) -> bool {
 /// Text that a block or a macro produced. Twig keeps it in an object, which is not quite a string.
 pub fn is_markup(value: &Value) -> bool {
     value.is_safe()
+}
+
+pub fn plain_text(value: &Value) -> Option<&str> {
+    value.as_str().filter(|_| !is_markup(value))
 }
 
 /// What `echo` prints.

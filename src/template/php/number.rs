@@ -5,7 +5,7 @@ use std::fmt;
 use minijinja::Value;
 use minijinja::value::ValueKind;
 
-use super::{array, expected, is_markup, is_null};
+use super::{array, expected, is_markup, is_null, plain_text};
 use crate::template::error::{Outcome, render_error};
 use crate::template::scan::is_space;
 
@@ -39,8 +39,17 @@ impl Number {
         rest.chars().all(is_space).then_some(number)
     }
 
+    /// The steps that reading a text as a number may take.
+    pub fn cost(text: &str) -> usize {
+        match text.as_bytes() {
+            [..=b'9', ..] => text.len() / 32,
+            _ => 0,
+        }
+    }
+
     fn parse_start(text: &str) -> Option<(Self, &str)> {
         let text = text.trim_start_matches(is_space);
+        text.bytes().next().filter(|&first| first <= b'9')?;
         let bytes = text.as_bytes();
         let sign = |at: usize| at + usize::from(matches!(bytes.get(at), Some(b'+' | b'-')));
         let digits = |at: usize| {
@@ -63,8 +72,7 @@ impl Number {
 
     /// What arithmetic makes of a value: `"5 apples"` is 5, and `"apples"` is an error.
     pub fn operand(value: &Value) -> Outcome<Self> {
-        let start = value.as_str().filter(|_| !is_markup(value));
-        match start.and_then(Self::parse_start) {
+        match plain_text(value).and_then(Self::parse_start) {
             Some((number, _)) => Ok(number),
             None => Self::parameter(value),
         }
@@ -86,7 +94,7 @@ impl Number {
 
     /// `(float)` and `(int)`, which take any text and any array.
     pub fn cast(value: &Value) -> Outcome<Self> {
-        match value.as_str().filter(|_| !is_markup(value)) {
+        match plain_text(value) {
             Some(text) => Ok(Self::parse_start(text).map_or(Self::Int(0), |start| start.0)),
             None if array::is_array(value) => Ok(Self::Int(value.is_true().into())),
             None => Self::parameter(value),

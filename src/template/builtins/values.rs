@@ -1,0 +1,39 @@
+//! Filters and tests that take a value of any kind.
+
+use minijinja::Value;
+use minijinja::value::ValueKind;
+
+use super::{Args, Host};
+use crate::template::error::Outcome;
+use crate::template::php::{self, array};
+
+fn lacks_content(value: &Value) -> bool {
+    php::is_null(value) || value.kind() != ValueKind::Number && !value.is_true()
+}
+
+pub fn default(_: &mut dyn Host, args: Args) -> Outcome<Value> {
+    Ok(match lacks_content(args.at(0)) {
+        true => args.0.get(1).cloned().unwrap_or_else(|| "".into()),
+        false => args.at(0).clone(),
+    })
+}
+
+pub fn unchanged(_: &mut dyn Host, args: Args) -> Outcome<Value> {
+    Ok(args.at(0).clone())
+}
+
+pub fn is_empty(_: &mut dyn Host, args: Args) -> Outcome<Value> {
+    Ok(lacks_content(args.at(0)).into())
+}
+
+pub fn is_null(_: &mut dyn Host, args: Args) -> Outcome<Value> {
+    Ok(php::is_null(args.at(0)).into())
+}
+
+pub fn is_iterable(_: &mut dyn Host, args: Args) -> Outcome<Value> {
+    php::check_data(args.at(0)).map(|()| array::is_array(args.at(0)).into())
+}
+
+pub fn is_same(host: &mut dyn Host, args: Args) -> Outcome<Value> {
+    php::is_same(args.at(0), args.at(1), host).map(Value::from)
+}

@@ -1,0 +1,270 @@
+//! Parses what follows a value: attributes, slices, filters and tests, and the arguments of calls.
+
+use minijinja::Value;
+
+use super::expressions::{check_definable, constant};
+use super::parser::Parser;
+use super::tree::{Arrow, Bindings, Call, Expr, Include, Kind, MacroName, Name};
+use crate::template::builtins::{self, Builtin, FILTERS, FUNCTIONS, SLICE, TESTS};
+use crate::template::error::{Outcome, excerpt, syntax_error};
+use crate::template::jinja::natives::{self, Native};
+use crate::template::scan::{self, Lexeme};
+
+enum Argument {
+    Value(Expr),
+    Arrow(Arrow),
+}
+
+type Given<'s> = Vec<(Option<&'s str>, Argument)>;
+
+fn find(
+    what: &str,
+    name: Lexeme,
+    table: &'static [Builtin],
+    jinjas: &[Native],
+) -> Outcome<&'static Builtin> {
+    builtins::find(table, name.text).ok_or_else(|| {
+        let fault = syntax_error(format!("unknown {what} `{}`", excerpt(name.text)));
+        let fault = match jinjas.iter().any(|native| native.name() == name.text) {
+            true => fault.hint("that is Jinja, not Twig"),
+            false => fault,
+        };
+        let known = table.iter().map(|builtin| builtin.name);
+        fault.suggest(name.text, known).at(name.range())
+    })
+}
+
+impl<'s> Parser<'s> {
+    pub fn postfix(&mut self, start: usize, mut value: Expr) -> Outcome<Expr> {
+        loop {
+            value = if self.eat(".") {
+                self.attribute(start, value)?
+            } else if self.eat("[") {
+                self.nested(|parser| parser.subscript(start, value))?
+            } else if self.eat("|") {
+                self.filter(value)?
+            } else {
+                return Ok(value);
+            };
+        }
+    }
+
+    fn attribute(&mut self, start: usize, subject: Expr) -> Outcome<Expr> {
+        let name = match self.peek(0).kind {
+            scan::Kind::Number => self.next(),
+            _ => self.name()?,
+        };
+        self.parents += usize::from(name.text == "parent");
+        let arguments = match self.eat("(") {
+            true => Some(self.items(")", Self::expression)?.into()),
+            false => None,
+        };
+        let holder = match &subject.kind {
+            Kind::Variable(own) if &**own == "_self" => Some(None),
+            Kind::Variable(alias) => self.imported(|imports| imports.partials.get(&**alias)),
+            _ => None,
+        };
+        let kind = match (holder, arguments) {
+            (Some(partial), arguments) => {
+                let name = name.text.to_ascii_lowercase();
+                Kind::Macro(Box::new(MacroName { partial, name }), arguments.unwrap_or_default())
+            }
+            (None, Some(arguments)) => Kind::Method(Box::new(subject), name.text.into(), arguments),
+            (None, None) => Kind::Attribute(Box::new([subject, constant(name)?])),
+        };
+        self.finish(start, kind)
+    }
+
+    fn subscript(&mut self, start: usize, subject: Expr) -> Outcome<Expr> {
+        let first = match self.peek(0).is(":") {
+            true => Expr::constant(0, self.peek(0).range()),
+            false => self.expression()?,
+        };
+        if !self.eat(":") {
+            self.expect("]")?;
+            return self.finish(start, Kind::Attribute(Box::new([subject, first])));
+        }
+        let mut given = vec![(None, Argument::Value(first))];
+        if !self.peek(0).is("]") {
+            given.push((None, Argument::Value(self.expression()?)));
+        }
+        self.expect("]")?;
+        self.call(start, &SLICE, Some(subject), given)
+    }
+
+    pub fn filter(&mut self, subject: Expr) -> Outcome<Expr> {
+        let name = self.name()?;
+        let builtin = find("filter", name, FILTERS, natives::FILTERS)?;
+        let given = match self.eat("(") {
+            true => self.arguments()?,
+            false => Vec::new(),
+        };
+        self.call(name.start, builtin, Some(subject), given)
+    }
+
+    pub fn test(&mut self, start: usize, subject: Expr, negated: bool) -> Outcome<Expr> {
+        let mut name = self.name()?;
+        for (first, second, both) in [("same", "as", "same as"), ("divisible", "by", "divisible by")] {
+            if name.text == first && self.eat(second) {
+                name.text = both;
+            }
+        }
+        let builtin = find("test", name, TESTS, natives::TESTS)?;
+        let given = if self.eat("(") {
+            self.arguments()?
+        } else if builtin.parameters.is_empty() {
+            Vec::new()
+        } else {
+            vec![(None, Argument::Value(self.operation(u16::MAX)?))]
+        };
+        let test = match builtin.name {
+            "defined" => {
+                check_definable(&subject, "is defined")?;
+                let subject = self.as_imported_macro(subject);
+                self.finish(start, Kind::Defined(Box::new(subject)))?
+            }
+            _ => self.call(start, builtin, Some(subject), given)?,
+        };
+        match negated {
+            true => self.finish(start, Kind::Not(Box::new(test))),
+            false => Ok(test),
+        }
+    }
+
+    fn as_imported_macro(&self, mut subject: Expr) -> Expr {
+        if let Kind::Variable(alias) = &subject.kind
+            && let Some(name) = self.imported(|imports| imports.macros.get(&**alias))
+        {
+            subject.kind = Kind::Macro(Box::new(name), Box::default());
+        }
+        subject
+    }
+
+    /// The opening bracket has been taken.
+    pub fn function(&mut self, name: Lexeme<'s>) -> Outcome<Expr> {
+        if let Some(imported) = self.imported(|imports| imports.macros.get(name.text)) {
+            let arguments = self.items(")", Self::expression)?.into();
+            return self.finish(name.start, Kind::Macro(Box::new(imported), arguments));
+        }
+        let builtin = find("function", name, FUNCTIONS, natives::FUNCTIONS)?;
+        let given = self.arguments()?;
+        if builtin.has_body() {
+            return self.call(name.start, builtin, None, given);
+        }
+        let range = self.since(name.start);
+        let (values, _) = self.arranged(name.start, builtin, given)?;
+        let mut values = values.into_iter();
+        let mut next = || values.next().flatten();
+        let or = |given: Option<Expr>, default: bool| {
+            given.unwrap_or_else(|| Expr::constant(default, range.clone()))
+        };
+        let kind = match builtin.name {
+            "attribute" => Kind::Attribute(Box::new([or(next(), false), or(next(), false)])),
+            _ => Kind::Include(Box::new(Include {
+                names: or(next(), false),
+                bindings: Bindings {
+                    added: next(),
+                    inherits: or(next(), true),
+                },
+                optional: or(next(), false),
+            })),
+        };
+        self.finish(name.start, kind)
+    }
+
+    /// An operator that is a builtin. Its left side is the first argument or else the subject.
+    pub fn operator_call(
+        &mut self,
+        start: usize,
+        builtin: &'static Builtin,
+        left: Expr,
+        floor: u16,
+    ) -> Outcome<Expr> {
+        match self.argument(floor)? {
+            right if builtin.parameters == ["arrow"] => {
+                self.call(start, builtin, Some(left), vec![(None, right)])
+            }
+            right => self.call(start, builtin, None, vec![(None, Argument::Value(left)), (None, right)]),
+        }
+    }
+
+    fn arguments(&mut self) -> Outcome<Given<'s>> {
+        self.items(")", |parser| {
+            let name = parser.peek(0);
+            let is_named = name.kind == scan::Kind::Name && parser.peek(1).is("=");
+            if is_named {
+                parser.next();
+                parser.next();
+            }
+            Ok((is_named.then_some(name.text), parser.argument(0)?))
+        })
+    }
+
+    fn argument(&mut self, floor: u16) -> Outcome<Argument> {
+        let is_bracketed = self.peek(0).is("(");
+        let mut end = usize::from(is_bracketed) + 1;
+        while is_bracketed && self.peek(end).is(",") {
+            end += 2;
+        }
+        if is_bracketed && !self.peek(end).is(")") || !self.peek(end + usize::from(is_bracketed)).is("=>") {
+            return self.operation(floor).map(Argument::Value);
+        }
+        let name = |parser: &mut Self| parser.name().map(|name| Name::from(name.text));
+        let parameters = match self.eat("(") {
+            true => self.items(")", name)?.into(),
+            false => [name(self)?].into(),
+        };
+        self.expect("=>")?;
+        let body = self.nested(Self::expression)?;
+        Ok(Argument::Arrow(Arrow { parameters, body }))
+    }
+
+    /// The values in parameter order, with `true` in the place of the arrow function.
+    fn arranged(
+        &self,
+        start: usize,
+        builtin: &Builtin,
+        given: Given,
+    ) -> Outcome<(Vec<Option<Expr>>, Option<Arrow>)> {
+        let range = self.since(start);
+        let placed = builtin.arrange(given).map_err(|fault| fault.at(range.clone()))?;
+        let (mut values, mut function) = (Vec::with_capacity(placed.len()), None);
+        for (at, argument) in placed.into_iter().enumerate() {
+            let takes_arrow = (builtin.parameters.get(at)).is_some_and(|name| name.starts_with("arrow"));
+            values.push(match (argument, takes_arrow) {
+                (None, _) => None,
+                (Some(Argument::Value(value)), false) => Some(value),
+                (Some(Argument::Arrow(arrow)), true) => {
+                    function = Some(arrow);
+                    Some(Expr::constant(true, range.clone()))
+                }
+                (Some(_), _) => {
+                    let message = match takes_arrow {
+                        true => format!("`{}` takes an arrow function, such as `x => x.title`", builtin.name),
+                        false => format!("`{}` takes no arrow function there", builtin.name),
+                    };
+                    return Err(syntax_error(message).at(range));
+                }
+            });
+        }
+        Ok((values, function))
+    }
+
+    fn call(
+        &self,
+        start: usize,
+        builtin: &'static Builtin,
+        subject: Option<Expr>,
+        given: Given,
+    ) -> Outcome<Expr> {
+        let (values, arrow) = self.arranged(start, builtin, given)?;
+        let left_out = || Expr::constant(Value::UNDEFINED, start..start);
+        let values = values.into_iter().map(|value| value.unwrap_or_else(left_out));
+        let call = Call {
+            builtin,
+            arguments: subject.into_iter().chain(values).collect(),
+            arrow,
+        };
+        self.finish(start, Kind::Call(Box::new(call)))
+    }
+}

@@ -1,0 +1,267 @@
+//! Works out the value of an expression.
+
+use std::borrow::Cow;
+use std::cmp::Ordering;
+
+use jiff::tz::TimeZone;
+use minijinja::Value;
+
+use super::run::Run;
+use super::tree::{Arrow, Call, Expr, Kind, Operator};
+use super::variables::{Loop, Parent};
+use crate::template::Partials;
+use crate::template::builtins::Host;
+use crate::template::cms::Branch;
+use crate::template::error::{Outcome, excerpt, render_error};
+use crate::template::limits::{BYTES_PER_STEP, MAX_EVALUATION_DEPTH, Meter, calls_too_deep, weigh};
+use crate::template::php::{self, Arithmetic, Moment, array, or_null};
+
+impl<'a> Run<'a> {
+    pub fn evaluate(&mut self, expression: &'a Expr) -> Outcome<Value> {
+        match &expression.kind {
+            Kind::Constant(value) => Ok(value.clone()),
+            Kind::Variable(name) => self.variable(name).map(or_null),
+            kind => self.operate(kind),
+        }
+        .map_err(|fault| fault.at(expression.range.clone()))
+    }
+
+    /// Each arm is one call, to keep this frame small: it is on the stack once for every link.
+    fn operate(&mut self, kind: &'a Kind) -> Outcome<Value> {
+        self.budget.spend(1)?;
+        self.depth += 1;
+        let value = match kind {
+            _ if self.depth > MAX_EVALUATION_DEPTH => Err(calls_too_deep()),
+            Kind::Constant(_) | Kind::Variable(_) | Kind::Attribute(_) => self.read(kind).map(or_null),
+            Kind::List(items) => self.list(items),
+            Kind::Map(entries) => self.map(entries),
+            Kind::Concat(parts) => self.concatenate(parts).map(Value::from),
+            Kind::Method(subject, name, arguments) => self.method(subject, name, arguments).map(or_null),
+            Kind::Not(operand) => self.holds(operand).map(|holds| (!holds).into()),
+            Kind::Sign(sign, operand) => self.signed(*sign, operand),
+            Kind::Binary(operator, operands) => self.binary(*operator, operands),
+            Kind::Matches(operands, matcher) => (self.evaluate_all(&**operands))
+                .and_then(|values| matcher.test(&values[0], &values[1], self.budget)),
+            Kind::Choice(all) => (self.holds(&all[0]))
+                .and_then(|holds| self.evaluate(&all[if holds { 1 } else { 2 }])),
+            Kind::Defined(subject) => self.read(&subject.kind).map(|value| value.is_some().into()),
+            Kind::Call(call) => self.call(call),
+            Kind::Macro(name, arguments) => self.call_macro(name, arguments),
+            Kind::Include(include) => self.include(include),
+            Kind::Import(name) => self.import(name).map(|_| Value::UNDEFINED),
+            Kind::Capture(body) => self.capture(body),
+        };
+        self.depth -= 1;
+        value
+    }
+
+    pub fn holds(&mut self, condition: &'a Expr) -> Outcome<bool> {
+        self.evaluate(condition).map(|value| php::is_true(&value))
+    }
+
+    pub fn evaluate_all(&mut self, expressions: &'a [Expr]) -> Outcome<Vec<Value>> {
+        self.budget.spend(expressions.len() / 2)?;
+        let mut values = Vec::with_capacity(expressions.len());
+        for expression in expressions {
+            values.push(self.evaluate(expression)?);
+        }
+        Ok(values)
+    }
+
+    /// `cms`, `persona` and `groups` are globals, which macros and `only` scopes see too.
+    fn variable(&mut self, name: &str) -> Outcome<Option<Value>> {
+        Ok(match (self.variables.get(name, self.budget)?, name) {
+            (None, "cms") => Some(Value::from_object(Branch::ROOT)),
+            (None, "persona") => Some(self.scope.persona.into()),
+            (None, "groups") => {
+                self.budget.spend(self.scope.groups.len())?;
+                Some(self.scope.groups.iter().collect())
+            }
+            (found, _) => found,
+        })
+    }
+
+    /// `None` where it is not defined.
+    fn read(&mut self, kind: &'a Kind) -> Outcome<Option<Value>> {
+        match kind {
+            Kind::Variable(name) => self.variable(name),
+            Kind::Attribute(pair) => {
+                let (subject, key) = (self.evaluate(&pair[0])?, self.evaluate(&pair[1])?);
+                self.attribute(&subject, &key)
+            }
+            Kind::Method(subject, name, arguments) => self.method(subject, name, arguments),
+            Kind::Macro(name, _) => Ok(self.find_macro(name)?.1.map(|_| true.into())),
+            _ => Ok(Some(true.into())),
+        }
+    }
+
+    fn attribute(&mut self, subject: &Value, key: &Value) -> Outcome<Option<Value>> {
+        let name = key.as_str().unwrap_or_default();
+        self.budget.spend(name.len() / BYTES_PER_STEP)?;
+        if array::is_array(subject) {
+            return Ok(array::get(subject, &array::key(key)?));
+        }
+        if let Some(state) = subject.downcast_object_ref::<Loop>() {
+            return Ok(state.attribute(name));
+        }
+        if let Some(branch) = subject.downcast_object_ref::<Branch>() {
+            return branch.read(name, &*self.scope.site, self.budget).map(Some);
+        }
+        if let Some(parent) = subject.downcast_object_ref::<Parent>() {
+            let Some((_, around)) = self.parents.iter_mut().find(|(own, _)| own == parent) else {
+                return Err(render_error("`loop.parent` is only supported inside its own `for` tag"));
+            };
+            return around.get(name, self.budget);
+        }
+        let moment = Moment::of(subject);
+        moment.map(|moment| self.date_method(moment, name, &[])).transpose()
+    }
+
+    fn method(&mut self, subject: &'a Expr, name: &str, arguments: &'a [Expr]) -> Outcome<Option<Value>> {
+        let (subject, arguments) = (self.evaluate(subject)?, self.evaluate_all(arguments)?);
+        if let Some(branch) = subject.downcast_object_ref::<Branch>() {
+            return branch.call(name, &arguments, &*self.scope.site, self.budget).map(Some);
+        }
+        let moment = Moment::of(&subject);
+        moment.map(|moment| self.date_method(moment, name, &arguments)).transpose()
+    }
+
+    fn date_method(&mut self, moment: &Moment, name: &str, arguments: &[Value]) -> Outcome<Value> {
+        match (name, arguments) {
+            ("timestamp" | "getTimestamp", []) => Ok(moment.unix().into()),
+            ("format", [letters]) => moment.formatted(&php::strict_text(letters)?, self.budget),
+            _ => Err(render_error(format!("`{}` of a date is not supported", excerpt(name)))
+                .hint("use `|date`, `|date_modify` or `.timestamp`")),
+        }
+    }
+
+    fn list(&mut self, items: &'a [Expr]) -> Outcome<Value> {
+        let list = Value::from(self.evaluate_all(items)?);
+        weigh(&list, self.budget).map(|_| list)
+    }
+
+    fn map(&mut self, written: &'a [(Expr, Expr)]) -> Outcome<Value> {
+        let mut entries = Vec::with_capacity(written.len());
+        for (key, item) in written {
+            entries.push((array::key(&self.evaluate(key)?)?, self.evaluate(item)?));
+        }
+        let map = array::from_entries(entries, self.budget)?;
+        weigh(&map, self.budget).map(|_| map)
+    }
+
+    pub fn concatenate(&mut self, parts: &'a [Expr]) -> Outcome<String> {
+        let mut text = String::new();
+        for part in parts {
+            let value = self.evaluate(part)?;
+            self.budget.append(&mut text, &php::text(&value)?)?;
+        }
+        Ok(text)
+    }
+
+    fn signed(&mut self, sign: i64, operand: &'a Expr) -> Outcome<Value> {
+        let value = self.evaluate(operand)?;
+        Arithmetic::Multiply.apply(&value, &sign.into(), self.budget)
+    }
+
+    fn binary(&mut self, operator: Operator, [left, right]: &'a [Expr; 2]) -> Outcome<Value> {
+        let left = self.evaluate(left)?;
+        match operator {
+            Operator::Or if php::is_true(&left) => Ok(true.into()),
+            Operator::And if !php::is_true(&left) => Ok(false.into()),
+            Operator::Otherwise if php::is_true(&left) => Ok(left),
+            Operator::Coalesce if !php::is_null(&left) => Ok(left),
+            _ => (self.evaluate(right)).and_then(|right| combine(operator, &left, right, self.budget)),
+        }
+    }
+
+    fn call(&mut self, call: &'a Call) -> Outcome<Value> {
+        let values = self.evaluate_all(&call.arguments)?;
+        let parameters_at = self.variables.len();
+        for name in call.arrow.iter().flat_map(|arrow| &arrow.parameters) {
+            self.budget.spend(1)?;
+            self.variables.push(&**name, Value::UNDEFINED);
+        }
+        let mut host = Calling {
+            run: self,
+            arrow: call.arrow.as_ref(),
+            parameters_at,
+        };
+        let value = call.builtin.call(&mut host, &values);
+        self.variables.truncate(parameters_at);
+        value
+    }
+}
+
+/// An operator whose left side did not settle it.
+fn combine(operator: Operator, a: &Value, b: Value, meter: &mut dyn Meter) -> Outcome<Value> {
+    let holds = match operator {
+        Operator::Otherwise | Operator::Coalesce => return Ok(b),
+        Operator::Arithmetic(arithmetic) => return arithmetic.apply(a, &b, meter),
+        Operator::Order => return php::compare(a, &b, meter).map(|order| (order as i64).into()),
+        Operator::Or | Operator::And => php::is_true(&b),
+        Operator::Equal => php::compare(a, &b, meter)? == Ordering::Equal,
+        Operator::NotEqual => php::compare(a, &b, meter)? != Ordering::Equal,
+        Operator::Less => php::compare(a, &b, meter)?.is_lt(),
+        Operator::AtMost => php::compare(a, &b, meter)?.is_le(),
+        // What can't be compared counts as greater on either side, so these swap their sides.
+        Operator::Greater => php::compare(&b, a, meter)?.is_lt(),
+        Operator::AtLeast => php::compare(&b, a, meter)?.is_le(),
+        Operator::In => php::contains(&b, a, meter)?,
+        Operator::NotIn => !php::contains(&b, a, meter)?,
+        Operator::StartsWith | Operator::EndsWith => {
+            let Some((text, end)) = php::plain_text(a).zip(php::plain_text(&b)) else {
+                return Ok(false.into());
+            };
+            meter.spend(end.len().min(text.len()) / 512)?;
+            match operator {
+                Operator::StartsWith => text.starts_with(end),
+                _ => text.ends_with(end),
+            }
+        }
+    };
+    Ok(holds.into())
+}
+
+/// Runs one builtin, with the arrow function that it was given.
+struct Calling<'r, 'a> {
+    run: &'r mut Run<'a>,
+    arrow: Option<&'a Arrow>,
+    parameters_at: usize,
+}
+
+impl Meter for Calling<'_, '_> {
+    fn spend(&mut self, steps: usize) -> Outcome<()> {
+        self.run.budget.spend(steps)
+    }
+}
+
+impl Host for Calling<'_, '_> {
+    fn zone(&self) -> &TimeZone {
+        self.run.scope.zone
+    }
+
+    fn text<'v>(&mut self, value: &'v Value) -> Outcome<Cow<'v, str>> {
+        php::strict_text(value)
+    }
+
+    fn partials(&self) -> Option<&Partials> {
+        Some(self.run.scope.partials)
+    }
+
+    fn arrow(&mut self, values: &[&Value]) -> Outcome<Value> {
+        let Some(arrow) = self.arrow.filter(|arrow| arrow.parameters.len() <= values.len()) else {
+            let message = format!("the arrow function may have {} parameters at most", values.len());
+            return Err(render_error(message));
+        };
+        self.spend(1)?;
+        for (at, value) in values.iter().take(arrow.parameters.len()).enumerate() {
+            let value = or_null(Some((*value).clone()));
+            self.run.variables.replace(self.parameters_at + at, value);
+        }
+        // The builtin's own frames lie between.
+        self.run.depth += 4;
+        let value = self.run.evaluate(&arrow.body);
+        self.run.depth -= 4;
+        value
+    }
+}

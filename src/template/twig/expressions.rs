@@ -1,0 +1,281 @@
+//! Parses operators, by Twig's precedence, and the values between them.
+
+use minijinja::Value;
+
+use self::Infix::{Builtin, Concat, Matches, Plain, Test};
+use super::literals;
+use super::parser::Parser;
+use super::pattern::Matcher;
+use super::tree::{Expr, Kind, Operator};
+use crate::template::builtins::{self, EVERY, RANGE, SOME};
+use crate::template::error::{Outcome, syntax_error};
+use crate::template::limits::check_chain;
+use crate::template::php::Arithmetic;
+use crate::template::scan::{self, Lexeme};
+
+#[derive(Clone, Copy)]
+enum Infix {
+    Plain(Operator),
+    Builtin(&'static builtins::Builtin),
+    Concat,
+    Matches,
+    Test { negated: bool },
+}
+
+const fn arithmetic(operator: Arithmetic) -> Infix {
+    Plain(Operator::Arithmetic(operator))
+}
+
+const NOT: u16 = 50;
+const SIGN: u16 = 500;
+/// These and all above them group to the right.
+const POWER: u16 = 200;
+
+/// Each with its precedence. One that begins another comes after it.
+const OPERATORS: &[(&str, u16, Infix)] = &[
+    ("or", 10, Plain(Operator::Or)),
+    ("and", 15, Plain(Operator::And)),
+    ("b-or", 16, arithmetic(Arithmetic::BitOr)),
+    ("b-xor", 17, arithmetic(Arithmetic::BitXor)),
+    ("b-and", 18, arithmetic(Arithmetic::BitAnd)),
+    ("==", 20, Plain(Operator::Equal)),
+    ("!=", 20, Plain(Operator::NotEqual)),
+    ("<=>", 20, Plain(Operator::Order)),
+    ("<", 20, Plain(Operator::Less)),
+    ("<=", 20, Plain(Operator::AtMost)),
+    (">", 20, Plain(Operator::Greater)),
+    (">=", 20, Plain(Operator::AtLeast)),
+    ("in", 20, Plain(Operator::In)),
+    ("not in", 20, Plain(Operator::NotIn)),
+    ("matches", 20, Matches),
+    ("starts with", 20, Plain(Operator::StartsWith)),
+    ("ends with", 20, Plain(Operator::EndsWith)),
+    ("has some", 20, Builtin(&SOME)),
+    ("has every", 20, Builtin(&EVERY)),
+    ("..", 25, Builtin(&RANGE)),
+    ("+", 30, arithmetic(Arithmetic::Add)),
+    ("-", 30, arithmetic(Arithmetic::Subtract)),
+    ("~", 40, Concat),
+    ("*", 60, arithmetic(Arithmetic::Multiply)),
+    ("/", 60, arithmetic(Arithmetic::Divide)),
+    ("//", 60, arithmetic(Arithmetic::FloorDivide)),
+    ("%", 60, arithmetic(Arithmetic::Remainder)),
+    ("is not", 100, Test { negated: true }),
+    ("is", 100, Test { negated: false }),
+    ("**", POWER, arithmetic(Arithmetic::Power)),
+    ("??", 300, Plain(Operator::Coalesce)),
+];
+
+impl<'s> Parser<'s> {
+    pub fn expression(&mut self) -> Outcome<Expr> {
+        self.operation(0)
+    }
+
+    /// An expression of operators that bind at least this tightly.
+    pub fn operation(&mut self, floor: u16) -> Outcome<Expr> {
+        let first = self.peek(0);
+        check_chain(self.waiting).map_err(|fault| fault.at(first.range()))?;
+        self.waiting += 1;
+        let mut left = self.operand()?;
+        while let Some((precedence, infix)) = self.infix(floor) {
+            left = self.joined(first.start, left, precedence, infix)?;
+        }
+        while floor == 0 && self.eat("?") {
+            left = self.choice(first.start, left)?;
+        }
+        self.waiting -= 1;
+        Ok(left)
+    }
+
+    fn infix(&mut self, floor: u16) -> Option<(u16, Infix)> {
+        let next = Some(self.peek(0)).filter(|next| next.is(next.text))?;
+        let mut fitting = (OPERATORS.iter())
+            .filter(|(spelling, precedence, _)| *precedence >= floor && spelling.starts_with(next.text));
+        let found = fitting.find(|(spelling, ..)| self.eat_operator(spelling));
+        found.map(|&(_, precedence, infix)| (precedence, infix))
+    }
+
+    fn joined(&mut self, start: usize, left: Expr, precedence: u16, infix: Infix) -> Outcome<Expr> {
+        let floor = precedence + u16::from(precedence < POWER);
+        let kind = match infix {
+            Test { negated } => return self.test(start, left, negated),
+            Builtin(builtin) => return self.operator_call(start, builtin, left, floor),
+            Concat => {
+                let right = self.operation(floor)?;
+                return self.concat(start, left, right);
+            }
+            Matches => Kind::Matches(Box::new([left, self.operation(floor)?]), Matcher::default()),
+            Plain(operator) => {
+                let right = self.operation(floor)?;
+                return self.binary(start, operator, left, right);
+            }
+        };
+        self.finish(start, kind)
+    }
+
+    fn binary(&self, start: usize, operator: Operator, left: Expr, right: Expr) -> Outcome<Expr> {
+        let is_power = operator == Operator::Arithmetic(Arithmetic::Power);
+        let is_bracketed = left.range.start != start;
+        match left.kind {
+            // PHP reads `-2 ** 2` as `-(2 ** 2)`, and Twig leaves the reading to PHP.
+            Kind::Sign(sign, base) if is_power && !is_bracketed => {
+                let power = self.binary(base.range.start, operator, *base, right)?;
+                self.finish(start, Kind::Sign(sign, Box::new(power)))
+            }
+            Kind::Sign(..) | Kind::Not(_) if is_power => {
+                Err(syntax_error("Twig's releases disagree on a signed base in brackets")
+                    .hint("`set` a variable to the base first")
+                    .at(left.range))
+            }
+            _ => {
+                if operator == Operator::Coalesce {
+                    check_definable(&left, "??")?;
+                }
+                self.finish(start, Kind::Binary(operator, Box::new([left, right])))
+            }
+        }
+    }
+
+    fn concat(&self, start: usize, left: Expr, right: Expr) -> Outcome<Expr> {
+        let links = left.links.max(right.links) + 1;
+        check_chain(links).map_err(|fault| fault.at(right.range.clone()))?;
+        let mut parts = match left.kind {
+            Kind::Concat(parts) => parts,
+            _ => vec![left],
+        };
+        parts.push(right);
+        let (kind, range) = (Kind::Concat(parts), self.since(start));
+        Ok(Expr { kind, range, links })
+    }
+
+    fn choice(&mut self, start: usize, condition: Expr) -> Outcome<Expr> {
+        if self.eat(":") {
+            let otherwise = self.expression()?;
+            return self.binary(start, Operator::Otherwise, condition, otherwise);
+        }
+        let then = self.expression()?;
+        let otherwise = match self.eat(":") {
+            true => self.expression()?,
+            false => Expr::constant("", then.range.clone()),
+        };
+        self.finish(start, Kind::Choice(Box::new([condition, then, otherwise])))
+    }
+
+    fn operand(&mut self) -> Outcome<Expr> {
+        let first = self.peek(0);
+        let value = if first.is("not") && self.eat_operator("not") {
+            let operand = Box::new(self.operation(NOT)?);
+            self.finish(first.start, Kind::Not(operand))
+        } else if self.eat("-") || self.eat("+") {
+            let operand = Box::new(self.operation(SIGN)?);
+            let sign = if first.is("-") { -1 } else { 1 };
+            self.finish(first.start, Kind::Sign(sign, operand))
+        } else {
+            self.value()
+        };
+        self.postfix(first.start, value?)
+    }
+
+    fn value(&mut self) -> Outcome<Expr> {
+        use scan::Kind::{Name, Number, String, StringStart};
+        let first = self.peek(0);
+        if !matches!(first.kind, Name | Number | String | StringStart)
+            && !["(", "[", "{"].iter().any(|opener| first.is(opener))
+        {
+            return Err(self.unexpected("a value"));
+        }
+        self.next();
+        let kind = match (first.kind, first.text) {
+            (Name, _) => return self.named(first),
+            (StringStart, _) => return self.nested(|parser| parser.interpolation(first)),
+            (Number | String, _) => return constant(first),
+            (_, "(") => {
+                let inside = self.nested(Self::expression)?;
+                return self.expect(")").map(|()| inside);
+            }
+            (_, "[") => Kind::List(self.items("]", Self::expression)?.into()),
+            _ => Kind::Map(self.items("}", Self::entry)?.into()),
+        };
+        self.finish(first.start, kind)
+    }
+
+    fn named(&mut self, name: Lexeme<'s>) -> Outcome<Expr> {
+        let value = match name.text {
+            "true" | "TRUE" => Value::from(true),
+            "false" | "FALSE" => Value::from(false),
+            "null" | "NULL" | "none" | "NONE" => Value::from(()),
+            _ if self.eat("(") => return self.function(name),
+            "_self" if self.peek(0).is(".") => return Ok(variable(name)),
+            "_self" | "_context" | "_charset" | "_parent" | "_seq" | "_iterated" => {
+                let message = format!("`{}` is not supported as a value", name.text);
+                return Err(syntax_error(message).at(name.range()));
+            }
+            _ => return Ok(variable(name)),
+        };
+        Ok(Expr::constant(value, name.range()))
+    }
+
+    fn entry(&mut self) -> Outcome<(Expr, Expr)> {
+        let first = self.peek(0);
+        let key = match first.kind {
+            scan::Kind::Name | scan::Kind::Number | scan::Kind::String => constant(self.next())?,
+            _ if first.is("(") => self.expression()?,
+            _ => return Err(self.unexpected("a name, a string, a number or `(` as a key")),
+        };
+        if first.kind == scan::Kind::Name && (self.peek(0).is(",") || self.peek(0).is("}")) {
+            return Ok((key, variable(first)));
+        }
+        self.expect(":")?;
+        Ok((key, self.expression()?))
+    }
+
+    /// A string that is one `#{…}` and nothing else is that value, whatever its type.
+    fn interpolation(&mut self, first: Lexeme<'s>) -> Outcome<Expr> {
+        let mut parts = Vec::new();
+        let mut piece = first;
+        loop {
+            parts.extend(Some(constant(piece)?).filter(|text| text.as_text() != Some("")));
+            if piece.kind == scan::Kind::StringEnd {
+                break;
+            }
+            parts.push(self.expression()?);
+            piece = match self.peek(0).kind {
+                scan::Kind::StringMiddle => self.next(),
+                _ => self.take(scan::Kind::StringEnd, "`}`")?,
+            };
+        }
+        match <[Expr; 1]>::try_from(parts) {
+            Ok([only]) => Ok(only),
+            Err(parts) => self.finish(first.start, Kind::Concat(parts)),
+        }
+    }
+}
+
+fn variable(name: Lexeme) -> Expr {
+    Expr {
+        kind: Kind::Variable(name.text.into()),
+        range: name.range(),
+        links: 0,
+    }
+}
+
+/// A number or a string, or a name as text.
+pub fn constant(lexeme: Lexeme) -> Outcome<Expr> {
+    let value: Value = match lexeme.kind {
+        scan::Kind::Name => lexeme.text.into(),
+        scan::Kind::Number => literals::number(lexeme)?.into(),
+        _ => literals::string(lexeme)?.into(),
+    };
+    Ok(Expr::constant(value, lexeme.range()))
+}
+
+/// Twig can ask only of these whether they are defined.
+pub fn check_definable(subject: &Expr, operator: &str) -> Outcome<()> {
+    match subject.kind {
+        Kind::Constant(_) | Kind::List(_) | Kind::Map(_) => Ok(()),
+        Kind::Variable(_) | Kind::Attribute(_) | Kind::Method(..) | Kind::Macro(..) => Ok(()),
+        _ => Err(syntax_error(format!("`{operator}` needs a variable or an attribute before it"))
+            .hint("use `|default(…)`, or `set` a variable first")
+            .at(subject.range.clone())),
+    }
+}

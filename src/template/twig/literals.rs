@@ -1,0 +1,89 @@
+//! What plain text, strings and numbers stand for.
+
+use std::borrow::Cow;
+
+use crate::template::error::{Outcome, syntax_error};
+use crate::template::php::{BLANKS, Number};
+use crate::template::scan::{Kind, Lexeme, is_space};
+
+const LINE_BLANKS: [char; 4] = [' ', '\t', '\0', '\x0b'];
+
+/// Twig reads every line end as a line feed.
+fn with_line_feeds(text: &str) -> Cow<'_, str> {
+    match memchr::memchr(b'\r', text.as_bytes()) {
+        Some(_) => text.replace("\r\n", "\n").replace('\r', "\n").into(),
+        None => text.into(),
+    }
+}
+
+/// Plain text, less what its neighbours trim. `before` is the two lexemes that lead to it.
+pub fn text(before: [Option<Lexeme>; 2], text: &str, after: Lexeme) -> Box<str> {
+    let whole = with_line_feeds(text);
+    let mut text = &*whole;
+    if let [word, Some(closer)] = before {
+        let inside = match closer.kind {
+            Kind::Comment => &closer.text[2..],
+            _ => closer.text,
+        };
+        // In `{#-#}` the mark is the opener's.
+        let is_openers = closer.kind == Kind::Comment && inside.len() == 3;
+        let keeps_line = closer.kind == Kind::ClosePrint
+            || closer.kind == Kind::CloseTag
+                && word.is_some_and(|word| word.is("verbatim") || word.is("endverbatim"));
+        text = match inside.as_bytes() {
+            [.., b'-', _, _] if !is_openers => text.trim_start_matches(is_space),
+            [.., b'~', _, _] if !is_openers => text.trim_start_matches(LINE_BLANKS),
+            _ if keeps_line => text,
+            _ => text.strip_prefix('\n').unwrap_or(text),
+        };
+    }
+    match after.text.as_bytes().get(2) {
+        Some(b'-') => text.trim_end_matches(BLANKS).into(),
+        Some(b'~') => text.trim_end_matches(LINE_BLANKS).into(),
+        _ => text.into(),
+    }
+}
+
+/// A string, or a part of one. Escapes are C's, and any other backslash is dropped.
+pub fn string(lexeme: Lexeme) -> Outcome<Cow<'_, str>> {
+    let closer = match lexeme.kind {
+        Kind::StringStart | Kind::StringMiddle => "#{",
+        _ => "'",
+    };
+    let written = with_line_feeds(&lexeme.text[1..lexeme.text.len() - closer.len()]);
+    if !written.contains('\\') {
+        return Ok(written);
+    }
+    let mut bytes = Vec::with_capacity(written.len());
+    let mut rest = written.as_bytes();
+    while let Some((&byte, after)) = rest.split_first() {
+        let (byte, length) = match (byte, after) {
+            (b'\\', [b'x', first, ..]) if first.is_ascii_hexdigit() => {
+                let (code, digits) = code(&after[1..], 16, 2);
+                (code, digits + 1)
+            }
+            (b'\\', [b'0'..=b'7', ..]) => code(after, 8, 3),
+            (b'\\', [letter, ..]) => match b"abtnvfr".iter().position(|known| known == letter) {
+                Some(at) => (7 + at as u8, 1),
+                None => (*letter, 1),
+            },
+            _ => (byte, 0),
+        };
+        bytes.push(byte);
+        rest = &after[length..];
+    }
+    let not_text = |_| syntax_error("the escapes in this string do not make UTF-8 text");
+    let text = String::from_utf8(bytes).map_err(not_text);
+    text.map(Cow::Owned).map_err(|fault| fault.at(lexeme.range()))
+}
+
+/// The byte that up to `most` digits spell, and how many there are.
+fn code(bytes: &[u8], radix: u32, most: usize) -> (u8, usize) {
+    let digits = (bytes.iter().take(most)).map_while(|&byte| char::from(byte).to_digit(radix));
+    let (code, count) = digits.fold((0, 0), |(code, count), digit| (code * radix + digit, count + 1));
+    (code as u8, count)
+}
+
+pub fn number(lexeme: Lexeme) -> Outcome<Number> {
+    Number::parse(lexeme.text).ok_or_else(|| syntax_error("this is no number").at(lexeme.range()))
+}

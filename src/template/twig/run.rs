@@ -1,0 +1,289 @@
+//! Runs tags: prints, branches, loops, scopes, includes and macros.
+
+use std::mem;
+
+use minijinja::Value;
+
+use super::Program;
+use super::tree::{Bindings, Expr, For, Include, Kind, Macro, MacroName, Name, Node};
+use super::variables::{Loop, Parent, Slot, Variables};
+use crate::template::Scope;
+use crate::template::error::{Outcome, excerpt, render_error};
+use crate::template::limits::{Budget, MAX_CALL_DEPTH, Meter, calls_too_deep, weigh};
+use crate::template::partials;
+use crate::template::php::{self, array};
+
+/// A prompt's own text, or a partial with its name.
+type Text<'a> = (Option<&'a str>, &'a Program);
+
+pub struct Run<'a> {
+    pub scope: &'a Scope<'a>,
+    pub budget: &'a mut Budget,
+    pub out: String,
+    pub variables: Variables<'a>,
+    /// The variables around each running loop that reads `loop.parent`.
+    pub parents: Vec<(Parent, Variables<'a>)>,
+    /// How deep the evaluator has recursed.
+    pub depth: usize,
+    text: Text<'a>,
+    loops: usize,
+    calls: usize,
+}
+
+impl<'a> Run<'a> {
+    pub fn new(program: &'a Program, scope: &'a Scope<'a>, budget: &'a mut Budget) -> Self {
+        let mut variables = Variables::default();
+        variables.push("args", scope.args.clone());
+        Self {
+            scope,
+            budget,
+            out: String::with_capacity(program.length + 256),
+            variables,
+            parents: Vec::new(),
+            depth: 0,
+            text: (None, program),
+            loops: 0,
+            calls: 0,
+        }
+    }
+
+    pub fn nodes(&mut self, nodes: &'a [Node]) -> Outcome<()> {
+        self.depth += 2;
+        for node in nodes {
+            match node {
+                Node::Text(text) => self.budget.append(&mut self.out, text),
+                Node::Print(value) => self.print(value),
+                Node::If(branches, otherwise) => self.branch(branches, otherwise),
+                Node::For(repetition) => self.repeat(repetition),
+                Node::Set(assignments) => self.assign(assignments),
+                Node::With(bindings, body) => self.with(bindings, body),
+                Node::Do(value) => self.budget.spend(1).and(self.evaluate(value).map(drop)),
+            }?;
+        }
+        self.depth -= 2;
+        Ok(())
+    }
+
+    fn print(&mut self, expression: &'a Expr) -> Outcome<()> {
+        let value = self.evaluate(expression)?;
+        let printed = php::text(&value).and_then(|text| self.budget.append(&mut self.out, &text));
+        printed.map_err(|fault| fault.at(expression.range.clone()))
+    }
+
+    fn branch(&mut self, branches: &'a [(Expr, Box<[Node]>)], otherwise: &'a [Node]) -> Outcome<()> {
+        for (condition, body) in branches {
+            self.budget.spend(1)?;
+            if self.holds(condition)? {
+                return self.nodes(body);
+            }
+        }
+        self.nodes(otherwise)
+    }
+
+    /// A variable from before the loop keeps what the loop sets it to. A new one ends with the loop.
+    fn repeat(&mut self, repetition: &'a For) -> Outcome<()> {
+        let place = || repetition.items.range.clone();
+        let items = self.evaluate(&repetition.items)?;
+        php::check_data(&items).map_err(|fault| fault.at(place()))?;
+        self.budget.spend(2)?;
+        self.loops += 1;
+        let mut state = Loop {
+            index: 0,
+            length: array::len(&items).unwrap_or(0),
+            parent: Parent(self.loops),
+        };
+        let (outside, parents) = (self.variables.len(), self.parents.len());
+        if repetition.keeps_parent {
+            self.parents.push((state.parent, self.variables.copy(self.budget)?));
+        }
+        for name in ["loop", &repetition.key, &repetition.item] {
+            let hidden = self.variables.get(name, self.budget)?;
+            self.variables.push(name, hidden.unwrap_or_default());
+        }
+        for (key, item) in array::iter(&items) {
+            self.variables.replace(outside, Value::from_object(state));
+            self.variables.replace(outside + 1, key);
+            self.variables.replace(outside + 2, php::or_null(Some(item)));
+            let round = self.budget.spend(1).and_then(|()| self.nodes(&repetition.body));
+            round.map_err(|fault| fault.at(place()))?;
+            state.index += 1;
+        }
+        if state.index == 0 {
+            self.variables.replace(outside, Value::from_object(state));
+            self.nodes(&repetition.otherwise)?;
+        }
+        self.variables.truncate(outside);
+        self.parents.truncate(parents);
+        Ok(())
+    }
+
+    fn assign(&mut self, assignments: &'a [(Name, Expr)]) -> Outcome<()> {
+        self.budget.spend(assignments.len())?;
+        if let [(name, value)] = assignments {
+            let value = match &value.kind {
+                Kind::Concat(parts) if parts[0].is_variable(name) => {
+                    return self.extend_text(name, parts).map_err(|fault| fault.at(value.range.clone()));
+                }
+                Kind::Call(call) if call.builtin.name == "merge" && call.arguments[0].is_variable(name) => {
+                    let merged = self.extend_array(name, &call.arguments);
+                    merged.map_err(|fault| fault.at(value.range.clone()))?
+                }
+                _ => self.evaluate(value)?,
+            };
+            return self.variables.set(name, value, self.budget);
+        }
+        let values = assignments.iter().map(|(_, value)| self.evaluate(value));
+        let values: Vec<Value> = values.collect::<Outcome<_>>()?;
+        let mut pairs = assignments.iter().zip(values);
+        pairs.try_for_each(|((name, _), value)| self.variables.set(name, value, self.budget))
+    }
+
+    /// `set a = a ~ b` and `set a = a|merge(b)` are how Twig collects, so neither copies `a`.
+    fn extend_text(&mut self, name: &'a str, parts: &'a [Expr]) -> Outcome<()> {
+        let more = self.concatenate(&parts[1..])?;
+        if let Some(Slot::Growing(text)) = self.variables.slot(name, self.budget)? {
+            return self.budget.append(text, &more);
+        }
+        let mut text = self.concatenate(&parts[..1])?;
+        self.budget.append(&mut text, &more)?;
+        self.variables.set(name, Value::UNDEFINED, self.budget)?;
+        if let Some(slot) = self.variables.slot(name, self.budget)? {
+            *slot = Slot::Growing(text);
+        }
+        Ok(())
+    }
+
+    fn extend_array(&mut self, name: &'a str, arguments: &'a [Expr]) -> Outcome<Value> {
+        let (array, more) = (self.evaluate(&arguments[0])?, self.evaluate(&arguments[1])?);
+        self.variables.set(name, Value::UNDEFINED, self.budget)?;
+        array::merged(array, &more, self.budget)
+    }
+
+    fn bound(&mut self, bindings: &'a Bindings) -> Outcome<Variables<'a>> {
+        self.budget.spend(4)?;
+        let mut variables = match self.holds(&bindings.inherits)? {
+            true => self.variables.copy(self.budget)?,
+            false => Variables::default(),
+        };
+        let Some(added) = &bindings.added else {
+            return Ok(variables);
+        };
+        // No map is built for one that is written out, so passing a long list costs nothing.
+        if let Kind::Map(entries) = &added.kind
+            && entries.iter().all(|(key, _)| key.as_text().is_some())
+        {
+            self.budget.spend(entries.len())?;
+            for (key, value) in entries {
+                variables.push(key.as_text().unwrap_or_default(), self.evaluate(value)?);
+            }
+            return Ok(variables);
+        }
+        let entries = array::entries(&self.evaluate(added)?, self.budget);
+        for (key, value) in entries.map_err(|fault| fault.at(added.range.clone()))? {
+            let name = php::strict_text(&key)?;
+            self.budget.reserve(name.len())?;
+            variables.push(name.into_owned(), php::or_null(Some(value)));
+        }
+        Ok(variables)
+    }
+
+    fn with(&mut self, bindings: &'a Bindings, body: &'a [Node]) -> Outcome<()> {
+        let inside = self.bound(bindings)?;
+        let outside = mem::replace(&mut self.variables, inside);
+        self.nodes(body)?;
+        self.variables = outside;
+        Ok(())
+    }
+
+    /// What `body` prints. Twig marks it as markup unless it is empty.
+    pub fn capture(&mut self, body: &'a [Node]) -> Outcome<Value> {
+        let start = self.out.len();
+        self.nodes(body)?;
+        Ok(match self.out.split_off(start) {
+            text if text.is_empty() => text.into(),
+            text => Value::from_safe_string(text),
+        })
+    }
+
+    fn enter(&mut self, text: Text<'a>, variables: Variables<'a>, body: &'a [Node]) -> Outcome<Value> {
+        if self.calls >= MAX_CALL_DEPTH {
+            return Err(calls_too_deep());
+        }
+        self.budget.spend(4)?;
+        self.calls += 1;
+        let caller = (mem::replace(&mut self.text, text), mem::replace(&mut self.variables, variables));
+        let printed = self.capture(body).map_err(|fault| match text.0 {
+            Some(partial) => fault.within(partial),
+            None => fault,
+        })?;
+        (self.text, self.variables) = caller;
+        self.calls -= 1;
+        Ok(printed)
+    }
+
+    fn partial(&mut self, name: &str) -> Outcome<Option<Text<'a>>> {
+        self.budget.spend(1 + name.len() / 64)?;
+        let found = self.scope.partials.as_twig(name)?;
+        Ok(found.map(|(name, program)| (Some(name), program)))
+    }
+
+    pub fn import(&mut self, name: &str) -> Outcome<Text<'a>> {
+        let found = self.partial(name)?;
+        found.ok_or_else(|| partials::missing(name, self.scope.partials.names()))
+    }
+
+    /// The first of the names that is a partial.
+    pub fn include(&mut self, include: &'a Include) -> Outcome<Value> {
+        let names = match self.evaluate(&include.names)? {
+            names if array::is_array(&names) => array::values(&names, self.budget)?,
+            name => vec![name],
+        };
+        let mut name = "".into();
+        for candidate in &names {
+            if php::is_null(candidate) {
+                return Err(php::expected("a partial's name", candidate));
+            }
+            name = php::strict_text(candidate)?;
+            if let Some(text) = self.partial(&name)? {
+                let variables = self.bound(&include.bindings)?;
+                let printed = self.enter(text, variables, &text.1.body)?;
+                return Ok(printed.to_str().into());
+            }
+        }
+        match self.holds(&include.optional)? {
+            true => Ok("".into()),
+            false => Err(partials::missing(&name, self.scope.partials.names())),
+        }
+    }
+
+    pub fn find_macro(&mut self, name: &MacroName) -> Outcome<(Text<'a>, Option<&'a Macro>)> {
+        self.budget.spend(name.name.len() / 64)?;
+        let text = match &name.partial {
+            Some(partial) => self.import(partial)?,
+            None => self.text,
+        };
+        Ok((text, text.1.macros.get(&name.name)))
+    }
+
+    pub fn call_macro(&mut self, name: &MacroName, arguments: &'a [Expr]) -> Outcome<Value> {
+        let (text, found) = self.find_macro(name)?;
+        let found = found.ok_or_else(|| {
+            render_error(format!("there is no macro `{}`", excerpt(&name.name)))
+                .suggest(&name.name, text.1.macros.keys().map(String::as_str))
+        })?;
+        self.budget.spend(found.parameters.len())?;
+        let mut variables = Variables::default();
+        let mut given = self.evaluate_all(arguments)?.into_iter();
+        for (name, default) in &found.parameters {
+            let value = match (given.next(), default) {
+                (None, Some(default)) => self.evaluate(default)?,
+                (given, _) => php::or_null(given),
+            };
+            variables.push(&**name, value);
+        }
+        let rest: Value = given.collect();
+        weigh(&rest, self.budget)?;
+        variables.push("varargs", rest);
+        self.enter(text, variables, &found.body)
+    }
+}

@@ -1,0 +1,176 @@
+//! A parsed Twig text.
+
+use std::ops::Range;
+
+use minijinja::Value;
+
+use super::pattern::Matcher;
+use crate::template::builtins::Builtin;
+use crate::template::php::Arithmetic;
+
+pub type Name = Box<str>;
+pub type Body = Box<[Node]>;
+
+pub enum Node {
+    Text(Box<str>),
+    Print(Expr),
+    /// Each condition with its branch, then the `else` branch.
+    If(Box<[(Expr, Body)]>, Body),
+    For(Box<For>),
+    Set(Box<[(Name, Expr)]>),
+    With(Box<Bindings>, Body),
+    Do(Expr),
+}
+
+pub struct For {
+    pub key: Name,
+    pub item: Name,
+    pub items: Expr,
+    pub body: Body,
+    pub otherwise: Body,
+    /// Whether the body names `parent`, for which the variables around the loop must be kept.
+    pub keeps_parent: bool,
+}
+
+/// The variables that a `with` or an include starts from.
+pub struct Bindings {
+    pub added: Option<Expr>,
+    pub inherits: Expr,
+}
+
+pub struct Macro {
+    /// Each with its default.
+    pub parameters: Box<[(Name, Option<Expr>)]>,
+    pub body: Body,
+}
+
+pub struct Expr {
+    pub kind: Kind,
+    pub range: Range<usize>,
+    /// The longest chain of operations in it.
+    pub links: usize,
+}
+
+pub enum Kind {
+    Constant(Value),
+    Variable(Name),
+    List(Box<[Expr]>),
+    Map(Box<[(Expr, Expr)]>),
+    Concat(Vec<Expr>),
+    /// A value, and the key to look up in it.
+    Attribute(Box<[Expr; 2]>),
+    Method(Box<Expr>, Name, Box<[Expr]>),
+    Not(Box<Expr>),
+    /// Multiplies by 1 or -1, as PHP does.
+    Sign(i64, Box<Expr>),
+    Binary(Operator, Box<[Expr; 2]>),
+    Matches(Box<[Expr; 2]>, Matcher),
+    /// A condition and its two results.
+    Choice(Box<[Expr; 3]>),
+    Defined(Box<Expr>),
+    Call(Box<Call>),
+    Macro(Box<MacroName>, Box<[Expr]>),
+    Include(Box<Include>),
+    /// Fails unless the partial can be loaded.
+    Import(Name),
+    Capture(Body),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Operator {
+    Or,
+    And,
+    /// `?:`
+    Otherwise,
+    /// `??`
+    Coalesce,
+    Equal,
+    NotEqual,
+    Less,
+    AtMost,
+    Greater,
+    AtLeast,
+    Order,
+    In,
+    NotIn,
+    StartsWith,
+    EndsWith,
+    Arithmetic(Arithmetic),
+}
+
+/// Of a filter, a function or a test.
+pub struct Call {
+    pub builtin: &'static Builtin,
+    /// In parameter order, after the subject.
+    pub arguments: Box<[Expr]>,
+    pub arrow: Option<Arrow>,
+}
+
+pub struct Arrow {
+    pub parameters: Box<[Name]>,
+    pub body: Expr,
+}
+
+#[derive(Clone)]
+pub struct MacroName {
+    /// `None` is the text that holds the call.
+    pub partial: Option<Name>,
+    pub name: String,
+}
+
+pub struct Include {
+    pub names: Expr,
+    pub bindings: Bindings,
+    pub optional: Expr,
+}
+
+impl Expr {
+    pub fn constant(value: impl Into<Value>, range: Range<usize>) -> Self {
+        Self {
+            kind: Kind::Constant(value.into()),
+            range,
+            links: 0,
+        }
+    }
+
+    pub fn as_text(&self) -> Option<&str> {
+        match &self.kind {
+            Kind::Constant(value) => value.as_str(),
+            _ => None,
+        }
+    }
+
+    pub fn is_variable(&self, name: &str) -> bool {
+        matches!(&self.kind, Kind::Variable(own) if **own == *name)
+    }
+}
+
+impl Kind {
+    /// The longest chain of operations in any operand.
+    pub fn inner_links(&self) -> usize {
+        fn longest<'a>(operands: impl IntoIterator<Item = &'a Expr>) -> usize {
+            let links = operands.into_iter().map(|operand| operand.links);
+            links.max().unwrap_or(0)
+        }
+        match self {
+            Self::Constant(_) | Self::Variable(_) | Self::Import(_) | Self::Capture(_) => 0,
+            Self::List(items) | Self::Macro(_, items) => longest(items),
+            Self::Concat(parts) => longest(parts),
+            Self::Map(entries) => longest(entries.iter().flat_map(|(key, item)| [key, item])),
+            Self::Attribute(pair) | Self::Binary(_, pair) | Self::Matches(pair, _) => {
+                longest(&**pair)
+            }
+            Self::Method(subject, _, arguments) => subject.links.max(longest(arguments)),
+            Self::Not(operand) | Self::Sign(_, operand) | Self::Defined(operand) => operand.links,
+            Self::Choice(all) => longest(&**all),
+            Self::Call(call) => {
+                let arrow = call.arrow.iter().map(|arrow| &arrow.body);
+                longest(call.arguments.iter().chain(arrow))
+            }
+            Self::Include(include) => {
+                let Bindings { added, inherits } = &include.bindings;
+                longest(added.iter().chain([&include.names, inherits, &include.optional]))
+            }
+        }
+    }
+}
