@@ -11,6 +11,7 @@ mod php;
 mod placeholders;
 pub mod query;
 mod scan;
+mod translate;
 mod twig;
 
 #[cfg(test)]
@@ -29,6 +30,7 @@ pub use self::error::{ErrorKind, TemplateError};
 pub use self::limits::{Budget, Effort, MAX_TEXT};
 pub use self::partials::Partials;
 pub use self::placeholders::arguments_in;
+pub use self::translate::translate;
 use crate::prompt::{Argument, Syntax};
 
 /// All that a template can see.

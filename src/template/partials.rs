@@ -38,7 +38,11 @@ impl Partials {
 
     /// The partial's own name and its program. A broken one is an error.
     pub(super) fn as_twig(&self, name: &str) -> Outcome<Option<(&str, &twig::Program)>> {
-        let cells = || self.names().map(|name| (name.to_owned(), OnceLock::new())).collect();
+        let cells = || {
+            self.names()
+                .map(|name| (name.to_owned(), OnceLock::new()))
+                .collect()
+        };
         let Some((name, cell)) = self.twig.get_or_init(cells).get_key_value(name) else {
             return Ok(None);
         };

@@ -34,7 +34,9 @@ pub fn map(host: &mut dyn Host, args: Args) -> Outcome<Value> {
 
 pub fn reduce(host: &mut dyn Host, args: Args) -> Outcome<Value> {
     array::len(args.at(0))?;
-    array::iter(args.at(0)).try_fold(args.at(2).clone(), |sum, (key, item)| host.arrow(&[&sum, &item, &key]))
+    array::iter(args.at(0)).try_fold(args.at(2).clone(), |sum, (key, item)| {
+        host.arrow(&[&sum, &item, &key])
+    })
 }
 
 fn any_is(host: &mut dyn Host, items: &Value, wanted: bool) -> Outcome<bool> {
@@ -68,24 +70,35 @@ pub fn sort(host: &mut dyn Host, args: Args) -> Outcome<Value> {
     };
     let places = merge_sorted((0..entries.len()).collect(), &mut order)?;
     // Where the comparison contradicts itself, the result is an accident of PHP's algorithm.
-    let reach = if places.len() <= CHECKED_WHOLE { CHECKED_WHOLE } else { 1 };
+    let reach = if places.len() <= CHECKED_WHOLE {
+        CHECKED_WHOLE
+    } else {
+        1
+    };
     for (at, &a) in places.iter().enumerate() {
         for &b in places[at + 1..].iter().take(reach) {
             let tie = a.cmp(&b);
             if order(a, b)?.then(tie).is_ge() || order(b, a)?.then(tie.reverse()).is_le() {
-                return Err(render_error("these items have no one order, so sorting them is not supported")
-                    .hint("sort items of one kind, and compare with `<=>`, which gives 0 for equals"));
+                return Err(render_error(
+                    "these items have no one order, so sorting them is not supported",
+                )
+                .hint("sort items of one kind, and compare with `<=>`, which gives 0 for equals"));
             }
         }
     }
-    array::from_entries(places.into_iter().map(|at| entries[at].clone()).collect(), host)
+    array::from_entries(
+        places.into_iter().map(|at| entries[at].clone()).collect(),
+        host,
+    )
 }
 
 /// The function may also say whether `a` is greater, and is then asked the other way round too.
 fn by_arrow(host: &mut dyn Host, a: &Value, b: &Value) -> Outcome<Ordering> {
     let sign = |answer: &Value| Ok(Number::cast(answer)?.as_int()?.cmp(&0));
     match host.arrow(&[a, b])? {
-        no if no.kind() == ValueKind::Bool && !no.is_true() => sign(&host.arrow(&[b, a])?).map(Ordering::reverse),
+        no if no.kind() == ValueKind::Bool && !no.is_true() => {
+            sign(&host.arrow(&[b, a])?).map(Ordering::reverse)
+        }
         answer => sign(&answer),
     }
 }
@@ -101,7 +114,11 @@ fn merge_sorted(
         for pair in places.chunks(2 * width) {
             let (mut left, mut right) = pair.split_at(width.min(pair.len()));
             while let (Some(&a), Some(&b)) = (left.first(), right.first()) {
-                let side = if order(a, b)?.is_gt() { &mut right } else { &mut left };
+                let side = if order(a, b)?.is_gt() {
+                    &mut right
+                } else {
+                    &mut left
+                };
                 merged.extend(side.split_off_first());
             }
             merged.extend(left.iter().chain(right));

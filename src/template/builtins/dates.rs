@@ -15,9 +15,10 @@ fn moment(host: &mut dyn Host, value: &Value, zone: &Value) -> Outcome<Moment> {
     host.spend(STEPS)?;
     let mut moment = Moment::from_value(value, host.zone())?;
     if php::is_null(zone) {
-        moment.zone = host.zone().clone();
+        (moment.zone, moment.abbreviation) = (host.zone().clone(), None);
     } else if zone.kind() != ValueKind::Bool || zone.is_true() {
         moment.zone = php::zone_named(&php::strict_text(zone)?)?;
+        moment.abbreviation = None;
     }
     Ok(moment)
 }

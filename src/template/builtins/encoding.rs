@@ -36,11 +36,17 @@ const FLAGS: &[(&str, i64)] = &[
 
 pub fn constant(_: &mut dyn Host, args: Args) -> Outcome<Value> {
     let name = php::strict_text(args.at(0))?;
-    match FLAGS.iter().find(|flag| flag.0 == name) {
-        Some(&(_, flag)) => Ok(flag.into()),
-        None => Err(render_error(format!("the constant `{}` is not supported", excerpt(&name)))
-            .hint("only the flags of `json_encode` are")
-            .suggest(&name, FLAGS.iter().map(|flag| flag.0))),
+    match &*name {
+        "PHP_EOL" => Ok("\n".into()),
+        "PHP_INT_MAX" => Ok(i64::MAX.into()),
+        "DATE_ATOM" => Ok(r"Y-m-d\TH:i:sP".into()),
+        _ if let Some(&(_, flag)) = FLAGS.iter().find(|flag| flag.0 == name) => Ok(flag.into()),
+        _ => Err(render_error(format!(
+            "the constant `{}` is not supported",
+            excerpt(&name)
+        ))
+        .hint("only PHP_EOL, PHP_INT_MAX, DATE_ATOM and the flags of `json_encode` are")
+        .suggest(&name, FLAGS.iter().map(|flag| flag.0))),
     }
 }
 
@@ -49,7 +55,11 @@ pub fn json(host: &mut dyn Host, args: Args) -> Outcome<Value> {
     if FLAGS.iter().fold(flags, |left, flag| left & !flag.1) != 0 {
         return unsupported("this flag of `json_encode`");
     }
-    let mut writer = Json { host, flags, text: String::new() };
+    let mut writer = Json {
+        host,
+        flags,
+        text: String::new(),
+    };
     writer.value(args.at(0), 0)?;
     Ok(writer.text.into())
 }
@@ -85,20 +95,24 @@ impl Json<'_> {
 
     fn new_line(&mut self, depth: usize) -> Outcome<()> {
         match self.has(PRETTY) {
-            true => self.host.append(&mut self.text, &format!("\n{:1$}", "", depth * 4)),
+            true => self
+                .host
+                .append(&mut self.text, &format!("\n{:1$}", "", depth * 4)),
             false => Ok(()),
         }
     }
 
     fn array(&mut self, items: &Value, depth: usize) -> Outcome<()> {
         let is_list = !self.has(FORCE_OBJECT) && array::is_list(items);
-        self.host.append(&mut self.text, if is_list { "[" } else { "{" })?;
+        self.host
+            .append(&mut self.text, if is_list { "[" } else { "{" })?;
         for (at, (key, item)) in array::iter(items).enumerate() {
             self.text.push_str(if at > 0 { "," } else { "" });
             self.new_line(depth + 1)?;
             if !is_list {
                 self.string(&php::strict_text(&key)?)?;
-                self.text.push_str(if self.has(PRETTY) { ": " } else { ":" });
+                self.text
+                    .push_str(if self.has(PRETTY) { ": " } else { ":" });
             }
             self.value(&item, depth + 1)?;
         }
@@ -154,7 +168,11 @@ pub fn short_escape(c: char) -> Option<char> {
 }
 
 pub fn percent_encoded(text: &str) -> String {
-    const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
+    const RESERVED: &AsciiSet = &NON_ALPHANUMERIC
+        .remove(b'-')
+        .remove(b'_')
+        .remove(b'.')
+        .remove(b'~');
     utf8_percent_encode(text, RESERVED).collect()
 }
 
@@ -167,7 +185,12 @@ pub fn url(host: &mut dyn Host, args: Args) -> Outcome<Value> {
     Ok(query.into())
 }
 
-fn add_to_query(host: &mut dyn Host, query: &mut String, outer: Option<&str>, items: &Value) -> Outcome<()> {
+fn add_to_query(
+    host: &mut dyn Host,
+    query: &mut String,
+    outer: Option<&str>,
+    items: &Value,
+) -> Outcome<()> {
     for (key, item) in array::iter(items) {
         let key = percent_encoded(&php::strict_text(&key)?);
         let name = outer.map_or_else(|| key.clone(), |outer| format!("{outer}%5B{key}%5D"));
@@ -184,7 +207,10 @@ fn add_to_query(host: &mut dyn Host, query: &mut String, outer: Option<&str>, it
             _ => php::strict_text(&item)?,
         };
         let separator = if query.is_empty() { "" } else { "&" };
-        host.append(query, &format!("{separator}{name}={}", percent_encoded(&text)))?;
+        host.append(
+            query,
+            &format!("{separator}{name}={}", percent_encoded(&text)),
+        )?;
     }
     Ok(())
 }

@@ -48,8 +48,8 @@ pub fn strip_tags(host: &mut dyn Host, args: Args) -> Outcome<Value> {
                 if tag.contains('<') {
                     return unsupported("keeping a tag that holds `<`");
                 }
-                text.push('<');
-                text.push_str(tag);
+                // PHP drops a `>` that is within quotes.
+                text.extend(["<", &tag.replace('>', ""), ">"]);
             }
         }
     }
@@ -92,15 +92,30 @@ pub fn escape(host: &mut dyn Host, args: Args) -> Outcome<Value> {
         "js" => for_script,
         "css" => |out, c| write!(out, "\\{:X} ", u32::from(c)),
         "url" => return Ok(percent_encoded(text).into()),
-        _ => return Err(render_error("the strategy must be 'html', 'html_attr', 'js', 'css' or 'url'")),
+        _ => {
+            return Err(render_error(
+                "the strategy must be 'html', 'html_attr', 'js', 'css' or 'url'",
+            ));
+        }
     };
     host.spend(text.len() / 4)?;
     let mut escaped = String::with_capacity(text.len());
     for c in text.chars() {
         // Writing to a `String` cannot fail.
-        let _ = if c.is_ascii_alphanumeric() { escaped.write_char(c) } else { add(&mut escaped, c) };
+        let _ = if c.is_ascii_alphanumeric() {
+            escaped.write_char(c)
+        } else {
+            add(&mut escaped, c)
+        };
     }
     Ok(escaped.into())
+}
+
+pub fn escape_plain(host: &mut dyn Host, args: Args) -> Outcome<Value> {
+    match php::is_markup(args.at(0)) {
+        true => Ok(args.at(0).clone()),
+        false => escape(host, args),
+    }
 }
 
 fn for_html(out: &mut String, c: char) -> fmt::Result {

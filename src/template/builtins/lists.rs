@@ -30,7 +30,14 @@ pub fn join(host: &mut dyn Host, args: Args) -> Outcome<Value> {
     };
     let glue = args.text_or(1, "")?;
     if let ([only], Some(last)) = (&items[..], args.given(2))
-        && !php::is_same(last, args.0.get(1).filter(|glue| !glue.is_undefined()).unwrap_or(&"".into()), host)?
+        && !php::is_same(
+            last,
+            args.0
+                .get(1)
+                .filter(|glue| !glue.is_undefined())
+                .unwrap_or(&"".into()),
+            host,
+        )?
     {
         return Ok(only.clone());
     }
@@ -51,7 +58,11 @@ pub fn join(host: &mut dyn Host, args: Args) -> Outcome<Value> {
 /// Either number counts from the end when it is negative.
 fn window(total: usize, start: i64, length: Option<i64>) -> Range<usize> {
     let from_end = |back: i64| total.saturating_sub(back.unsigned_abs() as usize);
-    let start = if start < 0 { from_end(start) } else { total.min(start as usize) };
+    let start = if start < 0 {
+        from_end(start)
+    } else {
+        total.min(start as usize)
+    };
     start..match length {
         None => total,
         Some(back @ ..0) => from_end(back).max(start),
@@ -126,7 +137,9 @@ pub fn batch(host: &mut dyn Host, args: Args) -> Outcome<Value> {
     for row in entries.chunks(size) {
         let mut row = row.to_vec();
         if !args.flag(3, true)? {
-            (0..).zip(&mut row).for_each(|(at, entry)| entry.0 = Value::from(at));
+            (0..)
+                .zip(&mut row)
+                .for_each(|(at, entry)| entry.0 = Value::from(at));
         }
         if let Some(fill) = args.given(2) {
             host.spend(size - row.len())?;
@@ -143,12 +156,20 @@ pub fn batch(host: &mut dyn Host, args: Args) -> Outcome<Value> {
 pub fn column(host: &mut dyn Host, args: Args) -> Outcome<Value> {
     let name = args.given(1).map(array::key).transpose()?;
     let index = args.given(2).map(array::key).transpose()?;
-    let effort = 1 + args.0.iter().filter_map(Value::as_str).map(str::len).sum::<usize>() / 64;
+    let effort = 1 + args
+        .0
+        .iter()
+        .filter_map(Value::as_str)
+        .map(str::len)
+        .sum::<usize>()
+        / 64;
     let mut entries = Vec::new();
     for row in array::values(args.at(0), host)? {
         host.spend(effort)?;
         let key = index.as_ref().and_then(|index| array::get(&row, index));
-        let item = name.as_ref().map_or_else(|| Some(row.clone()), |name| array::get(&row, name));
+        let item = name
+            .as_ref()
+            .map_or_else(|| Some(row.clone()), |name| array::get(&row, name));
         if let Some(item) = item {
             entries.push((key.as_ref().map_or(Ok(Value::UNDEFINED), array::key)?, item));
         }
@@ -161,7 +182,8 @@ pub fn cycle(_: &mut dyn Host, args: Args) -> Outcome<Value> {
     let Ok(count) = array::len(values) else {
         return Ok(values.clone());
     };
-    let at = php::Arithmetic::Remainder.of(Number::operand(args.at(1))?, Number::Int(count as i64))?;
+    let at =
+        php::Arithmetic::Remainder.of(Number::operand(args.at(1))?, Number::Int(count as i64))?;
     Ok(php::or_null(array::get(values, &at.into())))
 }
 
@@ -172,7 +194,9 @@ fn extreme(host: &mut dyn Host, args: Args, wanted: Ordering) -> Outcome<Value> 
         several => several.to_vec(),
     };
     let mut items = items.into_iter();
-    let first = items.next().ok_or_else(|| render_error("there is nothing to choose from"))?;
+    let first = items
+        .next()
+        .ok_or_else(|| render_error("there is nothing to choose from"))?;
     items.try_fold(first, |best, item| {
         host.spend(1)?;
         let is_better = match args.0.len() {

@@ -18,7 +18,7 @@ use std::fmt;
 use jiff::tz::TimeZone;
 use minijinja::Value;
 
-pub use self::table::{EVERY, FILTERS, FUNCTIONS, RANGE, SLICE, SOME, TESTS};
+pub use self::table::{AS_HTML, EVERY, FILTERS, FUNCTIONS, RANGE, SLICE, SOME, TESTS};
 use super::Partials;
 use super::error::{Outcome, render_error, syntax_error};
 use super::limits::Meter;

@@ -21,13 +21,19 @@ pub fn round(_: &mut dyn Host, args: Args) -> Outcome<Value> {
         Some("common") => None,
         Some("ceil") => Some(f64::ceil as fn(f64) -> f64),
         Some("floor") => Some(f64::floor as fn(f64) -> f64),
-        _ => return Err(render_error("the method must be 'common', 'ceil' or 'floor'")),
+        _ => {
+            return Err(render_error(
+                "the method must be 'common', 'ceil' or 'floor'",
+            ));
+        }
     };
     let Some(direction) = direction else {
         return Ok(php::round(number, args.integer(1)?.unwrap_or(0)).into());
     };
     let scale = Arithmetic::Power.of(Int(10), Number::operand(args.at(1))?)?;
-    Arithmetic::Divide.of(Float(direction(number * scale.as_float())), scale).map(Value::from)
+    Arithmetic::Divide
+        .of(Float(direction(number * scale.as_float())), scale)
+        .map(Value::from)
 }
 
 pub fn number_format(host: &mut dyn Host, args: Args) -> Outcome<Value> {
@@ -62,7 +68,11 @@ pub fn range(host: &mut dyn Host, args: Args) -> Outcome<Value> {
     let ends = [args.at(0), args.at(1)];
     let texts = ends.map(|end| php::plain_text(end).filter(|text| !text.is_empty()));
     let is_float = |end: &&Value| {
-        let number = if texts.contains(&None) { Number::of(end) } else { Number::exactly(end) };
+        let number = if texts.contains(&None) {
+            Number::of(end)
+        } else {
+            Number::exactly(end)
+        };
         matches!(number, Some(Float(_)))
     };
     let (low, high) = (Number::cast(ends[0])?, Number::cast(ends[1])?);
@@ -108,7 +118,15 @@ fn float_range(host: &mut dyn Host, low: f64, high: f64, step: f64) -> Outcome<V
     let count = php::round(span / step + 1.0, 0) as usize;
     host.spend(count)?;
     let items = (0..count).map(|at| low + (at as f64 * step).copysign(high - low));
-    Ok(items.take_while(|item| if low < high { *item <= high } else { *item >= high }).collect())
+    Ok(items
+        .take_while(|item| {
+            if low < high {
+                *item <= high
+            } else {
+                *item >= high
+            }
+        })
+        .collect())
 }
 
 pub fn random(host: &mut dyn Host, args: Args) -> Outcome<Value> {
@@ -128,9 +146,13 @@ pub fn random(host: &mut dyn Host, args: Args) -> Outcome<Value> {
                 (Some(low), Some(high)) => (low, high),
             };
             if high < low {
-                return Err(render_error("the second number must not be below the first"));
+                return Err(render_error(
+                    "the second number must not be below the first",
+                ));
             }
-            return Ok(low.wrapping_add_unsigned(drawn % high.abs_diff(low).saturating_add(1)).into());
+            return Ok(low
+                .wrapping_add_unsigned(drawn % high.abs_diff(low).saturating_add(1))
+                .into());
         }
     };
     let picked = items.get(drawn as usize % items.len().max(1)).cloned();

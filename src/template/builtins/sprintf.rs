@@ -65,12 +65,20 @@ impl Field {
         let number = Number::cast(value)?.as_float();
         let places = self.precision.unwrap_or(6).min(53);
         let digits = match letter {
-            _ if !number.is_finite() => return unsupported("formatting a number that is not finite"),
+            _ if !number.is_finite() => {
+                return unsupported("formatting a number that is not finite");
+            }
             'f' | 'F' => format!("{:.places$}", number.abs()),
             'g' | 'G' => php::float_text(number.abs(), Some(places.max(1))).to_lowercase(),
-            _ => format!("{:.places$e}", number.abs()).replace('e', "e+").replace("+-", "-"),
+            _ => format!("{:.places$e}", number.abs())
+                .replace('e', "e+")
+                .replace("+-", "-"),
         };
-        let digits = if letter.is_ascii_uppercase() { digits.to_uppercase() } else { digits };
+        let digits = if letter.is_ascii_uppercase() {
+            digits.to_uppercase()
+        } else {
+            digits
+        };
         let is_negative = number < 0.0 || number.is_sign_negative() && matches!(letter, 'g' | 'G');
         Ok(self.signed(is_negative, &digits))
     }
@@ -84,11 +92,14 @@ impl Field {
             's' => {
                 let text = php::text(value)?;
                 let kept = text.get(..self.precision.unwrap_or(usize::MAX).min(text.len()));
-                kept.ok_or_else(|| render_error("the precision would cut a character in two"))?.to_owned()
+                kept.ok_or_else(|| render_error("the precision would cut a character in two"))?
+                    .to_owned()
             }
             'd' => self.signed(integer()? < 0, &integer()?.unsigned_abs().to_string()),
             'u' => (integer()? as u64).to_string(),
-            'b' | 'o' | 'x' | 'X' if self.precision.is_some() => return unsupported("a precision there"),
+            'b' | 'o' | 'x' | 'X' if self.precision.is_some() => {
+                return unsupported("a precision there");
+            }
             'b' => format!("{:b}", integer()?),
             'o' => format!("{:o}", integer()?),
             'x' => format!("{:x}", integer()?),
@@ -115,17 +126,31 @@ pub fn format(host: &mut dyn Host, args: Args) -> Outcome<Value> {
         }
         rest = after;
         let mut field = Field::take(&mut rest);
-        let letter = rest.chars().next().ok_or_else(|| render_error("a `%` lacks its letter"))?;
+        rest = rest.strip_prefix('l').unwrap_or(rest);
+        let letter = rest
+            .chars()
+            .next()
+            .ok_or_else(|| render_error("a `%` lacks its letter"))?;
         rest = &rest[letter.len_utf8()..];
         taken += usize::from(field.position.is_none());
-        let value = args.0.get(field.position.unwrap_or(taken)).filter(|_| field.position != Some(0));
+        let value = args
+            .0
+            .get(field.position.unwrap_or(taken))
+            .filter(|_| field.position != Some(0));
         let value = value.ok_or_else(|| render_error("there are fewer values than `%` fields"))?;
         host.spend(8 + value.as_str().map_or(0, str::len) / 32)?;
         let spelt = field.spell(letter, value)?;
         host.reserve(field.width)?;
-        let padding = field.pad.to_string().repeat(field.width.saturating_sub(spelt.len()));
+        let padding = field
+            .pad
+            .to_string()
+            .repeat(field.width.saturating_sub(spelt.len()));
         let has_sign = field.pad == '0' && letter != 's' && spelt.starts_with(['-', '+']);
-        let (lead, tail) = spelt.split_at(if field.is_left { spelt.len() } else { has_sign.into() });
+        let (lead, tail) = spelt.split_at(if field.is_left {
+            spelt.len()
+        } else {
+            has_sign.into()
+        });
         host.append(&mut text, &[lead, &padding, tail].concat())?;
     }
     Ok((text + rest).into())

@@ -46,7 +46,8 @@ const fn glances(builtin: Builtin) -> Builtin {
 #[rustfmt::skip]
 pub const SLICE: Builtin = twig("slice", &["start", "length?", "preserve_keys?"], lists::slice, "A part of a list or a text");
 #[rustfmt::skip]
-pub const RANGE: Builtin = twig("range", &["start", "end", "step?"], numbers::range, "Numbers or letters, both ends included");
+pub const RANGE: Builtin = twig("range", &["low", "high", "step?"], numbers::range, "Numbers or letters, both ends included");
+pub const AS_HTML: Builtin = twig("escape", &[], html::escape_plain, "Escape all but markup");
 pub const SOME: Builtin = twig("has some", &["arrow"], arrows::some, "One item passes");
 pub const EVERY: Builtin = twig("has every", &["arrow"], arrows::every, "All items pass");
 
@@ -96,7 +97,7 @@ pub const FILTERS: &[Builtin] = &[
 #[rustfmt::skip]
 pub const FUNCTIONS: &[Builtin] = &[
     parsed("attribute", &["variable", "attribute"], "An attribute, by name"),
-    twig("constant", &["constant"], encoding::constant, "A flag for json_encode, such as 'JSON_PRETTY_PRINT'"),
+    twig("constant", &["constant"], encoding::constant, "One of PHP's constants, such as 'JSON_PRETTY_PRINT'"),
     twig("cycle", &["values", "position"], lists::cycle, "The item at a position, going round"),
     both("date", &["date?", "timezone?"], dates::make, "A date that can be compared with another"),
     parsed("include", &["template", "variables?", "with_context?", "ignore_missing?"], "The rendered text of a partial"),

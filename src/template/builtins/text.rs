@@ -29,11 +29,14 @@ pub fn capitalize(host: &mut dyn Host, args: Args) -> Outcome<Value> {
 }
 
 pub fn title(host: &mut dyn Host, args: Args) -> Outcome<Value> {
-    static WORD: LazyLock<Result<Regex, regex::Error>> =
-        LazyLock::new(|| Regex::new(r"[\p{Cased}--\p{Case_Ignorable}][\p{Cased}\p{Case_Ignorable}]*"));
+    static WORD: LazyLock<Result<Regex, regex::Error>> = LazyLock::new(|| {
+        Regex::new(r"[\p{Cased}--\p{Case_Ignorable}][\p{Cased}\p{Case_Ignorable}]*")
+    });
     let text = host.text(args.at(0))?;
     host.spend(text.len() / 3)?;
-    let word = WORD.as_ref().map_err(|error| render_error(error.to_string()))?;
+    let word = WORD
+        .as_ref()
+        .map_err(|error| render_error(error.to_string()))?;
     let titled = word.replace_all(&text, |word: &Captures| {
         let (first, rest) = first_and_rest(&word[0]);
         let upper = match first {
@@ -77,7 +80,9 @@ pub fn trim(host: &mut dyn Host, args: Args) -> Outcome<Value> {
         _ => return Err(render_error("the side must be 'left', 'right' or 'both'")),
     };
     // PHP trims bytes, and would leave half a character.
-    let kept = text.get(kept).ok_or_else(|| render_error("trimming these would cut a character in two"));
+    let kept = text
+        .get(kept)
+        .ok_or_else(|| render_error("trimming these would cut a character in two"));
     kept.map(Value::from)
 }
 
@@ -104,7 +109,10 @@ pub fn replace(host: &mut dyn Host, args: Args) -> Outcome<Value> {
             continue;
         }
         host.spend(effort.max(1))?;
-        let mut found = lengths.iter().rev().filter_map(|length| pairs.get_key_value(text.get(at..at + length)?));
+        let mut found = lengths
+            .iter()
+            .rev()
+            .filter_map(|length| pairs.get_key_value(text.get(at..at + length)?));
         if let Some((old, new)) = found.next() {
             result.push_str(&text[done..at]);
             host.append(&mut result, &php::text(new)?)?;
@@ -120,12 +128,19 @@ pub fn split(host: &mut dyn Host, args: Args) -> Outcome<Value> {
     if separator.is_empty() {
         host.spend(text.len())?;
         // Twig's pattern sees no gap before a final line feed.
-        let joined = if limit.is_none_or(|size| size <= 1) { text.strip_suffix('\n') } else { None };
+        let joined = if limit.is_none_or(|size| size <= 1) {
+            text.strip_suffix('\n')
+        } else {
+            None
+        };
         let size = usize::try_from(limit.unwrap_or(1)).unwrap_or(1).max(1);
         let starts = joined.unwrap_or(&text).char_indices().step_by(size).skip(1);
         let mut cuts = vec![0];
         cuts.extend(starts.map(|(at, _)| at).chain([text.len()]));
-        return Ok(cuts.array_windows().map(|&[start, end]| &text[start..end]).collect());
+        return Ok(cuts
+            .array_windows()
+            .map(|&[start, end]| &text[start..end])
+            .collect());
     }
     let count = text.matches(&*separator).count() + 1;
     host.spend(count)?;

@@ -1,4 +1,4 @@
-//! All use of minijinja's unstable machinery, whose version is pinned for this file's sake.
+//! minijinja's unstable machinery, whose version is pinned for the sake of this and `translate`.
 //!
 //! Its tokens are screened before its parser can recurse on them. Its instructions are then
 //! patched to call the guards. A partial becomes a block, since one that minijinja loaded by
@@ -9,6 +9,7 @@ use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, LazyLock};
 
+use minijinja::machinery::ast::Stmt;
 use minijinja::machinery::{
     CodeGenerator, Instruction, Instructions, Span, Token, eval, make_string_output, parse,
     tokenize,
@@ -124,13 +125,34 @@ impl Blocks {
     }
 }
 
-fn compile<'s>(name: &'s str, source: &'s str, arguments: &[Argument]) -> Outcome<Patched<'s>> {
+pub fn tree(source: &str) -> Outcome<Stmt<'_>> {
     screen(source)?;
-    let tree = parse(source, name, SYNTAX.clone()).map_err(|error| {
+    parse(source, PROMPT, SYNTAX.clone()).map_err(|error| {
         let range = error.range().unwrap_or(source.len()..source.len());
         twigisms::in_tag(source, range.start)
             .unwrap_or_else(|| syntax_error(error.detail().unwrap_or("invalid syntax")).at(range))
-    })?;
+    })
+}
+
+pub fn statements<'t, 's>(tree: &'t Stmt<'s>) -> &'t [Stmt<'s>] {
+    match tree {
+        Stmt::Template(template) => &template.children,
+        other => std::slice::from_ref(other),
+    }
+}
+
+pub fn place_of(statement: &Stmt) -> Range<usize> {
+    macro_rules! span {
+        ($($kind:ident)*) => { match statement { $(Stmt::$kind(it) => it.span(),)* } };
+    }
+    bytes(span!(
+        Template EmitExpr EmitRaw ForLoop IfCond WithBlock Set SetBlock AutoEscape FilterBlock Block
+        Import FromImport Extends Include Macro CallBlock Continue Break Do
+    ))
+}
+
+fn compile<'s>(name: &'s str, source: &'s str, arguments: &[Argument]) -> Outcome<Patched<'s>> {
+    let tree = tree(source)?;
     let mut generator = CodeGenerator::new(name, source);
     generator.compile_stmt(&tree);
     let (instructions, _) = generator.finish();
@@ -141,7 +163,7 @@ fn compile<'s>(name: &'s str, source: &'s str, arguments: &[Argument]) -> Outcom
     Ok(patch(instructions))
 }
 
-fn bytes(span: Span) -> Range<usize> {
+pub fn bytes(span: Span) -> Range<usize> {
     span.start_offset as usize..span.end_offset as usize
 }
 

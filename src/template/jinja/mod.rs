@@ -16,6 +16,7 @@ use minijinja::value::ValueKind;
 
 use self::environment::Root;
 use self::machinery::{Blocks, Code};
+pub use self::machinery::{bytes, place_of, statements, tree};
 use super::Scope;
 use super::error::{Fault, Outcome};
 use super::limits::{Budget, Meter, weigh};

@@ -34,8 +34,15 @@ impl Arithmetic {
         if is_bitwise && a.as_str().is_some() && b.as_str().is_some() {
             return Err(expected("a number on one side", a));
         }
-        meter.spend([a, b].iter().filter_map(|side| side.as_str()).map(Number::cost).sum())?;
-        self.of(Number::operand(a)?, Number::operand(b)?).map(Value::from)
+        meter.spend(
+            [a, b]
+                .iter()
+                .filter_map(|side| side.as_str())
+                .map(Number::cost)
+                .sum(),
+        )?;
+        self.of(Number::operand(a)?, Number::operand(b)?)
+            .map(Value::from)
     }
 
     pub fn of(self, a: Number, b: Number) -> Outcome<Number> {
@@ -45,7 +52,9 @@ impl Arithmetic {
             _ => Float(float),
         };
         Ok(match self {
-            Self::Divide | Self::FloorDivide if y == 0.0 => return Err(render_error("division by zero")),
+            Self::Divide | Self::FloorDivide if y == 0.0 => {
+                return Err(render_error("division by zero"));
+            }
             Self::Remainder if b.as_int()? == 0 => return Err(render_error("modulo by zero")),
             Self::Add => either(i64::checked_add, x + y),
             Self::Subtract => either(i64::checked_sub, x - y),

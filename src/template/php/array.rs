@@ -95,7 +95,12 @@ pub fn numbered(mut entries: Vec<Entry>) -> Outcome<Vec<Entry>> {
 pub fn part(array: &Value, places: Range<usize>, meter: &mut dyn Meter) -> Outcome<Vec<Entry>> {
     if array.kind() == ValueKind::Seq {
         meter.spend(places.len())?;
-        let entry = |at| (Value::from(at), array.get_item_by_index(at).unwrap_or_default());
+        let entry = |at| {
+            (
+                Value::from(at),
+                array.get_item_by_index(at).unwrap_or_default(),
+            )
+        };
         return Ok(places.map(entry).collect());
     }
     meter.spend(places.end)?;
@@ -105,7 +110,11 @@ pub fn part(array: &Value, places: Range<usize>, meter: &mut dyn Meter) -> Outco
 /// `array_merge`. It adds to `array` in place where nothing else holds that.
 pub fn merged(array: Value, more: &Value, meter: &mut dyn Meter) -> Outcome<Value> {
     fn owned<T: Clone>(shared: Arc<T>, length: usize, meter: &mut dyn Meter) -> Outcome<T> {
-        meter.spend(if Arc::strong_count(&shared) > 1 { length } else { 0 })?;
+        meter.spend(if Arc::strong_count(&shared) > 1 {
+            length
+        } else {
+            0
+        })?;
         Ok(Arc::unwrap_or_clone(shared))
     }
     let (length, added) = (len(&array)?, entries(more, meter)?);
@@ -120,7 +129,10 @@ pub fn merged(array: Value, more: &Value, meter: &mut dyn Meter) -> Outcome<Valu
     }
     meter.spend(length / 32)?;
     if let Some(map) = array.downcast_object::<Map>()
-        && map.keys().chain(added.iter().map(|(key, _)| key)).all(is_named)
+        && map
+            .keys()
+            .chain(added.iter().map(|(key, _)| key))
+            .all(is_named)
     {
         drop(array);
         let mut map = owned(map, length, meter)?;

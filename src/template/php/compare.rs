@@ -5,7 +5,9 @@ use std::cmp::Ordering::{self, Equal, Greater, Less};
 use minijinja::Value;
 use minijinja::value::ValueKind;
 
-use super::{Moment, Number, array, check_data, expected, is_markup, is_null, is_true, strict_text};
+use super::{
+    Moment, Number, array, check_data, expected, is_markup, is_null, is_true, strict_text,
+};
 use crate::template::error::Outcome;
 use crate::template::limits::Meter;
 
@@ -20,7 +22,9 @@ pub fn compare(a: &Value, b: &Value, meter: &mut dyn Meter) -> Outcome<Ordering>
         _ if a.as_object().is_some() || b.as_object().is_some() => return objects(a, b, meter),
         _ => match (number(a, meter)?, number(b, meter)?) {
             (Some(a), Some(b)) => numbers(a, b),
-            (Some(Number::Float(nan)), _) | (_, Some(Number::Float(nan))) if nan.is_nan() => Greater,
+            (Some(Number::Float(nan)), _) | (_, Some(Number::Float(nan))) if nan.is_nan() => {
+                Greater
+            }
             _ => strict_text(a)?.cmp(&strict_text(b)?),
         },
     })
@@ -29,7 +33,11 @@ pub fn compare(a: &Value, b: &Value, meter: &mut dyn Meter) -> Outcome<Ordering>
 /// An object that is compared with a number counts as 1.
 fn number(value: &Value, meter: &mut dyn Meter) -> Outcome<Option<Number>> {
     meter.spend(value.as_str().map_or(0, Number::cost))?;
-    Ok(if is_markup(value) { Some(Number::Int(1)) } else { Number::exactly(value) })
+    Ok(if is_markup(value) {
+        Some(Number::Int(1))
+    } else {
+        Number::exactly(value)
+    })
 }
 
 fn numbers(a: Number, b: Number) -> Ordering {
@@ -96,7 +104,10 @@ pub fn is_same(a: &Value, b: &Value, meter: &mut dyn Meter) -> Outcome<bool> {
         return Err(expected("a value that has no identity", a).hint("compare with `==`"));
     }
     if !array::is_array(a) || !array::is_array(b) {
-        let is_alike = a.kind() == b.kind() && a.is_integer() == b.is_integer() && !is_object(a) && !is_object(b);
+        let is_alike = a.kind() == b.kind()
+            && a.is_integer() == b.is_integer()
+            && !is_object(a)
+            && !is_object(b);
         let is_nan = Number::of(a).is_some_and(|number| number.as_float().is_nan());
         return Ok(is_null(a) && is_null(b) || is_alike && !is_nan && a == b);
     }

@@ -5,7 +5,7 @@ use std::fmt::{self, Write};
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use jiff::tz::{Offset, TimeZone};
+use jiff::tz::TimeZone;
 use minijinja::Value;
 use minijinja::value::{DynObject, Object, ObjectRepr};
 
@@ -17,6 +17,8 @@ use crate::template::limits::Meter;
 pub struct Moment {
     pub at: Timestamp,
     pub zone: TimeZone,
+    /// Where the zone was written as one, such as `Z` or `EST`.
+    pub abbreviation: Option<&'static str>,
 }
 
 pub const MONTHS: [&str; 12] = [
@@ -131,12 +133,21 @@ impl Moment {
                 's' => write!(out, "{:02}", local.second()),
                 'u' => write!(out, "{:06}", local.subsec_nanosecond() / 1000),
                 'v' => write!(out, "{:03}", local.millisecond()),
+                'e' | 'T' if let Some(short) = self.abbreviation => out.write_str(short),
+                'I' if let Some(short) = self.abbreviation => {
+                    write!(
+                        out,
+                        "{}",
+                        u8::from(short.ends_with("DT") || short.len() == 4)
+                    )
+                }
                 'e' if is_named => out.write_str(self.zone.iana_name().unwrap_or_default()),
                 'T' if is_named => out.write_str(info.abbreviation()),
                 'p' if offset == 0 && matches!(info.abbreviation(), "UTC" | "+00") => {
                     out.write_char('Z')
                 }
-                'e' | 'T' | 'p' | 'P' => write!(out, "{sign}{hours:02}:{minutes:02}"),
+                'T' => write!(out, "GMT{sign}{hours:02}{minutes:02}"),
+                'e' | 'p' | 'P' => write!(out, "{sign}{hours:02}:{minutes:02}"),
                 'O' => write!(out, "{sign}{hours:02}{minutes:02}"),
                 'I' => write!(out, "{}", u8::from(info.dst().is_dst())),
                 'Z' => write!(out, "{offset}"),
@@ -171,7 +182,7 @@ impl Object for Moment {
 
 /// `Europe/Paris`, `UTC` or `+02:00`.
 pub fn zone_named(name: &str) -> Outcome<TimeZone> {
-    let fixed = date_text::offset(name).map(Offset::to_time_zone);
+    let fixed = date_text::offset(name).map(date_text::fixed);
     // PHP reads a bare name such as CET as an abbreviation, with no summer time.
     let is_region = name.contains('/') || name.eq_ignore_ascii_case("utc") || name == "GMT";
     fixed

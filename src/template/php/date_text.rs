@@ -2,16 +2,23 @@
 //!
 //! What it doesn't know is an error, never a guess.
 
-use jiff::civil::{Date, Time};
 use jiff::tz::{Offset, TimeZone};
 use jiff::{SignedDuration, Timestamp};
 
 use super::date::{MONTHS, Moment, WEEKDAYS, zone_named};
+use super::date_phrase::Phrase;
 use crate::template::error::{Fault, Outcome, excerpt, render_error};
 
 use Piece::{Digits, Mark, Word};
 
 const LONGEST: usize = 200;
+
+/// Each with its hours from UTC.
+#[rustfmt::skip]
+const ABBREVIATIONS: [(&str, i8); 14] = [
+    ("Z", 0), ("GMT", 0), ("CET", 1), ("CEST", 2), ("EET", 2), ("EEST", 3), ("EST", -5),
+    ("EDT", -4), ("CST", -6), ("CDT", -5), ("MST", -7), ("MDT", -6), ("PST", -8), ("PDT", -7),
+];
 
 #[derive(Clone, Copy, PartialEq)]
 enum Piece<'a> {
@@ -21,39 +28,33 @@ enum Piece<'a> {
     Mark(char),
 }
 
-#[derive(Default)]
-struct Phrase {
-    year: Option<i64>,
-    month: Option<i64>,
-    day: Option<i64>,
-    /// Since midnight. It can be a whole day, as in `24:00`.
-    time: Option<SignedDuration>,
-    starts_day: bool,
-    zone: Option<TimeZone>,
-    months: i64,
-    days: i64,
-    seconds: i64,
-    /// From Sunday, and whether the day itself will do.
-    weekday: Option<(i64, bool)>,
-    names_week: bool,
-    /// `first day of` is 1 and `last day of` is 0, the day before the next month's first.
-    month_edge: Option<i64>,
-}
-
 pub fn read(text: &str, zone: &TimeZone) -> Outcome<Moment> {
     let read = || {
         if let Some(seconds) = text.strip_prefix('@') {
             let at = Timestamp::from_second(seconds.parse().ok()?).ok()?;
-            let zone = TimeZone::UTC;
-            return Some(Moment { at, zone });
+            return Some(Moment {
+                at,
+                zone: fixed(Offset::UTC),
+                abbreviation: None,
+            });
         }
         let mut phrase = Phrase::parse(text)?;
         phrase.starts_day |= phrase.month.is_some();
         let zone = phrase.zone.take().unwrap_or_else(|| zone.clone());
-        let at = Timestamp::now();
-        phrase.apply(&Moment { at, zone })
+        let (at, abbreviation) = (Timestamp::now(), phrase.abbreviation);
+        phrase.apply(&Moment {
+            at,
+            zone,
+            abbreviation,
+        })
     };
     read().ok_or_else(|| unreadable(text))
+}
+
+/// PHP calls an offset of nothing `+00:00`, where jiff would call it UTC.
+pub fn fixed(offset: Offset) -> TimeZone {
+    let unnamed = offset.is_zero().then(|| TimeZone::posix("UTC0").ok());
+    unnamed.flatten().unwrap_or_else(|| offset.to_time_zone())
 }
 
 pub fn modify(text: &str, moment: &Moment) -> Outcome<Moment> {
@@ -153,15 +154,27 @@ impl Phrase {
                 .or_else(|| phrase.clock(rest))
                 .or_else(|| phrase.time_zone(rest))?;
         }
-        // PHP gives `monday next week` and `first day of friday` rules of their own.
-        let is_special = phrase.names_week || phrase.month_edge.is_some();
-        (phrase.weekday.is_none() || !is_special).then_some(phrase)
+        // PHP gives mixtures such as `first day of friday` rules of their own.
+        let rules = [
+            phrase.weekday.is_some(),
+            phrase.month_edge.is_some(),
+            phrase.in_month.is_some(),
+            phrase.working_days.is_some(),
+        ];
+        let is_clear = rules.iter().filter(|&&applies| applies).count() <= 1
+            && (phrase.in_month.is_none() || phrase.days == 0);
+        is_clear.then_some(phrase)
     }
 
-    fn shift(&mut self, amount: i64, [months, days, seconds]: [i64; 3]) {
+    fn shift(&mut self, amount: i64, word: &str) -> Option<()> {
+        if is(word, &["weekday", "weekdays"]) {
+            return self.working_days.replace(amount).is_none().then_some(());
+        }
+        let [months, days, seconds] = unit(word)?;
         self.months += amount * months;
         self.days += amount * days;
         self.seconds += amount * seconds;
+        Some(())
     }
 
     fn relative<'p, 'a>(&mut self, pieces: &'p [Piece<'a>]) -> Rest<'p, 'a> {
@@ -173,17 +186,24 @@ impl Phrase {
                 Word(word),
                 rest @ ..,
             ] => {
-                self.shift(if *sign == '-' { -amount } else { *amount }, unit(word)?);
+                self.shift(if *sign == '-' { -amount } else { *amount }, word)?;
                 Some(rest)
             }
             [Digits(amount, _), Word(word), rest @ ..] => {
-                self.shift(*amount, unit(word)?);
+                self.shift(*amount, word)?;
                 Some(rest)
             }
             [Word(edge), Word(day), Word(of), rest @ ..]
                 if is(edge, &["first", "last"]) && is(day, &["day"]) && is(of, &["of"]) =>
             {
                 self.month_edge = Some(is(edge, &["first"]).into());
+                Some(rest)
+            }
+            [Word(nth), Word(day), Word(of), rest @ ..] if is(of, &["of"]) && is_untimed => {
+                let order = ["last", "first", "second", "third", "fourth", "fifth"];
+                let nth = order.iter().position(|known| is(nth, &[known]))?;
+                self.in_month = Some((nth as i64, position(day, &WEEKDAYS)?));
+                self.starts_day = true;
                 Some(rest)
             }
             [Word(which), Word(word), rest @ ..]
@@ -195,7 +215,8 @@ impl Phrase {
                     self.weekday = Some((weekday, amount == 0));
                     self.starts_day = true;
                 } else {
-                    self.shift(amount, unit(word)?);
+                    self.shift(amount, word)?;
+                    self.starts_day |= is(word, &["weekday"]);
                     self.names_week |= is(word, &["week"]);
                 }
                 Some(rest)
@@ -206,6 +227,7 @@ impl Phrase {
                     "ago" if self.weekday.is_none() => {
                         (self.months, self.days) = (-self.months, -self.days);
                         self.seconds = -self.seconds;
+                        self.working_days = self.working_days.map(|days| -days);
                     }
                     "noon" if is_untimed => self.time = Some(SignedDuration::from_hours(12)),
                     "today" | "midnight" if is_untimed => self.starts_day = true,
@@ -257,6 +279,26 @@ impl Phrase {
                 Digits(y, 4),
                 ..,
             ] if a == b => ((Some(y), &pieces[5..]), m, Some(d)),
+            [
+                Digits(d, 1..=2),
+                Mark('-'),
+                Word(name),
+                Mark('-'),
+                Digits(y, 4),
+                ..,
+            ] => ((Some(y), &pieces[5..]), month(name)?, Some(d)),
+            [
+                Digits(m, 1..=2),
+                Mark('/'),
+                Digits(d, 1..=2),
+                Mark('/'),
+                Digits(y, 2),
+                ..,
+            ] => (
+                (Some(y + if y < 70 { 2000 } else { 1900 }), &pieces[5..]),
+                m,
+                Some(d),
+            ),
             [Digits(y, 4), Mark('-'), Digits(m, 2)] => ((Some(y), &pieces[3..]), m, Some(1)),
             [Word(name), Digits(_, 4), ..] => (year_in(&pieces[1..]), month(name)?, Some(1)),
             [Word(name), Digits(d, 1..=2), ..] => {
@@ -314,57 +356,16 @@ impl Phrase {
 
     fn time_zone<'p, 'a>(&mut self, pieces: &'p [Piece<'a>]) -> Rest<'p, 'a> {
         let (zone, rest) = match pieces {
-            [Word("Z" | "z"), rest @ ..] => (TimeZone::UTC, rest),
+            [Word(name), rest @ ..]
+                if let Some(&(short, hours)) =
+                    ABBREVIATIONS.iter().find(|it| is(name, &[it.0])) =>
+            {
+                self.abbreviation = Some(short);
+                (Offset::from_hours(hours).ok()?.to_time_zone(), rest)
+            }
             [Word(name), rest @ ..] => (zone_named(name).ok()?, rest),
-            _ => offset_at(pieces).map(|(offset, rest)| (offset.to_time_zone(), rest))?,
+            _ => offset_at(pieces).map(|(offset, rest)| (fixed(offset), rest))?,
         };
         self.zone.replace(zone).is_none().then_some(rest)
     }
-
-    fn apply(&self, base: &Moment) -> Option<Moment> {
-        let local = base.zone.to_datetime(base.at);
-        let year = self.year.unwrap_or(local.year().into());
-        let month = self.month.unwrap_or(local.month().into());
-        let day = self.day.unwrap_or(local.day().into());
-        let mut date = overflowing(year, month, if self.month_edge.is_some() { 1 } else { day })?;
-        if let Some((weekday, same_day)) = self.weekday {
-            let ahead = weekday - i64::from(date.weekday().to_sunday_zero_offset());
-            let is_past = ahead < 0 || (ahead == 0 && !same_day && self.days >= 0);
-            date = add_days(date, if is_past { ahead + 7 } else { ahead })?;
-        }
-        let (year, month) = (date.year().into(), i64::from(date.month()) + self.months);
-        let date = match self.month_edge {
-            Some(edge) => overflowing(year, month + 1 - edge, edge),
-            None => overflowing(year, month, i64::from(date.day()) + self.days),
-        }?;
-        let moved = match self
-            .time
-            .or(self.starts_day.then_some(SignedDuration::ZERO))
-        {
-            Some(time) => date.to_datetime(Time::midnight()).checked_add(time).ok()?,
-            None => date.to_datetime(local.time()),
-        };
-        // An hour that happens twice keeps its side of the change unless the clock was set.
-        let at = match moved == local {
-            true => base.at,
-            false => base.zone.to_timestamp(moved).ok()?,
-        };
-        let elapsed = SignedDuration::from_secs(self.seconds);
-        Some(Moment {
-            at: at.checked_add(elapsed).ok()?,
-            zone: base.zone.clone(),
-        })
-    }
-}
-
-/// As in PHP, 31 February is a day in March.
-fn overflowing(year: i64, month: i64, day: i64) -> Option<Date> {
-    let year = i16::try_from(year + (month - 1).div_euclid(12)).ok()?;
-    let first = Date::new(year, (month - 1).rem_euclid(12) as i8 + 1, 1).ok()?;
-    add_days(first, day - 1)
-}
-
-fn add_days(date: Date, days: i64) -> Option<Date> {
-    let duration = SignedDuration::from_secs(days.checked_mul(86_400)?);
-    date.checked_add(duration).ok()
 }

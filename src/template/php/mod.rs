@@ -4,6 +4,7 @@ mod arithmetic;
 pub mod array;
 mod compare;
 mod date;
+mod date_phrase;
 mod date_text;
 mod number;
 
@@ -30,7 +31,8 @@ pub fn or_null(value: Option<Value>) -> Value {
 /// Refuses `loop` and `cms`, which have attributes here but no items.
 pub fn check_data(value: &Value) -> Outcome<()> {
     match value.kind() == ValueKind::Plain && Moment::of(value).is_none() {
-        true => Err(render_error("`loop` and `cms` are not supported as values").hint("read one of their attributes")),
+        true => Err(render_error("`loop` and `cms` are not supported as values")
+            .hint("read one of their attributes")),
         false => Ok(()),
     }
 }

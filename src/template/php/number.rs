@@ -96,7 +96,9 @@ impl Number {
     pub fn cast(value: &Value) -> Outcome<Self> {
         match plain_text(value) {
             Some(text) => Ok(Self::parse_start(text).map_or(Self::Int(0), |start| start.0)),
-            None if array::is_array(value) => Ok(Self::Int(value.is_true().into())),
+            None if array::is_array(value) || is_markup(value) => {
+                Ok(Self::Int(value.is_true().into()))
+            }
             None => Self::parameter(value),
         }
     }

@@ -3,6 +3,8 @@
 mod editing;
 mod jinja;
 mod placeholders;
+mod translate;
+mod twig;
 
 use std::sync::Arc;
 

@@ -4,8 +4,8 @@ use minijinja::Value;
 
 use super::expressions::{check_definable, constant};
 use super::parser::Parser;
-use super::tree::{Arrow, Bindings, Call, Expr, Include, Kind, MacroName, Name};
-use crate::template::builtins::{self, Builtin, FILTERS, FUNCTIONS, SLICE, TESTS};
+use super::tree::{Arrow, Bindings, Call, Expr, Include, Kind, MacroName, Name, Operator};
+use crate::template::builtins::{self, AS_HTML, Builtin, FILTERS, FUNCTIONS, SLICE, TESTS};
 use crate::template::error::{Outcome, excerpt, syntax_error};
 use crate::template::jinja::natives::{self, Native};
 use crate::template::scan::{self, Lexeme};
@@ -32,6 +32,25 @@ fn find(
         let known = table.iter().map(|builtin| builtin.name);
         fault.suggest(name.text, known).at(name.range())
     })
+}
+
+/// Whether Twig can tell, without running it, that a value is HTML already.
+fn is_html(value: &Expr) -> bool {
+    match &value.kind {
+        Kind::Constant(_) | Kind::Macro(..) | Kind::Include(_) => true,
+        Kind::Choice(all) => all[1..].iter().all(is_html),
+        Kind::Binary(Operator::Otherwise | Operator::Coalesce, both) => both.iter().all(is_html),
+        Kind::Call(call) => match (call.builtin.name, &*call.arguments) {
+            ("e" | "escape", [_, strategy]) => {
+                matches!(strategy.as_text(), Some("html" | "html_attr"))
+            }
+            (name, _) => matches!(
+                name,
+                "e" | "escape" | "raw" | "nl2br" | "spaceless" | "source"
+            ),
+        },
+        _ => false,
+    }
 }
 
 impl<'s> Parser<'s> {
@@ -67,7 +86,10 @@ impl<'s> Parser<'s> {
         let kind = match (holder, arguments) {
             (Some(partial), arguments) => {
                 let name = name.text.to_ascii_lowercase();
-                Kind::Macro(Box::new(MacroName { partial, name }), arguments.unwrap_or_default())
+                Kind::Macro(
+                    Box::new(MacroName { partial, name }),
+                    arguments.unwrap_or_default(),
+                )
             }
             (None, Some(arguments)) => Kind::Method(Box::new(subject), name.text.into(), arguments),
             (None, None) => Kind::Attribute(Box::new([subject, constant(name)?])),
@@ -99,12 +121,20 @@ impl<'s> Parser<'s> {
             true => self.arguments()?,
             false => Vec::new(),
         };
+        // These two escape what they are given, even where escaping is off.
+        let subject = match matches!(builtin.name, "nl2br" | "spaceless") && !is_html(&subject) {
+            true => self.call(name.start, &AS_HTML, Some(subject), Vec::new())?,
+            false => subject,
+        };
         self.call(name.start, builtin, Some(subject), given)
     }
 
     pub fn test(&mut self, start: usize, subject: Expr, negated: bool) -> Outcome<Expr> {
         let mut name = self.name()?;
-        for (first, second, both) in [("same", "as", "same as"), ("divisible", "by", "divisible by")] {
+        for (first, second, both) in [
+            ("same", "as", "same as"),
+            ("divisible", "by", "divisible by"),
+        ] {
             if name.text == first && self.eat(second) {
                 name.text = both;
             }
@@ -120,6 +150,13 @@ impl<'s> Parser<'s> {
         let test = match builtin.name {
             "defined" => {
                 check_definable(&subject, "is defined")?;
+                if self.written(&subject).starts_with("_self.") {
+                    return Err(syntax_error(
+                        "Twig's releases disagree on `is defined` after `_self`",
+                    )
+                    .hint("write `import _self as name` first")
+                    .at(subject.range));
+                }
                 let subject = self.as_imported_macro(subject);
                 self.finish(start, Kind::Defined(Box::new(subject)))?
             }
@@ -184,7 +221,12 @@ impl<'s> Parser<'s> {
             right if builtin.parameters == ["arrow"] => {
                 self.call(start, builtin, Some(left), vec![(None, right)])
             }
-            right => self.call(start, builtin, None, vec![(None, Argument::Value(left)), (None, right)]),
+            right => self.call(
+                start,
+                builtin,
+                None,
+                vec![(None, Argument::Value(left)), (None, right)],
+            ),
         }
     }
 
@@ -206,7 +248,9 @@ impl<'s> Parser<'s> {
         while is_bracketed && self.peek(end).is(",") {
             end += 2;
         }
-        if is_bracketed && !self.peek(end).is(")") || !self.peek(end + usize::from(is_bracketed)).is("=>") {
+        if is_bracketed && !self.peek(end).is(")")
+            || !self.peek(end + usize::from(is_bracketed)).is("=>")
+        {
             return self.operation(floor).map(Argument::Value);
         }
         let name = |parser: &mut Self| parser.name().map(|name| Name::from(name.text));
@@ -227,10 +271,13 @@ impl<'s> Parser<'s> {
         given: Given,
     ) -> Outcome<(Vec<Option<Expr>>, Option<Arrow>)> {
         let range = self.since(start);
-        let placed = builtin.arrange(given).map_err(|fault| fault.at(range.clone()))?;
+        let placed = builtin
+            .arrange(given)
+            .map_err(|fault| fault.at(range.clone()))?;
         let (mut values, mut function) = (Vec::with_capacity(placed.len()), None);
         for (at, argument) in placed.into_iter().enumerate() {
-            let takes_arrow = (builtin.parameters.get(at)).is_some_and(|name| name.starts_with("arrow"));
+            let takes_arrow =
+                (builtin.parameters.get(at)).is_some_and(|name| name.starts_with("arrow"));
             values.push(match (argument, takes_arrow) {
                 (None, _) => None,
                 (Some(Argument::Value(value)), false) => Some(value),
@@ -240,7 +287,10 @@ impl<'s> Parser<'s> {
                 }
                 (Some(_), _) => {
                     let message = match takes_arrow {
-                        true => format!("`{}` takes an arrow function, such as `x => x.title`", builtin.name),
+                        true => format!(
+                            "`{}` takes an arrow function, such as `x => x.title`",
+                            builtin.name
+                        ),
                         false => format!("`{}` takes no arrow function there", builtin.name),
                     };
                     return Err(syntax_error(message).at(range));
@@ -259,7 +309,9 @@ impl<'s> Parser<'s> {
     ) -> Outcome<Expr> {
         let (values, arrow) = self.arranged(start, builtin, given)?;
         let left_out = || Expr::constant(Value::UNDEFINED, start..start);
-        let values = values.into_iter().map(|value| value.unwrap_or_else(left_out));
+        let values = values
+            .into_iter()
+            .map(|value| value.unwrap_or_else(left_out));
         let call = Call {
             builtin,
             arguments: subject.into_iter().chain(values).collect(),

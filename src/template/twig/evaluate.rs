@@ -32,11 +32,15 @@ impl<'a> Run<'a> {
         self.depth += 1;
         let value = match kind {
             _ if self.depth > MAX_EVALUATION_DEPTH => Err(calls_too_deep()),
-            Kind::Constant(_) | Kind::Variable(_) | Kind::Attribute(_) => self.read(kind).map(or_null),
+            Kind::Constant(_) | Kind::Variable(_) | Kind::Attribute(_) => {
+                self.read(kind).map(or_null)
+            }
             Kind::List(items) => self.list(items),
             Kind::Map(entries) => self.map(entries),
             Kind::Concat(parts) => self.concatenate(parts).map(Value::from),
-            Kind::Method(subject, name, arguments) => self.method(subject, name, arguments).map(or_null),
+            Kind::Method(subject, name, arguments) => {
+                self.method(subject, name, arguments).map(or_null)
+            }
             Kind::Not(operand) => self.holds(operand).map(|holds| (!holds).into()),
             Kind::Sign(sign, operand) => self.signed(*sign, operand),
             Kind::Binary(operator, operands) => self.binary(*operator, operands),
@@ -109,29 +113,50 @@ impl<'a> Run<'a> {
         }
         if let Some(parent) = subject.downcast_object_ref::<Parent>() {
             let Some((_, around)) = self.parents.iter_mut().find(|(own, _)| own == parent) else {
-                return Err(render_error("`loop.parent` is only supported inside its own `for` tag"));
+                return Err(render_error(
+                    "`loop.parent` is only supported inside its own `for` tag",
+                ));
             };
             return around.get(name, self.budget);
         }
         let moment = Moment::of(subject);
-        moment.map(|moment| self.date_method(moment, name, &[])).transpose()
+        moment
+            .map(|moment| self.date_method(moment, name, &[]))
+            .transpose()
     }
 
-    fn method(&mut self, subject: &'a Expr, name: &str, arguments: &'a [Expr]) -> Outcome<Option<Value>> {
+    fn method(
+        &mut self,
+        subject: &'a Expr,
+        name: &str,
+        arguments: &'a [Expr],
+    ) -> Outcome<Option<Value>> {
         let (subject, arguments) = (self.evaluate(subject)?, self.evaluate_all(arguments)?);
         if let Some(branch) = subject.downcast_object_ref::<Branch>() {
-            return branch.call(name, &arguments, &*self.scope.site, self.budget).map(Some);
+            return branch
+                .call(name, &arguments, &*self.scope.site, self.budget)
+                .map(Some);
         }
         let moment = Moment::of(&subject);
-        moment.map(|moment| self.date_method(moment, name, &arguments)).transpose()
+        moment
+            .map(|moment| self.date_method(moment, name, &arguments))
+            .transpose()
     }
 
     fn date_method(&mut self, moment: &Moment, name: &str, arguments: &[Value]) -> Outcome<Value> {
         match (name, arguments) {
             ("timestamp" | "getTimestamp", []) => Ok(moment.unix().into()),
+            ("modify", [change]) => {
+                self.budget.spend(32)?;
+                moment
+                    .modified(&php::strict_text(change)?)
+                    .map(Value::from_object)
+            }
             ("format", [letters]) => moment.formatted(&php::strict_text(letters)?, self.budget),
-            _ => Err(render_error(format!("`{}` of a date is not supported", excerpt(name)))
-                .hint("use `|date`, `|date_modify` or `.timestamp`")),
+            _ => Err(
+                render_error(format!("`{}` of a date is not supported", excerpt(name)))
+                    .hint("use `|date`, `|date_modify` or `.timestamp`"),
+            ),
         }
     }
 
@@ -170,7 +195,8 @@ impl<'a> Run<'a> {
             Operator::And if !php::is_true(&left) => Ok(false.into()),
             Operator::Otherwise if php::is_true(&left) => Ok(left),
             Operator::Coalesce if !php::is_null(&left) => Ok(left),
-            _ => (self.evaluate(right)).and_then(|right| combine(operator, &left, right, self.budget)),
+            _ => (self.evaluate(right))
+                .and_then(|right| combine(operator, &left, right, self.budget)),
         }
     }
 
@@ -249,8 +275,14 @@ impl Host for Calling<'_, '_> {
     }
 
     fn arrow(&mut self, values: &[&Value]) -> Outcome<Value> {
-        let Some(arrow) = self.arrow.filter(|arrow| arrow.parameters.len() <= values.len()) else {
-            let message = format!("the arrow function may have {} parameters at most", values.len());
+        let Some(arrow) = self
+            .arrow
+            .filter(|arrow| arrow.parameters.len() <= values.len())
+        else {
+            let message = format!(
+                "the arrow function may have {} parameters at most",
+                values.len()
+            );
             return Err(render_error(message));
         };
         self.spend(1)?;

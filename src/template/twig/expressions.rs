@@ -89,8 +89,9 @@ impl<'s> Parser<'s> {
 
     fn infix(&mut self, floor: u16) -> Option<(u16, Infix)> {
         let next = Some(self.peek(0)).filter(|next| next.is(next.text))?;
-        let mut fitting = (OPERATORS.iter())
-            .filter(|(spelling, precedence, _)| *precedence >= floor && spelling.starts_with(next.text));
+        let mut fitting = (OPERATORS.iter()).filter(|(spelling, precedence, _)| {
+            *precedence >= floor && spelling.starts_with(next.text)
+        });
         let found = fitting.find(|(spelling, ..)| self.eat_operator(spelling));
         found.map(|&(_, precedence, infix)| (precedence, infix))
     }
@@ -122,11 +123,17 @@ impl<'s> Parser<'s> {
                 let power = self.binary(base.range.start, operator, *base, right)?;
                 self.finish(start, Kind::Sign(sign, Box::new(power)))
             }
-            Kind::Sign(..) | Kind::Not(_) if is_power => {
-                Err(syntax_error("Twig's releases disagree on a signed base in brackets")
-                    .hint("`set` a variable to the base first")
-                    .at(left.range))
+            // The same goes for the cast to an integer that ends `//`.
+            Kind::Binary(Operator::Arithmetic(Arithmetic::FloorDivide), _) if is_power => {
+                let power = self.finish(start, Kind::Binary(operator, Box::new([left, right])))?;
+                let zero = Expr::constant(0, start..start);
+                self.binary(start, Operator::Arithmetic(Arithmetic::BitOr), power, zero)
             }
+            Kind::Sign(..) | Kind::Not(_) if is_power => Err(syntax_error(
+                "Twig's releases disagree on a signed base in brackets",
+            )
+            .hint("`set` a variable to the base first")
+            .at(left.range)),
             _ => {
                 if operator == Operator::Coalesce {
                     check_definable(&left, "??")?;
@@ -274,8 +281,10 @@ pub fn check_definable(subject: &Expr, operator: &str) -> Outcome<()> {
     match subject.kind {
         Kind::Constant(_) | Kind::List(_) | Kind::Map(_) => Ok(()),
         Kind::Variable(_) | Kind::Attribute(_) | Kind::Method(..) | Kind::Macro(..) => Ok(()),
-        _ => Err(syntax_error(format!("`{operator}` needs a variable or an attribute before it"))
-            .hint("use `|default(…)`, or `set` a variable first")
-            .at(subject.range.clone())),
+        _ => Err(syntax_error(format!(
+            "`{operator}` needs a variable or an attribute before it"
+        ))
+        .hint("use `|default(…)`, or `set` a variable first")
+        .at(subject.range.clone())),
     }
 }

@@ -74,13 +74,16 @@ pub fn string(lexeme: Lexeme) -> Outcome<Cow<'_, str>> {
     }
     let not_text = |_| syntax_error("the escapes in this string do not make UTF-8 text");
     let text = String::from_utf8(bytes).map_err(not_text);
-    text.map(Cow::Owned).map_err(|fault| fault.at(lexeme.range()))
+    text.map(Cow::Owned)
+        .map_err(|fault| fault.at(lexeme.range()))
 }
 
 /// The byte that up to `most` digits spell, and how many there are.
 fn code(bytes: &[u8], radix: u32, most: usize) -> (u8, usize) {
     let digits = (bytes.iter().take(most)).map_while(|&byte| char::from(byte).to_digit(radix));
-    let (code, count) = digits.fold((0, 0), |(code, count), digit| (code * radix + digit, count + 1));
+    let (code, count) = digits.fold((0, 0), |(code, count), digit| {
+        (code * radix + digit, count + 1)
+    });
     (code as u8, count)
 }
 

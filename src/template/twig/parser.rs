@@ -82,7 +82,8 @@ impl<'s> Parser<'s> {
         let last = self.peek(length - 1);
         let after = &self.source[last.range().end..];
         let is_next = words.all(|(at, word)| self.peek(at).is(word))
-            && (last.kind == Kind::Symbol || after.starts_with(|c| is_space(c) || "()[{".contains(c)));
+            && (last.kind == Kind::Symbol
+                || after.starts_with(|c| is_space(c) || "()[{".contains(c)));
         self.at += if is_next { length } else { 0 };
         is_next
     }
@@ -122,6 +123,10 @@ impl<'s> Parser<'s> {
     /// From `start` to the end of what has been taken.
     pub fn since(&self, start: usize) -> Range<usize> {
         start..self.behind(1).map_or(start, |last| last.range().end)
+    }
+
+    pub fn written(&self, expression: &Expr) -> &'s str {
+        &self.source[expression.range.clone()]
     }
 
     pub fn finish(&self, start: usize, kind: tree::Kind) -> Outcome<Expr> {

@@ -1,5 +1,6 @@
 //! The `matches` operator: rewrites a PCRE pattern for our engines, and bounds their work.
 
+use std::collections::HashSet;
 use std::fmt::Write;
 use std::iter::Peekable;
 use std::str::Chars;
@@ -56,18 +57,27 @@ struct Pattern {
 
 fn invalid(why: impl ToString) -> Fault {
     let why = why.to_string();
-    let why = why.lines().last().unwrap_or_default().trim_start_matches("error: ");
+    let why = why
+        .lines()
+        .last()
+        .unwrap_or_default()
+        .trim_start_matches("error: ");
     render_error(format!("the regular expression is not valid: {why}"))
 }
 
 fn unsupported(what: &str) -> Fault {
-    render_error(format!("`{}` is not supported in a regular expression", excerpt(what)))
+    render_error(format!(
+        "`{}` is not supported in a regular expression",
+        excerpt(what)
+    ))
 }
 
 impl Pattern {
     fn new(written: &str) -> Outcome<Self> {
         if written.len() > LONGEST {
-            return Err(limit(format!("the regular expression passes the length limit of {LONGEST} bytes")));
+            return Err(limit(format!(
+                "the regular expression passes the length limit of {LONGEST} bytes"
+            )));
         }
         let (body, flags) = split(written)?;
         if let Some(flag) = flags.chars().find(|flag| !"imsxuADUS \n".contains(*flag)) {
@@ -78,6 +88,7 @@ impl Pattern {
             flags,
             pattern: Self::default(),
             groups: Vec::new(),
+            names: HashSet::new(),
             atom: 0,
         };
         rewriter.rewrite()?;
@@ -119,9 +130,16 @@ impl Pattern {
             // Each try may scan the rest of the subject.
             meter.spend(most.saturating_mul(16 + subject.len() / 8) / 16)?;
             let regex = self.compiled(cell, meter, || {
-                let mode = if self.is_unicode { BytesMode::UnicodeBytes } else { BytesMode::Ascii };
+                let mode = if self.is_unicode {
+                    BytesMode::UnicodeBytes
+                } else {
+                    BytesMode::Ascii
+                };
                 let mut builder = fancy_regex::RegexBuilder::new(&self.rewritten);
-                builder.bytes_mode(mode).backtrack_limit(most).delegate_size_limit(COMPILED_BYTES);
+                builder
+                    .bytes_mode(mode)
+                    .backtrack_limit(most)
+                    .delegate_size_limit(COMPILED_BYTES);
                 builder.build().map_err(invalid)
             })?;
             match regex.is_match(subject) {
@@ -129,7 +147,9 @@ impl Pattern {
                 found => return found.map_err(invalid),
             }
         }
-        Err(limit("the regular expression passed the limit of a million backtracks"))
+        Err(limit(
+            "the regular expression passed the limit of a million backtracks",
+        ))
     }
 }
 
@@ -137,7 +157,9 @@ impl Pattern {
 fn split(written: &str) -> Outcome<(&str, &str)> {
     let undelimited = || invalid("it needs delimiters").hint("write it as '/…/'");
     let mut rest = written.trim_start_matches(is_space).chars();
-    let opener = rest.next().filter(|&c| c.is_ascii_punctuation() && c != '\\');
+    let opener = rest
+        .next()
+        .filter(|&c| c.is_ascii_punctuation() && c != '\\');
     let opener = opener.ok_or_else(undelimited)?;
     let closer = "([{<".find(opener).map_or(opener, |at| b")]}>"[at].into());
     let (text, mut depth, mut escaped) = (rest.as_str(), 0, false);
@@ -160,6 +182,7 @@ struct Rewriter<'p> {
     pattern: Pattern,
     /// The size so far at each open bracket.
     groups: Vec<usize>,
+    names: HashSet<String>,
     /// The size of what a repeat would apply to; 0 where there is nothing to repeat.
     atom: usize,
 }
@@ -193,7 +216,11 @@ impl Rewriter<'_> {
     fn through(&mut self, end: char) -> Outcome<String> {
         let mut text = String::new();
         while !text.ends_with(end) {
-            text.push(self.rest.next().ok_or_else(|| invalid(format!("a `{end}` is missing")))?);
+            text.push(
+                self.rest
+                    .next()
+                    .ok_or_else(|| invalid(format!("a `{end}` is missing")))?,
+            );
         }
         Ok(text)
     }
@@ -215,7 +242,10 @@ impl Rewriter<'_> {
                 }
                 '(' => atom = self.group()?,
                 ')' => {
-                    let opened_at = self.groups.pop().ok_or_else(|| invalid("a `(` is missing"))?;
+                    let opened_at = self
+                        .groups
+                        .pop()
+                        .ok_or_else(|| invalid("a `(` is missing"))?;
                     atom += self.pattern.size - opened_at;
                     self.put(")");
                 }
@@ -234,10 +264,16 @@ impl Rewriter<'_> {
     /// The larger number of `{2}`, `{2,}` or `{2,5}`. Any other `{` is itself.
     fn count(&self) -> Option<usize> {
         let ahead = self.ahead(16);
-        let (inside, _) = ahead.split_once('}').filter(|(inside, _)| !inside.contains('+'))?;
+        let (inside, _) = ahead
+            .split_once('}')
+            .filter(|(inside, _)| !inside.contains('+'))?;
         let (least, most) = inside.split_once(',').unwrap_or((inside, ""));
         let least = least.parse().ok()?;
-        if most.is_empty() { Some(least) } else { most.parse().ok() }
+        if most.is_empty() {
+            Some(least)
+        } else {
+            most.parse().ok()
+        }
     }
 
     fn repeat(&mut self, spelling: &str, most: usize) -> Outcome<usize> {
@@ -259,7 +295,8 @@ impl Rewriter<'_> {
         self.groups.push(self.pattern.size);
         self.put("(");
         let ahead = self.ahead(5);
-        let starts = |openers: &[&'static str]| openers.iter().copied().find(|it| ahead.starts_with(it));
+        let starts =
+            |openers: &[&'static str]| openers.iter().copied().find(|it| ahead.starts_with(it));
         if let Some(opener) = starts(&["?=", "?!", "?<=", "?<!", "?>"]) {
             self.rest.nth(opener.len() - 1);
             self.put_backtracking(opener);
@@ -268,7 +305,10 @@ impl Rewriter<'_> {
             self.put(opener);
             self.groups.pop_if(|_| opener.ends_with(')'));
         } else if starts(&["?<", "?P<"]).is_some() {
-            self.through('>')?;
+            let name = self.through('>')?.replace("?P<", "?<");
+            if !self.names.insert(name) {
+                return Err(invalid("two groups have one name"));
+            }
         } else if starts(&["?", "*"]).is_some() {
             return Err(unsupported(&format!("({}", self.ahead(2))));
         }
@@ -301,7 +341,10 @@ impl Rewriter<'_> {
         }
         let (mut is_first, mut starts_range) = (true, false);
         loop {
-            let c = self.rest.next().ok_or_else(|| invalid("a `]` is missing"))?;
+            let c = self
+                .rest
+                .next()
+                .ok_or_else(|| invalid("a `]` is missing"))?;
             let ends_range = self.pattern.rewritten.ends_with('-');
             match c {
                 ']' if !is_first => break,
@@ -316,7 +359,8 @@ impl Rewriter<'_> {
                 '\\' => self.escape(true)?,
                 _ => self.literal(c),
             }
-            (is_first, starts_range) = (false, !ends_range && !self.pattern.rewritten.ends_with('-'));
+            (is_first, starts_range) =
+                (false, !ends_range && !self.pattern.rewritten.ends_with('-'));
         }
         self.put("]");
         Ok(())

@@ -70,7 +70,11 @@ impl<'a> Run<'a> {
         printed.map_err(|fault| fault.at(expression.range.clone()))
     }
 
-    fn branch(&mut self, branches: &'a [(Expr, Box<[Node]>)], otherwise: &'a [Node]) -> Outcome<()> {
+    fn branch(
+        &mut self,
+        branches: &'a [(Expr, Box<[Node]>)],
+        otherwise: &'a [Node],
+    ) -> Outcome<()> {
         for (condition, body) in branches {
             self.budget.spend(1)?;
             if self.holds(condition)? {
@@ -94,17 +98,22 @@ impl<'a> Run<'a> {
         };
         let (outside, parents) = (self.variables.len(), self.parents.len());
         if repetition.keeps_parent {
-            self.parents.push((state.parent, self.variables.copy(self.budget)?));
+            self.parents
+                .push((state.parent, self.variables.copy(self.budget)?));
         }
-        for name in ["loop", &repetition.key, &repetition.item] {
+        for name in ["loop", &repetition.item, &repetition.key] {
             let hidden = self.variables.get(name, self.budget)?;
             self.variables.push(name, hidden.unwrap_or_default());
         }
         for (key, item) in array::iter(&items) {
             self.variables.replace(outside, Value::from_object(state));
-            self.variables.replace(outside + 1, key);
-            self.variables.replace(outside + 2, php::or_null(Some(item)));
-            let round = self.budget.spend(1).and_then(|()| self.nodes(&repetition.body));
+            self.variables.replace(outside + 2, key);
+            self.variables
+                .replace(outside + 1, php::or_null(Some(item)));
+            let round = self
+                .budget
+                .spend(1)
+                .and_then(|()| self.nodes(&repetition.body));
             round.map_err(|fault| fault.at(place()))?;
             state.index += 1;
         }
@@ -122,9 +131,13 @@ impl<'a> Run<'a> {
         if let [(name, value)] = assignments {
             let value = match &value.kind {
                 Kind::Concat(parts) if parts[0].is_variable(name) => {
-                    return self.extend_text(name, parts).map_err(|fault| fault.at(value.range.clone()));
+                    return self
+                        .extend_text(name, parts)
+                        .map_err(|fault| fault.at(value.range.clone()));
                 }
-                Kind::Call(call) if call.builtin.name == "merge" && call.arguments[0].is_variable(name) => {
+                Kind::Call(call)
+                    if call.builtin.name == "merge" && call.arguments[0].is_variable(name) =>
+                {
                     let merged = self.extend_array(name, &call.arguments);
                     merged.map_err(|fault| fault.at(value.range.clone()))?
                 }
@@ -205,13 +218,21 @@ impl<'a> Run<'a> {
         })
     }
 
-    fn enter(&mut self, text: Text<'a>, variables: Variables<'a>, body: &'a [Node]) -> Outcome<Value> {
+    fn enter(
+        &mut self,
+        text: Text<'a>,
+        variables: Variables<'a>,
+        body: &'a [Node],
+    ) -> Outcome<Value> {
         if self.calls >= MAX_CALL_DEPTH {
             return Err(calls_too_deep());
         }
         self.budget.spend(4)?;
         self.calls += 1;
-        let caller = (mem::replace(&mut self.text, text), mem::replace(&mut self.variables, variables));
+        let caller = (
+            mem::replace(&mut self.text, text),
+            mem::replace(&mut self.variables, variables),
+        );
         let printed = self.capture(body).map_err(|fault| match text.0 {
             Some(partial) => fault.within(partial),
             None => fault,

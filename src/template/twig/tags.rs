@@ -88,7 +88,10 @@ impl<'s> Parser<'s> {
     fn target(&mut self) -> Outcome<Name> {
         let name = self.name()?;
         let constants = ["true", "false", "null", "none"];
-        if constants.iter().any(|word| name.text.eq_ignore_ascii_case(word)) {
+        if constants
+            .iter()
+            .any(|word| name.text.eq_ignore_ascii_case(word))
+        {
             return Err(syntax_error(format!("`{}` cannot be set", name.text)).at(name.range()));
         }
         Ok(name.text.into())
@@ -147,7 +150,10 @@ impl<'s> Parser<'s> {
 
     fn with(&mut self, tag: Lexeme) -> Outcome<Node> {
         let bindings = self.bindings(self.peek(0).kind != CloseTag)?;
-        Ok(Node::With(Box::new(bindings), self.block(tag, &["endwith"])?.0))
+        Ok(Node::With(
+            Box::new(bindings),
+            self.block(tag, &["endwith"])?.0,
+        ))
     }
 
     fn apply(&mut self, tag: Lexeme) -> Outcome<Node> {
@@ -156,11 +162,7 @@ impl<'s> Parser<'s> {
             filtered = self.filter(filtered)?;
         }
         let (body, _) = self.block(tag, &["endapply"])?;
-        let mut subject = &mut filtered;
-        while let Kind::Call(call) = &mut subject.kind {
-            subject = &mut call.arguments[0];
-        }
-        subject.kind = Kind::Capture(body);
+        set_subject(&mut filtered, body);
         Ok(Node::Print(filtered))
     }
 
@@ -176,7 +178,8 @@ impl<'s> Parser<'s> {
             bindings: self.bindings(is_added)?,
             optional: Expr::constant(is_optional, tag.range()),
         };
-        self.finish(tag.start, Kind::Include(Box::new(include))).map(Node::Print)
+        self.finish(tag.start, Kind::Include(Box::new(include)))
+            .map(Node::Print)
     }
 
     fn definition(&mut self, tag: Lexeme) -> Outcome<()> {
@@ -197,7 +200,10 @@ impl<'s> Parser<'s> {
         if name.text == "varargs" {
             return Err(syntax_error("`varargs` is kept for the extra arguments").at(name.range()));
         }
-        let default = self.eat("=").then(|| self.operation(u16::MAX)).transpose()?;
+        let default = self
+            .eat("=")
+            .then(|| self.operation(u16::MAX))
+            .transpose()?;
         match &default {
             Some(default) if !is_constant(default) => {
                 Err(syntax_error("a default must be a constant").at(default.range.clone()))
@@ -213,9 +219,12 @@ impl<'s> Parser<'s> {
         if !self.eat("_self") {
             let written = self.expression()?;
             let name: Name = written.as_text().map(Name::from).ok_or_else(|| {
-                syntax_error("importing by a computed name is not supported").at(written.range.clone())
+                syntax_error("importing by a computed name is not supported")
+                    .at(written.range.clone())
             })?;
-            check = Some(Node::Do(self.finish(written.range.start, Kind::Import(name.clone()))?));
+            check = Some(Node::Do(
+                self.finish(written.range.start, Kind::Import(name.clone()))?,
+            ));
             partial = Some(name);
         }
         let mut imports = self.imports.pop().unwrap_or_default();
@@ -228,7 +237,9 @@ impl<'s> Parser<'s> {
                 let own = self.name()?;
                 let alias = if self.eat("as") { self.name()? } else { own };
                 let (partial, name) = (partial.clone(), own.text.to_ascii_lowercase());
-                imports.macros.insert(alias.text, MacroName { partial, name });
+                imports
+                    .macros
+                    .insert(alias.text, MacroName { partial, name });
                 if !self.eat(",") {
                     break;
                 }
@@ -239,12 +250,22 @@ impl<'s> Parser<'s> {
     }
 }
 
+/// Puts `body` before the first of a chain of filters.
+fn set_subject(filtered: &mut Expr, body: Body) {
+    match &mut filtered.kind {
+        Kind::Call(call) => set_subject(&mut call.arguments[0], body),
+        subject => *subject = Kind::Capture(body),
+    }
+}
+
 fn is_constant(value: &Expr) -> bool {
     match &value.kind {
         Kind::Constant(_) => true,
         Kind::Sign(_, operand) => is_constant(operand),
         Kind::List(items) => items.iter().all(is_constant),
-        Kind::Map(entries) => (entries.iter()).all(|(key, item)| is_constant(key) && is_constant(item)),
+        Kind::Map(entries) => {
+            (entries.iter()).all(|(key, item)| is_constant(key) && is_constant(item))
+        }
         _ => false,
     }
 }
@@ -256,7 +277,8 @@ fn unended(opener: Lexeme) -> Fault {
 /// `ends` are the tags that could end the block that is open.
 fn unknown(tag: Lexeme, ends: &[&str]) -> Fault {
     let name = excerpt(tag.text);
-    let jinja = |twig| syntax_error(format!("`{name}` is Jinja, not Twig")).hint(format!("write `{twig}`"));
+    let jinja =
+        |twig| syntax_error(format!("`{name}` is Jinja, not Twig")).hint(format!("write `{twig}`"));
     let unsupported = || syntax_error(format!("`{name}` is not supported"));
     let fault = match tag.text {
         "elif" => jinja("elseif"),
@@ -266,7 +288,9 @@ fn unknown(tag: Lexeme, ends: &[&str]) -> Fault {
         "extends" | "block" | "embed" | "use" => {
             unsupported().hint("share text with `include`, and macros with `import`")
         }
-        "autoescape" => unsupported().hint("nothing is escaped unasked; add `|e` where you need it"),
+        "autoescape" => {
+            unsupported().hint("nothing is escaped unasked; add `|e` where you need it")
+        }
         "cache" | "deprecated" | "flush" | "guard" | "line" | "sandbox" | "types" => unsupported(),
         word if word.starts_with("end") || word.starts_with("else") => {
             let fault = syntax_error(format!("unexpected `{name}`"));

@@ -169,7 +169,11 @@ impl Kind {
             }
             Self::Include(include) => {
                 let Bindings { added, inherits } = &include.bindings;
-                longest(added.iter().chain([&include.names, inherits, &include.optional]))
+                longest(
+                    added
+                        .iter()
+                        .chain([&include.names, inherits, &include.optional]),
+                )
             }
         }
     }

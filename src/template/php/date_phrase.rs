@@ -1,0 +1,107 @@
+//! What a date text asks for, and how PHP applies that to a starting point.
+
+use jiff::SignedDuration;
+use jiff::civil::{Date, Time};
+use jiff::tz::TimeZone;
+
+use super::Moment;
+
+#[derive(Default)]
+pub struct Phrase {
+    pub year: Option<i64>,
+    pub month: Option<i64>,
+    pub day: Option<i64>,
+    /// Since midnight. It can be a whole day, as in `24:00`.
+    pub time: Option<SignedDuration>,
+    pub starts_day: bool,
+    pub zone: Option<TimeZone>,
+    pub abbreviation: Option<&'static str>,
+    pub months: i64,
+    pub days: i64,
+    pub working_days: Option<i64>,
+    pub seconds: i64,
+    /// From Sunday, and whether the day itself will do.
+    pub weekday: Option<(i64, bool)>,
+    pub names_week: bool,
+    /// `first day of` is 1 and `last day of` is 0, the day before the next month's first.
+    pub month_edge: Option<i64>,
+    /// `second monday of` is (2, 1), and `last` counts as 0.
+    pub in_month: Option<(i64, i64)>,
+}
+
+impl Phrase {
+    pub fn apply(&self, base: &Moment) -> Option<Moment> {
+        let local = base.zone.to_datetime(base.at);
+        let year = self.year.unwrap_or(local.year().into());
+        let month = self.month.unwrap_or(local.month().into());
+        let day = self.day.unwrap_or(local.day().into());
+        let mut date = overflowing(
+            year,
+            month,
+            if self.month_edge.is_some() || self.in_month.is_some() {
+                1
+            } else {
+                day
+            },
+        )?;
+        if let Some((weekday, same_day)) = self.weekday {
+            let ahead = weekday - i64::from(date.weekday().to_sunday_zero_offset());
+            let is_past = ahead < 0 || (ahead == 0 && !same_day && self.days >= 0);
+            let in_week = (weekday + 6) % 7 - i64::from(date.weekday().to_monday_zero_offset());
+            let ahead = if is_past { ahead + 7 } else { ahead };
+            date = add_days(date, if self.names_week { in_week } else { ahead })?;
+        }
+        let (year, month) = (date.year().into(), i64::from(date.month()) + self.months);
+        let date = match (self.month_edge, self.in_month) {
+            (Some(edge), _) => overflowing(year, month + 1 - edge, edge),
+            (_, Some((nth, weekday))) => {
+                let first = overflowing(year, month + i64::from(nth == 0), 1)?;
+                let ahead = weekday - i64::from(first.weekday().to_sunday_zero_offset());
+                add_days(first, ahead.rem_euclid(7) + (nth - 1) * 7)
+            }
+            _ => overflowing(year, month, i64::from(date.day()) + self.days),
+        }?;
+        let date = self
+            .working_days
+            .map_or(Some(date), |days| add_working_days(date, days))?;
+        let moved = match self
+            .time
+            .or(self.starts_day.then_some(SignedDuration::ZERO))
+        {
+            Some(time) => date.to_datetime(Time::midnight()).checked_add(time).ok()?,
+            None => date.to_datetime(local.time()),
+        };
+        // An hour that happens twice keeps its side of the change unless the clock was set.
+        let at = match moved == local {
+            true => base.at,
+            false => base.zone.to_timestamp(moved).ok()?,
+        };
+        let elapsed = SignedDuration::from_secs(self.seconds);
+        Some(Moment {
+            at: at.checked_add(elapsed).ok()?,
+            ..base.clone()
+        })
+    }
+}
+
+/// As in PHP, 31 February is a day in March.
+fn overflowing(year: i64, month: i64, day: i64) -> Option<Date> {
+    let year = i16::try_from(year + (month - 1).div_euclid(12)).ok()?;
+    let first = Date::new(year, (month - 1).rem_euclid(12) as i8 + 1, 1).ok()?;
+    add_days(first, day - 1)
+}
+
+/// A weekend counts as the Friday before it going forwards, and as the Monday after it going back.
+fn add_working_days(date: Date, days: i64) -> Option<Date> {
+    let weekday = i64::from(date.weekday().to_monday_zero_offset());
+    let reached = weekday.min(if days > 0 { 4 } else { 5 }) + days;
+    add_days(
+        date,
+        reached.div_euclid(5) * 7 + reached.rem_euclid(5) - weekday,
+    )
+}
+
+fn add_days(date: Date, days: i64) -> Option<Date> {
+    let duration = SignedDuration::from_secs(days.checked_mul(86_400)?);
+    date.checked_add(duration).ok()
+}

@@ -1,0 +1,172 @@
+//! Texts that are only words and arguments, which every syntax can say.
+
+use minijinja::machinery::ast::{Expr, Stmt};
+
+use super::typed::Typed;
+use super::{add_text, attribute, cannot, quoted};
+use crate::prompt::{Argument, ArgumentKind, Syntax};
+use crate::template::error::Outcome;
+use crate::template::jinja;
+use crate::template::placeholders::Pattern;
+use crate::template::twig::{self, tree};
+
+pub enum Piece<'a> {
+    Text(&'a str),
+    Hole {
+        name: &'a str,
+        /// Goes before a given value.
+        lead: &'a str,
+        fallback: &'a str,
+    },
+}
+
+fn hole(name: &str) -> Piece<'_> {
+    Piece::Hole {
+        name,
+        lead: "",
+        fallback: "",
+    }
+}
+
+pub fn of_pattern(pattern: &Pattern) -> Vec<Piece<'_>> {
+    let (mut pieces, mut done) = (Vec::new(), 0);
+    for hole in &pattern.holes {
+        pieces.push(Piece::Text(&pattern.source[done..hole.range.start]));
+        pieces.push(Piece::Hole {
+            name: hole.name.as_str().unwrap_or_default(),
+            lead: hole.lead,
+            fallback: &pattern.source[hole.fallback.clone()],
+        });
+        done = hole.range.end;
+    }
+    pieces.push(Piece::Text(&pattern.source[done..]));
+    pieces
+}
+
+const LOGIC: &str = "anything but text and plain arguments";
+
+pub fn of_jinja<'a>(tree: &'a Stmt, to: Syntax) -> Outcome<Vec<Piece<'a>>> {
+    let piece = |statement: &'a Stmt| match statement {
+        Stmt::EmitRaw(text) => Some(Piece::Text(text.raw)),
+        Stmt::EmitExpr(print) => match (&print.expr, jinja_attribute(&print.expr)) {
+            (Expr::Const(constant), _) => constant.value.as_str().map(Piece::Text),
+            (_, Some((Expr::Var(subject), name))) if subject.id == "args" => Some(hole(name)),
+            _ => None,
+        },
+        _ => None,
+    };
+    let refuse = |statement| cannot(LOGIC, to).at(jinja::place_of(statement));
+    let statements = jinja::statements(tree).iter();
+    statements
+        .map(|statement| piece(statement).ok_or_else(|| refuse(statement)))
+        .collect()
+}
+
+/// The two sides of `a.b` or `a['b']`.
+pub fn jinja_attribute<'a, 's>(expression: &'a Expr<'s>) -> Option<(&'a Expr<'s>, &'a str)> {
+    match expression {
+        Expr::GetAttr(read) => Some((&read.expr, read.name)),
+        Expr::GetItem(read) if let Expr::Const(key) = &read.subscript_expr => {
+            Some((&read.expr, key.value.as_str()?))
+        }
+        _ => None,
+    }
+}
+
+pub fn of_twig<'a>(
+    program: &'a twig::Program,
+    to: Syntax,
+    arguments: &[Argument],
+) -> Outcome<Vec<Piece<'a>>> {
+    let prints_alike = |name: &str| {
+        let mut declared = arguments.iter().filter(|argument| argument.name == name);
+        declared.all(|it| matches!(it.kind, ArgumentKind::String | ArgumentKind::Integer))
+    };
+    let piece = |node: &'a tree::Node| match node {
+        tree::Node::Text(text) => Ok(Piece::Text(text)),
+        tree::Node::Print(value) => match (&value.kind, value.as_text()) {
+            (_, Some(text)) => Ok(Piece::Text(text)),
+            (tree::Kind::Attribute(pair), _)
+                if let (true, Some(name)) = (pair[0].is_variable("args"), pair[1].as_text()) =>
+            {
+                let unlike = || cannot("the way that Twig prints numbers and booleans", to);
+                prints_alike(name).then(|| hole(name)).ok_or_else(unlike)
+            }
+            _ => Err(cannot(LOGIC, to)),
+        }
+        .map_err(|fault| fault.at(value.range.clone())),
+        _ => Err(cannot(LOGIC, to)),
+    };
+    program.body.iter().map(piece).collect()
+}
+
+pub fn write(pieces: &[Piece], to: Syntax, arguments: &[Argument]) -> Outcome<String> {
+    let (mut out, mut text, mut places) = (String::new(), String::new(), Vec::new());
+    let flush = |out: &mut String, text: &mut String| match to {
+        Syntax::Jinja | Syntax::Twig => add_text(out, &std::mem::take(text)),
+        _ => out.extend(text.drain(..)),
+    };
+    for piece in pieces {
+        let (name, mut lead, mut fallback) = match *piece {
+            Piece::Hole {
+                name,
+                lead,
+                fallback,
+            } => (name, lead, fallback),
+            Piece::Text(more) => {
+                text.push_str(more);
+                continue;
+            }
+        };
+        // One that is not declared prints nothing.
+        let Some(argument) = arguments.iter().find(|argument| argument.name == name) else {
+            continue;
+        };
+        if argument.required || argument.default.is_some() {
+            text.push_str(lead);
+            (lead, fallback) = ("", "");
+        }
+        flush(&mut out, &mut text);
+        let start = out.len();
+        out.push_str(&format!(
+            "{{{{ {} }}}}",
+            spelt(argument, lead, fallback, to)?
+        ));
+        places.push(start..out.len());
+    }
+    flush(&mut out, &mut text);
+    if !matches!(to, Syntax::Jinja | Syntax::Twig) {
+        let found = Pattern::compile(to, &out, arguments).holes;
+        if !found.into_iter().map(|hole| hole.range).eq(places) {
+            return Err(cannot(
+                "text that looks like a placeholder, or an argument that can't be named in one,",
+                to,
+            ));
+        }
+    }
+    Ok(out)
+}
+
+fn spelt(argument: &Argument, lead: &str, fallback: &str, to: Syntax) -> Outcome<String> {
+    let read = attribute("args", &argument.name);
+    let value = match to {
+        Syntax::Jinja => read.clone(),
+        Syntax::Twig => Typed::argument(argument)?
+            .printed(&mut Default::default())?
+            .operand(),
+        _ if lead.is_empty() && fallback.is_empty() => return Ok(argument.name.clone()),
+        _ => {
+            return Err(cannot(
+                &format!("text that depends on whether `{}` is given", argument.name),
+                to,
+            ));
+        }
+    };
+    let (given, otherwise) = (format!("{} ~ {value}", quoted(lead)), quoted(fallback));
+    Ok(match (lead, fallback, to) {
+        ("", "", _) => value,
+        ("", ..) => format!("{value}|default({otherwise})"),
+        (.., Syntax::Twig) => format!("{read} is defined ? {given} : {otherwise}"),
+        _ => format!("{given} if {read} is defined else {otherwise}"),
+    })
+}
