@@ -116,6 +116,7 @@ pub fn template_problem(path: &Path, slot: Slot, error: TemplateError) -> Diagno
     let code = match error.kind {
         ErrorKind::NeedsTwig => Code::NeedsTwig,
         ErrorKind::Limit | ErrorKind::NeedsFullEffort => Code::Limit,
+        ErrorKind::UnknownName => Code::UnknownCall,
         ErrorKind::Syntax | ErrorKind::Render => Code::Template,
     };
     let problem = Diagnostic {

@@ -7,6 +7,8 @@ use crate::diagnostic::did_you_mean;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ErrorKind {
     Syntax,
+    /// A filter, test or function that the syntax does not have.
+    UnknownName,
     /// A `jinja` text holds something that only means what it should as Twig.
     NeedsTwig,
     Render,
@@ -74,6 +76,10 @@ impl TemplateError {
 
 pub fn syntax_error(message: impl Into<String>) -> Fault {
     TemplateError::new(ErrorKind::Syntax, message)
+}
+
+pub fn unknown_name(what: &str, name: &str) -> Fault {
+    TemplateError::new(ErrorKind::UnknownName, format!("unknown {what} `{}`", excerpt(name)))
 }
 
 pub fn render_error(message: impl Into<String>) -> Fault {

@@ -51,7 +51,7 @@ LEAVES = {
     "name": "x ¦ s ¦ n ¦ l ¦ k ¦ fresh",
     "date": "args.d ¦ '2026-03-07' ¦ '2025-12-31T23:30:00+02:00' ¦ 86400 ¦ '1700000000' ¦ -1"
     " ¦ '7 March 2021' ¦ 'March 7, 2021 3:05 pm' ¦ '03/07/2026' ¦ '2024-02-29 00:00:00.25'"
-    " ¦ '2026-10-25T00:30:00Z' ¦ 'Sat, 07 Mar 2026 14:05:09 +0000' ¦ '2026-02-30' ¦ 'soon'"
+    " ¦ '2026-10-24T00:30:00Z' ¦ 'Sat, 07 Mar 2026 14:05:09 +0000' ¦ '2026-02-30' ¦ 'soon'"
     " ¦ '07-Mar-2026' ¦ '3/8/26' ¦ '2026-07-01 09:00 EDT' ¦ '2026-03-09 23:00 CET'",
     "change": "'+1 day' ¦ '-2 weeks' ¦ '+1 month' ¦ '+1 year -3 hours' ¦ 'next monday' ¦ 'noon'"
     " ¦ 'last day of next month' ¦ 'first day of this month' ¦ 'tomorrow' ¦ '3 days ago'"

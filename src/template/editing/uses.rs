@@ -20,6 +20,8 @@ pub enum UseKind<'a> {
     Argument(&'a str),
     /// The text may read any argument, as with `args[key]` or a loop over `args`.
     AllArguments,
+    /// The text reads `persona` or `groups`.
+    Caller,
     Filter {
         name: &'a str,
         known: bool,
@@ -59,7 +61,7 @@ pub fn uses(syntax: Syntax, source: &str) -> Vec<Use<'_>> {
     };
     let reader = Reader::new(syntax, dialect, source);
     let mut uses = reader.uses();
-    if reader.rebinds_args() {
+    if reader.bound().iter().any(|&(_, name)| name == "args") {
         let arguments = uses.iter_mut();
         for found in arguments.filter(|found| matches!(found.kind, UseKind::Argument(_))) {
             found.kind = UseKind::AllArguments;
@@ -132,29 +134,42 @@ impl<'a> Reader<'a> {
     fn literal(&self, at: usize) -> Option<(Range<usize>, &'a str)> {
         let (string, next) = (self.lexemes.get(at)?, self.lexemes.get(at + 1)?);
         let stands_alone = next.kind == Kind::CloseTag
-            || self.has_role(at + 1, Role::Keyword) && !next.is("if") && !next.is("or")
-            || [",", ")", "]"].iter().any(|end| next.is(end));
+            || [",", ")", "]", "as", "import", "ignore", "only", "with", "without"].iter().any(|end| next.is(end));
         (string.kind == Kind::String && stands_alone && !string.text.contains('\\')).then(|| {
             let inner = &string.text[1..string.text.len() - 1];
             (string.start + 1..string.start + 1 + inner.len(), inner)
         })
     }
 
-    /// Whether some `args` in the text is a variable of its own.
-    fn rebinds_args(&self) -> bool {
-        let mut tag = "";
-        self.names().any(|(at, name, role)| {
-            if role == Role::Tag || self.lexemes[at - 1].kind == Kind::OpenPrint {
-                tag = name.text;
+    /// The names that the text gives to variables and macros of its own, each with the tag that does.
+    fn bound(&self) -> HashSet<(&'a str, &'a str)> {
+        let (mut tag, mut in_targets, mut bound) = ("", false, HashSet::new());
+        for (at, lexeme) in self.lexemes.iter().enumerate() {
+            match (lexeme.kind, self.roles[at]) {
+                (Kind::OpenPrint, _) => (tag, in_targets) = ("", false),
+                (_, Some(Role::Tag)) => {
+                    tag = lexeme.text;
+                    in_targets = matches!(tag, "for" | "set" | "macro" | "call");
+                }
+                (_, Some(Role::Keyword)) => in_targets = lexeme.is("import") || lexeme.is("as") && matches!(tag, "import" | "from"),
+                (Kind::Symbol, _) if tag == "set" && lexeme.is("=") || tag == "call" && lexeme.is(")") => in_targets = false,
+                (_, Some(Role::Function)) if tag == "call" => in_targets = false,
+                (_, Some(Role::Variable | Role::Label | Role::Function)) => {
+                    let is_set_by_with = tag == "with" && (self.is(at + 1, "=") || self.is(at + 1, ":"));
+                    if in_targets || is_set_by_with || self.is_arrow_parameter(at) {
+                        bound.insert((tag, lexeme.text));
+                    }
+                }
+                _ => {}
             }
-            let is_bound = tag == "macro"
-                || self.is(at - 1, "set")
-                || self.is(at - 1, "as")
-                || tag == "for" && (self.is(at + 1, "in") || self.is(at + 1, ","))
-                || self.is(at + 1, "=>")
-                || tag == "with" && (self.is(at + 1, "=") || self.is(at + 1, ":"));
-            name.text == "args" && role != Role::Attribute && is_bound
-        })
+        }
+        bound
+    }
+
+    /// No builtin passes more than three.
+    fn is_arrow_parameter(&self, at: usize) -> bool {
+        let last = (at..at + 6).step_by(2).find(|&at| !self.is(at + 1, ","));
+        self.is(at + 1, "=>") || last.is_some_and(|at| self.is(at + 1, ")") && self.is(at + 2, "=>"))
     }
 
     fn uses(&self) -> Vec<Use<'a>> {
@@ -163,43 +178,57 @@ impl<'a> Reader<'a> {
             let mut words = words.iter().filter(|word| word.kind == kind);
             words.any(|word| word.name.split(' ').next() == Some(name))
         };
-        let defined: HashSet<&str> = (self.names())
-            .filter(|&(at, _, role)| {
-                matches!(role, Role::Variable | Role::Label) || self.is(at - 1, "macro")
-            })
-            .map(|(_, name, _)| name.text)
-            .chain(
-                ["caller", "loop"]
-                    .into_iter()
-                    .filter(|_| self.syntax == Syntax::Jinja),
-            )
-            .collect();
-        let found = self.names().filter_map(|(at, lexeme, role)| {
-            let name = lexeme.text;
-            let kind = match (role, name) {
-                (Role::Variable, "args") => return Some(self.argument(at)),
-                (Role::Variable, "_context") => UseKind::AllArguments,
-                (Role::Variable, "cms") => return self.cms(at),
-                (Role::Tag, "include" | "import" | "from") => return self.include(at, at + 1),
-                (Role::Function, "include") => return self.include(at, at + 2),
-                (Role::Filter, _) => UseKind::Filter {
-                    name,
-                    known: offers(WordKind::Filter, name),
-                },
-                (Role::Test, _) => UseKind::Test {
-                    name,
-                    known: offers(WordKind::Test, name),
-                },
-                (Role::Function, _) => UseKind::Function {
-                    name,
-                    known: offers(WordKind::Function, name) || defined.contains(name),
-                },
-                _ => return None,
+        let bound = self.bound();
+        let own: HashSet<&str> = bound.iter().map(|&(_, name)| name).collect();
+        let is_callable = |at: usize, name| match self.syntax {
+            Syntax::Twig => bound.contains(&("from", name)) || self.is(at - 1, "macro"),
+            _ => own.contains(name) || matches!(name, "caller" | "loop"),
+        };
+        let named = |kind, range, name| {
+            let known = offers(kind, name);
+            let kind = match kind {
+                WordKind::Filter => UseKind::Filter { name, known },
+                _ => UseKind::Test { name, known },
             };
-            let range = lexeme.range();
-            Some(Use { range, kind })
-        });
-        found.collect()
+            Use { range, kind }
+        };
+        let mut found = Vec::new();
+        for (at, lexeme, role) in self.names() {
+            let (name, range) = (lexeme.text, lexeme.range());
+            let here = |kind| Some(Use { range: lexeme.range(), kind });
+            found.extend(match (role, name) {
+                (Role::Variable, "args") => Some(self.argument(at)),
+                (Role::Variable, "cms") if !own.contains(name) => self.cms(at),
+                (Role::Variable, "persona" | "groups") if !own.contains(name) => here(UseKind::Caller),
+                (Role::Tag, "include" | "import" | "from") => self.include(at, at + 1),
+                (Role::Function, "include") if self.syntax == Syntax::Twig => self.include(at, at + 2),
+                (Role::Function, _) => here(UseKind::Function {
+                    name,
+                    known: offers(WordKind::Function, name) || is_callable(at, name),
+                }),
+                (Role::Test, _) => Some(named(WordKind::Test, range, name)),
+                (Role::Filter, _) => Some(named(WordKind::Filter, range, name)),
+                _ => None,
+            });
+            if role == Role::Filter && self.syntax == Syntax::Jinja {
+                found.extend(self.called_by_name(at).map(|(kind, (range, name))| named(kind, range, name)));
+            }
+        }
+        found
+    }
+
+    /// The filter or test that `map`, `select` and their like are given as a string.
+    fn called_by_name(&self, at: usize) -> Option<(WordKind, (Range<usize>, &'a str))> {
+        let (kind, place) = match self.lexemes[at].text {
+            _ if !self.is(at + 1, "(") => return None,
+            "map" => (WordKind::Filter, at + 2),
+            "select" | "reject" => (WordKind::Test, at + 2),
+            "selectattr" | "rejectattr" if self.is(at + 3, ",") => (WordKind::Test, at + 4),
+            _ => return None,
+        };
+        // Tests such as `==` are known, but are no words to offer.
+        let name = self.literal(place).filter(|(_, name)| is_name(name))?;
+        Some((kind, name))
     }
 
     fn argument(&self, at: usize) -> Use<'a> {
@@ -246,15 +275,29 @@ impl<'a> Reader<'a> {
             return None;
         }
         let literal = self.literal(name_at);
-        let mut tail = self.lexemes[name_at.min(self.lexemes.len())..]
-            .iter()
-            .take(64)
-            .take_while(|next| !matches!(next.kind, Kind::CloseTag | Kind::ClosePrint));
         let kind = UseKind::Include {
             name: literal.as_ref().map(|(_, name)| *name),
-            optional: tail.any(|next| next.is("missing") || next.is("ignore_missing")),
+            optional: self.ignores_missing(at, name_at),
         };
         let range = literal.map_or_else(|| self.lexemes[at].range(), |(range, _)| range);
         Some(Use { range, kind })
+    }
+
+    /// By the tag's words, or by the function's named or fourth argument.
+    fn ignores_missing(&self, at: usize, name_at: usize) -> bool {
+        let (mut depth, mut commas) = (0, 0);
+        for next in self.lexemes.iter().skip(name_at).take(512) {
+            match next.text {
+                _ if matches!(next.kind, Kind::CloseTag | Kind::ClosePrint) || depth < 0 => break,
+                _ if !next.is(next.text) => {}
+                "(" | "[" | "{" => depth += 1,
+                ")" | "]" | "}" => depth -= 1,
+                "," if depth == 0 && self.has_role(at, Role::Function) => commas += 1,
+                "ignore" | "ignore_missing" if depth == 0 => return true,
+                _ if commas == 3 => return true,
+                _ => {}
+            }
+        }
+        false
     }
 }

@@ -9,7 +9,7 @@ use jiff::tz::TimeZone;
 use minijinja::value::{Object, ObjectRepr, Rest, ValueOrKwargs};
 use minijinja::{Environment, Error, ErrorKind, State, UndefinedBehavior, Value};
 
-use super::{Includes, filters, guards, printed};
+use super::{Includes, filters, guards, printed, twigisms};
 use crate::template::Scope;
 use crate::template::builtins::Host;
 use crate::template::cms::{Branch, Site};
@@ -172,6 +172,7 @@ impl Host for Engine<'_, '_, '_> {
 pub type Arguments = Rest<ValueOrKwargs>;
 
 /// Carries a fault through minijinja, which adds the place.
+#[expect(clippy::boxed_local, reason = "faults always come boxed")]
 pub fn raise(fault: Fault) -> Error {
     Error::from(ErrorKind::InvalidOperation).with_source(*fault)
 }
@@ -190,8 +191,7 @@ pub fn fault(error: &Error, effort: Effort) -> Fault {
         None if detail == "range has too many elements" => {
             limits::limit("`range` passes its limit of 100,000 items")
         }
-        None if error.kind() == ErrorKind::CannotUnpack => render_error(detail)
-            .hint("to loop over a map's keys and values, write `for key, value in map|items`"),
+        None if error.kind() == ErrorKind::CannotUnpack => twigisms::needs_twig(detail, "to loop over a map's keys and values, write `for key, value in map|items`"),
         None if detail.is_empty() => render_error(error.kind().to_string()),
         None => render_error(detail),
     };

@@ -9,7 +9,7 @@ use super::environment::{Arguments, Engine, Fuel, Root, raise};
 use super::natives::{self, Native, Work};
 use super::{guards, printed, twigisms};
 use crate::template::builtins::{self, Builtin};
-use crate::template::error::{self, Outcome, syntax_error};
+use crate::template::error::{self, Outcome, unknown_name};
 use crate::template::limits::{Effort, Meter, check_text, text_too_large, weigh};
 use crate::template::php::{self, array};
 
@@ -212,7 +212,7 @@ fn check_name(
         return Ok(());
     }
     Err(twigisms::by_name(what, name)
-        .unwrap_or_else(|| syntax_error(format!("unknown {what} `{name}`")).suggest(name, known)))
+        .unwrap_or_else(|| unknown_name(what, name).suggest(name, known)))
 }
 
 pub fn check_filter(name: &str) -> Outcome<()> {

@@ -4,6 +4,7 @@
 //! patched to call the guards. A partial becomes a block, since one that minijinja loaded by
 //! itself would get neither.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -322,11 +323,24 @@ fn check(code: &Instructions, arguments: &[Argument]) -> Outcome<()> {
         _ => None,
     };
     let is_number = |pc, back| matches!(at(pc, back), Some(LoadConst(value)) if value.is_number());
+    let own: LazyCell<HashSet<&str>, _> = LazyCell::new(|| {
+        let stored = steps(code).filter_map(|step| match step {
+            StoreLocal(name) => Some(*name),
+            _ => None,
+        });
+        stored.collect()
+    });
+    let foreign = |what, name: &str| {
+        let fault = twigisms::by_name(what, name);
+        fault.filter(|_| !own.contains(name)).map_or(Ok(()), Err)
+    };
     for (pc, instruction) in (0..).zip(steps(code)) {
         let checked = match instruction {
             ApplyFilter(name, ..) => filters::check_filter(name),
             PerformTest(name, ..) => filters::check_test(name),
-            Lookup("null") => Err(twigisms::null()),
+            Lookup(name) => foreign("name", name),
+            CallFunction(name, _) if code.name() == PROMPT => foreign("function", name),
+            GetAttr("parent") if matches!(at(pc, 1), Some(Lookup("loop"))) => foreign("name", "loop.parent"),
             Eq | Ne | Lt | Lte | Gt | Gte | CompareAndPreserve(_) | Add | Sub | Div => {
                 let left = is_number(pc, 1).then(|| text_argument(pc.checked_sub(2)?));
                 let right = is_number(pc, 3).then(|| text_argument(pc - 1));

@@ -25,6 +25,10 @@ const SPELLINGS: &[(&str, &str)] = &[
     ("has some", "use `select`"),
     ("has every", "use `reject`"),
     ("matches", "use `in`, as Jinja has no regular expressions"),
+    ("b-and", "use arithmetic, as Jinja has no bit operators"),
+    ("b-or", "use arithmetic, as Jinja has no bit operators"),
+    ("b-xor", "use arithmetic, as Jinja has no bit operators"),
+    ("only", "leave it out, as a partial always sees its includer's variables"),
     ("with {", "`set` the variables first"),
     ("{{~", "trim with `-`"),
     ("{%~", "trim with `-`"),
@@ -71,10 +75,6 @@ pub fn range() -> Fault {
     needs_twig("`..` is Twig, not Jinja", "write `range(first, last + 1)`")
 }
 
-pub fn null() -> Fault {
-    needs_twig("`null` is Twig, not Jinja", "write `none`")
-}
-
 pub fn bare_key() -> Fault {
     needs_twig(
         "a key of this map is undefined: Jinja reads a bare key as a variable",
@@ -102,7 +102,7 @@ pub fn check_string(written: &str) -> Outcome<()> {
     Ok(())
 }
 
-/// A filter or test that only Twig has.
+/// A name that only Twig has.
 pub fn by_name(what: &str, name: &str) -> Option<Fault> {
     let fix = match (what, name) {
         ("test", "empty") => "write `not value`",
@@ -111,6 +111,15 @@ pub fn by_name(what: &str, name: &str) -> Option<Fault> {
         ("test", "divisible") => "write `is divisibleby(number)`",
         ("filter", "filter") => "use `select` or `selectattr`",
         ("filter", "reduce") => "use `sum` or a loop",
+        ("function", "max" | "min") => "write `[a, b]|max` or `[a, b]|min`",
+        ("function", "attribute") => "write `value[name]`",
+        ("function", "cycle") => "write `loop.cycle(a, b)`",
+        ("function", "include" | "source") => "use the `include` tag",
+        ("function", "constant" | "random") => "write the value out",
+        ("name", "null" | "NULL" | "NONE") => "write `none`",
+        ("name", "TRUE" | "FALSE") => "write it in lower case",
+        ("name", "_self") => "call the macro by its name alone",
+        ("name", "loop.parent") => "`set` a variable to `loop.index` in the outer loop",
         _ => return None,
     };
     Some(needs_twig(
@@ -135,6 +144,9 @@ pub fn check_filter_call(name: &str, args: &[Value]) -> Outcome<()> {
         ("join", [list, _, last]) if is_text(last) && holds_text(list) => {
             "write the last separator in a loop, with `loop.last`"
         }
+        ("round", [_, _, method]) if is_text(method) => "use `//` or `int` to round down",
+        ("trim", [_, _, _]) => "trim both ends",
+        ("e" | "escape", [_, _]) => "use `tojson` or `urlencode`",
         _ => return Ok(()),
     };
     let message = format!("`{name}` with these arguments is Twig, not Jinja");

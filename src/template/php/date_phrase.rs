@@ -2,7 +2,7 @@
 
 use jiff::SignedDuration;
 use jiff::civil::{Date, Time};
-use jiff::tz::TimeZone;
+use jiff::tz::{AmbiguousOffset, Offset, TimeZone};
 
 use super::Moment;
 
@@ -71,14 +71,19 @@ impl Phrase {
             Some(time) => date.to_datetime(Time::midnight()).checked_add(time).ok()?,
             None => date.to_datetime(local.time()),
         };
-        // An hour that happens twice keeps its side of the change unless the clock was set.
-        let at = match moved == local {
-            true => base.at,
-            false => base.zone.to_timestamp(moved).ok()?,
+        let at = match base.zone.to_ambiguous_timestamp(moved).offset() {
+            // In an hour that happens twice, a move keeps its side of the change, and a clock that
+            // is set takes the side that the same hour in UTC is on.
+            AmbiguousOffset::Fold { .. } => {
+                let in_utc = Offset::UTC.to_timestamp(moved).ok()?;
+                let side = if self.time.is_some() { in_utc } else { base.at };
+                base.zone.to_offset(side).to_timestamp(moved)
+            }
+            _ => base.zone.to_timestamp(moved),
         };
         let elapsed = SignedDuration::from_secs(self.seconds);
         Some(Moment {
-            at: at.checked_add(elapsed).ok()?,
+            at: at.ok()?.checked_add(elapsed).ok()?,
             ..base.clone()
         })
     }

@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::Case;
 use crate::prompt::Syntax;
-use crate::template::TemplateError;
+use crate::template::{ErrorKind, TemplateError};
 
 /// A line from tests/twig/oracle.php.
 #[derive(Deserialize)]
@@ -34,9 +34,20 @@ fn compared(lines: &str) -> impl Iterator<Item = (Answer, Result<String, Templat
     })
 }
 
+/// The linter names an unknown call where the parser stops at one, and none in a text that runs.
+fn check_uses(answer: &Answer, ours: &Result<String, TemplateError>) {
+    let unknown = super::editing::unknown(Syntax::Twig, &answer.template);
+    match ours.as_ref().map_err(|error| error.kind) {
+        Ok(_) => assert_eq!(unknown, [""; 0], "{}", answer.template),
+        Err(ErrorKind::UnknownName) => assert!(!unknown.is_empty(), "{}", answer.template),
+        Err(_) => {}
+    }
+}
+
 #[test]
 fn recorded_answers_of_real_twig_are_matched() {
     for (answer, ours) in compared(include_str!("../../../tests/twig/answers.jsonl")) {
+        check_uses(&answer, &ours);
         assert_eq!(
             ours.as_ref().ok(),
             answer.output.as_ref(),
@@ -59,6 +70,7 @@ fn no_answer_differs_silently() {
     let (mut printed, mut failed, mut silent) = (0, 0, 0);
     let mut refused: BTreeMap<String, Vec<String>> = BTreeMap::new();
     for (answer, ours) in compared(&lines) {
+        check_uses(&answer, &ours);
         match (ours, answer.output) {
             (Ok(ours), Some(twigs)) if ours == twigs => printed += 1,
             (Err(_), None) => failed += 1,

@@ -6,7 +6,7 @@ use super::expressions::{check_definable, constant};
 use super::parser::Parser;
 use super::tree::{Arrow, Bindings, Call, Expr, Include, Kind, MacroName, Name, Operator};
 use crate::template::builtins::{self, AS_HTML, Builtin, FILTERS, FUNCTIONS, SLICE, TESTS};
-use crate::template::error::{Outcome, excerpt, syntax_error};
+use crate::template::error::{Outcome, syntax_error, unknown_name};
 use crate::template::jinja::natives::{self, Native};
 use crate::template::scan::{self, Lexeme};
 
@@ -24,7 +24,7 @@ fn find(
     jinjas: &[Native],
 ) -> Outcome<&'static Builtin> {
     builtins::find(table, name.text).ok_or_else(|| {
-        let fault = syntax_error(format!("unknown {what} `{}`", excerpt(name.text)));
+        let fault = unknown_name(what, name.text);
         let fault = match jinjas.iter().any(|native| native.name() == name.text) {
             true => fault.hint("that is Jinja, not Twig"),
             false => fault,

@@ -45,7 +45,7 @@ pub fn text(before: [Option<Lexeme>; 2], text: &str, after: Lexeme) -> Box<str> 
 }
 
 /// A string, or a part of one. Escapes are C's, and any other backslash is dropped.
-pub fn string(lexeme: Lexeme) -> Outcome<Cow<'_, str>> {
+pub fn string(lexeme: Lexeme<'_>) -> Outcome<Cow<'_, str>> {
     let closer = match lexeme.kind {
         Kind::StringStart | Kind::StringMiddle => "#{",
         _ => "'",
