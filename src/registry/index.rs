@@ -109,6 +109,7 @@ impl Snapshot {
         Self {
             entries,
             gates,
+            by_name: OnceLock::new(),
             by_path: OnceLock::new(),
             clashes,
             skipped,

@@ -37,6 +37,7 @@ pub struct Snapshot {
     entries: Vec<Arc<Entry>>,
     /// One for each entry.
     gates: Vec<Gate>,
+    by_name: OnceLock<HashMap<Box<str>, usize>>,
     by_path: OnceLock<HashMap<PathBuf, usize>>,
     /// What is wrong with an entry only because of other files.
     clashes: BTreeMap<PathBuf, Vec<Diagnostic>>,
@@ -104,9 +105,9 @@ impl Snapshot {
     }
 
     fn position(&self, name: &str) -> Option<usize> {
-        self.entries
-            .binary_search_by(|entry| entry.name.as_str().cmp(name))
-            .ok()
+        let names = self.entries.iter().map(|entry| entry.name.as_str().into());
+        let index = || names.zip(0..).collect();
+        self.by_name.get_or_init(index).get(name).copied()
     }
 
     fn position_at(&self, path: &Path) -> Option<usize> {

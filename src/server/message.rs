@@ -117,7 +117,7 @@ impl Message {
     pub fn client_name(&self) -> Option<&str> {
         match &*self.method {
             method::INITIALIZE => self.params()["clientInfo"]["name"].as_str(),
-            _ => client_name(self.params()["_meta"].as_object()?),
+            _ => self.params()["_meta"]["io.modelcontextprotocol/clientInfo"]["name"].as_str(),
         }
     }
 
@@ -176,9 +176,4 @@ impl Message {
         }
         Some(())
     }
-}
-
-/// The client's name in a request's `_meta`.
-pub fn client_name(meta: &serde_json::Map<String, Value>) -> Option<&str> {
-    meta.get("io.modelcontextprotocol/clientInfo")?["name"].as_str()
 }

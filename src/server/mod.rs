@@ -8,6 +8,7 @@ mod changes;
 pub mod connect;
 mod handler;
 mod http;
+mod json;
 mod log;
 mod message;
 mod os;

@@ -6,14 +6,17 @@
 use std::borrow::Cow;
 use std::time::Instant;
 
-use rmcp::model::{ProtocolVersion, RequestId, RequestMetaObject};
+use rmcp::model::{
+    ClientCapabilities, ContentBlock, Implementation, ProgressToken, PromptMessage,
+    ProtocolVersion, RequestId, TextContent,
+};
 use serde::Deserialize;
 use serde_json::Value;
-use serde_json::value::RawValue;
 
 use super::Server;
 use super::call::{Sender, Subject};
-use super::message::{self, method};
+use super::json::{object, some_object, write_text};
+use super::message::method;
 use super::prompts::{Get, write_list};
 use crate::registry::Values;
 use crate::state::activity::Outcome;
@@ -26,67 +29,89 @@ struct Envelope<'a> {
     id: RequestId,
     #[serde(borrow)]
     method: Cow<'a, str>,
-    params: Option<&'a RawValue>,
+    #[serde(borrow, default, deserialize_with = "object")]
+    params: Params<'a>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Params {
-    name: Option<String>,
+struct Params<'a> {
+    name: Option<&'a str>,
     arguments: Option<Values>,
-    #[serde(rename = "_meta")]
-    meta: Option<RequestMetaObject>,
+    #[serde(rename = "_meta", borrow, default, deserialize_with = "object")]
+    meta: Meta<'a>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Meta<'a> {
+    #[serde(rename = "io.modelcontextprotocol/protocolVersion")]
+    revision: Option<&'a str>,
+    #[serde(
+        rename = "io.modelcontextprotocol/clientCapabilities",
+        default,
+        deserialize_with = "some_object"
+    )]
+    capabilities: Option<ClientCapabilities>,
+    #[serde(
+        rename = "io.modelcontextprotocol/clientInfo",
+        default,
+        deserialize_with = "some_object"
+    )]
+    client: Option<Implementation>,
+    #[serde(rename = "progressToken")]
+    _progress: Option<ProgressToken>,
 }
 
 /// A request that the short cut may answer.
-pub struct Plain {
+pub struct Plain<'a> {
     id: RequestId,
     /// `None` for a list.
-    name: Option<String>,
+    name: Option<&'a str>,
     values: Values,
-    meta: RequestMetaObject,
+    client_name: Option<String>,
     /// Whether it carries all that the stateless revision asks for. If not, it names no revision.
     pub is_stateless: bool,
 }
 
-impl Plain {
-    pub fn read(bytes: &[u8]) -> Option<Self> {
-        let envelope: Envelope = object(str::from_utf8(bytes).ok()?)?;
-        let params: Params = envelope
-            .params
-            .map_or_else(|| Some(Params::default()), |raw| object(raw.get()))?;
-        let (values, meta) = (
-            params.arguments.unwrap_or_default(),
-            params.meta.unwrap_or_default(),
-        );
-        let is_stateless = match meta.protocol_version() {
-            None => false,
-            Some(revision) if revision == STATELESS && meta.client_capabilities().is_some() => true,
-            Some(_) => return None,
+impl<'a> Plain<'a> {
+    pub fn read(bytes: &'a [u8]) -> Option<Self> {
+        let mut json = serde_json::Deserializer::from_str(str::from_utf8(bytes).ok()?);
+        let Envelope {
+            jsonrpc,
+            id,
+            method,
+            params,
+        } = object(&mut json).ok()?;
+        json.end().ok()?;
+        let is_stateless = match (params.meta.revision, &params.meta.capabilities) {
+            (None, _) => false,
+            (Some(revision), Some(_)) if revision == STATELESS.as_str() => true,
+            (Some(_), _) => return None,
         };
         let plain = Self {
-            id: envelope.id,
+            id,
             name: params.name,
-            values,
-            meta,
+            values: params.arguments.unwrap_or_default(),
+            client_name: params.meta.client.map(|client| client.name),
             is_stateless,
         };
-        let is_plain = envelope.jsonrpc == "2.0"
-            && envelope.method == plain.method()
+        let is_plain = jsonrpc == "2.0"
+            && method == plain.method()
             && plain.values.values().all(Value::is_string);
         is_plain.then_some(plain)
     }
 
     pub fn method(&self) -> &'static str {
-        self.name.as_ref().map_or(method::LIST, |_| method::GET)
+        self.name.map_or(method::LIST, |_| method::GET)
     }
 
     pub fn name(&self) -> Option<&str> {
-        self.name.as_deref()
+        self.name
     }
 
     pub fn client_name(&self) -> Option<&str> {
-        message::client_name(&self.meta)
+        self.client_name.as_deref()
     }
 
     /// Appends the reply to `out` and records the request, or else does neither and gives `None`.
@@ -120,30 +145,39 @@ impl Plain {
         let snapshot = server.0.library.snapshot();
         out.extend_from_slice(br#"{"jsonrpc":"2.0","id":"#);
         serde_json::to_writer(&mut *out, &self.id).ok()?;
-        out.extend_from_slice(br#","result":"#);
+        out.extend_from_slice(br#","result":{"#);
+        if self.is_stateless {
+            out.extend_from_slice(br#""resultType":"complete","#);
+        }
         if let Some(name) = self.name {
             let get = Get {
-                name,
+                name: name.to_owned(),
                 values: self.values,
                 revision,
             };
-            let mut result = get
+            let result = get
                 .attempt(&snapshot, sender.caller(), Effort::Quick)?
                 .ok()?;
-            result.result_type.take_if(|_| !self.is_stateless);
-            serde_json::to_writer(&mut *out, &result).ok()?;
+            if let Some(description) = &result.description {
+                out.extend_from_slice(br#""description":"#);
+                write_text(description, out);
+                out.push(b',');
+            }
+            out.extend_from_slice(br#""messages":["#);
+            for message in &result.messages {
+                write_message(message, out).ok()?;
+                out.push(b',');
+            }
+            out.pop_if(|last| *last == b',');
+            out.push(b']');
         } else {
-            out.push(b'{');
             if self.is_stateless {
-                out.extend_from_slice(
-                    br#""resultType":"complete","ttlMs":0,"cacheScope":"private","#,
-                );
+                out.extend_from_slice(br#""ttlMs":0,"cacheScope":"private","#);
             }
             out.extend_from_slice(br#""prompts":"#);
             write_list(&snapshot, sender.caller(), out);
-            out.push(b'}');
         }
-        out.push(b'}');
+        out.extend_from_slice(b"}}");
         Some(())
     }
 }
@@ -151,10 +185,23 @@ impl Plain {
 /// The one revision without a handshake whose replies this file knows.
 pub const STATELESS: ProtocolVersion = ProtocolVersion::V_2026_07_28;
 
-/// serde would also fill a struct from an array.
-fn object<'a, T: Deserialize<'a>>(json: &'a str) -> Option<T> {
-    json.starts_with('{')
-        .then(|| serde_json::from_str(json).ok())?
+/// Plain text, which most messages are, is written here, and other content by serde.
+fn write_message(message: &PromptMessage, out: &mut Vec<u8>) -> serde_json::Result<()> {
+    let ContentBlock::Text(TextContent {
+        text,
+        meta: None,
+        annotations: None,
+        ..
+    }) = &message.content
+    else {
+        return serde_json::to_writer(out, message);
+    };
+    out.extend_from_slice(br#"{"role":"#);
+    serde_json::to_writer(&mut *out, &message.role)?;
+    out.extend_from_slice(br#","content":{"type":"text","text":"#);
+    write_text(text, out);
+    out.extend_from_slice(b"}}");
+    Ok(())
 }
 
 #[cfg(test)]

@@ -1,113 +1,95 @@
-//! A queue that a thread of its own empties in batches, so that whoever adds to it never waits.
+//! A buffer that a thread of its own empties in batches, so that whoever adds to it never waits.
 
 use std::mem;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::Duration;
 
-/// Past this many waiting items, new ones are counted and dropped.
-const CAPACITY: usize = 32_768;
-/// The rest between batches, which is what makes them large under load.
-const PAUSE: Duration = Duration::from_millis(25);
 /// A writer can be stuck for good, on a pipe that nobody reads.
 const FLUSH_PATIENCE: Duration = Duration::from_millis(400);
 
-pub struct Spool<T>(Arc<Shared<T>>);
+pub struct Spool<B>(Arc<Shared<B>>);
 
-struct Shared<T> {
-    queue: Mutex<Queue<T>>,
+#[derive(Default)]
+struct Shared<B> {
+    queue: Mutex<Queue<B>>,
     changed: Condvar,
 }
 
-struct Queue<T> {
-    items: Vec<T>,
-    dropped: usize,
+#[derive(Default)]
+struct Queue<B> {
+    batch: B,
     due: bool,
     writing: bool,
+    hurried: bool,
     closed: bool,
 }
 
-impl<T: Send + 'static> Spool<T> {
-    /// `write` gets each batch, and how many items were dropped after it.
-    pub fn new(name: &str, write: impl FnMut(&[T], usize) + Send + 'static) -> Self {
-        let shared = Arc::new(Shared {
-            queue: Mutex::new(Queue {
-                items: Vec::new(),
-                dropped: 0,
-                due: false,
-                writing: false,
-                closed: false,
-            }),
-            changed: Condvar::new(),
-        });
+impl<B: Default + Send + 'static> Spool<B> {
+    /// `write` gets each batch and leaves it empty. The `pause` after it makes batches large under load.
+    pub fn new(name: &str, pause: Duration, write: impl FnMut(&mut B) + Send + 'static) -> Self {
+        let shared = Arc::<Shared<B>>::default();
         let theirs = Arc::clone(&shared);
-        // With no thread to be had, the queue fills up and then drops, as for a stuck writer.
-        let _ = (thread::Builder::new().name(name.to_owned())).spawn(move || theirs.run(write));
+        // Having no thread is like having a stuck writer.
+        let _ =
+            (thread::Builder::new().name(name.to_owned())).spawn(move || theirs.run(pause, write));
         Self(shared)
     }
 }
 
-impl<T> Spool<T> {
-    pub fn push(&self, item: T) {
+impl<B> Spool<B> {
+    /// `add` must keep the batch within some bound, since the writer may never come for it.
+    pub fn add(&self, add: impl FnOnce(&mut B)) {
         let mut queue = self.0.lock();
-        if queue.items.len() < CAPACITY {
-            queue.items.push(item);
-        } else {
-            queue.dropped += 1;
+        add(&mut queue.batch);
+        if !mem::replace(&mut queue.due, true) {
+            drop(queue);
+            self.0.changed.notify_all();
         }
-        self.0.wake(queue);
     }
 
-    /// Asks for a batch, even an empty one.
-    pub fn nudge(&self) {
-        self.0.wake(self.0.lock());
-    }
-
-    /// Waits, briefly, until all that was pushed has been written.
+    /// Waits, briefly, until all that was added has been written.
     pub fn flush(&self) {
-        let unfinished = |queue: &mut Queue<T>| queue.due || queue.writing;
-        drop((self.0.changed).wait_timeout_while(self.0.lock(), FLUSH_PATIENCE, unfinished));
+        let mut queue = self.0.lock();
+        queue.hurried = queue.due;
+        self.0.changed.notify_all();
+        let unfinished = |queue: &mut Queue<B>| queue.due || queue.writing;
+        drop((self.0.changed).wait_timeout_while(queue, FLUSH_PATIENCE, unfinished));
     }
 }
 
-impl<T> Drop for Spool<T> {
+impl<B> Drop for Spool<B> {
     fn drop(&mut self) {
         self.0.lock().closed = true;
         self.0.changed.notify_all();
     }
 }
 
-impl<T> Shared<T> {
-    fn lock(&self) -> MutexGuard<'_, Queue<T>> {
+impl<B> Shared<B> {
+    fn lock(&self) -> MutexGuard<'_, Queue<B>> {
         self.queue.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
 
-    fn wake(&self, mut queue: MutexGuard<'_, Queue<T>>) {
-        if !mem::replace(&mut queue.due, true) {
-            drop(queue);
-            self.changed.notify_all();
-        }
-    }
-
-    fn run(&self, mut write: impl FnMut(&[T], usize)) {
-        let mut batch = Vec::new();
+impl<B: Default> Shared<B> {
+    fn run(&self, pause: Duration, mut write: impl FnMut(&mut B)) {
+        let mut batch = B::default();
         loop {
-            let idle = |queue: &mut Queue<T>| !queue.due && !queue.closed;
+            let idle = |queue: &mut Queue<B>| !queue.due && !queue.closed;
             let woken = self.changed.wait_while(self.lock(), idle);
             let mut queue = woken.unwrap_or_else(PoisonError::into_inner);
             if !mem::take(&mut queue.due) {
                 return;
             }
-            queue.writing = true;
-            mem::swap(&mut queue.items, &mut batch);
-            let dropped = mem::take(&mut queue.dropped);
+            (queue.writing, queue.hurried) = (true, false);
+            mem::swap(&mut queue.batch, &mut batch);
             drop(queue);
 
-            write(&batch, dropped);
-            batch.clear();
-            self.lock().writing = false;
+            write(&mut batch);
+            let mut queue = self.lock();
+            queue.writing = false;
             self.changed.notify_all();
-            thread::sleep(PAUSE);
+            drop((self.changed).wait_timeout_while(queue, pause, |queue| !queue.hurried));
         }
     }
 }
@@ -119,17 +101,14 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_stuck_writer_costs_items_and_never_time() {
+    fn a_stuck_writer_holds_up_neither_adding_nor_flushing() {
         let (report, batches) = mpsc::sync_channel(0);
-        let spool = Spool::new("test", move |batch: &[usize], dropped| {
-            let _ = report.send((batch.len(), dropped));
+        let spool = Spool::new("test", Duration::ZERO, move |count: &mut usize| {
+            let _ = report.send(mem::take(count));
         });
-        let pushed = 3 * CAPACITY;
-        (0..pushed).for_each(|item| spool.push(item));
+        (0..1000).for_each(|_| spool.add(|count| *count += 1));
         spool.flush();
         drop(spool);
-        let (written, dropped): (Vec<_>, Vec<_>) = batches.iter().unzip();
-        assert!(written.iter().all(|&batch| batch <= CAPACITY));
-        assert_eq!(written.iter().chain(&dropped).sum::<usize>(), pushed);
+        assert_eq!(batches.iter().sum::<usize>(), 1000);
     }
 }

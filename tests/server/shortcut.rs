@@ -6,7 +6,8 @@ use crate::client::{Client, ERAS, Http, NEW, OLD, Reply, request};
 use crate::site::{ADMIN, PUBLIC, Site};
 
 const RICH: &str = "title: Rich\naccess: public\nmessages:\n  - role: assistant\n    content:\n      \
-    - {type: audio, data: AAAA, mimeType: audio/wav}\n      - {type: resource_link, uri: 'a://b', name: b}\n";
+    - {type: audio, data: AAAA, mimeType: audio/wav}\n      - {type: resource_link, uri: 'a://b', name: b}\n      \
+    - {type: text, text: Noted, annotations: {priority: 0.5}}\n      - {type: text, text: Plain}\n";
 
 fn pick<T: Clone>(random: &mut fastrand::Rng, items: &[T]) -> T {
     items[random.usize(..items.len())].clone()
@@ -139,6 +140,7 @@ fn over_http() {
         let (plain, unusual) = twins(&mut random, client.revision());
         let essence = |mut reply: Reply| {
             reply.headers.remove("date");
+            reply.headers.remove("content-length");
             let body = serde_json::from_str(&reply.text).unwrap_or(Value::String(reply.text));
             (reply.status, reply.headers, body)
         };

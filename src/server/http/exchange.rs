@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use bytes::Bytes;
-use http::header::{ACCEPT, CONTENT_TYPE};
-use http::{HeaderMap, HeaderName, Request, StatusCode};
+use http::header::CONTENT_TYPE;
+use http::{HeaderMap, Request, StatusCode};
 use http_body_util::{BodyExt, Full};
 use hyper::body::Incoming;
 use rmcp::model::ProtocolVersion;
@@ -12,16 +12,12 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::endpoint::{Endpoint, Visit};
-use super::label::{self, REVISION, SESSION};
+use super::label::{self, SESSION};
 use super::reply::{self, EVENT_STREAM, JSON, Refused, Response};
-use super::streams::LAST_EVENT;
 use crate::server::call::Call;
 use crate::server::message::{Message, method};
 use crate::server::shortcut::{Plain, STATELESS};
 use crate::state::activity::Outcome;
-
-const METHOD: HeaderName = HeaderName::from_static("mcp-method");
-const NAME: HeaderName = HeaderName::from_static("mcp-name");
 
 impl Endpoint {
     pub async fn post(&self, visit: &Visit, incoming: &mut Incoming) -> Result<Response, Refused> {
@@ -62,7 +58,11 @@ impl Endpoint {
         request.extensions_mut().insert(Arc::clone(&call));
         let mut response = self.rmcp.handle(request).await.map(BodyExt::boxed_unsync);
         let mut succeeded = response.status().is_success();
-        if only(response.headers(), CONTENT_TYPE) == Some(Some(JSON)) {
+        if response
+            .headers()
+            .get(CONTENT_TYPE)
+            .is_some_and(|kind| kind == JSON)
+        {
             let Ok(reply) = response
                 .body_mut()
                 .collect()
@@ -116,30 +116,46 @@ fn is_result(reply: &[u8]) -> bool {
 
 /// The request's revision, if its headers are the usual ones, which rmcp is sure to accept.
 fn plain_revision(headers: &HeaderMap, plain: &Plain) -> Option<ProtocolVersion> {
-    let (first, second) = only(headers, ACCEPT)??.split_once(',')?;
+    let [
+        mut accept,
+        mut content_type,
+        mut revision,
+        mut method,
+        mut name,
+        mut session,
+    ] = [None; 6];
+    for (header, value) in headers {
+        let seen = match header.as_str() {
+            "accept" => &mut accept,
+            "content-type" => &mut content_type,
+            "mcp-protocol-version" => &mut revision,
+            "mcp-method" => &mut method,
+            "mcp-name" => &mut name,
+            "mcp-session-id" => &mut session,
+            "last-event-id" => return None,
+            _ => continue,
+        };
+        if seen
+            .replace(str::from_utf8(value.as_bytes()).ok()?)
+            .is_some()
+        {
+            return None;
+        }
+    }
+    let (first, second) = accept?.split_once(',')?;
     let is_usual = matches!(
-        (first, second.trim_start()),
+        (first, second.trim_ascii_start()),
         (JSON, EVENT_STREAM) | (EVENT_STREAM, JSON)
-    ) && matches!(
-        only(headers, CONTENT_TYPE)??,
-        JSON | "application/json; charset=utf-8"
-    ) && only(headers, SESSION).is_some()
-        && !headers.contains_key(LAST_EVENT);
-    match is_usual.then(|| only(headers, REVISION))?? {
+    ) && matches!(content_type?, JSON | "application/json; charset=utf-8");
+    match is_usual.then_some(revision)? {
         revision if plain.is_stateless => {
             let agrees = revision? == STATELESS.as_str()
-                && only(headers, METHOD)?? == plain.method()
-                && only(headers, NAME)? == plain.name();
+                && method? == plain.method()
+                && name == plain.name()
+                && name.is_none_or(str::is_ascii);
             agrees.then_some(STATELESS)
         }
         Some(revision) => label::older_revision(revision),
         None => Some(ProtocolVersion::V_2025_03_26),
     }
-}
-
-/// A header's value, if any. The outer `None` is a header that is repeated or is not text.
-fn only(headers: &HeaderMap, name: HeaderName) -> Option<Option<&str>> {
-    let mut values = headers.get_all(name).into_iter();
-    let value = values.next().map(|value| value.to_str()).transpose().ok()?;
-    values.next().is_none().then_some(value)
 }

@@ -20,7 +20,7 @@ use crate::server::call::{Sender, Subject};
 use crate::server::changes::{Changes, NOTICE};
 use crate::state::activity::Outcome;
 
-pub const LAST_EVENT: HeaderName = HeaderName::from_static("last-event-id");
+const LAST_EVENT: HeaderName = HeaderName::from_static("last-event-id");
 /// Well inside the time after which proxies and clients give up on a silent stream.
 const KEEP_ALIVE: Duration = Duration::from_secs(25);
 const COMMENT: &str = ":\n\n";

@@ -29,12 +29,18 @@ pub enum Transport {
     Http,
 }
 
-impl fmt::Display for Transport {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
+impl Transport {
+    pub fn as_str(self) -> &'static str {
+        match self {
             Self::Stdio => "stdio",
             Self::Http => "http",
-        })
+        }
+    }
+}
+
+impl fmt::Display for Transport {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.as_str())
     }
 }
 

@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
 
 use indexmap::IndexMap;
 use jiff::Timestamp;
@@ -16,6 +17,7 @@ use crate::state::spool::Spool;
 
 /// Past this size, the file starts again with its latest requests.
 const FILE_BYTES: usize = 512 * 1024;
+const PAUSE: Duration = Duration::from_millis(200);
 const LISTED_CLIENTS: usize = 200;
 /// How many files of finished processes stay for the workbench to show.
 const KEPT_FILES: usize = 8;
@@ -25,7 +27,7 @@ type Connected = Arc<Mutex<IndexMap<Arc<Client>, usize>>>;
 
 #[derive(Clone)]
 pub struct Recorder {
-    spool: Arc<Spool<Request>>,
+    spool: Arc<Spool<VecDeque<Request>>>,
     connected: Connected,
 }
 
@@ -45,7 +47,7 @@ impl Recorder {
             connected: Arc::clone(&connected),
             listed: Vec::new(),
         };
-        let spool = Spool::new("activity", move |batch, _| {
+        let spool = Spool::new("activity", PAUSE, move |batch| {
             if journal.write(batch).is_err() {
                 // It may end in half a line now, so the next batch starts it again.
                 journal.size = FILE_BYTES;
@@ -58,14 +60,14 @@ impl Recorder {
     }
 
     pub fn record(&self, request: Request) {
-        self.spool.push(request);
+        self.spool.add(|batch| keep(batch, request));
     }
 
     /// Lists a client as connected for as long as the result lives.
     pub fn connect(&self, client: &Arc<Client>) -> Presence {
         let mut connected = (self.connected.lock()).unwrap_or_else(PoisonError::into_inner);
         *connected.entry(Arc::clone(client)).or_default() += 1;
-        self.spool.nudge();
+        self.spool.add(|_| {});
         Presence(self.clone(), Arc::clone(client))
     }
 
@@ -84,7 +86,7 @@ impl Drop for Presence {
             Some(streams) if *streams > 1 => *streams -= 1,
             _ => drop(connected.shift_remove(client)),
         }
-        recorder.spool.nudge();
+        recorder.spool.add(|_| {});
     }
 }
 
@@ -100,18 +102,15 @@ struct Journal {
 }
 
 impl Journal {
-    fn write(&mut self, batch: &[Request]) -> io::Result<()> {
-        // Under load, most of a batch would leave the file before anyone could read it.
-        let batch = &batch[batch.len().saturating_sub(KEPT_REQUESTS)..];
-        let excess = (self.latest.len() + batch.len()).saturating_sub(KEPT_REQUESTS);
-        self.latest.drain(..excess);
-        self.latest.extend(batch.iter().cloned());
-
+    fn write(&mut self, batch: &mut VecDeque<Request>) -> io::Result<()> {
         let connected = (self.connected.lock()).unwrap_or_else(PoisonError::into_inner);
         let clients: Vec<_> = connected.keys().take(LISTED_CLIENTS).cloned().collect();
         drop(connected);
-        let news = encode((clients != self.listed).then_some(&clients), batch)?;
+        let news = encode((clients != self.listed).then_some(&clients), &*batch)?;
         self.listed = clients;
+        batch
+            .drain(..)
+            .for_each(|request| keep(&mut self.latest, request));
 
         match &mut self.file {
             Some(file) if self.size + news.len() < FILE_BYTES => {
@@ -140,6 +139,14 @@ impl Journal {
             let _ = fs::remove_file(path);
         }
     }
+}
+
+/// Under load, older requests would leave the file before anyone could read them.
+fn keep(latest: &mut VecDeque<Request>, request: Request) {
+    if latest.len() == KEPT_REQUESTS {
+        latest.pop_front();
+    }
+    latest.push_back(request);
 }
 
 fn encode<'a>(
