@@ -57,6 +57,10 @@ impl Menu {
         self
     }
 
+    pub fn tries_themes(&self) -> bool {
+        self.theme.is_some()
+    }
+
     pub fn has_boxes(&self) -> bool {
         matches!(
             self.picker.selected(),

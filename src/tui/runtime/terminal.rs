@@ -8,8 +8,11 @@ use std::{env, fs, panic, thread};
 use crossterm::clipboard::CopyToClipboard;
 use crossterm::event::{DisableBracketedPaste, EnableBracketedPaste};
 use crossterm::style::{Print, force_color_output};
-use crossterm::terminal::{self, EnterAlternateScreen, LeaveAlternateScreen};
-use crossterm::{cursor, execute};
+use crossterm::terminal::{
+    self, BeginSynchronizedUpdate, EndSynchronizedUpdate, EnterAlternateScreen,
+    LeaveAlternateScreen,
+};
+use crossterm::{cursor, execute, queue};
 use ratatui::backend::CrosstermBackend;
 use ratatui::{Frame, Terminal};
 
@@ -55,7 +58,10 @@ impl Screen {
     }
 
     pub fn draw(&mut self, view: impl FnOnce(&mut Frame)) -> io::Result<()> {
-        self.terminal.draw(view).map(drop)
+        // So the terminal shows a frame whole, and the cursor never wanders across it.
+        queue!(self.terminal.backend_mut(), BeginSynchronizedUpdate)?;
+        self.terminal.draw(view)?;
+        execute!(self.terminal.backend_mut(), EndSynchronizedUpdate)
     }
 
     /// Has the next frame drawn in full.
@@ -96,6 +102,7 @@ impl Drop for Screen {
 fn release() {
     execute!(
         io::stdout(),
+        EndSynchronizedUpdate,
         Print(MOUSE_OFF),
         DisableBracketedPaste,
         LeaveAlternateScreen,

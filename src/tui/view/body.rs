@@ -101,7 +101,7 @@ pub fn draw(canvas: &mut Canvas, app: &App, area: Rect) {
         let words = if app.editing {
             "Write the prompt here".to_owned()
         } else {
-            format!("Empty; {} edits it", app.key(Command::Edit))
+            format!("Empty. Press {} to write it.", app.key(Command::Edit))
         };
         canvas.write(text, &[(&words, Ink::Muted)]);
     }

@@ -92,6 +92,12 @@ impl Canvas<'_> {
         self.buffer.set_style(area, self.theme.base());
     }
 
+    /// Makes what is drawn so far recede behind a dialog.
+    pub fn fade(&mut self, area: Rect) {
+        self.buffer.set_style(area, self.theme.base());
+        self.tint(area, Ink::Muted);
+    }
+
     pub fn tint(&mut self, area: Rect, ink: Ink) {
         self.buffer.set_style(area, self.theme.style(ink));
     }

@@ -1,5 +1,6 @@
 //! The bottom row: the keys that work here and now, under any notice.
 
+use crossterm::event::KeyCode;
 use ratatui::layout::Rect;
 
 use super::canvas::{Canvas, Cut, height, padded, width};
@@ -57,16 +58,20 @@ fn hint(app: &App, command: Command) -> Option<(String, &'static str)> {
         .keymap
         .keys(command)
         .find(|key| app.meaning(*key) == Some(command))?;
+    let key = match key.code {
+        KeyCode::Down if !key.shift => "↑↓".to_owned(),
+        _ => key.to_string(),
+    };
     let label = match (command, &app.overlay) {
+        (Next, _) => "choose",
+        (Down, _) => "scroll",
         (Copy, Some(Overlay::Form(..))) => "cancel",
         (Confirm, Some(Overlay::Find(..))) => "next",
         (Open, Some(Overlay::Traffic(_))) => "preview as that caller",
         (Open, Some(Overlay::Items(Items::Examples, _))) => "use",
         _ => command.spec().label,
     };
-    app.obstacle(command)
-        .is_none()
-        .then(|| (key.to_string(), label))
+    app.obstacle(command).is_none().then(|| (key, label))
 }
 
 /// The commands worth offering, most useful first, and those that are offered however narrow the screen.
@@ -79,22 +84,22 @@ fn offered(app: &App) -> (Vec<Command>, &'static [Command]) {
     let (commands, last): (&[Command], &[Command]) = match &app.overlay {
         Some(Overlay::Question(_)) => (&[], &[]),
         Some(Overlay::Filter | Overlay::Find(..) | Overlay::Menu(_) | Overlay::Completion(..)) => {
-            (&[Confirm, Next, Previous], &[Back])
+            (&[Confirm, Next], &[Back])
         }
         Some(Overlay::Form(form, _)) if form.takes_lines() => {
             (&[Confirm, NextField, NewLine, HandOff, Save, Copy], &[Back])
         }
         Some(Overlay::Form(..)) => (&[Confirm, NextField, Save, Copy], &[Back]),
         Some(Overlay::Reading(Reading { copy: Some(_), .. })) => (&[Yank, Down, PageDown], &[Back]),
-        Some(Overlay::Reading(_)) => (&[Down, Up, PageDown], &[Back]),
+        Some(Overlay::Reading(_)) => (&[Down, PageDown], &[Back]),
         Some(Overlay::Items(..)) => (&items, &[Back]),
-        Some(Overlay::Compare) => (&[Down, Up, Wire, Groups, Values, Edit], &[Back, Help]),
+        Some(Overlay::Compare) => (&[Down, Wire, Groups, Values, Edit], &[Back, Help]),
         Some(Overlay::Traffic(_)) => (&[Open, Server, Connect], &[Back, Help]),
         None if app.editing => (
             &[Save, Undo, Find, Complete, HandOff, Redo, Palette],
             &[Back, Help],
         ),
-        None if app.list.is_bare() => (&[Starter, New, Theme], &[Help, Quit]),
+        None if app.list.is_bare() => (&[New, Theme], &[Help, Quit]),
         None if app.pane == Pane::Arguments => (&items, &[Back, Help]),
         None if app.pane == Pane::Preview => (
             &[Down, Wire, Yank, Persona, Groups, Compare, Client, Zoom],

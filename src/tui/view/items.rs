@@ -36,7 +36,7 @@ pub fn arguments(canvas: &mut Canvas, app: &App, area: Rect) {
         let words = match document.lacks(Items::Arguments.field()) {
             Some(reason) => format!("None: {reason}"),
             None if document.is_code() => "None".to_owned(),
-            None => format!("None; {} declares one", app.key(Command::Arguments)),
+            None => format!("None. Press {} to add one.", app.key(Command::Arguments)),
         };
         return canvas.page(padded(inside), &Page::of(words, Ink::Muted));
     }

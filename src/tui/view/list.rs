@@ -4,9 +4,13 @@ use ratatui::layout::Rect;
 
 use super::canvas::{Canvas, Cut, padded};
 use crate::access::{Gate, Persona};
-use crate::tui::app::{App, Overlay, Pane};
+use crate::tui::app::{App, Document, Overlay, Pane};
 use crate::tui::theme::Ink;
+use crate::tui::widget::Page;
 use crate::tui::work::Row;
+
+/// From this height on, the open prompt is described under the list.
+const ROOMY: u16 = 12;
 
 pub fn draw(canvas: &mut Canvas, app: &App, area: Rect) {
     let list = &app.list;
@@ -25,6 +29,14 @@ pub fn draw(canvas: &mut Canvas, app: &App, area: Rect) {
     match app.drafts().count() {
         0 => {}
         count => canvas.caption(area, &[(&format!("{count} unsaved"), Ink::Warning)]),
+    }
+
+    if inside.height >= ROOMY {
+        draw_about(
+            canvas,
+            app,
+            padded(inside.cut_bottom(inside.height / 5 + 1)),
+        );
     }
 
     let typing = matches!(app.overlay, Some(Overlay::Filter));
@@ -49,6 +61,21 @@ pub fn draw(canvas: &mut Canvas, app: &App, area: Rect) {
             .for_each(|row| draw_row(canvas, app, row, line));
     }
     canvas.scrollbar(inside, shown, list.len());
+}
+
+/// What a client's own list shows of the open prompt.
+fn draw_about(canvas: &mut Canvas, app: &App, mut area: Rect) {
+    let Some(prompt) = app.document().and_then(Document::prompt) else {
+        return;
+    };
+    let mut page = Page::of(prompt.title.as_deref().unwrap_or_default(), Ink::Strong);
+    page.line(
+        prompt.description.as_deref().unwrap_or("No description"),
+        Ink::Muted,
+    );
+    canvas.rule(area.cut_top(1));
+    area.width += 1;
+    canvas.page(area, &page);
 }
 
 /// The tag says who is served the saved file, whatever a draft would make of it.

@@ -45,6 +45,19 @@ pub fn draw(app: &App, frame: &mut Frame) {
         _ if app.list.is_bare() => welcome::draw(&mut canvas, app, area),
         _ => regions.panes = panes(&mut canvas, app, area),
     }
+    match &app.overlay {
+        // These show their effect on the panes.
+        Some(Overlay::Form(_, purpose)) if purpose.is_live() => {}
+        Some(Overlay::Menu(menu)) if menu.tries_themes() => {}
+        Some(
+            Overlay::Form(..)
+            | Overlay::Menu(_)
+            | Overlay::Question(_)
+            | Overlay::Reading(_)
+            | Overlay::Items(..),
+        ) => canvas.fade(area),
+        _ => {}
+    }
     regions.dialog = match &app.overlay {
         Some(Overlay::Compare | Overlay::Traffic(_)) => area,
         Some(Overlay::Completion(picker, _)) => dialog::completion(&mut canvas, picker, area),

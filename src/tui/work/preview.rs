@@ -1,6 +1,6 @@
 //! The preview: the server's own call, made on the library with the draft laid over it.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
@@ -71,6 +71,7 @@ pub struct Column {
 struct Subject {
     snapshot: Arc<Snapshot>,
     path: PathBuf,
+    is_draft: bool,
     values: Values,
     /// Says how a partial is being shown.
     remark: Option<String>,
@@ -78,8 +79,8 @@ struct Subject {
 
 impl Subject {
     fn of(request: &Request, snapshot: &Arc<Snapshot>) -> Result<Self, Diagnostic> {
-        let source = &request.source;
-        let snapshot = if request.is_draft {
+        let (source, is_draft) = (&request.source, request.is_draft);
+        let snapshot = if is_draft {
             snapshot.with_draft(&source.draft()?).into()
         } else {
             snapshot.clone()
@@ -93,6 +94,7 @@ impl Subject {
             return Ok(Self {
                 snapshot,
                 path: source.path.clone(),
+                is_draft,
                 values,
                 remark: None,
             });
@@ -107,6 +109,7 @@ impl Subject {
             return Ok(Self {
                 snapshot,
                 path: entry.path.clone(),
+                is_draft,
                 values,
                 remark: Some(format!("Shown in {}, which includes it", entry.name)),
             });
@@ -122,6 +125,7 @@ impl Subject {
         Ok(Self {
             snapshot: snapshot.with_draft(&alone).into(),
             path: alone.path,
+            is_draft,
             values: Values::new(),
             remark,
         })
@@ -314,7 +318,7 @@ fn column(
                 .filter(|(allowed, _)| !allowed)
                 .map(|(_, reason)| reason);
             (
-                refusal_page(&caller, refusal, reason, &subject.snapshot, &subject.path),
+                refusal_page(&caller, refusal, reason, subject),
                 String::new(),
             )
         }
@@ -330,20 +334,24 @@ fn refusal_page(
     caller: &Caller,
     refusal: &Refusal,
     reason: Option<String>,
-    snapshot: &Snapshot,
-    path: &Path,
+    subject: &Subject,
 ) -> Page {
     let Some(reason) = reason else {
         let mut page = Page::of(format!("Refused for {caller}, who is told:"), Ink::Error);
         page.paragraph(&refusal.message, Ink::Text);
         return page;
     };
-    let entry = snapshot.entry_at(path);
+    let snapshot = &subject.snapshot;
+    let entry = snapshot.entry_at(&subject.path);
     let gate = entry.map_or(&Gate::Broken, |entry| snapshot.gate(entry));
     let mut page = match gate.level() {
         Some(_) => Page::of(format!("Refused: hidden from {caller}"), Ink::Warning),
         None => Page::of(
-            "Refused: served to nobody",
+            if subject.is_draft {
+                "Saved like this, it is served to nobody"
+            } else {
+                "Refused: served to nobody"
+            },
             if *gate == Gate::Broken {
                 Ink::Error
             } else {
@@ -366,13 +374,15 @@ fn refusal_page(
             problem,
         );
     }
-    page.paragraph(
-        format!(
-            "It is not in this caller's list, and asking for it gives “{}”.",
-            refusal.message
-        ),
-        Ink::Muted,
-    );
+    if gate.level().is_some() {
+        page.paragraph(
+            format!(
+                "It is not in this caller's list, and asking for it gives “{}”.",
+                refusal.message
+            ),
+            Ink::Muted,
+        );
+    }
     page
 }
 
