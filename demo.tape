@@ -24,7 +24,7 @@ Sleep 2.5s
 
 # Edit: the preview follows each key, and arguments complete.
 Type "e"
-End
+Ctrl+E
 Type " Stay close to {{ args."
 Sleep 1s
 Tab
@@ -51,7 +51,7 @@ Enter
 Sleep 2.5s
 Escape
 Sleep 300ms
-Home
+PageUp
 
 # Serve it.
 Type "s"
