@@ -146,7 +146,19 @@ impl Document {
     }
 
     fn highlight(&mut self) {
-        let tokens = template::highlight(self.syntax(), self.editor.text());
+        let (syntax, text, cursor) = (self.syntax(), self.editor.text(), self.editor.cursor());
+        let mut tokens = template::highlight(syntax, text);
+        // A tag that is still being typed would take the colour from all the text after it.
+        if tokens
+            .iter()
+            .any(|(range, token)| *token == Token::Error && range.start < cursor)
+        {
+            tokens = template::highlight(syntax, &text[..cursor]);
+            let rest = template::highlight(syntax, &text[cursor..]).into_iter();
+            tokens.extend(
+                rest.map(|(range, token)| (range.start + cursor..range.end + cursor, token)),
+            );
+        }
         self.highlights = tokens
             .into_iter()
             .map(|(range, token)| Mark {

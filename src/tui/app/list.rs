@@ -18,6 +18,8 @@ pub struct List {
     pub typed: Editor,
     /// Whether `typed` is looked for in the prompts' text, and not in their names.
     pub in_text: bool,
+    /// How many errors loading the library found, in any of its files.
+    pub errors: usize,
 }
 
 impl List {
@@ -41,6 +43,11 @@ impl List {
                 Row::Other { path, name },
             );
         }
+        self.errors = snapshot
+            .diagnostics()
+            .iter()
+            .filter(|found| found.is_error())
+            .count();
         self.all = prompts.into_iter().chain(partials).collect();
     }
 

@@ -94,7 +94,7 @@ async fn follow_library(library: Library, post: Post) {
         )));
     }
     while snapshots.changed().await.is_ok() {
-        post.event(Event::Library(snapshots.borrow_and_update().clone()));
+        post.send(Message::Changed);
     }
 }
 

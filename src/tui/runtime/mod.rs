@@ -57,6 +57,8 @@ pub struct StdioClient {
 
 enum Message {
     Event(Event),
+    /// The library has published a snapshot.
+    Changed,
     Interrupt,
     Stop,
 }
@@ -148,7 +150,15 @@ impl Workbench {
                 Message::Stop => return Ok(()),
                 Message::Interrupt if Instant::now() >= self.deaf_until => return Ok(()),
                 Message::Interrupt => {}
-                Message::Event(event) => {
+                Message::Changed => {
+                    message = Message::Event(Event::Library(self.library.snapshot()));
+                    continue;
+                }
+                Message::Event(mut event) => {
+                    // Snapshots are taken here alone, so that the app never gets an older one after a newer.
+                    if let Event::Done(_, snapshot) = &mut event {
+                        *snapshot = self.library.snapshot();
+                    }
                     behind.get_or_insert_with(Instant::now);
                     for effect in self.app.update(event) {
                         if self.perform(effect, workers, host)?.is_break() {

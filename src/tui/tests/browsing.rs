@@ -143,7 +143,10 @@ fn the_problems_list_jumps_to_each_finding() {
         .sees("access: public");
     bench
         .outside("cuedeck.yaml", "grups: {}\n")
-        .keys("<esc>!grups<enter>");
+        .keys("<esc>")
+        .sees("2 errors")
+        .sees("! problems")
+        .keys("!grups<enter>");
     assert_eq!(bench.handed.as_deref(), Some("cuedeck.yaml"));
 }
 

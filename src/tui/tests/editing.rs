@@ -92,7 +92,6 @@ fn one_key_declares_an_argument_that_the_body_uses() {
 }
 
 #[test]
-#[ignore = "needs the Twig engine"]
 fn twig_in_a_jinja_body_offers_the_switch() {
     let mut bench = Bench::site();
     bench

@@ -25,7 +25,6 @@ const GEMINI: (&str, &str) = (
 const FABRIC: (&str, &str) = ("fix/system.md", "Describe the input.\n");
 
 #[test]
-#[ignore = "a new Drupal file cannot be written yet"]
 fn an_edit_changes_that_much_of_the_file_and_a_new_prompt_takes_the_folders_format() {
     for ((path, text), new) in [
         (DRUPAL, "mcp_server.mcp_prompt_config.extra.yml"),
@@ -82,7 +81,6 @@ fn a_placeholder_declares_its_argument_as_it_is_typed() {
 }
 
 #[test]
-#[ignore = "needs the Twig engine"]
 fn twig_is_highlighted_and_completed_in_a_total_cms_folder() {
     let mut bench = Bench::with(&[TOTAL_CMS]);
     bench

@@ -47,8 +47,11 @@ pub fn draw(canvas: &mut Canvas, app: &App, area: Rect) {
         canvas.input(row, query, "", true);
     }
 
+    // A word that is being completed is not yet a mistake.
+    let completing = matches!(app.overlay, Some(Overlay::Completion(..)));
     let findings = app
         .current_preview()
+        .filter(|_| !completing)
         .map_or(&[][..], |preview| &preview.findings);
     if let Some(page) = problem(app, document, findings) {
         let mut strip = inside.cut_bottom(

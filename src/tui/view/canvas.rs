@@ -95,7 +95,7 @@ impl Canvas<'_> {
     /// Makes what is drawn so far recede behind a dialog.
     pub fn fade(&mut self, area: Rect) {
         self.buffer.set_style(area, self.theme.base());
-        self.tint(area, Ink::Muted);
+        self.tint(area, Ink::Border);
     }
 
     pub fn tint(&mut self, area: Rect, ink: Ink) {

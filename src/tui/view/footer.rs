@@ -63,10 +63,12 @@ fn hint(app: &App, command: Command) -> Option<(String, &'static str)> {
         _ => key.to_string(),
     };
     let label = match (command, &app.overlay) {
+        (Next, Some(Overlay::Find(..))) => "previous, next",
         (Next, _) => "choose",
         (Down, _) => "scroll",
         (Copy, Some(Overlay::Form(..))) => "cancel",
         (Confirm, Some(Overlay::Find(..))) => "next",
+        (Confirm, Some(Overlay::Completion(..))) => "complete",
         (Open, Some(Overlay::Traffic(_))) => "preview as that caller",
         (Open, Some(Overlay::Items(Items::Examples, _))) => "use",
         _ => command.spec().label,
@@ -90,8 +92,8 @@ fn offered(app: &App) -> (Vec<Command>, &'static [Command]) {
             (&[Confirm, NextField, NewLine, HandOff, Save, Copy], &[Back])
         }
         Some(Overlay::Form(..)) => (&[Confirm, NextField, Save, Copy], &[Back]),
-        Some(Overlay::Reading(Reading { copy: Some(_), .. })) => (&[Yank, Down, PageDown], &[Back]),
-        Some(Overlay::Reading(_)) => (&[Down, PageDown], &[Back]),
+        Some(Overlay::Reading(Reading { copy: Some(_), .. })) => (&[Yank, Down], &[Back]),
+        Some(Overlay::Reading(_)) => (&[Down], &[Back]),
         Some(Overlay::Items(..)) => (&items, &[Back]),
         Some(Overlay::Compare) => (&[Down, Wire, Groups, Values, Edit], &[Back, Help]),
         Some(Overlay::Traffic(_)) => (&[Open, Server, Connect], &[Back, Help]),
@@ -119,6 +121,10 @@ fn offered(app: &App) -> (Vec<Command>, &'static [Command]) {
         .position(|command| several && *command == Edit)
     {
         commands.insert(edit + 1, Messages);
+    }
+    if app.list.errors > 0 && commands.last() == Some(&Palette) && !app.editing {
+        commands.retain(|command| *command != Problems);
+        commands.insert(1, Problems);
     }
     (commands, last)
 }

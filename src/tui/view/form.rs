@@ -101,7 +101,11 @@ fn guidance(form: &Form) -> Page {
             Page::of(format!("{} ← → change it.", field.help).trim(), Ink::Muted)
         }
         (_, _, Control::Menu { .. }) => Page::of(
-            format!("{} Space lists the choices.", field.help).trim(),
+            format!(
+                "{} Space lists the choices; ← → step through them.",
+                field.help
+            )
+            .trim(),
             Ink::Muted,
         ),
         _ => Page::of(&field.help, Ink::Muted),

@@ -19,6 +19,9 @@ pub fn draw(canvas: &mut Canvas, app: &App, row: Rect) -> [Rect; 3] {
     let needed = 3 + names.iter().map(|(name, _)| width(name)).sum::<u16>();
 
     let http = match &app.url {
+        Some(url) if needed + width(&app.place.name) + width(url) + 24 <= row.width => {
+            (format!("● {url}"), Ink::Good)
+        }
         Some(url) => (
             format!(
                 "● http :{}",

@@ -19,7 +19,7 @@ pub fn arguments(canvas: &mut Canvas, app: &App, area: Rect) {
         document.and_then(|document| Some(&document.prompt()?.examples[document.example()?].name));
     let inside = super::pane(canvas, app, Pane::Arguments, area, "Arguments", &[]);
     if let Some(name) = example.filter(|name| !name.is_empty()) {
-        canvas.caption(area, &[("example ", Ink::Muted), (name, Ink::Muted)]);
+        canvas.caption(area, &[("example: ", Ink::Muted), (name, Ink::Muted)]);
     }
     let Some((document, prompt)) =
         document.and_then(|document| Some((document, document.prompt()?)))

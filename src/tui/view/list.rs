@@ -26,10 +26,28 @@ pub fn draw(canvas: &mut Canvas, app: &App, area: Rect) {
         "Prompts",
         &[(&count, Ink::Muted)],
     );
-    match app.drafts().count() {
-        0 => {}
-        count => canvas.caption(area, &[(&format!("{count} unsaved"), Ink::Warning)]),
-    }
+    let errors = match list.errors {
+        0 => String::new(),
+        1 => "1 error".to_owned(),
+        count => format!("{count} errors"),
+    };
+    let unsaved = match app.drafts().count() {
+        0 => String::new(),
+        count => format!("{count} unsaved"),
+    };
+    let gap = if errors.is_empty() || unsaved.is_empty() {
+        ""
+    } else {
+        " · "
+    };
+    canvas.caption(
+        area,
+        &[
+            (&errors, Ink::Error),
+            (gap, Ink::Muted),
+            (&unsaved, Ink::Warning),
+        ],
+    );
 
     if inside.height >= ROOMY {
         draw_about(

@@ -33,7 +33,9 @@ pub fn compare(canvas: &mut Canvas, app: &App, area: Rect) {
         let column = app.column(persona);
         let name = column.map_or(persona.to_string(), |column| column.caller.to_string());
         let focused = persona == app.persona;
-        let (verdict, ink) = column.map_or(("", Ink::Text), |column| column.verdict);
+        let (verdict, ink) = column.map_or(("", Ink::Text), |column| {
+            (&column.verdict.0, column.verdict.1)
+        });
         let title = [
             (
                 name.as_str(),

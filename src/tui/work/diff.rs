@@ -1,7 +1,7 @@
 //! How texts differ: a draft from its file, and one persona's result from another's.
 
 use std::ops::Range;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use similar::{ChangeTag, TextDiff};
 
@@ -34,19 +34,32 @@ pub fn lines(page: &mut Page, old: &str, new: &str) {
 /// Marks the words of `text` that any of the `others` lacks.
 pub fn words<'a>(text: &str, others: impl Iterator<Item = &'a str>) -> Vec<Mark> {
     let mut ranges: Vec<Range<usize>> = Vec::new();
+    let deadline = Instant::now() + PATIENCE;
     for other in others.filter(|other| *other != text) {
+        // Lines first, or a new line would be marked from the middle of its neighbour.
+        let lines = TextDiff::configure()
+            .deadline(deadline)
+            .diff_lines(other, text);
         let mut at = 0;
-        let diff = TextDiff::configure()
-            .timeout(PATIENCE)
-            .diff_words(other, text);
-        for change in diff
-            .iter_all_changes()
-            .filter(|change| change.tag() != ChangeTag::Delete)
-        {
-            let range = at..at + change.value().len();
-            at = range.end;
-            if change.tag() == ChangeTag::Insert {
-                ranges.push(range);
+        for step in lines.ops() {
+            let old: String = step
+                .old_range()
+                .filter_map(|line| lines.old_slice(line))
+                .collect();
+            let new: String = step
+                .new_range()
+                .filter_map(|line| lines.new_slice(line))
+                .collect();
+            let words = TextDiff::configure()
+                .deadline(deadline)
+                .diff_words(&old, &new);
+            for change in words
+                .iter_all_changes()
+                .filter(|change| change.tag() != ChangeTag::Delete)
+            {
+                let range = at..at + change.value().len();
+                at = range.end;
+                ranges.extend((change.tag() == ChangeTag::Insert).then_some(range));
             }
         }
     }

@@ -63,7 +63,7 @@ pub struct Column {
     /// Empty where nothing was rendered.
     pub size: String,
     /// How it stands to the other columns.
-    pub verdict: (&'static str, Ink),
+    pub verdict: (String, Ink),
     pub differences: Vec<Mark>,
 }
 
@@ -251,7 +251,7 @@ impl Column {
             pager: page.into(),
             notes: Page::default(),
             size: String::new(),
-            verdict: ("refused", Ink::Error),
+            verdict: ("refused".to_owned(), Ink::Error),
             differences: Vec::new(),
         }
     }
@@ -388,19 +388,21 @@ fn refusal_page(
 
 /// Marks what differs among the callers who get the prompt.
 fn compare(columns: &mut [Column]) {
-    let served = |column: &Column| !column.size.is_empty();
-    let texts: Vec<String> = columns
-        .iter()
-        .filter(|column| served(column))
-        .map(|column| column.pager.page.text.clone())
+    let mut served: Vec<&mut Column> = columns
+        .iter_mut()
+        .filter(|column| !column.size.is_empty())
         .collect();
-    for column in columns.iter_mut().filter(|column| served(column)) {
+    let texts: Vec<(Persona, String)> = served
+        .iter()
+        .map(|column| (column.caller.persona(), column.pager.page.text.clone()))
+        .collect();
+    for (index, column) in served.iter_mut().enumerate() {
         let text = &column.pager.page.text;
-        column.differences = diff::words(text, texts.iter().map(String::as_str));
-        column.verdict = match texts.iter().all(|other| other == text) {
-            true if texts.len() == 1 => ("allowed", Ink::Good),
-            true => ("same", Ink::Good),
-            false => ("differs", Ink::Warning),
+        column.differences = diff::words(text, texts.iter().map(|(_, text)| text.as_str()));
+        column.verdict = match texts[..index].iter().find(|(_, other)| other == text) {
+            Some((persona, _)) => (format!("same as {persona}"), Ink::Muted),
+            None if index == 0 => ("allowed".to_owned(), Ink::Good),
+            None => ("differs".to_owned(), Ink::Warning),
         };
     }
 }
