@@ -16,6 +16,9 @@ mod native;
 mod notation;
 pub mod totalcms;
 
+#[cfg(test)]
+mod tests;
+
 use std::fmt;
 use std::path::Path;
 

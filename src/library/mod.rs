@@ -8,6 +8,9 @@ mod walk;
 mod watch;
 mod write;
 
+#[cfg(test)]
+mod tests;
+
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicUsize;
