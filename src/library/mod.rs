@@ -3,6 +3,7 @@
 mod edit;
 mod os;
 mod scan;
+mod settle;
 mod starter;
 mod walk;
 mod watch;

@@ -14,12 +14,9 @@ use notify::{
 use super::Library;
 use super::os::Stamp;
 use super::scan::Scan;
+use super::settle::Burst;
 use crate::format::layout::Layout;
 
-/// Writes have settled once there has been none for this long, and no file is left open.
-const QUIET: Duration = Duration::from_millis(10);
-/// Writes that never settle are published this often.
-const PATIENCE: Duration = Duration::from_millis(600);
 /// No event tells of a swapped link above the library, so its place is checked this often.
 const PLACE_CHECK: Duration = Duration::from_millis(250);
 
@@ -86,10 +83,7 @@ struct State {
     watched: HashMap<PathBuf, bool>,
     layout: Layout,
     linked: HashSet<PathBuf>,
-    /// Files that were written to and not yet closed.
-    open: HashSet<PathBuf>,
-    /// When the first and the latest change that is not yet published came.
-    pending: Option<(Instant, Instant)>,
+    pending: Option<Burst>,
     stopped: bool,
 }
 
@@ -98,50 +92,54 @@ impl Follower {
         let library = self.library.clone();
         self.follow(&library.latest_scan());
         while !self.state.stopped {
-            let due = self
-                .state
-                .pending
-                .map(|(first, latest)| match self.state.open.is_empty() {
-                    true => (first + PATIENCE).min(latest + QUIET),
-                    false => first + PATIENCE,
-                });
+            let due = self.state.pending.as_ref().map(Burst::due);
             let wait = due.map_or(PLACE_CHECK, |due| {
                 due.saturating_duration_since(Instant::now())
             });
+            // A folder that the system would not watch has to be looked at unasked.
+            let is_blind = || self.state.watched.values().any(|ok| !ok);
             match (!wait.is_zero()).then(|| self.signals.recv_timeout(wait)) {
                 Some(Ok(signal)) => self.note(signal),
                 Some(Err(RecvTimeoutError::Disconnected)) => return,
-                _ if due.is_some() => library.reload_if(|scan| self.has_settled(scan)),
-                // A folder that the system would not watch has to be looked at unasked.
-                _ if place_of(library.root()) != self.place
-                    || self.state.watched.values().any(|ok| !ok) =>
-                {
-                    self.touch()
-                }
+                _ if due.is_some() => self.look(&library),
+                _ if place_of(library.root()) != self.place || is_blind() => _ = self.touch(),
                 _ => {}
             }
         }
     }
 
-    fn touch(&mut self) {
-        let now = Instant::now();
-        self.state.pending = Some((self.state.pending.map_or(now, |(first, _)| first), now));
+    fn touch(&mut self) -> &mut Burst {
+        let burst = self.state.pending.get_or_insert_with(Burst::new);
+        burst.latest = Instant::now();
+        burst
     }
 
-    /// Whether nothing changed while `scan` ran, or there is no more waiting for that.
-    fn has_settled(&mut self, scan: &Scan) -> bool {
-        let since = self.state.pending.take().map(|(first, _)| first);
-        self.state.open.clear();
-        while let Ok(signal) = self.signals.try_recv() {
-            self.note(signal);
+    /// Scans, and publishes unless the folder was still changing meanwhile.
+    fn look(&mut self, library: &Library) {
+        let root = library.root().canonicalize().unwrap_or_default();
+        let Some(burst) = &mut self.state.pending else {
+            return;
+        };
+        let (latest, git) = (burst.latest, burst.git_at_rest(&root));
+        burst.postpone();
+        if git.is_none() {
+            return;
         }
-        let settled =
-            self.state.pending.is_none() || since.is_none_or(|since| since.elapsed() >= PATIENCE);
-        self.follow(scan);
-        if let (false, Some(since), Some((first, _))) = (settled, since, &mut self.state.pending) {
-            *first = since;
-        }
-        settled
+        library.reload_if(|scan| {
+            while let Ok(signal) = self.signals.try_recv() {
+                self.note(signal);
+            }
+            let Some(burst) = &self.state.pending else {
+                return true;
+            };
+            let unchanged = burst.latest == latest;
+            let settled = (unchanged || burst.is_overdue()) && burst.git_at_rest(&root) == git;
+            if settled {
+                self.state.pending = (!unchanged).then(Burst::new);
+            }
+            self.follow(scan);
+            settled
+        });
     }
 
     /// Watches the folders that `scan` went through. A new one may have changed unseen until now.
@@ -180,33 +178,43 @@ impl Follower {
             Signal::Event(Ok(event)) if !event.need_rescan() => event,
             Signal::Event(_) => {
                 self.forget(|_| true);
-                return self.touch();
+                self.touch();
+                return;
             }
         };
         for path in event.paths {
-            match event.kind {
-                EventKind::Modify(ModifyKind::Data(_)) | EventKind::Access(_)
-                    if !self.is_read(&path) =>
-                {
-                    continue;
-                }
-                // Only Linux tells of the close.
-                EventKind::Modify(ModifyKind::Data(_)) if cfg!(target_os = "linux") => {
-                    drop(self.state.open.insert(path))
-                }
-                EventKind::Access(AccessKind::Close(AccessMode::Write)) => {
-                    drop(self.state.open.remove(&path))
-                }
-                EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(_)) => {
-                    self.state.open.remove(&path);
-                    // Another folder may take its place, and its watch does not carry over.
-                    if self.state.watched.contains_key(&path) {
-                        self.forget(|folder| folder.starts_with(&path));
-                    }
-                }
-                _ => {}
+            let (is_read, is_watched) =
+                (self.is_read(&path), self.state.watched.contains_key(&path));
+            if !is_read
+                && matches!(
+                    event.kind,
+                    EventKind::Modify(ModifyKind::Data(_)) | EventKind::Access(_)
+                )
+            {
+                continue;
             }
-            self.touch();
+            let is_gone = matches!(
+                event.kind,
+                EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(_))
+            );
+            // Another folder may take its place, and its watch does not carry over.
+            if is_gone && is_watched {
+                self.forget(|folder| folder.starts_with(&path));
+            }
+            let burst = self.touch();
+            if is_read || is_watched {
+                burst.add(&path);
+            }
+            // Only Linux tells of the close.
+            if cfg!(target_os = "linux")
+                && matches!(event.kind, EventKind::Modify(ModifyKind::Data(_)))
+            {
+                burst.open.insert(path);
+            } else if is_gone
+                || event.kind == EventKind::Access(AccessKind::Close(AccessMode::Write))
+            {
+                burst.open.remove(&path);
+            }
         }
     }
 

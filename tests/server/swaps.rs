@@ -102,7 +102,6 @@ fn assert_nothing_leaks(site: &Site, switch: impl Fn(bool)) {
 }
 
 #[test]
-#[ignore = "fails while the watcher takes a pause in a checkout for its end"]
 fn switching_branches() {
     let site = Site::new(&[]);
     let lock = site.path(".git/index.lock");

@@ -81,7 +81,7 @@ impl Notation {
         [false, true]
             .into_iter()
             .filter_map(attempt)
-            .find(|text| read(text).as_ref() == Some(change.new))
+            .find(|text| read(text).is_some_and(|tree| means_the_same(&tree, change.new)))
             .ok_or_else(|| {
                 Diagnostic::new(
                     Code::Unwritable,
@@ -99,4 +99,23 @@ pub struct Change<'a> {
     pub old: &'a Value,
     pub new: &'a Value,
     pub style: Style,
+}
+
+/// PHP has one kind of array, so Drupal writes an empty list as an empty map.
+fn means_the_same(read: &Value, meant: &Value) -> bool {
+    match (read, meant) {
+        (Value::Object(read), Value::Array(meant)) => read.is_empty() && meant.is_empty(),
+        (Value::Object(read), Value::Object(meant)) => {
+            read.len() == meant.len()
+                && read.iter().all(|(key, value)| {
+                    meant
+                        .get(key)
+                        .is_some_and(|meant| means_the_same(value, meant))
+                })
+        }
+        (Value::Array(read), Value::Array(meant)) => {
+            read.len() == meant.len() && read.iter().zip(meant).all(|(a, b)| means_the_same(a, b))
+        }
+        _ => read == meant,
+    }
 }

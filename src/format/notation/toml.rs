@@ -38,6 +38,12 @@ pub fn outline(text: &str) -> Option<Outline> {
 pub fn change(change: &Change, cautious: bool) -> Option<String> {
     let mut document: DocumentMut = change.text.parse().ok()?;
     let (old, new) = (change.old.as_object(), change.new.as_object()?);
+    let removed = document.iter().filter(|(key, _)| !new.contains_key(*key));
+    let comments = removed
+        .filter_map(|(key, _)| document.key(key)?.leaf_decor().prefix()?.as_str())
+        .filter(|above| above.contains('#'));
+    let trailing: String = comments.chain(document.trailing().as_str()).collect();
+    document.set_trailing(trailing);
     document.retain(|key, _| new.contains_key(key));
     for (key, value) in new
         .iter()
@@ -64,6 +70,6 @@ pub fn change(change: &Change, cautious: bool) -> Option<String> {
 
 /// `text` in `'''` quotes, if that is how the value before it was written.
 fn literal_like(before: &toml_edit::Value, text: &str) -> Option<toml_edit::Value> {
-    let literal = before.to_string().trim_start().starts_with("'''");
+    let literal = before.to_string().trim_start().starts_with("'''") && !text.contains('\r');
     literal.then(|| format!("'''\n{text}'''").parse().ok())?
 }

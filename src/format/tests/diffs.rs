@@ -31,33 +31,61 @@ fn a_word_in_the_body_changes_that_word() {
 #[test]
 fn a_setting_adds_or_changes_one_line() {
     let open = |prompt: &mut Prompt| prompt.access = Some(Persona::Public);
-    assert_eq!(edited("a.yaml", NATIVE, open), NATIVE.replace("beside\n", "beside\naccess: public\n"));
-    assert_eq!(edited("a.md", COMMAND, open), COMMAND.replace("fast\n", "fast\naccess: public\n"));
-    assert_eq!(edited("mcp-prompt/a.json", CMS, open), CMS.replace(r#""access": """#, r#""access": "public""#));
-    assert_eq!(edited(DRUPAL_PATH, DRUPAL, |prompt| prompt.enabled = false), DRUPAL.replace("status: true", "status: false"));
+    assert_eq!(
+        edited("a.yaml", NATIVE, open),
+        NATIVE.replace("beside\n", "beside\naccess: public\n")
+    );
+    assert_eq!(
+        edited("a.md", COMMAND, open),
+        COMMAND.replace("fast\n", "fast\naccess: public\n")
+    );
+    assert_eq!(
+        edited("mcp-prompt/a.json", CMS, open),
+        CMS.replace(r#""access": """#, r#""access": "public""#)
+    );
+    assert_eq!(
+        edited(DRUPAL_PATH, DRUPAL, |prompt| prompt.enabled = false),
+        DRUPAL.replace("status: true", "status: false")
+    );
 }
 
 #[test]
 fn a_moved_argument_takes_its_comment_along() {
-    let (who, tone) = ("    # About who\n    - name: who\n      required: yes\n", "    - {name: tone, choices: [warm, dry]}\n");
+    let (who, tone) = (
+        "    # About who\n    - name: who\n      required: yes\n",
+        "    - {name: tone, choices: [warm, dry]}\n",
+    );
     let expected = NATIVE.replace(&format!("{who}{tone}"), &format!("{tone}{who}"));
-    assert_eq!(edited("a.yaml", NATIVE, |prompt| prompt.arguments.reverse()), expected);
+    assert_eq!(
+        edited("a.yaml", NATIVE, |prompt| prompt.arguments.reverse()),
+        expected
+    );
 }
 
 #[test]
 fn the_cms_gets_its_own_style() {
     let text = edited("mcp-prompt/a.json", CMS, |prompt| {
-        prompt.arguments.push(Argument { description: Some("é/😀".into()), ..Argument::new("x") });
+        prompt.arguments.push(Argument {
+            description: Some("é/😀".into()),
+            ..Argument::new("x")
+        });
     });
     let added = "        },\n        \"x\": {\n            \"id\": \"x\",\n            \"description\": \"\\u00e9/\\ud83d\\ude00\",\n            \"required\": false\n        }\n";
     assert_eq!(text, CMS.replace("        }\n", added));
-    assert!(edited("mcp-prompt/a.json", CMS, |prompt| prompt.arguments.clear()).contains("\"args\": [],"));
+    assert!(
+        edited("mcp-prompt/a.json", CMS, |prompt| prompt.arguments.clear())
+            .contains("\"args\": [],")
+    );
 }
 
 #[test]
 fn what_a_format_cannot_hold_is_refused_and_not_dropped() {
     let (format, prompt) = load(DRUPAL_PATH, DRUPAL);
-    let closed = Prompt { access: Some(Persona::Admin), ..prompt };
-    let problem = format::write(format, Path::new(DRUPAL_PATH), DRUPAL, &closed).expect_err("a refusal");
+    let closed = Prompt {
+        access: Some(Persona::Admin),
+        ..prompt
+    };
+    let problem =
+        format::write(format, Path::new(DRUPAL_PATH), DRUPAL, &closed).expect_err("a refusal");
     assert!(problem.message.contains("hold no access"));
 }

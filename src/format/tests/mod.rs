@@ -10,13 +10,19 @@ use crate::prompt::Prompt;
 
 fn load(path: &str, text: &str) -> (Format, Prompt) {
     let found = format::read(Path::new(path), text).expect("a prompt's file");
-    (found.format, found.prompt.unwrap_or_else(|problems| panic!("{problems:?} in\n{text}")))
+    (
+        found.format,
+        found
+            .prompt
+            .unwrap_or_else(|problems| panic!("{problems:?} in\n{text}")),
+    )
 }
 
 fn edited(path: &str, text: &str, edit: impl FnOnce(&mut Prompt)) -> String {
     let (format, mut prompt) = load(path, text);
     edit(&mut prompt);
-    format::write(format, Path::new(path), text, &prompt).unwrap_or_else(|problem| panic!("{problem} in\n{text}\nfor {prompt:#?}"))
+    format::write(format, Path::new(path), text, &prompt)
+        .unwrap_or_else(|problem| panic!("{problem} in\n{text}\nfor {prompt:#?}"))
 }
 
 const NATIVE: &str = "\
@@ -110,14 +116,23 @@ const SAMPLES: [(&str, &str); 13] = [
     ("greet.yaml", NATIVE),
     ("turns.yaml", TURNS),
     ("flow.yaml", "{body: Hello, x-a: KEEP}\n"),
-    ("greet.json", "{\"messages\": [{\"role\": \"user\", \"content\": \"Hello\"}], \"x-a\": \"KEEP\"}\n"),
+    (
+        "greet.json",
+        "{\"messages\": [{\"role\": \"user\", \"content\": \"Hello\"}], \"x-a\": \"KEEP\"}\n",
+    ),
     ("greet.toml", "# KEEP\nbody = \"Hello\"\n"),
     ("native.md", "---\nsyntax: jinja\nmodel: KEEP\n---\nHello\n"),
     ("mcp_server.mcp_prompt_config.greet.yml", DRUPAL),
     ("mcp-prompt/greet.json", CMS),
-    ("mcp-prompt/older.json", "{\"id\": \"older\", \"name\": \"older\", \"body\": \"x\", \"targetCollection\": \"a\", \"args\": [{\"name\": \"a\"}], \"b\": \"KEEP\"}\n"),
+    (
+        "mcp-prompt/older.json",
+        "{\"id\": \"older\", \"name\": \"older\", \"body\": \"x\", \"targetCollection\": \"a\", \"args\": [{\"name\": \"a\"}], \"b\": \"KEEP\"}\n",
+    ),
     ("greet.md", COMMAND),
     ("greet.prompt.md", "Hello ${input:who}\n"),
     ("greet/system.md", "# Purpose\n\nHello {{input}}\n"),
-    ("gemini.toml", "description = \"Say hello\" # a note\n# KEEP\nprompt = '''\nHello {{args}}\n'''\nx = \"KEEP\"\n"),
+    (
+        "gemini.toml",
+        "description = \"Say hello\" # a note\n# KEEP\nprompt = '''\nHello {{args}}\n'''\nx = \"KEEP\"\n",
+    ),
 ];

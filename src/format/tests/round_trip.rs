@@ -6,17 +6,66 @@ use super::{SAMPLES, edited, load};
 use crate::access::Persona;
 use crate::format::encoding::{LastLine, normalise};
 use crate::format::{Field, Format};
-use crate::prompt::{Argument, ArgumentKind, ChoiceSource, Content, Example, Message, Prompt, Role, Slot, Syntax};
+use crate::prompt::{
+    Argument, ArgumentKind, ChoiceSource, Content, Example, Message, Prompt, Role, Slot, Syntax,
+};
 
 /// What means something to one notation or another.
 const PIECES: [&str; 48] = [
-    "word", "é😀", " ", "  ", "\n", "\n", "\n\n", "\t", ": ", ":", " #", "#", "- ", "---", "...", "+++", "'", "\"", "'''", "\"\"\"", "\\", "\\n",
-    "{{ a }}", "{", "}", "[", "]", ",", "|", ">", "&a", "*a", "!x", "%", "@", "`", "?", "~", "null", "yes", "1.10", "0x1F", "\r", "\u{1b}",
-    "\u{85}", "\u{2028}", "\u{feff}", "access: public",
+    "word",
+    "é😀",
+    " ",
+    "  ",
+    "\n",
+    "\n",
+    "\n\n",
+    "\t",
+    ": ",
+    ":",
+    " #",
+    "#",
+    "- ",
+    "---",
+    "...",
+    "+++",
+    "'",
+    "\"",
+    "'''",
+    "\"\"\"",
+    "\\",
+    "\\n",
+    "{{ a }}",
+    "{",
+    "}",
+    "[",
+    "]",
+    ",",
+    "|",
+    ">",
+    "&a",
+    "*a",
+    "!x",
+    "%",
+    "@",
+    "`",
+    "?",
+    "~",
+    "null",
+    "yes",
+    "1.10",
+    "0x1F",
+    "\r",
+    "\u{1b}",
+    "\u{85}",
+    "\u{2028}",
+    "\u{feff}",
+    "access: public",
 ];
 
 fn text(rng: &mut Rng) -> String {
-    (0..rng.usize(..7)).map(|_| PIECES[rng.usize(..PIECES.len())]).collect()
+    (0..rng.usize(..7))
+        .map(|_| PIECES[rng.usize(..PIECES.len())])
+        .collect()
 }
 
 fn given(rng: &mut Rng) -> Option<String> {
@@ -30,8 +79,17 @@ fn edit_argument(rng: &mut Rng, holds: impl Fn(Field) -> bool, argument: &mut Ar
         2 if holds(Field::ArgumentLabel) => argument.label = given(rng),
         3 if holds(Field::ArgumentType) => argument.kind = ArgumentKind::ALL[rng.usize(..4)],
         4 if holds(Field::ArgumentDefault) => argument.default = given(rng),
-        5 if holds(Field::Choices) => argument.choices = rng.bool().then(|| (0..rng.usize(..4)).map(|_| text(rng)).collect()),
-        6 if holds(Field::Provider) => argument.sources = given(rng).map(|id| ChoiceSource::Provider { id }).into_iter().collect(),
+        5 if holds(Field::Choices) => {
+            argument.choices = rng
+                .bool()
+                .then(|| (0..rng.usize(..4)).map(|_| text(rng)).collect())
+        }
+        6 if holds(Field::Provider) => {
+            argument.sources = given(rng)
+                .map(|id| ChoiceSource::Provider { id })
+                .into_iter()
+                .collect()
+        }
         _ => argument.name = format!("a{}", rng.u32(..)),
     }
 }
@@ -46,27 +104,45 @@ fn edit(rng: &mut Rng, format: Format, prompt: &mut Prompt) {
         3 if holds(Field::Access) => prompt.access = Persona::ALL.get(rng.usize(..4)).copied(),
         4 if holds(Field::Target) => prompt.target = given(rng),
         5 if holds(Field::Syntax) => prompt.syntax = Syntax::NAMED[rng.usize(..4)],
-        6 if holds(Field::Arguments) => prompt.arguments.insert(rng.usize(..=arguments), Argument::new(format!("a{}", rng.u32(..)))),
-        7 if holds(Field::Arguments) && arguments > 0 => drop(prompt.arguments.remove(rng.usize(..arguments))),
+        6 if holds(Field::Arguments) => prompt.arguments.insert(
+            rng.usize(..=arguments),
+            Argument::new(format!("a{}", rng.u32(..))),
+        ),
+        7 if holds(Field::Arguments) && arguments > 0 => {
+            drop(prompt.arguments.remove(rng.usize(..arguments)))
+        }
         8 if holds(Field::Arguments) => rng.shuffle(&mut prompt.arguments),
         9..=11 if holds(Field::Arguments) && arguments > 0 => {
             let at = rng.usize(..arguments);
             edit_argument(rng, holds, &mut prompt.arguments[at]);
         }
-        12 if holds(Field::Messages) => prompt.messages.push(Message::new(Role::Assistant, Content::Text(text(rng)))),
+        12 if holds(Field::Messages) => prompt
+            .messages
+            .push(Message::new(Role::Assistant, Content::Text(text(rng)))),
         13 if holds(Field::Messages) => {
             rng.shuffle(&mut prompt.messages);
             prompt.messages.truncate(rng.usize(1..=messages));
         }
         14 if holds(Field::Examples) => {
             prompt.examples.truncate(rng.usize(..3));
-            prompt.examples.push(Example { name: text(rng), args: [("a".into(), text(rng))].into(), ..Example::default() });
+            prompt.examples.push(Example {
+                name: text(rng),
+                args: [("a".into(), text(rng))].into(),
+                ..Example::default()
+            });
         }
         _ => {
             let in_markdown = matches!(format, Format::Markdown(_) | Format::NativeMarkdown);
             // There the body is the file's own text, so its line ends are the file's too.
-            let body = if in_markdown { text(rng).replace(['\r', '\u{feff}'], "") + "\n" } else { text(rng) };
-            if let Some(old) = prompt.text_mut(Slot { message: rng.usize(..messages), ..Slot::default() }) {
+            let body = if in_markdown {
+                text(rng).replace(['\r', '\u{feff}'], "") + "\n"
+            } else {
+                text(rng)
+            };
+            if let Some(old) = prompt.text_mut(Slot {
+                message: rng.usize(..messages),
+                ..Slot::default()
+            }) {
                 *old = body;
             }
         }
@@ -93,8 +169,16 @@ fn seeded_edits_read_back_as_they_were_made() {
                     }
                 }
                 assert_eq!(got, wanted, "seed {seed}, from\n{file}\nto\n{next}");
-                assert_eq!(format_after.syntax(), format.syntax(), "seed {seed}, from\n{file}\nto\n{next}");
-                assert!(path == "turns.yaml" || next.matches("KEEP").count() == start.matches("KEEP").count(), "seed {seed}, from\n{file}\nto\n{next}");
+                assert_eq!(
+                    format_after.syntax(),
+                    format.syntax(),
+                    "seed {seed}, from\n{file}\nto\n{next}"
+                );
+                assert!(
+                    path == "turns.yaml"
+                        || next.matches("KEEP").count() == start.matches("KEEP").count(),
+                    "seed {seed}, from\n{file}\nto\n{next}"
+                );
                 file = next;
             }
         }

@@ -10,7 +10,12 @@ use crate::access::{Caller, Persona};
 use crate::registry::Snapshot;
 use crate::template::Effort;
 
-const LEVELS: [Option<Persona>; 4] = [None, Some(Persona::Public), Some(Persona::Authenticated), Some(Persona::Admin)];
+const LEVELS: [Option<Persona>; 4] = [
+    None,
+    Some(Persona::Public),
+    Some(Persona::Authenticated),
+    Some(Persona::Admin),
+];
 const IDS: [&str; 3] = ["a", "b", "c"];
 
 /// Asks for everything, in every way there is.
@@ -38,14 +43,26 @@ struct Model {
 
 impl Model {
     fn random(rng: &mut Rng) -> Self {
-        let state = |rng: &mut Rng| [State::Deleted, State::Broken].get(rng.usize(..7)).copied().unwrap_or(State::Sound);
+        let state = |rng: &mut Rng| {
+            [State::Deleted, State::Broken]
+                .get(rng.usize(..7))
+                .copied()
+                .unwrap_or(State::Sound)
+        };
         let level = |rng: &mut Rng| LEVELS[rng.usize(..4)];
         Self {
             settings: state(rng),
             granted: IDS.into_iter().filter(|_| rng.bool()).collect(),
             collections: [(); 3].map(|()| (state(rng), level(rng))),
             views: [(); 3].map(|()| (state(rng), level(rng), rng.usize(..3))),
-            prompts: (0..5).map(|_| (level(rng).filter(|_| rng.bool()), Some(rng.usize(..4)).filter(|&n| n < 3))).collect(),
+            prompts: (0..5)
+                .map(|_| {
+                    (
+                        level(rng).filter(|_| rng.bool()),
+                        Some(rng.usize(..4)).filter(|&n| n < 3),
+                    )
+                })
+                .collect(),
         }
     }
 
@@ -56,18 +73,50 @@ impl Model {
             State::Broken => site.write(&path, tree.to_string().trim_end_matches('}')),
             State::Deleted => {}
         };
-        put("cuedeck.yaml".into(), self.settings, json!({"groups": {"team": self.granted}, "rules": [{"path": "p*", "access": "authenticated"}]}));
+        put(
+            "cuedeck.yaml".into(),
+            self.settings,
+            json!({"groups": {"team": self.granted}, "rules": [{"path": "p*", "access": "authenticated"}]}),
+        );
         for (n, id) in IDS.into_iter().enumerate() {
-            let ((state, access), (view_state, view_access, source)) = (self.collections[n], self.views[n]);
-            put(format!("_content/{id}/_collection.yaml"), state, json!({"access": access, "hidden_fields": ["notes"]}));
-            site.write(&format!("_content/{id}/plain.md"), format!("---\ntitle: MARK_plain_{n}\nnotes: MARK_hidden_{n}\n---\n"));
-            site.write(&format!("_content/{id}/draft.json"), json!({"title": format!("MARK_draft_{n}"), "DRAFT": "soon"}).to_string());
-            put(format!("_views/{id}.yaml"), view_state, json!({"access": view_access, "collection": IDS[source]}));
+            let ((state, access), (view_state, view_access, source)) =
+                (self.collections[n], self.views[n]);
+            put(
+                format!("_content/{id}/_collection.yaml"),
+                state,
+                json!({"access": access, "hidden_fields": ["notes"]}),
+            );
+            site.write(
+                &format!("_content/{id}/plain.md"),
+                format!("---\ntitle: MARK_plain_{n}\nnotes: MARK_hidden_{n}\n---\n"),
+            );
+            site.write(
+                &format!("_content/{id}/draft.json"),
+                json!({"title": format!("MARK_draft_{n}"), "DRAFT": "soon"}).to_string(),
+            );
+            put(
+                format!("_views/{id}.yaml"),
+                view_state,
+                json!({"access": view_access, "collection": IDS[source]}),
+            );
         }
-        let sources = IDS.iter().flat_map(|id| ["collection", "view"].map(|kind| ["title", "notes"].map(|field| json!({kind: id, "field": field}))));
-        let arguments: Vec<_> = sources.flatten().enumerate().map(|(n, from)| json!({"name": format!("a{n}"), "choices_from": from})).collect();
-        site.write("nosy.yaml", json!({"access": "public", "args": arguments, "body": NOSY}).to_string());
-        site.write("fails.yaml", json!({"access": "public", "body": "{% include 'MARK_source' %}"}).to_string());
+        let sources = IDS.iter().flat_map(|id| {
+            ["collection", "view"]
+                .map(|kind| ["title", "notes"].map(|field| json!({kind: id, "field": field})))
+        });
+        let arguments: Vec<_> = sources
+            .flatten()
+            .enumerate()
+            .map(|(n, from)| json!({"name": format!("a{n}"), "choices_from": from}))
+            .collect();
+        site.write(
+            "nosy.yaml",
+            json!({"access": "public", "args": arguments, "body": NOSY}).to_string(),
+        );
+        site.write(
+            "fails.yaml",
+            json!({"access": "public", "body": "{% include 'MARK_source' %}"}).to_string(),
+        );
         for (n, (access, target)) in self.prompts.iter().enumerate() {
             let mark = format!("MARK_prompt_{n}");
             let arguments = json!([{"name": "a0", "choices": [mark]}]);
@@ -78,7 +127,9 @@ impl Model {
     }
 
     fn reads_collection(&self, caller: &Caller, n: usize) -> bool {
-        let granted = self.settings == State::Sound && caller.groups() == ["team"] && self.granted.contains(&IDS[n]);
+        let granted = self.settings == State::Sound
+            && caller.groups() == ["team"]
+            && self.granted.contains(&IDS[n]);
         match self.collections[n] {
             (State::Sound, Some(Persona::Public)) => true,
             (State::Sound, Some(Persona::Authenticated)) if granted => true,
@@ -88,22 +139,42 @@ impl Model {
 
     fn allowed(&self, caller: &Caller) -> BTreeSet<String> {
         let mut marks = BTreeSet::new();
-        for (n, &(state, _)) in self.collections.iter().enumerate().filter(|(_, (state, _))| *state != State::Broken) {
+        for (n, &(state, _)) in self
+            .collections
+            .iter()
+            .enumerate()
+            .filter(|(_, (state, _))| *state != State::Broken)
+        {
             let reaches = |&(view, access, source): &(State, Option<Persona>, usize)| {
-                view == State::Sound && source == n && caller.persona() >= access.unwrap_or(Persona::Admin)
+                view == State::Sound
+                    && source == n
+                    && caller.persona() >= access.unwrap_or(Persona::Admin)
             };
             let kinds = [
-                ("plain", self.reads_collection(caller, n) || (state == State::Sound && self.views.iter().any(reaches))),
+                (
+                    "plain",
+                    self.reads_collection(caller, n)
+                        || (state == State::Sound && self.views.iter().any(reaches)),
+                ),
                 ("draft", caller.is_admin()),
                 ("hidden", caller.is_admin() && state == State::Deleted),
             ];
-            marks.extend(kinds.into_iter().filter(|(_, open)| *open).map(|(kind, _)| format!("MARK_{kind}_{n}")));
+            marks.extend(
+                kinds
+                    .into_iter()
+                    .filter(|(_, open)| *open)
+                    .map(|(kind, _)| format!("MARK_{kind}_{n}")),
+            );
         }
         for (n, prompt) in self.prompts.iter().enumerate() {
             let open = match *prompt {
                 (Some(level), _) => caller.persona() >= level,
                 (None, Some(target)) => self.reads_collection(caller, target),
-                (None, None) => caller.is_admin() || (self.settings == State::Sound && caller.persona() >= Persona::Authenticated),
+                (None, None) => {
+                    caller.is_admin()
+                        || (self.settings == State::Sound
+                            && caller.persona() >= Persona::Authenticated)
+                }
             };
             marks.extend(open.then(|| format!("MARK_prompt_{n}")));
         }
@@ -114,16 +185,30 @@ impl Model {
 
 /// The marks in all that a caller can draw out by list, get, completion and errors.
 fn drawn_out(snapshot: &Snapshot, caller: &Caller) -> BTreeSet<String> {
-    let mut text: String = snapshot.list(caller).map(|listing| listing.json()).collect();
+    let mut text: String = snapshot
+        .list(caller)
+        .map(|listing| listing.json())
+        .collect();
     for entry in snapshot.entries() {
         for argument in (0..12).map(|n| format!("a{n}")).chain(["none".to_owned()]) {
             let values = [(argument.clone(), json!("wrong"))].into_iter().collect();
-            text += &format!("{:?}", snapshot.get(caller, &entry.name, &values, Effort::Full).result);
-            text += &format!("{:?}", snapshot.complete(caller, &entry.name, &argument, ""));
+            text += &format!(
+                "{:?}",
+                snapshot
+                    .get(caller, &entry.name, &values, Effort::Full)
+                    .result
+            );
+            text += &format!(
+                "{:?}",
+                snapshot.complete(caller, &entry.name, &argument, "")
+            );
         }
     }
     let words = text.split(|c: char| !(c.is_alphanumeric() || c == '_'));
-    words.filter(|word| word.starts_with("MARK_")).map(str::to_owned).collect()
+    words
+        .filter(|word| word.starts_with("MARK_"))
+        .map(str::to_owned)
+        .collect()
 }
 
 #[test]
@@ -132,8 +217,18 @@ fn each_caller_gets_exactly_the_marks_that_are_open_to_it() {
         let model = Model::random(&mut Rng::with_seed(seed));
         let snapshot = model.write().snapshot();
         // Admin goes first, so that anything kept from one caller's request would show in the next.
-        for caller in [admin(), member(&["team"]), member(&["other"]), member(&[]), public()] {
-            assert_eq!(drawn_out(&snapshot, &caller), model.allowed(&caller), "seed {seed}, as {caller}");
+        for caller in [
+            admin(),
+            member(&["team"]),
+            member(&["other"]),
+            member(&[]),
+            public(),
+        ] {
+            assert_eq!(
+                drawn_out(&snapshot, &caller),
+                model.allowed(&caller),
+                "seed {seed}, as {caller}"
+            );
         }
     }
 }

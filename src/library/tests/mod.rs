@@ -74,33 +74,52 @@ impl Site {
     }
 
     fn text(&self, caller: &Caller, name: &str, values: Value) -> String {
-        self.get(caller, name, values).result.expect("a result").text()
+        self.get(caller, name, values)
+            .result
+            .expect("a result")
+            .text()
     }
 
     fn refusal(&self, caller: &Caller, name: &str, values: Value) -> Refusal {
-        self.get(caller, name, values).result.expect_err("a refusal")
+        self.get(caller, name, values)
+            .result
+            .expect_err("a refusal")
     }
 
     /// Renders a Jinja body as a public prompt with no arguments.
     fn eval(&self, caller: &Caller, body: &str) -> String {
-        self.write("probe.yaml", serde_json::json!({"access": "public", "body": body}).to_string());
+        self.write(
+            "probe.yaml",
+            serde_json::json!({"access": "public", "body": body}).to_string(),
+        );
         self.text(caller, "probe", Value::Null)
     }
 
     fn problems(&self) -> Vec<String> {
-        self.snapshot().diagnostics().iter().map(ToString::to_string).collect()
+        self.snapshot()
+            .diagnostics()
+            .iter()
+            .map(ToString::to_string)
+            .collect()
     }
 
     /// The saved file at `path`, with one piece of its text replaced.
     fn draft(&self, path: &str, from: &str, to: &str) -> Draft {
         let snapshot = self.snapshot();
         let entry = snapshot.entry_at(Path::new(path)).expect("an entry");
-        Draft { path: path.into(), base: entry.fingerprint, text: entry.text.replace(from, to) }
+        Draft {
+            path: path.into(),
+            base: entry.fingerprint,
+            text: entry.text.replace(from, to),
+        }
     }
 }
 
 fn names(snapshot: &Snapshot, caller: &Caller) -> Vec<String> {
-    snapshot.list(caller).map(|listing| listing.name().to_owned()).collect()
+    snapshot
+        .list(caller)
+        .map(|listing| listing.name().to_owned())
+        .collect()
 }
 
 fn public() -> Caller {
@@ -112,17 +131,36 @@ fn admin() -> Caller {
 }
 
 fn member(groups: &[&str]) -> Caller {
-    Caller::new(Persona::Authenticated, groups.iter().map(|&group| group.to_owned()))
+    Caller::new(
+        Persona::Authenticated,
+        groups.iter().map(|&group| group.to_owned()),
+    )
 }
 
 fn utf16(text: &str, order: fn(u16) -> [u8; 2]) -> Vec<u8> {
-    format!("\u{feff}{text}").encode_utf16().flat_map(order).collect()
+    format!("\u{feff}{text}")
+        .encode_utf16()
+        .flat_map(order)
+        .collect()
 }
 
 /// The ways in which people's editors save `text`.
 fn savings(text: &str) -> Vec<Vec<u8>> {
     let windows = text.replace('\n', "\r\n");
-    let texts = [text, &format!("\u{feff}{text}"), &windows, text.trim_end(), &text.replacen('\n', "\r\n", 1)];
-    let wide = [utf16(&windows, u16::to_le_bytes), utf16(text, u16::to_be_bytes)];
-    texts.map(|text| text.as_bytes().to_vec()).into_iter().chain(wide).collect()
+    let texts = [
+        text,
+        &format!("\u{feff}{text}"),
+        &windows,
+        text.trim_end(),
+        &text.replacen('\n', "\r\n", 1),
+    ];
+    let wide = [
+        utf16(&windows, u16::to_le_bytes),
+        utf16(text, u16::to_be_bytes),
+    ];
+    texts
+        .map(|text| text.as_bytes().to_vec())
+        .into_iter()
+        .chain(wide)
+        .collect()
 }

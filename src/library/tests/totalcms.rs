@@ -8,7 +8,9 @@ const NOSY: &str = r#"{"id": "nosy", "access": "public", "args": {"c": {"id": "c
     "body": "{{ cms.collection.objects(args.c)|json_encode }}{{ cms.view.get(args.c)|json_encode }}{{ cms.config(args.c)|json_encode }}"}"#;
 
 fn site() -> Site {
-    let open = |schema: &str| json!({"schema": schema, "labelPlural": "Things", "mcp": {"access": "public"}}).to_string();
+    let open = |schema: &str| {
+        json!({"schema": schema, "labelPlural": "Things", "mcp": {"access": "public"}}).to_string()
+    };
     let groups = json!({"groups": [
         {"id": "readers", "permissions": {"collections": {"operations": ["read"], "all": false, "allowed": ["plans"]}}},
         {"id": "writers", "permissions": {"collections": {"operations": ["update"], "all": true, "allowed": []}}},
@@ -16,27 +18,57 @@ fn site() -> Site {
     Site::new(&[
         ("mcp-prompt/nosy.json", NOSY),
         ("mcp-prompt/.meta.json", &open("mcp-prompt")),
-        ("mcp-prompt/plan.json", r#"{"name": "plan", "access": "", "targetCollection": "plans", "args": [{"id": "a"}], "body": "MARK"}"#),
-        ("mcp-prompt/odd.json", r#"{"id": "odd", "access": "everyone", "target": "news", "args": [], "body": "x"}"#),
-        (".system/settings.json", r#"{"siteName": "Almanac", "smtp": {"password": "MARK"}}"#),
+        (
+            "mcp-prompt/plan.json",
+            r#"{"name": "plan", "access": "", "targetCollection": "plans", "args": [{"id": "a"}], "body": "MARK"}"#,
+        ),
+        (
+            "mcp-prompt/odd.json",
+            r#"{"id": "odd", "access": "everyone", "target": "news", "args": [], "body": "x"}"#,
+        ),
+        (
+            ".system/settings.json",
+            r#"{"siteName": "Almanac", "smtp": {"password": "MARK"}}"#,
+        ),
         (".system/access-groups.json", &groups.to_string()),
-        (".system/dataviews/top/data.json", r#"[{"title": "Shown", "apiKey": "MARK"}, {"title": "MARK", "draft": true}]"#),
-        ("dataviews/top.json", r#"{"id": "top", "definition": "MARK", "mcp": {"access": "public"}}"#),
+        (
+            ".system/dataviews/top/data.json",
+            r#"[{"title": "Shown", "apiKey": "MARK"}, {"title": "MARK", "draft": true}]"#,
+        ),
+        (
+            "dataviews/top.json",
+            r#"{"id": "top", "definition": "MARK", "mcp": {"access": "public"}}"#,
+        ),
         ("dataviews/.meta.json", &open("dataviews")),
-        (".schemas/base.json", r#"{"properties": {"cost": {"field": "text", "mcp": {"expose": false}}, "pin": {"field": "password"}}}"#),
-        (".schemas/item.json", r#"{"inheritFrom": ["base", "item"], "properties": {"secret_sauce": {"field": "text"}}}"#),
+        (
+            ".schemas/base.json",
+            r#"{"properties": {"cost": {"field": "text", "mcp": {"expose": false}}, "pin": {"field": "password"}}}"#,
+        ),
+        (
+            ".schemas/item.json",
+            r#"{"inheritFrom": ["base", "item"], "properties": {"secret_sauce": {"field": "text"}}}"#,
+        ),
         (".schemas/staff.json", r#"{"inheritFrom": ["auth"]}"#),
         ("news/.meta.json", &open("item")),
         ("news/.index.json", r#"{"objects": ["MARK"]}"#),
-        ("news/a.md", "---\ncost: MARK\npin: MARK\nsecret_sauce: Miso\nfile: {password: MARK}\n---\nHello\n"),
+        (
+            "news/a.md",
+            "---\ncost: MARK\npin: MARK\nsecret_sauce: Miso\nfile: {password: MARK}\n---\nHello\n",
+        ),
         ("news/a/upload.json", r#"{"title": "MARK"}"#),
-        ("plans/.meta.json", r#"{"schema": "text", "mcp": {"access": "authenticated"}}"#),
+        (
+            "plans/.meta.json",
+            r#"{"schema": "text", "mcp": {"access": "authenticated"}}"#,
+        ),
         ("people/.meta.json", &open("staff")),
         ("people/one.json", r#"{"name": "MARK"}"#),
         ("mailer/.meta.json", &open("text")),
         ("mailer/one.json", r#"{"name": "MARK"}"#),
         ("bare/one.json", r#"{"name": "MARK", "body": "MARK"}"#),
-        ("diary/.meta.json", r#"{"schema": "text", "ownerProperty": "owner", "mcp": {"access": "public"}}"#),
+        (
+            "diary/.meta.json",
+            r#"{"schema": "text", "ownerProperty": "owner", "mcp": {"access": "public"}}"#,
+        ),
         ("diary/one.json", r#"{"text": "Mine"}"#),
     ])
 }
@@ -54,18 +86,48 @@ fn access_follows_the_cms() {
 fn templates_see_content_and_nothing_else() {
     let site = site();
     let asked = |caller, id: &str| site.text(&caller, "nosy", json!({"c": id}));
-    for id in ["news", "top", "people", "mailer", "bare", "dataviews", "mcp-prompt", "smtp", ".system", "../.system"] {
-        assert!(!asked(admin(), id).contains("MARK"), "{id}: {}", asked(admin(), id));
+    for id in [
+        "news",
+        "top",
+        "people",
+        "mailer",
+        "bare",
+        "dataviews",
+        "mcp-prompt",
+        "smtp",
+        ".system",
+        "../.system",
+    ] {
+        assert!(
+            !asked(admin(), id).contains("MARK"),
+            "{id}: {}",
+            asked(admin(), id)
+        );
     }
-    for (id, shown) in [("news", r#""content":"Hello\n""#), ("news", "Miso"), ("top", "Shown"), ("displayName", "Almanac")] {
-        assert!(asked(public(), id).contains(shown), "{id}: {}", asked(public(), id));
+    for (id, shown) in [
+        ("news", r#""content":"Hello\n""#),
+        ("news", "Miso"),
+        ("top", "Shown"),
+        ("displayName", "Almanac"),
+    ] {
+        assert!(
+            asked(public(), id).contains(shown),
+            "{id}: {}",
+            asked(public(), id)
+        );
     }
-    assert_eq!([public(), admin()].map(|caller| asked(caller, "diary").contains("Mine")), [false, true]);
+    assert_eq!(
+        [public(), admin()].map(|caller| asked(caller, "diary").contains("Mine")),
+        [false, true]
+    );
 }
 
 #[test]
 fn a_schema_that_cannot_be_read_closes_what_inherits_it() {
     let site = site();
     site.write(".schemas/base.json", "{");
-    assert_eq!(site.text(&admin(), "nosy", json!({"c": "news"})), "[][]null");
+    assert_eq!(
+        site.text(&admin(), "nosy", json!({"c": "news"})),
+        "[][]null"
+    );
 }

@@ -9,7 +9,10 @@ use super::{Library, Options, Site, admin, names};
 fn wait_for(library: &Library, expected: &[&str]) {
     let start = Instant::now();
     while names(&library.snapshot(), &admin()) != expected {
-        assert!(start.elapsed() < Duration::from_secs(20), "never became {expected:?}");
+        assert!(
+            start.elapsed() < Duration::from_secs(20),
+            "never became {expected:?}"
+        );
         std::thread::sleep(Duration::from_millis(2));
     }
 }
@@ -48,7 +51,8 @@ fn a_swapped_link_is_followed_and_then_watched() {
     let site = Site::new(&[("one/a.yaml", "body: x"), ("two/b.yaml", "body: x")]);
     let current = site.folder.path().join("current");
     let point_at = |release| {
-        std::os::unix::fs::symlink(site.path(release), current.with_extension("new")).expect("a link");
+        std::os::unix::fs::symlink(site.path(release), current.with_extension("new"))
+            .expect("a link");
         fs::rename(current.with_extension("new"), &current).expect("a swap");
     };
     point_at("one");
@@ -62,11 +66,18 @@ fn a_swapped_link_is_followed_and_then_watched() {
 
 #[test]
 fn what_has_not_changed_is_not_built_again() {
-    let site = Site::new(&[("a.yaml", "body: x"), ("b.yaml", "body: x"), ("cuedeck.yaml", "site: {env: a}")]);
+    let site = Site::new(&[
+        ("a.yaml", "body: x"),
+        ("b.yaml", "body: x"),
+        ("cuedeck.yaml", "site: {env: a}"),
+    ]);
     let before = site.snapshot();
     assert!(Arc::ptr_eq(&before, &site.snapshot()));
     site.write("b.yaml", "body: y");
     let after = site.snapshot();
-    assert!(Arc::ptr_eq(&before.entries()[0], &after.entries()[0]) && Arc::ptr_eq(before.surroundings(), after.surroundings()));
+    assert!(
+        Arc::ptr_eq(&before.entries()[0], &after.entries()[0])
+            && Arc::ptr_eq(before.surroundings(), after.surroundings())
+    );
     assert_eq!(&*after.entries()[1].text, "body: y\n");
 }
