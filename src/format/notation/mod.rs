@@ -69,7 +69,7 @@ impl Notation {
         change: &Change,
         read: impl Fn(&str) -> Option<Value>,
     ) -> Result<String, Diagnostic> {
-        if change.old == change.new {
+        if merge::same(change.old, change.new) {
             return Ok(change.text.to_owned());
         }
         let attempt = |cautious| match self {
