@@ -13,6 +13,7 @@ use rayon::prelude::*;
 
 pub use self::compatibility::{client_findings, client_findings_for};
 use self::texts::Included;
+pub use self::texts::{content_named, partials_reached};
 use crate::diagnostic::Diagnostic;
 use crate::registry::{Entry, Snapshot};
 

@@ -7,8 +7,8 @@ use std::sync::{Mutex, PoisonError};
 
 use crate::diagnostic::{Code, Diagnostic};
 use crate::format::layout;
-use crate::prompt::{Prompt, Slot, Syntax};
-use crate::registry::template_problem;
+use crate::prompt::{ChoiceSource, Prompt, Slot, Syntax};
+use crate::registry::{Snapshot, template_problem};
 use crate::template::{self, Partials, Template, Use, UseKind, WordKind};
 
 pub struct Text<'a> {
@@ -143,4 +143,21 @@ pub fn unknown_names(text: &Text, syntax: Syntax, partials: &Partials) -> Vec<Di
         Some(text.here(finding, &found.range))
     };
     text.uses.iter().filter_map(finding).collect()
+}
+
+/// The partials that rendering might read: all of them, where a name is only known by then.
+pub fn partials_reached<'a>(snapshot: &'a Snapshot, prompt: &'a Prompt) -> Vec<&'a str> {
+    let texts = reachable(prompt, snapshot.partials());
+    match texts.iter().flat_map(|text| &text.uses).any(|found| matches!(found.kind, UseKind::Include { name: None, .. })) {
+        true => snapshot.partials().names().collect(),
+        false => texts.iter().filter_map(|text| Some(text.partial.as_ref()?.0)).collect(),
+    }
+}
+
+/// Whether the prompt reads collections, views or site values.
+pub fn content_named(snapshot: &Snapshot, prompt: &Prompt) -> bool {
+    let texts = reachable(prompt, snapshot.partials());
+    let mut sources = prompt.arguments.iter().flat_map(|argument| &argument.sources);
+    texts.iter().flat_map(|text| &text.uses).any(|found| matches!(found.kind, UseKind::Cms { .. }))
+        || sources.any(|source| !matches!(source, ChoiceSource::Provider { .. }))
 }

@@ -4,6 +4,7 @@ mod access;
 mod check;
 mod connect;
 mod context;
+mod export;
 mod init;
 mod key;
 mod list;
@@ -64,6 +65,7 @@ enum Command {
     New(new::Args),
     Key(key::Args),
     Connect(connect::Args),
+    Export(export::Args),
     Schema(schema::Args),
     Completions(manual::Completions),
     Man(manual::Man),
@@ -98,6 +100,7 @@ pub fn run(extensions: Result<Extensions, BadName>) -> ExitCode {
         Some(Command::New(args)) => new::run(args, &context),
         Some(Command::Key(args)) => key::run(args, &context),
         Some(Command::Connect(args)) => connect::run(&args, &context),
+        Some(Command::Export(args)) => export::run(&args, &context),
         Some(Command::Schema(args)) => schema::run(&args),
         Some(Command::Completions(args)) => args.run(),
         Some(Command::Man(args)) => args.run(),

@@ -5,6 +5,7 @@ pub mod data;
 mod document;
 mod drupal;
 pub mod encoding;
+mod export;
 mod field;
 mod front_matter;
 pub mod layout;
@@ -25,6 +26,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use self::document::Document;
+pub use self::export::{Destination, Exported, export};
 pub use self::field::Field;
 pub use self::locate::locate;
 pub use self::markdown::Family;

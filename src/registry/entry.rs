@@ -6,7 +6,8 @@ use std::sync::{Arc, OnceLock};
 use super::code::Handler;
 use super::draft::Fingerprint;
 use crate::diagnostic::{Code, Diagnostic, FieldPath};
-use crate::format::{self, Family, Format, Found, Skip, layout};
+use crate::format::layout::{self, Layout, Role};
+use crate::format::{self, Family, Format, Found, Skip};
 use crate::prompt::{Prompt, PromptName, Slot, Syntax};
 use crate::template::{ErrorKind, Template, TemplateError};
 
@@ -96,6 +97,16 @@ impl Entry {
             templates: templates.into(),
             handler: None,
             listing: OnceLock::new(),
+        }
+    }
+
+    /// Why a file with this text would not load, if it would not.
+    pub fn fault_in(path: &Path, text: &str) -> Option<String> {
+        match Self::read(path, text.into(), "") {
+            _ if Layout::Native.role(path) != Some(Role::Prompt) => Some(format!("a file called {} would not be a prompt", path.display())),
+            _ if text.len() as u64 > Role::Prompt.most_bytes() => Some(Role::Prompt.too_large().message),
+            Ok(entry) => entry.diagnostics.into_iter().next().map(|problem| problem.message),
+            Err(Skip(why)) => Some(why.to_owned()),
         }
     }
 

@@ -1,0 +1,135 @@
+//! `cuedeck export`: prompts in another format, with the files that they need.
+
+use std::path::{Path, PathBuf};
+
+use super::{Context, Failure, output};
+use crate::access::decide;
+use crate::check::{content_named, partials_reached};
+use crate::format::layout::{self, Layout};
+use crate::format::{Destination, Exported, export, totalcms};
+use crate::library::{Library, Options, create_all};
+use crate::prompt::{ChoiceSource, Prompt};
+use crate::registry::{Entry, Snapshot};
+
+/// Write prompts in another format
+///
+/// An exported prompt renders the same messages as its source, to no more callers. One that the
+/// format can't say is refused with the reason, and the others are still written. No file is
+/// overwritten. Drupal has no access control, so a prompt that is not public gets `status: false`.
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  cuedeck export --dir .claude/commands --to native --out prompts
+  cuedeck export --to drupal --out config/sync commit_message")]
+pub struct Args {
+    /// The format to write
+    #[arg(long, value_name = "FORMAT", ignore_case = true)]
+    to: Destination,
+    /// The folder to write in; for totalcms, the data folder
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    /// The prompts to export [default: all that have no error]
+    #[arg(value_name = "NAME")]
+    names: Vec<String>,
+}
+
+pub fn run(args: &Args, context: &Context) -> Result<(), Failure> {
+    let source = context.open()?.snapshot();
+    let is_sound = |entry: &Entry| entry.format.is_some() && !source.diagnostics_of(entry).any(|problem| problem.is_error());
+    let named = args.names.iter().map(|name| match source.entry(name) {
+        Some(entry) if is_sound(entry) => Ok(entry),
+        Some(_) => Err(Failure::problem(format_args!("`{name}` is not in a file without errors"))),
+        None => Err(Failure::problem(format_args!("no prompt is called `{name}`"))),
+    });
+    let mut entries: Vec<_> = named.collect::<Result<_, _>>()?;
+    if args.names.is_empty() {
+        entries.extend(source.entries().iter().filter(|entry| is_sound(entry)));
+    }
+
+    let there = Library::open_even_if_missing(&args.out, Options::default()).snapshot();
+    let job = Job { args, source: &source, there: &there };
+    let mut refused = 0;
+    for entry in &entries {
+        match job.export(entry) {
+            Ok((path, notes)) => {
+                output::result(&format!("{}\n", args.out.join(path).display()))?;
+                notes.iter().for_each(|note| output::remark(format_args!("{}: {note}", entry.name)));
+            }
+            Err(why) => {
+                refused += 1;
+                output::remark(format_args!("{} is not exported: {why}", entry.name));
+            }
+        }
+    }
+    match refused {
+        0 => Ok(()),
+        _ => Err(Failure::problem(format_args!("{refused} of {} could not be exported", output::count(entries.len(), "prompt")))),
+    }
+}
+
+struct Job<'a> {
+    args: &'a Args,
+    source: &'a Snapshot,
+    /// The folder that is written to, as it was before.
+    there: &'a Snapshot,
+}
+
+impl Job<'_> {
+    fn export(&self, entry: &Entry) -> Result<(PathBuf, Vec<String>), String> {
+        let prompt = self.with_bound_providers(entry.prompt.as_ref().ok_or("its file has an error")?);
+        let Exported { prompt: written, file, text, mut notes } = export(&prompt, self.source.gate(entry), self.args.to)?;
+        let in_data_folder = self.args.to == Destination::TotalCms && !self.args.out.ends_with(totalcms::PROMPTS);
+        let path = if in_data_folder { Layout::TotalCms.prompt_folder().join(file) } else { file };
+        if let Some(holder) = self.there.entry(&written.name) {
+            return Err(format!("{} already holds a prompt of that name", self.args.out.join(&holder.path).display()));
+        } else if let Some(fault) = Entry::fault_in(&path, &text) {
+            return Err(fault);
+        }
+        self.refuse_wider_target(entry, &written)?;
+        let mut files = self.companions(&written)?;
+        files.push((path.clone(), text.into_bytes()));
+        create_all(&self.args.out, &files).map_err(|error| error.to_string())?;
+        if content_named(self.source, &prompt) || (written.access.is_none() && written.target.is_some()) {
+            notes.push("it relies on this library's content or site values, which are not exported".to_owned());
+        }
+        Ok((path, notes))
+    }
+
+    /// The settings stay behind, so the values that they give a provider go into the prompt.
+    fn with_bound_providers(&self, prompt: &Prompt) -> Prompt {
+        let mut prompt = prompt.clone();
+        for argument in &mut prompt.arguments {
+            argument.sources.retain(|source| {
+                let ChoiceSource::Provider { id } = source else { return true };
+                let bound = self.source.settings().providers.get(id).filter(|_| self.args.to == Destination::Native);
+                bound.map(|provider| argument.choices.get_or_insert_default().extend(provider.values.clone())).is_none()
+            });
+        }
+        prompt
+    }
+
+    /// The same id may stand for something more open in the other folder.
+    fn refuse_wider_target(&self, entry: &Entry, written: &Prompt) -> Result<(), String> {
+        let Some(target) = written.target.as_deref().filter(|_| written.enabled && written.access.is_none()) else { return Ok(()) };
+        let gate = self.there.content().gate_of_target(target);
+        let gains = |caller: &_| decide(&gate, caller, self.there.groups()).allowed && !self.source.decide(entry, caller).allowed;
+        match self.there.callers().into_iter().find(gains).filter(|_| self.args.to != Destination::Drupal) {
+            Some(caller) => Err(format!("its target `{target}` would open it to {caller} there")),
+            None => Ok(()),
+        }
+    }
+
+    /// The partials and assets that it needs, less those that are there already.
+    fn companions(&self, prompt: &Prompt) -> Result<Vec<(PathBuf, Vec<u8>)>, String> {
+        let partials = partials_reached(self.source, prompt).into_iter().map(|name| Path::new(layout::PARTIALS).join(name));
+        let assets = prompt.items().filter_map(|(.., item)| Some(Path::new(layout::ASSETS).join(item.content.file()?)));
+        let mut files = Vec::new();
+        for path in partials.chain(assets).collect::<std::collections::BTreeSet<_>>() {
+            let bytes = std::fs::read(self.source.surroundings().root.join(&path)).map_err(|error| format!("{}: {error}", path.display()))?;
+            if std::fs::read(self.args.out.join(&path)).ok().as_ref() != Some(&bytes) {
+                files.push((path, bytes));
+            }
+        }
+        Ok(files)
+    }
+}

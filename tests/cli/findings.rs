@@ -1,0 +1,91 @@
+//! Each finding of `cuedeck check`: a library that has it, and a snapshot of what is said.
+
+use crate::folder::Folder;
+
+macro_rules! findings {
+    ($($name:ident $(with $flags:literal)?: $($path:literal => $text:expr),+;)*) => {$(
+        #[test]
+        fn $name() {
+            let run = Folder::new(&[$(($path, $text)),+]).run(concat!("check --strict ", $($flags)?));
+            assert_eq!(run.code, i32::from(!run.out.contains(" 0 errors, 0 warnings")));
+            insta::assert_snapshot!(run.out.replace('\\', "/"));
+        }
+    )*};
+}
+
+const TURNS: &str = "description: d
+arguments: [{name: a, required: true}, {name: b, choices: [x]}]
+messages:
+  - {role: user, content: ['{{ args.a }}', '{{ args.b }}']}
+  - {role: assistant, content: {type: image, mimeType: image/png, data: AAAA}}
+";
+
+findings! {
+    unreadable: "p.yaml" => "body: a\0b";
+    syntax: "p.yaml" => "description: d\nbody: {{ args.a }} b\n", "q.json" => "{\"body\": \"x\",\n}", "r.md" => "---\naccess: admin\ntext";
+    limit: "p.yaml" => &format!("body: x\nx-deep: {}{}", "[".repeat(70), "]".repeat(70));
+    unknown_key: "p.yaml" => "descripton: d\narguments:\n  - {name: a, requierd: true}\nbody: x\n", "cuedeck.yaml" => "colour: red\n";
+    bad_value: "p.yaml" => "access: pubilc\nenabled: maybe\nbody: x\n",
+        "q.yaml" => "description: d\narguments: [{name: n, type: integer, default: many}]\nbody: '{{ args.n }}'\n";
+    bad_name: "p.yaml" => "name: Draft Post\nbody: x\n";
+    duplicate_name: "a.yaml" => "description: d\nbody: x\n", "b.yaml" => "description: d\nname: a\nbody: x\n";
+    template: "p.yaml" => "description: d\nbody: |\n  Fine.\n  Café {{ 1 + }}\n";
+    template_in_a_partial: "p.yaml" => "description: d\nbody: \"{% include 'a.jinja' %}\"\n",
+        "q.yaml" => "description: d\nbody: \"{% include 'a.jinja' %}\"\n", "_partials/a.jinja" => "Fine.\n{% if %}\n";
+    needs_twig: "p.yaml" => "description: d\nbody: |\n  {% for n in 1..3 %}{{ n }}{% endfor %}\n";
+    unknown_call: "p.yaml" => "description: d\nbody: |\n  {% if false %}\n  {{ 'a' | uper }} {{ 1 is od }} {{ cms.objekt('a', 'b') }} {{ args.a }}\n  {% endif %}\n";
+    unknown_call_in_twig: "p.yaml" => "description: d\nsyntax: twig\nbody: |\n  {{ false ? 'a'|uper }} {{ 1 is od ? cms.objekt('a', 'b') }} {{ args.a ?? 1 }}\n";
+    missing_partial: "p.yaml" => "description: d\nbody: \"{% include 'stile.jinja' %}\"\n", "_partials/style.jinja" => "x";
+    missing_asset: "p.yaml" => "description: d\nmessages:\n  - role: user\n    content: {type: image, file: log.png}\n", "_assets/logo.png" => "x";
+    failed_example: "p.yaml" => "description: d
+access: authenticated
+arguments: [{name: a, required: true}]
+body: Hello {{ args.a }}
+examples:
+  - {name: wrong, args: {a: world}, expect: {contains: [Goodbye], not_contains: [world]}}
+  - {name: closed, as: public, args: {a: world}}
+  - {args: {a: world}, expect: {error: required}}
+  - {name: fine, groups: [any], expect: {error: required}}
+";
+    argument_name: "p.yaml" => "description: d\narguments: [{name: postId}]\nbody: '{{ args.postId }}'\n";
+    undeclared_and_unused_arguments: "p.yaml" => "description: d\narguments:\n  - name: title\nbody: |\n  About {{ args.titel }}\n",
+        "q.yaml" => "description: d\nsyntax: twig\narguments: [{name: a}]\nbody: \"{% include 'a.twig' %}\"\n",
+        "_partials/a.twig" => "{{ args.a }} {{ args.b }} {{ args.c ?? 'fine' }}";
+    unmatched_placeholder: "p.yml" => "id: p\ndescription: d\nmessages:\n  - role: user\n    content:\n      - {type: text, text: 'About {{ topic }}'}\n";
+    default_not_a_choice: "p.yaml" => "description: d\narguments: [{name: a, choices: [formal], default: Formal}]\nbody: '{{ args.a }}'\n";
+    unbound_provider: "p.yaml" => "description: d\narguments: [{name: a, choices_from: {provider: ids}}]\nbody: '{{ args.a }}'\n";
+    missing_description: "p.yaml" => "body: x\n";
+    missing_target_and_content: "p.yaml" => "description: d\ntarget: blgo\nbody: \"{{ cms.collection('blogs') }}{{ cms.view.get('top') }}\"\n",
+        "_content/blog/_collection.yaml" => "access: public\n", "_views/v.yaml" => "collection: news\n", "cuedeck.yaml" => "groups: {a: [blog, bolg]}\n";
+    closed_content: "p.yaml" => "description: d\naccess: public\nbody: \"{{ cms.collection('ledger') }}\"\n",
+        "knows.yaml" => "description: d\naccess: public\nbody: \"{% if persona == 'admin' %}{{ cms.collection('ledger') }}{% endif %}\"\n",
+        "_content/ledger/a.yaml" => "a: b\n", "_views/v.yaml" => "collection: ledger\n";
+    ungranted_collection: "p.md" => "x", "_content/briefs/_collection.yaml" => "access: authenticated\n";
+    unused_rule: "shared/a/p.md" => "x", "cuedeck.yaml" => "rules:\n  - {path: shared/*, access: public}\n";
+    shared_id: "p.md" => "x", "_content/top/_collection.yaml" => "access: admin\n", "_views/top.yaml" => "collection: top\n";
+    public_secret: "p.yaml" => "description: d\naccess: public\nbody: |\n  Sign in with password: tr0ub4dor3\n",
+        "closed.yaml" => "description: d\nbody: |\n  Sign in with password: tr0ub4dor3\n";
+    directive: "p.md" => "Sum up.\n\n!`git log`\n";
+    silenced: "p.yaml" => "allow: [missing-description, unused-argument]\narguments: [{name: a}]\nbody: x\n";
+    skipped with "--skipped": "p.md" => "x", "README.md" => "x", "other.json" => "{}";
+    clients with "--client claude-code --client vscode --client gemini --client zed --client opencode --client goose --client cline --client codex":
+        "p.yaml" => TURNS;
+}
+
+#[cfg(unix)]
+#[test]
+fn outside_link() {
+    let folder = Folder::new(&[("p.md", "x"), ("../far.md", "x")]);
+    std::os::unix::fs::symlink("../far.md", folder.path("prompts/far.md")).expect("a link");
+    insta::assert_snapshot!(folder.run("check").ok());
+}
+
+#[test]
+fn json_has_the_same_findings_and_only_strict_fails_on_a_warning() {
+    let folder = Folder::new(&[("sub/p.yaml", "description: d\nbody: |\n  é {{ args.a }}\n")]);
+    let run = folder.run("check --json");
+    let found = &run.json()["diagnostics"][0];
+    let place = serde_json::json!([found["line"], found["column"], found["severity"], found["code"]]);
+    assert_eq!(place, serde_json::json!([3, 13, "warning", "undeclared-argument"]));
+    assert_eq!((run.code, folder.run("check --json --strict").code), (0, 1));
+}

@@ -1,0 +1,8 @@
+//! The commands that need no server and no terminal, run as a user would run them.
+
+mod architecture;
+mod commands;
+mod docs;
+mod export;
+mod findings;
+mod folder;
