@@ -102,10 +102,10 @@ impl<'a> Document<'a> {
         };
         let read = |keys: &str| Some(front_matter::parse(keys, Reading::Foreign(&[])).ok()?.0);
         let keys = self.notation.change(&change, read)?;
-        let fences = (
-            &self.text[..self.keys.start],
-            &self.text[self.keys.end..body_start],
-        );
+        let fences = match keys.is_empty() && !self.keys.is_empty() {
+            true => ("", ""),
+            false => (&self.text[..self.keys.start], &self.text[self.keys.end..body_start]),
+        };
         Ok(front_matter::join(fences, &keys, body.unwrap_or_default()))
     }
 }

@@ -17,6 +17,9 @@ pub fn splice(notation: Notation, change: &Change, cautious: bool) -> Option<Str
         yaml,
     };
     match notation.outline(change.parsed) {
+        Some(_) if !splicer.json && new.as_object().is_some_and(|keys| keys.is_empty()) => {
+            Some(text.split_inclusive('\n').filter(|line| line.starts_with('#')).collect())
+        }
         Some(root) if root.shape == Shape::Block => {
             let (start, end) = (
                 line_start(text, root.span.start),

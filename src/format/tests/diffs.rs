@@ -50,6 +50,13 @@ fn a_setting_adds_or_changes_one_line() {
 }
 
 #[test]
+fn front_matter_comes_with_its_first_key_and_goes_with_its_last() {
+    let opened = edited("a.md", "Text\n", |prompt| prompt.access = Some(Persona::Public));
+    assert_eq!(opened, "---\naccess: public\n---\nText\n");
+    assert_eq!(edited("a.md", &opened, |prompt| prompt.access = None), "Text\n");
+}
+
+#[test]
 fn a_moved_argument_takes_its_comment_along() {
     let (who, tone) = (
         "    # About who\n    - name: who\n      required: yes\n",
