@@ -10,7 +10,7 @@ use super::document::Document;
 use super::naming::stem;
 use super::native::unless_empty;
 use super::notation::{Keys, typed};
-use super::{Format, GUARDING, Problems, Skip, given, map, refuse_near_misses, spelling};
+use super::{Format, GUARDING, Problems, Skip, given, given_id, map, refuse_near_misses, spelling};
 use crate::access::Persona;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::prompt::{Argument, Example, Prompt, Syntax};
@@ -126,7 +126,7 @@ pub fn read(format: Format, path: &Path, document: &Document) -> Result<Prompt, 
         description: given(file.description).or_else(|| first_line_of_text(body)),
         enabled: file.enabled.unwrap_or(true),
         access: file.access,
-        target: given(file.target),
+        target: given_id(file.target),
         syntax: format.syntax(),
         arguments: arguments(format.syntax(), tree, body),
         examples: file.examples,

@@ -211,6 +211,11 @@ fn given(text: Option<String>) -> Option<String> {
     text.filter(|text| !text.trim().is_empty())
 }
 
+/// An id, without the spaces that a form lets slip in.
+fn given_id(text: Option<String>) -> Option<String> {
+    given(text).map(|text| text.trim().to_owned())
+}
+
 /// A map of the entries that are not null.
 fn map<const N: usize>(entries: [(&str, Value); N]) -> Value {
     let present = entries.into_iter().filter(|(_, value)| !value.is_null());

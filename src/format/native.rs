@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use super::document::Document;
 use super::messages::{self, MessageFile};
 use super::notation::{Keys, typed};
-use super::{Format, GUARDING, Problems, given, map, refuse_near_misses, spelling};
+use super::{Format, GUARDING, Problems, given, given_id, map, refuse_near_misses, spelling};
 use crate::access::Persona;
 use crate::diagnostic::{Code, Diagnostic, FieldPath};
 use crate::prompt::{
@@ -166,7 +166,7 @@ impl File {
                 description: given(self.description),
                 enabled: self.enabled.unwrap_or(true),
                 access: self.access,
-                target: given(self.target),
+                target: given_id(self.target),
                 syntax: self.syntax.unwrap_or_default(),
                 arguments,
                 messages,

@@ -23,6 +23,8 @@ messages:
 findings! {
     unreadable: "p.yaml" => "body: a\0b";
     syntax: "p.yaml" => "description: d\nbody: {{ args.a }} b\n", "q.json" => "{\"body\": \"x\",\n}", "r.md" => "---\naccess: admin\ntext";
+    typing_slips: "a.yaml" => "description: d\naccess:\u{a0}public\nbody: x\n", "b.yaml" => "```yaml\nbody: x\n```\n",
+        "c.yaml" => "arguments:\n\t- name: a\nbody: x\n", "d.json" => "{\n// why\n\"body\": \"x\"}", "e.yaml" => "description: Review: fast\nbody: x\n";
     limit: "p.yaml" => &format!("body: x\nx-deep: {}{}", "[".repeat(70), "]".repeat(70));
     unknown_key: "p.yaml" => "descripton: d\narguments:\n  - {name: a, requierd: true}\nbody: x\n", "cuedeck.yaml" => "colour: red\n";
     bad_value: "p.yaml" => "access: pubilc\nenabled: maybe\nbody: x\n",

@@ -1,6 +1,7 @@
 //! YAML, JSON and TOML as trees: reading them, finding a place in them, and changing them
 //! without disturbing the rest of the text.
 
+mod advice;
 mod emit;
 mod merge;
 mod outline;
@@ -48,11 +49,12 @@ impl Notation {
     }
 
     pub fn parse(self, text: &str, reading: Reading) -> Result<Value, Diagnostic> {
-        match self {
+        let tree = match self {
             Self::Yaml => tree::yaml(text, reading),
             Self::Json => tree::json(text),
             Self::Toml => toml::parse(text),
-        }
+        };
+        tree.map_err(|problem| advice::advise(self, text, problem))
     }
 
     pub fn outline(self, text: &str) -> Option<Outline> {

@@ -40,10 +40,7 @@ pub fn yaml(text: &str, reading: Reading) -> Result<Value, Diagnostic> {
                 let at = error
                     .location()
                     .map_or(0, |at| offset(text, at.line(), at.column()));
-                yaml_advice(
-                    guard.problem(&error.to_string()).spanning(text, at..at),
-                    text,
-                )
+                guard.problem(&error.to_string()).spanning(text, at..at)
             })
     };
     let guard = Guard::new(text, reading);
@@ -113,23 +110,6 @@ fn refuse_deep_brackets(text: &str) -> Result<(), Diagnostic> {
             Err(Diagnostic::new(Code::Limit, too_deep()).spanning(text, at..at))
         }
         None => Ok(()),
-    }
-}
-
-/// Says what to do about the slips that people make most in YAML.
-fn yaml_advice(problem: Diagnostic, text: &str) -> Diagnostic {
-    let line = text
-        .lines()
-        .nth(problem.line_and_column().0 - 1)
-        .unwrap_or_default();
-    if line.trim_start_matches(' ').starts_with('\t') {
-        problem.hint("indent with spaces: YAML does not allow tabs there")
-    } else if line.contains(": {{") || line.contains(": {%") {
-        problem.hint("quote a value that starts with `{`, or put it on its own lines after `|`")
-    } else if problem.message.contains("mapping values are not allowed") {
-        problem.hint("quote a value that holds `: `, and check this line's indentation")
-    } else {
-        problem
     }
 }
 

@@ -102,7 +102,7 @@ fn edit(rng: &mut Rng, format: Format, prompt: &mut Prompt) {
         1 => prompt.description = given(rng).or(Some("x".into())),
         2 if holds(Field::Enabled) => prompt.enabled ^= true,
         3 if holds(Field::Access) => prompt.access = Persona::ALL.get(rng.usize(..4)).copied(),
-        4 if holds(Field::Target) => prompt.target = given(rng),
+        4 if holds(Field::Target) => prompt.target = given(rng).map(|id| id.trim().to_owned()),
         5 if holds(Field::Syntax) => prompt.syntax = Syntax::NAMED[rng.usize(..4)],
         6 if holds(Field::Arguments) => prompt.arguments.insert(
             rng.usize(..=arguments),

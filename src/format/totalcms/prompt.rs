@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::diagnostic::{Code, Diagnostic};
 use crate::format::notation::{Keys, typed};
-use crate::format::{Format, GUARDING, Problems, given, map, refuse_near_misses, spelling};
+use crate::format::{Format, GUARDING, Problems, given, given_id, map, refuse_near_misses, spelling};
 use crate::prompt::{Argument, Prompt, PromptName, Syntax};
 
 #[derive(Deserialize)]
@@ -85,7 +85,7 @@ pub fn read(path: &Path, tree: &Value) -> Result<Prompt, Problems> {
         description: given(file.description),
         enabled: file.enabled.unwrap_or(true),
         access: super::access(file.access.as_deref()),
-        target: given(file.target).or(given(file.target_collection)),
+        target: given_id(file.target).or(given_id(file.target_collection)),
         syntax: Syntax::Twig,
         arguments: file.args.into_iter().map(argument).collect(),
         ..Prompt::new(name, file.body)
