@@ -148,16 +148,29 @@ pub fn unknown_names(text: &Text, syntax: Syntax, partials: &Partials) -> Vec<Di
 /// The partials that rendering might read: all of them, where a name is only known by then.
 pub fn partials_reached<'a>(snapshot: &'a Snapshot, prompt: &'a Prompt) -> Vec<&'a str> {
     let texts = reachable(prompt, snapshot.partials());
-    match texts.iter().flat_map(|text| &text.uses).any(|found| matches!(found.kind, UseKind::Include { name: None, .. })) {
+    match texts
+        .iter()
+        .flat_map(|text| &text.uses)
+        .any(|found| matches!(found.kind, UseKind::Include { name: None, .. }))
+    {
         true => snapshot.partials().names().collect(),
-        false => texts.iter().filter_map(|text| Some(text.partial.as_ref()?.0)).collect(),
+        false => texts
+            .iter()
+            .filter_map(|text| Some(text.partial.as_ref()?.0))
+            .collect(),
     }
 }
 
 /// Whether the prompt reads collections, views or site values.
 pub fn content_named(snapshot: &Snapshot, prompt: &Prompt) -> bool {
     let texts = reachable(prompt, snapshot.partials());
-    let mut sources = prompt.arguments.iter().flat_map(|argument| &argument.sources);
-    texts.iter().flat_map(|text| &text.uses).any(|found| matches!(found.kind, UseKind::Cms { .. }))
+    let mut sources = prompt
+        .arguments
+        .iter()
+        .flat_map(|argument| &argument.sources);
+    texts
+        .iter()
+        .flat_map(|text| &text.uses)
+        .any(|found| matches!(found.kind, UseKind::Cms { .. }))
         || sources.any(|source| !matches!(source, ChoiceSource::Provider { .. }))
 }

@@ -35,11 +35,20 @@ pub struct Args {
 
 pub fn run(args: &Args, context: &Context) -> Result<(), Failure> {
     let source = context.open()?.snapshot();
-    let is_sound = |entry: &Entry| entry.format.is_some() && !source.diagnostics_of(entry).any(|problem| problem.is_error());
+    let is_sound = |entry: &Entry| {
+        entry.format.is_some()
+            && !source
+                .diagnostics_of(entry)
+                .any(|problem| problem.is_error())
+    };
     let named = args.names.iter().map(|name| match source.entry(name) {
         Some(entry) if is_sound(entry) => Ok(entry),
-        Some(_) => Err(Failure::problem(format_args!("`{name}` is not in a file without errors"))),
-        None => Err(Failure::problem(format_args!("no prompt is called `{name}`"))),
+        Some(_) => Err(Failure::problem(format_args!(
+            "`{name}` is not in a file without errors"
+        ))),
+        None => Err(Failure::problem(format_args!(
+            "no prompt is called `{name}`"
+        ))),
     });
     let mut entries: Vec<_> = named.collect::<Result<_, _>>()?;
     if args.names.is_empty() {
@@ -47,13 +56,19 @@ pub fn run(args: &Args, context: &Context) -> Result<(), Failure> {
     }
 
     let there = Library::open_even_if_missing(&args.out, Options::default()).snapshot();
-    let job = Job { args, source: &source, there: &there };
+    let job = Job {
+        args,
+        source: &source,
+        there: &there,
+    };
     let mut refused = 0;
     for entry in &entries {
         match job.export(entry) {
             Ok((path, notes)) => {
                 output::result(&format!("{}\n", args.out.join(path).display()))?;
-                notes.iter().for_each(|note| output::remark(format_args!("{}: {note}", entry.name)));
+                notes
+                    .iter()
+                    .for_each(|note| output::remark(format_args!("{}: {note}", entry.name)));
             }
             Err(why) => {
                 refused += 1;
@@ -63,7 +78,10 @@ pub fn run(args: &Args, context: &Context) -> Result<(), Failure> {
     }
     match refused {
         0 => Ok(()),
-        _ => Err(Failure::problem(format_args!("{refused} of {} could not be exported", output::count(entries.len(), "prompt")))),
+        _ => Err(Failure::problem(format_args!(
+            "{refused} of {} could not be exported",
+            output::count(entries.len(), "prompt")
+        ))),
     }
 }
 
@@ -76,12 +94,26 @@ struct Job<'a> {
 
 impl Job<'_> {
     fn export(&self, entry: &Entry) -> Result<(PathBuf, Vec<String>), String> {
-        let prompt = self.with_bound_providers(entry.prompt.as_ref().ok_or("its file has an error")?);
-        let Exported { prompt: written, file, text, mut notes } = export(&prompt, self.source.gate(entry), self.args.to)?;
-        let in_data_folder = self.args.to == Destination::TotalCms && !self.args.out.ends_with(totalcms::PROMPTS);
-        let path = if in_data_folder { Layout::TotalCms.prompt_folder().join(file) } else { file };
+        let prompt =
+            self.with_bound_providers(entry.prompt.as_ref().ok_or("its file has an error")?);
+        let Exported {
+            prompt: written,
+            file,
+            text,
+            mut notes,
+        } = export(&prompt, self.source.gate(entry), self.args.to)?;
+        let in_data_folder =
+            self.args.to == Destination::TotalCms && !self.args.out.ends_with(totalcms::PROMPTS);
+        let path = if in_data_folder {
+            Layout::TotalCms.prompt_folder().join(file)
+        } else {
+            file
+        };
         if let Some(holder) = self.there.entry(&written.name) {
-            return Err(format!("{} already holds a prompt of that name", self.args.out.join(&holder.path).display()));
+            return Err(format!(
+                "{} already holds a prompt of that name",
+                self.args.out.join(&holder.path).display()
+            ));
         } else if let Some(fault) = Entry::fault_in(&path, &text) {
             return Err(fault);
         }
@@ -89,8 +121,13 @@ impl Job<'_> {
         let mut files = self.companions(&written)?;
         files.push((path.clone(), text.into_bytes()));
         create_all(&self.args.out, &files).map_err(|error| error.to_string())?;
-        if content_named(self.source, &prompt) || (written.access.is_none() && written.target.is_some()) {
-            notes.push("it relies on this library's content or site values, which are not exported".to_owned());
+        if content_named(self.source, &prompt)
+            || (written.access.is_none() && written.target.is_some())
+        {
+            notes.push(
+                "it relies on this library's content or site values, which are not exported"
+                    .to_owned(),
+            );
         }
         Ok((path, notes))
     }
@@ -100,9 +137,23 @@ impl Job<'_> {
         let mut prompt = prompt.clone();
         for argument in &mut prompt.arguments {
             argument.sources.retain(|source| {
-                let ChoiceSource::Provider { id } = source else { return true };
-                let bound = self.source.settings().providers.get(id).filter(|_| self.args.to == Destination::Native);
-                bound.map(|provider| argument.choices.get_or_insert_default().extend(provider.values.clone())).is_none()
+                let ChoiceSource::Provider { id } = source else {
+                    return true;
+                };
+                let bound = self
+                    .source
+                    .settings()
+                    .providers
+                    .get(id)
+                    .filter(|_| self.args.to == Destination::Native);
+                bound
+                    .map(|provider| {
+                        argument
+                            .choices
+                            .get_or_insert_default()
+                            .extend(provider.values.clone())
+                    })
+                    .is_none()
             });
         }
         prompt
@@ -110,22 +161,47 @@ impl Job<'_> {
 
     /// The same id may stand for something more open in the other folder.
     fn refuse_wider_target(&self, entry: &Entry, written: &Prompt) -> Result<(), String> {
-        let Some(target) = written.target.as_deref().filter(|_| written.enabled && written.access.is_none()) else { return Ok(()) };
+        let Some(target) = written
+            .target
+            .as_deref()
+            .filter(|_| written.enabled && written.access.is_none())
+        else {
+            return Ok(());
+        };
         let gate = self.there.content().gate_of_target(target);
-        let gains = |caller: &_| decide(&gate, caller, self.there.groups()).allowed && !self.source.decide(entry, caller).allowed;
-        match self.there.callers().into_iter().find(gains).filter(|_| self.args.to != Destination::Drupal) {
-            Some(caller) => Err(format!("its target `{target}` would open it to {caller} there")),
+        let gains = |caller: &_| {
+            decide(&gate, caller, self.there.groups()).allowed
+                && !self.source.decide(entry, caller).allowed
+        };
+        match self
+            .there
+            .callers()
+            .into_iter()
+            .find(gains)
+            .filter(|_| self.args.to != Destination::Drupal)
+        {
+            Some(caller) => Err(format!(
+                "its target `{target}` would open it to {caller} there"
+            )),
             None => Ok(()),
         }
     }
 
     /// The partials and assets that it needs, less those that are there already.
     fn companions(&self, prompt: &Prompt) -> Result<Vec<(PathBuf, Vec<u8>)>, String> {
-        let partials = partials_reached(self.source, prompt).into_iter().map(|name| Path::new(layout::PARTIALS).join(name));
-        let assets = prompt.items().filter_map(|(.., item)| Some(Path::new(layout::ASSETS).join(item.content.file()?)));
+        let partials = partials_reached(self.source, prompt)
+            .into_iter()
+            .map(|name| Path::new(layout::PARTIALS).join(name));
+        let assets = prompt
+            .items()
+            .filter_map(|(.., item)| Some(Path::new(layout::ASSETS).join(item.content.file()?)));
         let mut files = Vec::new();
-        for path in partials.chain(assets).collect::<std::collections::BTreeSet<_>>() {
-            let bytes = std::fs::read(self.source.surroundings().root.join(&path)).map_err(|error| format!("{}: {error}", path.display()))?;
+        for path in partials
+            .chain(assets)
+            .collect::<std::collections::BTreeSet<_>>()
+        {
+            let bytes = std::fs::read(self.source.surroundings().root.join(&path))
+                .map_err(|error| format!("{}: {error}", path.display()))?;
             if std::fs::read(self.args.out.join(&path)).ok().as_ref() != Some(&bytes) {
                 files.push((path, bytes));
             }

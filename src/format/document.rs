@@ -104,7 +104,10 @@ impl<'a> Document<'a> {
         let keys = self.notation.change(&change, read)?;
         let fences = match keys.is_empty() && !self.keys.is_empty() {
             true => ("", ""),
-            false => (&self.text[..self.keys.start], &self.text[self.keys.end..body_start]),
+            false => (
+                &self.text[..self.keys.start],
+                &self.text[self.keys.end..body_start],
+            ),
         };
         Ok(front_matter::join(fences, &keys, body.unwrap_or_default()))
     }

@@ -61,39 +61,83 @@ pub fn export(source: &Prompt, gate: &Gate, to: Destination) -> Result<Exported,
     }
     let described = [
         (Field::Title, prompt.title.is_some(), "title"),
-        (Field::ArgumentLabel, prompt.arguments.iter().any(|it| it.label.is_some()), "argument labels"),
+        (
+            Field::ArgumentLabel,
+            prompt.arguments.iter().any(|it| it.label.is_some()),
+            "argument labels",
+        ),
         (Field::Examples, !prompt.examples.is_empty(), "examples"),
     ];
-    let dropped: Vec<&str> = described.into_iter().filter(|&(field, has, _)| has && format.lacks(field).is_some()).map(|it| it.2).collect();
+    let dropped: Vec<&str> = described
+        .into_iter()
+        .filter(|&(field, has, _)| has && format.lacks(field).is_some())
+        .map(|it| it.2)
+        .collect();
     if !dropped.is_empty() {
-        notes.push(format!("{format} has no place for its {}", dropped.join(" or ")));
+        notes.push(format!(
+            "{format} has no place for its {}",
+            dropped.join(" or ")
+        ));
     }
     let file = format.file_for(&prompt.name);
     let text = create(format, &file, &prompt).map_err(|problem| problem.message)?;
     // The CMS ends its files without a newline.
-    let text = if to == Destination::TotalCms { text.trim_end().to_owned() } else { text };
-    Ok(Exported { prompt, file, text, notes })
+    let text = if to == Destination::TotalCms {
+        text.trim_end().to_owned()
+    } else {
+        text
+    };
+    Ok(Exported {
+        prompt,
+        file,
+        text,
+        notes,
+    })
 }
 
 fn refuse_what_it_lacks(prompt: &Prompt, format: Format) -> Result<(), String> {
     let behaviours = BEHAVIOURS.map(|(field, has)| (field, prompt.arguments.iter().any(has)));
-    let mut needed = [(Field::Enabled, !prompt.enabled), (Field::Messages, prompt.body().is_none())].into_iter().chain(behaviours);
+    let mut needed = [
+        (Field::Enabled, !prompt.enabled),
+        (Field::Messages, prompt.body().is_none()),
+    ]
+    .into_iter()
+    .chain(behaviours);
     let lacking = needed.find_map(|(field, needed)| format.lacks(field).filter(|_| needed));
     let in_drupal = |content: &Content| match content {
         Content::Link { .. } => Some("Drupal has no resource_link content"),
-        _ => content.file().map(|_| "Drupal can't send a file from _assets/; put its bytes in the item"),
+        _ => content
+            .file()
+            .map(|_| "Drupal can't send a file from _assets/; put its bytes in the item"),
     };
-    let of_content = || prompt.items().filter(|_| format == Format::Drupal).find_map(|(.., item)| in_drupal(&item.content));
+    let of_content = || {
+        prompt
+            .items()
+            .filter(|_| format == Format::Drupal)
+            .find_map(|(.., item)| in_drupal(&item.content))
+    };
     let in_cms = |kind: UseKind| match kind {
         UseKind::Include { .. } => Some("Total CMS has no partials"),
         UseKind::Caller => Some("a Total CMS template can't see `persona` or `groups`"),
         _ => None,
     };
     let texts = prompt.texts().filter(|_| format == Format::TotalCms);
-    let of_texts = || texts.flat_map(|(_, text)| template::uses(prompt.syntax, text)).find_map(|found| in_cms(found.kind));
-    let several = prompt.arguments.iter().any(|argument| format == Format::YAML && argument.sources.len() > 1);
-    let of_sources = several.then_some("a cuedeck argument takes its choices from one provider at most");
-    lacking.or_else(of_content).or_else(of_texts).or(of_sources).map_or(Ok(()), |why| Err(why.to_owned()))
+    let of_texts = || {
+        texts
+            .flat_map(|(_, text)| template::uses(prompt.syntax, text))
+            .find_map(|found| in_cms(found.kind))
+    };
+    let several = prompt
+        .arguments
+        .iter()
+        .any(|argument| format == Format::YAML && argument.sources.len() > 1);
+    let of_sources =
+        several.then_some("a cuedeck argument takes its choices from one provider at most");
+    lacking
+        .or_else(of_content)
+        .or_else(of_texts)
+        .or(of_sources)
+        .map_or(Ok(()), |why| Err(why.to_owned()))
 }
 
 fn translate(prompt: &mut Prompt, to: Destination) -> Result<(), String> {
@@ -106,10 +150,20 @@ fn translate(prompt: &mut Prompt, to: Destination) -> Result<(), String> {
         }
         _ => to.format().syntax(),
     };
-    let texts = prompt.texts().map(|(slot, text)| Ok((slot, template::translate(from, prompt.syntax, text, &prompt.arguments)?)));
-    let texts: Vec<_> = texts.collect::<Result<_, template::TemplateError>>().map_err(|error| error.message)?;
+    let texts = prompt.texts().map(|(slot, text)| {
+        Ok((
+            slot,
+            template::translate(from, prompt.syntax, text, &prompt.arguments)?,
+        ))
+    });
+    let texts: Vec<_> = texts
+        .collect::<Result<_, template::TemplateError>>()
+        .map_err(|error| error.message)?;
     for (slot, text) in texts {
-        prompt.text_mut(slot).into_iter().for_each(|old| old.clone_from(&text));
+        prompt
+            .text_mut(slot)
+            .into_iter()
+            .for_each(|old| old.clone_from(&text));
     }
     Ok(())
 }

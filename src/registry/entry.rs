@@ -103,9 +103,18 @@ impl Entry {
     /// Why a file with this text would not load, if it would not.
     pub fn fault_in(path: &Path, text: &str) -> Option<String> {
         match Self::read(path, text.into(), "") {
-            _ if Layout::Native.role(path) != Some(Role::Prompt) => Some(format!("a file called {} would not be a prompt", path.display())),
-            _ if text.len() as u64 > Role::Prompt.most_bytes() => Some(Role::Prompt.too_large().message),
-            Ok(entry) => entry.diagnostics.into_iter().next().map(|problem| problem.message),
+            _ if Layout::Native.role(path) != Some(Role::Prompt) => Some(format!(
+                "a file called {} would not be a prompt",
+                path.display()
+            )),
+            _ if text.len() as u64 > Role::Prompt.most_bytes() => {
+                Some(Role::Prompt.too_large().message)
+            }
+            Ok(entry) => entry
+                .diagnostics
+                .into_iter()
+                .next()
+                .map(|problem| problem.message),
             Err(Skip(why)) => Some(why.to_owned()),
         }
     }

@@ -79,7 +79,10 @@ pub fn syntax_error(message: impl Into<String>) -> Fault {
 }
 
 pub fn unknown_name(what: &str, name: &str) -> Fault {
-    TemplateError::new(ErrorKind::UnknownName, format!("unknown {what} `{}`", excerpt(name)))
+    TemplateError::new(
+        ErrorKind::UnknownName,
+        format!("unknown {what} `{}`", excerpt(name)),
+    )
 }
 
 pub fn render_error(message: impl Into<String>) -> Fault {

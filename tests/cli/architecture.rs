@@ -9,19 +9,36 @@ use walkdir::WalkDir;
 /// The first word of each row of the page's table of modules.
 fn order() -> Vec<String> {
     let page = include_str!("../../docs/architecture.md");
-    let table = page.split("## Modules").nth(1).and_then(|rest| rest.split("\n## ").next()).expect("a section");
-    table.lines().filter_map(|line| Some(line.strip_prefix("| `")?.split('`').next()?.to_owned())).collect()
+    let table = page
+        .split("## Modules")
+        .nth(1)
+        .and_then(|rest| rest.split("\n## ").next())
+        .expect("a section");
+    table
+        .lines()
+        .filter_map(|line| Some(line.strip_prefix("| `")?.split('`').next()?.to_owned()))
+        .collect()
 }
 
 /// Each file with its module, tests aside.
 fn sources() -> Vec<(String, String, String)> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
-    let files = WalkDir::new(&root).into_iter().flatten().filter(|entry| entry.path().extension().is_some_and(|it| it == "rs"));
+    let files = WalkDir::new(&root)
+        .into_iter()
+        .flatten()
+        .filter(|entry| entry.path().extension().is_some_and(|it| it == "rs"));
     let read = |entry: walkdir::DirEntry| {
         let path = entry.path().strip_prefix(&root).ok()?.with_extension("");
         let module = path.iter().next()?.to_str()?.to_owned();
-        let counts = !["lib", "main"].contains(&module.as_str()) && path.iter().all(|part| part != "tests");
-        counts.then(|| (module, path.display().to_string(), fs::read_to_string(entry.path()).expect("a source file")))
+        let counts =
+            !["lib", "main"].contains(&module.as_str()) && path.iter().all(|part| part != "tests");
+        counts.then(|| {
+            (
+                module,
+                path.display().to_string(),
+                fs::read_to_string(entry.path()).expect("a source file"),
+            )
+        })
     };
     files.filter_map(read).collect()
 }
@@ -29,12 +46,25 @@ fn sources() -> Vec<(String, String, String)> {
 #[test]
 fn a_module_imports_only_those_above_it() {
     let order = order();
-    let rank = |module: &str| order.iter().position(|it| it == module).unwrap_or_else(|| panic!("the page does not list `{module}`"));
+    let rank = |module: &str| {
+        order
+            .iter()
+            .position(|it| it == module)
+            .unwrap_or_else(|| panic!("the page does not list `{module}`"))
+    };
     let import = Regex::new(r"\bcrate::(?:(\w+)|\{([^;]*)\};)").expect("a pattern");
     for (module, path, text) in sources() {
         for found in import.captures_iter(&text) {
-            let several = found.get(2).into_iter().flat_map(|list| list.as_str().split(|c: char| !c.is_alphanumeric()));
-            for imported in found.get(1).map(|one| one.as_str()).into_iter().chain(several.filter(|word| order.iter().any(|it| it == word))) {
+            let several = found
+                .get(2)
+                .into_iter()
+                .flat_map(|list| list.as_str().split(|c: char| !c.is_alphanumeric()));
+            for imported in found
+                .get(1)
+                .map(|one| one.as_str())
+                .into_iter()
+                .chain(several.filter(|word| order.iter().any(|it| it == word)))
+            {
                 assert!(rank(imported) <= rank(&module), "{path} imports {imported}");
             }
         }
@@ -43,9 +73,25 @@ fn a_module_imports_only_those_above_it() {
 
 #[test]
 fn drawing_and_files_stay_in_their_modules() {
-    let pure = ["diagnostic", "access", "prompt", "settings", "template", "content", "format", "registry", "check"];
+    let pure = [
+        "diagnostic",
+        "access",
+        "prompt",
+        "settings",
+        "template",
+        "content",
+        "format",
+        "registry",
+        "check",
+    ];
     for (module, path, text) in sources() {
-        assert!(module == "tui" || !text.contains("ratatui::"), "{path} uses ratatui");
-        assert!(!pure.contains(&module.as_str()) || !text.contains("std::fs"), "{path} touches files");
+        assert!(
+            module == "tui" || !text.contains("ratatui::"),
+            "{path} uses ratatui"
+        );
+        assert!(
+            !pure.contains(&module.as_str()) || !text.contains("std::fs"),
+            "{path} touches files"
+        );
     }
 }

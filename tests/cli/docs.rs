@@ -12,9 +12,16 @@ use crate::folder::Folder;
 
 fn pages() -> Vec<(PathBuf, String)> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let docs = fs::read_dir(root.join("docs")).expect("docs").flatten().map(|entry| entry.path());
-    let pages = docs.chain([root.join("README.md")]).filter(|path| path.extension().is_some_and(|it| it == "md"));
-    pages.map(|path| (path.clone(), fs::read_to_string(path).expect("a page"))).collect()
+    let docs = fs::read_dir(root.join("docs"))
+        .expect("docs")
+        .flatten()
+        .map(|entry| entry.path());
+    let pages = docs
+        .chain([root.join("README.md")])
+        .filter(|path| path.extension().is_some_and(|it| it == "md"));
+    pages
+        .map(|path| (path.clone(), fs::read_to_string(path).expect("a page")))
+        .collect()
 }
 
 #[test]
@@ -24,14 +31,26 @@ fn files_load_and_commands_print_what_is_shown() {
     for (page, text) in pages() {
         let folder = Folder::starter();
         for (_, [language, body]) in block.captures_iter(&text).map(|found| found.extract()) {
-            if let Some((path, rest)) = body.strip_prefix("# prompts/").and_then(|rest| rest.split_once('\n')) {
+            if let Some((path, rest)) = body
+                .strip_prefix("# prompts/")
+                .and_then(|rest| rest.split_once('\n'))
+            {
                 folder.write(&format!("prompts/{path}"), rest);
                 assert_eq!(folder.run("list").err, "", "{path} in {}", page.display());
             }
-            for example in body.split("$ cuedeck ").skip(1).filter(|_| language == "console") {
+            for example in body
+                .split("$ cuedeck ")
+                .skip(1)
+                .filter(|_| language == "console")
+            {
                 let (words, shown) = example.split_once('\n').expect("a line");
                 let run = folder.run(words);
-                assert_eq!((run.err + &run.out).trim_end(), shown.trim_end(), "`{words}` in {}", page.display());
+                assert_eq!(
+                    (run.err + &run.out).trim_end(),
+                    shown.trim_end(),
+                    "`{words}` in {}",
+                    page.display()
+                );
                 commands += 1;
             }
         }
@@ -44,7 +63,12 @@ fn links_lead_somewhere() {
     let link = Regex::new(r"\]\(([^):#]+)[#)]").expect("a pattern");
     for (page, text) in pages() {
         for found in link.captures_iter(&text) {
-            assert!(page.with_file_name(&found[1]).exists(), "{} in {}", &found[1], page.display());
+            assert!(
+                page.with_file_name(&found[1]).exists(),
+                "{} in {}",
+                &found[1],
+                page.display()
+            );
         }
     }
 }
@@ -52,8 +76,13 @@ fn links_lead_somewhere() {
 #[test]
 fn every_code_is_explained() {
     let schema = Folder::new(&[]).run("schema prompt").json();
-    let codes = schema["definitions"]["Code"]["enum"].as_array().expect("the codes");
+    let codes = schema["definitions"]["Code"]["enum"]
+        .as_array()
+        .expect("the codes");
     for code in codes.iter().filter_map(|code| code.as_str()) {
-        assert!(include_str!("../../docs/checking.md").contains(&format!("| `{code}` |")), "{code}");
+        assert!(
+            include_str!("../../docs/checking.md").contains(&format!("| `{code}` |")),
+            "{code}"
+        );
     }
 }

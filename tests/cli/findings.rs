@@ -87,7 +87,15 @@ fn json_has_the_same_findings_and_only_strict_fails_on_a_warning() {
     let folder = Folder::new(&[("sub/p.yaml", "description: d\nbody: |\n  é {{ args.a }}\n")]);
     let run = folder.run("check --json");
     let found = &run.json()["diagnostics"][0];
-    let place = serde_json::json!([found["line"], found["column"], found["severity"], found["code"]]);
-    assert_eq!(place, serde_json::json!([3, 13, "warning", "undeclared-argument"]));
+    let place = serde_json::json!([
+        found["line"],
+        found["column"],
+        found["severity"],
+        found["code"]
+    ]);
+    assert_eq!(
+        place,
+        serde_json::json!([3, 13, "warning", "undeclared-argument"])
+    );
     assert_eq!((run.code, folder.run("check --json --strict").code), (0, 1));
 }

@@ -18,7 +18,11 @@ pub struct Run {
 impl From<Output> for Run {
     fn from(output: Output) -> Self {
         let text = |bytes| String::from_utf8(bytes).expect("UTF-8");
-        Self { code: output.status.code().expect("an exit code"), out: text(output.stdout), err: text(output.stderr) }
+        Self {
+            code: output.status.code().expect("an exit code"),
+            out: text(output.stdout),
+            err: text(output.stderr),
+        }
     }
 }
 
@@ -31,14 +35,17 @@ impl Run {
 
     #[track_caller]
     pub fn json(&self) -> Value {
-        serde_json::from_str(&self.out).unwrap_or_else(|_| panic!("not JSON: {}{}", self.out, self.err))
+        serde_json::from_str(&self.out)
+            .unwrap_or_else(|_| panic!("not JSON: {}{}", self.out, self.err))
     }
 }
 
 impl Folder {
     pub fn new(files: &[(&str, &str)]) -> Self {
         let folder = Self(TempDir::new().expect("a scratch folder"));
-        files.iter().for_each(|(path, text)| folder.write(&format!("prompts/{path}"), text));
+        files
+            .iter()
+            .for_each(|(path, text)| folder.write(&format!("prompts/{path}"), text));
         folder
     }
 
@@ -64,8 +71,14 @@ impl Folder {
     /// `words` are split as a shell would split them.
     pub fn command(&self, words: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_cuedeck"));
-        command.args(shlex::split(words).expect("closed quotes")).current_dir(self.0.path());
-        command.env_remove("CUEDECK_DIR").env_remove("CLICOLOR_FORCE").env_remove("NO_COLOR").env("CUEDECK_STATE_DIR", self.path("state"));
+        command
+            .args(shlex::split(words).expect("closed quotes"))
+            .current_dir(self.0.path());
+        command
+            .env_remove("CUEDECK_DIR")
+            .env_remove("CLICOLOR_FORCE")
+            .env_remove("NO_COLOR")
+            .env("CUEDECK_STATE_DIR", self.path("state"));
         command
     }
 
@@ -75,6 +88,11 @@ impl Folder {
 
     pub fn names(&self, flags: &str) -> Vec<String> {
         let list = self.run(&format!("list --json {flags}")).json();
-        list["prompts"].as_array().expect("a list").iter().map(|it| it["name"].as_str().expect("a name").to_owned()).collect()
+        list["prompts"]
+            .as_array()
+            .expect("a list")
+            .iter()
+            .map(|it| it["name"].as_str().expect("a name").to_owned())
+            .collect()
     }
 }

@@ -11,11 +11,21 @@ pub fn advise(notation: Notation, text: &str, problem: Diagnostic) -> Diagnostic
     let hint = match notation {
         _ if problem.code != Code::Syntax => return problem,
         _ if text.trim_start().starts_with("```") => "remove the ``` lines around the text",
-        _ if near.any(|line| line.contains('\u{a0}')) => "there is a no-break space here or just above; type an ordinary one",
-        Notation::Yaml if line.trim_start_matches(' ').starts_with('\t') => "indent with spaces: YAML does not allow tabs there",
-        Notation::Yaml if line.contains(": {{") || line.contains(": {%") => "quote a value that starts with `{`, or put it on its own lines after `|`",
-        Notation::Yaml if problem.message.contains("mapping values are not allowed") => "quote a value that holds `: `, and check this line's indentation",
-        Notation::Json if line.trim_start().starts_with(['/', '#']) => "JSON has no comments; remove this one",
+        _ if near.any(|line| line.contains('\u{a0}')) => {
+            "there is a no-break space here or just above; type an ordinary one"
+        }
+        Notation::Yaml if line.trim_start_matches(' ').starts_with('\t') => {
+            "indent with spaces: YAML does not allow tabs there"
+        }
+        Notation::Yaml if line.contains(": {{") || line.contains(": {%") => {
+            "quote a value that starts with `{`, or put it on its own lines after `|`"
+        }
+        Notation::Yaml if problem.message.contains("mapping values are not allowed") => {
+            "quote a value that holds `: `, and check this line's indentation"
+        }
+        Notation::Json if line.trim_start().starts_with(['/', '#']) => {
+            "JSON has no comments; remove this one"
+        }
         _ => return problem,
     };
     problem.hint(hint)

@@ -17,9 +17,11 @@ pub fn splice(notation: Notation, change: &Change, cautious: bool) -> Option<Str
         yaml,
     };
     match notation.outline(change.parsed) {
-        Some(_) if !splicer.json && new.as_object().is_some_and(|keys| keys.is_empty()) => {
-            Some(text.split_inclusive('\n').filter(|line| line.starts_with('#')).collect())
-        }
+        Some(_) if !splicer.json && new.as_object().is_some_and(|keys| keys.is_empty()) => Some(
+            text.split_inclusive('\n')
+                .filter(|line| line.starts_with('#'))
+                .collect(),
+        ),
         Some(root) if root.shape == Shape::Block => {
             let (start, end) = (
                 line_start(text, root.span.start),

@@ -51,9 +51,14 @@ fn a_setting_adds_or_changes_one_line() {
 
 #[test]
 fn front_matter_comes_with_its_first_key_and_goes_with_its_last() {
-    let opened = edited("a.md", "Text\n", |prompt| prompt.access = Some(Persona::Public));
+    let opened = edited("a.md", "Text\n", |prompt| {
+        prompt.access = Some(Persona::Public)
+    });
     assert_eq!(opened, "---\naccess: public\n---\nText\n");
-    assert_eq!(edited("a.md", &opened, |prompt| prompt.access = None), "Text\n");
+    assert_eq!(
+        edited("a.md", &opened, |prompt| prompt.access = None),
+        "Text\n"
+    );
 }
 
 #[test]

@@ -7,7 +7,9 @@ use serde_json::{Value, json};
 
 use crate::diagnostic::{Code, Diagnostic};
 use crate::format::notation::{Keys, typed};
-use crate::format::{Format, GUARDING, Problems, given, given_id, map, refuse_near_misses, spelling};
+use crate::format::{
+    Format, GUARDING, Problems, given, given_id, map, refuse_near_misses, spelling,
+};
 use crate::prompt::{Argument, Prompt, PromptName, Syntax};
 
 #[derive(Deserialize)]

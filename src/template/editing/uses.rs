@@ -134,7 +134,11 @@ impl<'a> Reader<'a> {
     fn literal(&self, at: usize) -> Option<(Range<usize>, &'a str)> {
         let (string, next) = (self.lexemes.get(at)?, self.lexemes.get(at + 1)?);
         let stands_alone = next.kind == Kind::CloseTag
-            || [",", ")", "]", "as", "import", "ignore", "only", "with", "without"].iter().any(|end| next.is(end));
+            || [
+                ",", ")", "]", "as", "import", "ignore", "only", "with", "without",
+            ]
+            .iter()
+            .any(|end| next.is(end));
         (string.kind == Kind::String && stands_alone && !string.text.contains('\\')).then(|| {
             let inner = &string.text[1..string.text.len() - 1];
             (string.start + 1..string.start + 1 + inner.len(), inner)
@@ -151,11 +155,19 @@ impl<'a> Reader<'a> {
                     tag = lexeme.text;
                     in_targets = matches!(tag, "for" | "set" | "macro" | "call");
                 }
-                (_, Some(Role::Keyword)) => in_targets = lexeme.is("import") || lexeme.is("as") && matches!(tag, "import" | "from"),
-                (Kind::Symbol, _) if tag == "set" && lexeme.is("=") || tag == "call" && lexeme.is(")") => in_targets = false,
+                (_, Some(Role::Keyword)) => {
+                    in_targets =
+                        lexeme.is("import") || lexeme.is("as") && matches!(tag, "import" | "from")
+                }
+                (Kind::Symbol, _)
+                    if tag == "set" && lexeme.is("=") || tag == "call" && lexeme.is(")") =>
+                {
+                    in_targets = false
+                }
                 (_, Some(Role::Function)) if tag == "call" => in_targets = false,
                 (_, Some(Role::Variable | Role::Label | Role::Function)) => {
-                    let is_set_by_with = tag == "with" && (self.is(at + 1, "=") || self.is(at + 1, ":"));
+                    let is_set_by_with =
+                        tag == "with" && (self.is(at + 1, "=") || self.is(at + 1, ":"));
                     if in_targets || is_set_by_with || self.is_arrow_parameter(at) {
                         bound.insert((tag, lexeme.text));
                     }
@@ -169,7 +181,8 @@ impl<'a> Reader<'a> {
     /// No builtin passes more than three.
     fn is_arrow_parameter(&self, at: usize) -> bool {
         let last = (at..at + 6).step_by(2).find(|&at| !self.is(at + 1, ","));
-        self.is(at + 1, "=>") || last.is_some_and(|at| self.is(at + 1, ")") && self.is(at + 2, "=>"))
+        self.is(at + 1, "=>")
+            || last.is_some_and(|at| self.is(at + 1, ")") && self.is(at + 2, "=>"))
     }
 
     fn uses(&self) -> Vec<Use<'a>> {
@@ -195,13 +208,22 @@ impl<'a> Reader<'a> {
         let mut found = Vec::new();
         for (at, lexeme, role) in self.names() {
             let (name, range) = (lexeme.text, lexeme.range());
-            let here = |kind| Some(Use { range: lexeme.range(), kind });
+            let here = |kind| {
+                Some(Use {
+                    range: lexeme.range(),
+                    kind,
+                })
+            };
             found.extend(match (role, name) {
                 (Role::Variable, "args") => Some(self.argument(at)),
                 (Role::Variable, "cms") if !own.contains(name) => self.cms(at),
-                (Role::Variable, "persona" | "groups") if !own.contains(name) => here(UseKind::Caller),
+                (Role::Variable, "persona" | "groups") if !own.contains(name) => {
+                    here(UseKind::Caller)
+                }
                 (Role::Tag, "include" | "import" | "from") => self.include(at, at + 1),
-                (Role::Function, "include") if self.syntax == Syntax::Twig => self.include(at, at + 2),
+                (Role::Function, "include") if self.syntax == Syntax::Twig => {
+                    self.include(at, at + 2)
+                }
                 (Role::Function, _) => here(UseKind::Function {
                     name,
                     known: offers(WordKind::Function, name) || is_callable(at, name),
@@ -211,7 +233,10 @@ impl<'a> Reader<'a> {
                 _ => None,
             });
             if role == Role::Filter && self.syntax == Syntax::Jinja {
-                found.extend(self.called_by_name(at).map(|(kind, (range, name))| named(kind, range, name)));
+                found.extend(
+                    self.called_by_name(at)
+                        .map(|(kind, (range, name))| named(kind, range, name)),
+                );
             }
         }
         found

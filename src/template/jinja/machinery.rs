@@ -340,7 +340,9 @@ fn check(code: &Instructions, arguments: &[Argument]) -> Outcome<()> {
             PerformTest(name, ..) => filters::check_test(name),
             Lookup(name) => foreign("name", name),
             CallFunction(name, _) if code.name() == PROMPT => foreign("function", name),
-            GetAttr("parent") if matches!(at(pc, 1), Some(Lookup("loop"))) => foreign("name", "loop.parent"),
+            GetAttr("parent") if matches!(at(pc, 1), Some(Lookup("loop"))) => {
+                foreign("name", "loop.parent")
+            }
             Eq | Ne | Lt | Lte | Gt | Gte | CompareAndPreserve(_) | Add | Sub | Div => {
                 let left = is_number(pc, 1).then(|| text_argument(pc.checked_sub(2)?));
                 let right = is_number(pc, 3).then(|| text_argument(pc - 1));

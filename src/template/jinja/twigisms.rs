@@ -28,7 +28,10 @@ const SPELLINGS: &[(&str, &str)] = &[
     ("b-and", "use arithmetic, as Jinja has no bit operators"),
     ("b-or", "use arithmetic, as Jinja has no bit operators"),
     ("b-xor", "use arithmetic, as Jinja has no bit operators"),
-    ("only", "leave it out, as a partial always sees its includer's variables"),
+    (
+        "only",
+        "leave it out, as a partial always sees its includer's variables",
+    ),
     ("with {", "`set` the variables first"),
     ("{{~", "trim with `-`"),
     ("{%~", "trim with `-`"),

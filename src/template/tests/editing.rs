@@ -70,7 +70,10 @@ fn arguments_are_found_however_they_are_written() {
 fn unknown_names_are_found_on_any_branch() {
     let source = "{% macro own() %}{% endmacro %}{% if false and not (a is od) %}\
         {{ own()|date|uper }}{{ nope() }}{{ cms.collection.objets('x') }}{{ cms.env.x }}{% endif %}";
-    assert_eq!(unknown(Jinja, source), ["od", "uper", "nope", "cms.collection.objets"]);
+    assert_eq!(
+        unknown(Jinja, source),
+        ["od", "uper", "nope", "cms.collection.objets"]
+    );
 }
 
 #[test]
@@ -122,7 +125,8 @@ pub fn unknown(syntax: Syntax, source: &str) -> Vec<&str> {
 
 #[test]
 fn only_macros_in_reach_can_be_called() {
-    let twig = "{% macro own() %}{% endmacro %}{% from 'a' import b as c %}{{ own() ~ c() ~ max(1) }}";
+    let twig =
+        "{% macro own() %}{% endmacro %}{% from 'a' import b as c %}{{ own() ~ c() ~ max(1) }}";
     assert_eq!(unknown(Twig, twig), ["own"]);
     let jinja = "{% from 'a' import b %}{% set c = b %}{% call(row) d(e) %}{{ b() ~ c() ~ row() ~ e() }}{% endcall %}";
     assert_eq!(unknown(Jinja, jinja), ["d", "e"]);
@@ -139,8 +143,14 @@ fn a_texts_own_variables_are_not_the_callers() {
     use UseKind::{AllArguments, Argument, Caller};
     let source = "{% macro a(b) %}{{ 'c' ~ args.d ~ persona }}{% endmacro %}";
     assert_eq!(kinds(Jinja, source)[1..], [Argument("d"), Caller]);
-    assert_eq!(kinds(Twig, "{% set groups, cms = 1, 2 %}{{ groups ~ cms.no }}"), []);
-    assert_eq!(kinds(Twig, "{{ a has some (args, key) => args.no }}"), [AllArguments, AllArguments]);
+    assert_eq!(
+        kinds(Twig, "{% set groups, cms = 1, 2 %}{{ groups ~ cms.no }}"),
+        []
+    );
+    assert_eq!(
+        kinds(Twig, "{{ a has some (args, key) => args.no }}"),
+        [AllArguments, AllArguments]
+    );
 }
 
 #[test]
@@ -148,9 +158,19 @@ fn an_include_is_optional_however_that_is_written() {
     for (source, optional) in [
         ("{{ include('a', {b: [1, 2]}, true, true) }}", true),
         ("{{ include('a', ignore_missing=true) }}", true),
-        ("{{ include('a', {b: 1, c: 2, d: 3}) ~ max(1, 2, 3, 4) }}", false),
+        (
+            "{{ include('a', {b: 1, c: 2, d: 3}) ~ max(1, 2, 3, 4) }}",
+            false,
+        ),
         ("{% include 'a' with {b: missing} %}", false),
     ] {
-        assert_eq!(kinds(Twig, source)[0], UseKind::Include { name: Some("a"), optional }, "{source}");
+        assert_eq!(
+            kinds(Twig, source)[0],
+            UseKind::Include {
+                name: Some("a"),
+                optional
+            },
+            "{source}"
+        );
     }
 }
