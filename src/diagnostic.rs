@@ -25,6 +25,7 @@ impl fmt::Display for Severity {
 /// The stable name of a kind of problem.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
+#[expect(clippy::enum_variant_names, reason = "users see these names")]
 pub enum Code {
     Unreadable,
     Syntax,

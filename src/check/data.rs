@@ -56,7 +56,8 @@ pub fn lint(
         found.extend(named.map(|finding| finding.at(argument_field(n, "choices_from"))));
     }
     // A prompt that looks at who is asking may well keep closed data for those who can read it.
-    let judged = Some(entry).filter(|_| !texts.iter().any(|text| asks_who_is_calling(text.source)));
+    let mut uses = texts.iter().flat_map(|text| &text.uses);
+    let judged = Some(entry).filter(|_| !uses.any(|used| used.kind == UseKind::Caller));
     let mut seen = HashSet::new();
     for text in texts {
         for used in &text.uses {
@@ -82,23 +83,6 @@ pub fn lint(
         }
     }
     found
-}
-
-fn asks_who_is_calling(source: &str) -> bool {
-    let tags = source
-        .split("{%")
-        .skip(1)
-        .map(|rest| rest.split("%}").next());
-    let outputs = source.split("{{").skip(1).map(|rest| {
-        rest.split("}}")
-            .next()
-            .filter(|it| it.contains(" if ") || it.contains('?'))
-    });
-    let mut words = tags
-        .chain(outputs)
-        .flatten()
-        .flat_map(|tag| tag.split(|c: char| !(c.is_alphanumeric() || c == '_' || c == '.')));
-    words.any(|word| matches!(word, "persona" | "groups"))
 }
 
 pub fn missing(snapshot: &Snapshot, kind: TargetKind, id: &str) -> Option<Diagnostic> {

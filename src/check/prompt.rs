@@ -20,16 +20,22 @@ pub fn lint(snapshot: &Snapshot, entry: &Entry, included: &Included) -> Vec<Diag
         return Vec::new();
     };
     let mut found = declarations(snapshot, prompt);
-    // What a text that does not compile seems to use is a guess.
-    let texts = if entry.compiles() {
+    // What a text that does not parse seems to use is a guess.
+    let texts = if entry.parses() {
         texts::reachable(prompt, snapshot.partials())
     } else {
         Vec::new()
     };
-    let mut whole = entry.compiles();
+    let mut whole = entry.parses();
     for text in &texts {
-        let unknown = texts::unknown_names(text, prompt.syntax, snapshot.partials());
+        let mut unknown = texts::unknown_names(text, prompt.syntax, snapshot.partials());
+        // Compiling stops at one unknown name, which loading has reported.
+        for reported in snapshot.diagnostics_of(entry) {
+            let repeat = unknown.iter().position(|it| is_part_of(it, reported));
+            repeat.map(|at| unknown.remove(at));
+        }
         let fault = included.fault(text, prompt.syntax);
+        let fault = fault.filter(|fault| fault.code != Code::UnknownCall || unknown.is_empty());
         whole &= fault.is_none()
             && unknown
                 .iter()
@@ -51,6 +57,12 @@ pub fn lint(snapshot: &Snapshot, entry: &Entry, included: &Included) -> Vec<Diag
         found.extend(secrets::lint(prompt, &texts));
     }
     found
+}
+
+fn is_part_of(finding: &Diagnostic, other: &Diagnostic) -> bool {
+    let ranges = finding.range.as_ref().zip(other.range.as_ref());
+    (finding.code, &finding.field) == (other.code, &other.field)
+        && ranges.is_some_and(|(part, whole)| whole.contains(&part.start))
 }
 
 pub fn argument_field(index: usize, key: &str) -> FieldPath {

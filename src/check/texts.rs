@@ -116,7 +116,7 @@ pub fn unknown_names(text: &Text, syntax: Syntax, partials: &Partials) -> Vec<Di
             Code::UnknownCall,
             format!("there is no {what} `{prefix}{name}`"),
         )
-        .hint(format!("docs/templates.md lists what {syntax} has"))
+        .hint(format!("the manual's page on templates lists what {syntax} has"))
         .suggest(&format!("{prefix}{name}"), known.iter().map(String::as_str))
     };
     let finding = |found: &Use| {

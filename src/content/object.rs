@@ -31,10 +31,6 @@ impl Object {
             value,
         }
     }
-
-    pub fn id(&self) -> &Arc<str> {
-        &self.id
-    }
 }
 
 pub fn to_value(json: Json) -> Value {

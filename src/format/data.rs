@@ -96,6 +96,7 @@ pub fn collection(path: &Path, text: &str) -> Result<CollectionSettings, Problem
 #[schemars(title = "cuedeck view")]
 pub struct ViewFile {
     label: Option<String>,
+    #[expect(dead_code, reason = "it is for people who read the file")]
     description: Option<String>,
     /// Who may read it, whatever the collection's own access. Omitted: admin.
     access: Option<Persona>,

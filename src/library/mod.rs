@@ -22,7 +22,6 @@ use tokio::sync::watch::{Receiver, Sender};
 pub use self::edit::SaveError;
 use self::scan::Scan;
 pub use self::starter::init;
-pub use self::watch::Watcher;
 pub use self::write::create_all;
 use crate::registry::{Extensions, Snapshot};
 

@@ -119,11 +119,11 @@ impl Entry {
         }
     }
 
-    /// Whether all of its strings are sound templates.
-    pub fn compiles(&self) -> bool {
-        self.prompt
-            .as_ref()
-            .is_some_and(|prompt| prompt.texts().count() == self.templates.len())
+    /// Whether all of its strings are templates in form, whatever names they call.
+    pub fn parses(&self) -> bool {
+        let is_unknown_name = |problem: &&Diagnostic| problem.code == Code::UnknownCall;
+        let parsed = self.templates.len() + self.diagnostics.iter().filter(is_unknown_name).count();
+        (self.prompt.as_ref()).is_some_and(|prompt| prompt.texts().count() == parsed)
     }
 
     pub(super) fn order(&self) -> (&str, &Path) {

@@ -27,7 +27,7 @@ use tokio::runtime::{Builder, Runtime};
 use tokio_util::sync::CancellationToken;
 
 use self::changes::Digests;
-pub use self::http::{Limits, Listening, ServeError};
+pub use self::http::{Limits, Listening};
 use self::log::Log;
 pub use self::log::LogLevel;
 pub use self::os::{standard_streams, termination};

@@ -24,7 +24,7 @@ use minijinja::Value;
 
 pub use self::cms::{Lookup, Site};
 pub use self::editing::{
-    Token, Use, UseKind, Word, WordKind, highlight, rename_argument, uses, vocabulary,
+    Token, Use, UseKind, WordKind, highlight, rename_argument, uses, vocabulary,
 };
 pub use self::error::{ErrorKind, TemplateError};
 pub use self::limits::{Budget, Effort, MAX_TEXT};

@@ -157,13 +157,13 @@ impl Yaml {
 /// Whether any YAML reader, old or new, takes the bare text for a string.
 fn is_plain(text: &str, bracketed: bool) -> bool {
     const WORDS: [&str; 9] = ["true", "false", "yes", "no", "on", "off", "y", "n", "null"];
-    text.starts_with(|c: char| c.is_alphabetic() || c == '_')
-        && !text.ends_with([' ', ':'])
-        && !text.contains(": ")
-        && !text.contains(" #")
-        && !text.contains(needs_escape)
-        && !(bracketed && text.contains([',', '[', ']', '{', '}', ':', '?']))
-        && !WORDS.iter().any(|word| word.eq_ignore_ascii_case(text))
+    let reads_as_more = text.ends_with([' ', ':'])
+        || text.contains(": ")
+        || text.contains(" #")
+        || text.contains(needs_escape)
+        || bracketed && text.contains([',', '[', ']', '{', '}', ':', '?'])
+        || WORDS.iter().any(|word| word.eq_ignore_ascii_case(text));
+    text.starts_with(|c: char| c.is_alphabetic() || c == '_') && !reads_as_more
 }
 
 fn needs_escape(c: char) -> bool {

@@ -177,14 +177,14 @@ impl Splicer<'_> {
         let mut lines = Lines::default();
         let mut passed = 0;
         let mut keep_comments_of_removed_keys = |lines: &mut Lines, until: usize| {
-            for n in passed..until {
+            for (n, child) in children.iter().enumerate().take(until).skip(passed) {
                 if new.is_object()
                     && !plan
                         .iter()
                         .any(|kept| kept.from.is_some_and(|from| from.0 == n))
                 {
                     push_lines(lines, above(n).1);
-                    if let Some(comment) = self.comment(&children[n]).map(str::trim_start) {
+                    if let Some(comment) = self.comment(child).map(str::trim_start) {
                         push_lines(lines, &format!("{:column$}{comment}\n", ""));
                     }
                 }

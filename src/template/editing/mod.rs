@@ -7,4 +7,4 @@ mod vocabulary;
 
 pub use self::highlight::{Token, highlight};
 pub use self::uses::{Use, UseKind, rename_argument, uses};
-pub use self::vocabulary::{Word, WordKind, vocabulary};
+pub use self::vocabulary::{WordKind, vocabulary};

@@ -73,7 +73,7 @@ fn hint(app: &App, command: Command) -> Option<(String, &'static str)> {
         (Open, Some(Overlay::Items(Items::Examples, _))) => "use",
         _ => command.spec().label,
     };
-    app.obstacle(command).is_none().then(|| (key, label))
+    app.obstacle(command).is_none().then_some((key, label))
 }
 
 /// The commands worth offering, most useful first, and those that are offered however narrow the screen.
