@@ -114,9 +114,11 @@ pub fn unknown_names(text: &Text, syntax: Syntax, partials: &Partials) -> Vec<Di
         let known: Vec<String> = known.map(|word| format!("{prefix}{}", word.name)).collect();
         Diagnostic::new(
             Code::UnknownCall,
-            format!("there is no {what} `{prefix}{name}`"),
+            format!("unknown {what} `{prefix}{name}`"),
         )
-        .hint(format!("the manual's page on templates lists what {syntax} has"))
+        .hint(format!(
+            "the manual's page on templates lists what {syntax} has"
+        ))
         .suggest(&format!("{prefix}{name}"), known.iter().map(String::as_str))
     };
     let finding = |found: &Use| {

@@ -72,7 +72,7 @@ pub const FILTERS: &[Native] = &[
     native("rejectattr(attribute, test?, values...)", Lists, "Drop the objects whose attribute passes a test"),
     native("replace(old, new)", Prints, "Replace each occurrence of a text"),
     native("reverse", Lists, "A list or text backwards"),
-    native("round(precision?)", Picks, "Round a number"),
+    native("round(precision?)", Lists, "Round a number"),
     native("safe", Prints, "No effect: nothing is escaped unasked"),
     native("select(test?, values...)", Lists, "Keep the items that pass a test"),
     native("selectattr(attribute, test?, values...)", Lists, "Keep the objects whose attribute passes a test"),

@@ -81,6 +81,22 @@ fn context(syntax: Syntax, before: &str) -> Option<(Wanted, usize)> {
     Some((wanted, open + found.iter().last()??.start()))
 }
 
+/// How much of `after` belongs to the word being typed. In a tag that is still open none does:
+/// what follows is the prompt's own text.
+fn rest_of_word(after: &str) -> usize {
+    let line = after[..after.floor_char_boundary(LOOK_BACK)]
+        .lines()
+        .next()
+        .unwrap_or_default();
+    let first = |marks: [&str; 2]| marks.iter().filter_map(|mark| line.find(mark)).min();
+    let closed = first(["}}", "%}"])
+        .is_some_and(|close| first(["{{", "{%"]).is_none_or(|open| close < open));
+    let word = line
+        .bytes()
+        .take_while(|b| b.is_ascii_alphanumeric() || *b == b'_');
+    if closed { word.count() } else { 0 }
+}
+
 impl App {
     fn candidates(&self, document: &Document, wanted: Wanted) -> Vec<Choice<String>> {
         let choice = |name: &str, detail: &str| Choice::new(name.to_owned(), name, detail);
@@ -125,10 +141,7 @@ impl App {
         let (text, cursor) = (document.editor.text(), document.editor.cursor());
         let (wanted, start) = context(document.syntax(), &text[..cursor])?;
         let typed = text[start..cursor].to_lowercase();
-        let rest = text[cursor..]
-            .chars()
-            .take_while(|c| c.is_ascii_alphanumeric() || *c == '_')
-            .count();
+        let rest = rest_of_word(&text[cursor..]);
         let mut choices = self.candidates(document, wanted);
         choices.retain(|choice| choice.value.to_lowercase().contains(&typed));
         choices.sort_by_key(|choice| !choice.value.to_lowercase().starts_with(&typed));
