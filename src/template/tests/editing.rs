@@ -1,7 +1,9 @@
 //! Highlighting, uses and renaming.
 
+use std::collections::BTreeSet;
+
 use crate::prompt::Syntax::{self, Jinja, Twig};
-use crate::template::{Token, UseKind, highlight, rename_argument, uses};
+use crate::template::{Token, UseKind, WordKind, highlight, rename_argument, uses, vocabulary};
 
 fn coloured(syntax: Syntax, source: &str, token: Token) -> String {
     let spans = highlight(syntax, source).into_iter();
@@ -172,5 +174,34 @@ fn an_include_is_optional_however_that_is_written() {
             },
             "{source}"
         );
+    }
+}
+
+#[test]
+fn the_manual_lists_every_word() {
+    let page = include_str!("../../../docs/templates.md");
+    let of_kind = |syntax, kind| vocabulary(syntax).iter().filter(move |it| it.kind == kind);
+    for (heading, kind) in [
+        ("tags", WordKind::Tag),
+        ("filters", WordKind::Filter),
+        ("tests", WordKind::Test),
+        ("functions", WordKind::Function),
+    ] {
+        let [jinja, twig] = [Jinja, Twig].map(|syntax| {
+            let names = of_kind(syntax, kind).map(|word| word.name);
+            let ends_a_tag = |name: &&str| kind == WordKind::Tag && name.starts_with("end");
+            names
+                .filter(|name| !ends_a_tag(name))
+                .collect::<BTreeSet<_>>()
+        });
+        let cells = [&jinja & &twig, &jinja - &twig, &twig - &jinja].map(|names| {
+            let quoted: Vec<_> = names.iter().map(|name| format!("`{name}`")).collect();
+            quoted.join(", ")
+        });
+        let row = format!("| {heading} | {} |", cells.join(" | "));
+        assert!(page.contains(&row), "{row}");
+    }
+    for word in of_kind(Twig, WordKind::Cms) {
+        assert!(page.contains(&format!("`cms.{}", word.name)), "{word:?}");
     }
 }
