@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use globset::{GlobBuilder, GlobMatcher};
+use globset::{GlobBuilder, GlobSet};
 use jiff::tz::TimeZone;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, de};
@@ -50,7 +50,7 @@ impl Settings {
 }
 
 impl Rule {
-    pub fn matcher(&self) -> Result<GlobMatcher, globset::Error> {
+    pub fn matcher(&self) -> Result<GlobSet, globset::Error> {
         let path = self
             .path
             .trim()
@@ -60,7 +60,8 @@ impl Rule {
         let glob = GlobBuilder::new(&format!("{path}{below}"))
             .literal_separator(true)
             .build()?;
-        Ok(glob.compile_matcher())
+        // A lone glob's matcher panics where a set's gives an error.
+        GlobSet::new([glob])
     }
 }
 

@@ -32,11 +32,7 @@ pub fn findings(snapshot: &Snapshot) -> Vec<Diagnostic> {
         .flat_map_iter(|entry| of_entry(entry))
         .collect();
     found.extend(snapshot.diagnostics().into_iter().cloned());
-    found.extend(
-        library::lint(snapshot)
-            .into_iter()
-            .map(|finding| snapshot.locate(finding)),
-    );
+    found.extend(snapshot.locate_all(library::lint(snapshot)));
     in_order(found)
 }
 
@@ -67,11 +63,7 @@ fn placed(
     let (mut own, elsewhere): (Vec<_>, Vec<_>) =
         kept.partition(|finding| finding.file.as_os_str().is_empty());
     crate::format::locate(&entry.path, &entry.text, entry.prompt.as_ref(), &mut own);
-    own.extend(
-        elsewhere
-            .into_iter()
-            .map(|finding| snapshot.locate(finding)),
-    );
+    own.extend(snapshot.locate_all(elsewhere));
     own
 }
 

@@ -9,7 +9,7 @@ use regex::Regex;
 use super::texts::{self, Included, Text};
 use super::{data, secrets};
 use crate::access::{Caller, Persona};
-use crate::diagnostic::{Code, Diagnostic, FieldPath};
+use crate::diagnostic::{Code, Diagnostic, FieldPath, MOST_FINDINGS};
 use crate::prompt::{Prompt, Syntax};
 use crate::registry::{Entry, Snapshot};
 use crate::template::{Use, UseKind};
@@ -138,14 +138,23 @@ fn undeclared_arguments(prompt: &Prompt, texts: &[Text]) -> Vec<Diagnostic> {
     let mut seen = HashSet::new();
     let mut found = Vec::new();
     for text in texts {
+        // A shared partial may offer an argument that only some of its includers take.
+        let guarded =
+            (text.uses.iter()).filter(|used| text.partial.is_some() && is_guarded(text, used));
+        let optional: HashSet<&str> = guarded
+            .filter_map(|used| match used.kind {
+                UseKind::Argument(name) => Some(name),
+                _ => None,
+            })
+            .collect();
         for Use { range, kind } in &text.uses {
             let UseKind::Argument(name) = *kind else {
                 continue;
             };
-            // A shared partial may offer an argument that only some of its includers take.
-            if prompt.argument(name).is_some()
-                || (text.partial.is_some() && is_optional_in(text, name))
+            if found.len() > MOST_FINDINGS
+                || optional.contains(name)
                 || !seen.insert(name)
+                || prompt.argument(name).is_some()
             {
                 continue;
             }
@@ -172,25 +181,16 @@ fn undeclared_arguments(prompt: &Prompt, texts: &[Text]) -> Vec<Diagnostic> {
     found
 }
 
-fn is_optional_in(text: &Text, name: &str) -> bool {
-    text.uses
-        .iter()
-        .filter(|found| found.kind == UseKind::Argument(name))
-        .any(|found| {
-            let before = text.source[..found.range.start]
-                .trim_end_matches(['.', '[', '"', '\''])
-                .trim_end_matches("args")
-                .trim_end();
-            let after: String = text.source[found.range.end..]
-                .chars()
-                .filter(|c| !" \"']".contains(*c))
-                .take(12)
-                .collect();
-            before.ends_with("if")
-                || ["|default", "|d(", "?", "is", "or"]
-                    .iter()
-                    .any(|guard| after.starts_with(guard))
-        })
+/// Whether the text allows here for the argument not being given.
+fn is_guarded(text: &Text, used: &Use) -> bool {
+    let before = text.source[..used.range.start]
+        .trim_end_matches(['.', '[', '"', '\''])
+        .trim_end_matches("args")
+        .trim_end();
+    let after = text.source[used.range.end..].chars();
+    let after: String = after.filter(|c| !" \"']".contains(*c)).take(12).collect();
+    let guards = ["|default", "|d(", "?", "is", "or"];
+    before.ends_with("if") || guards.iter().any(|guard| after.starts_with(guard))
 }
 
 fn unused_arguments(prompt: &Prompt, texts: &[Text]) -> Vec<Diagnostic> {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::{Code, Diagnostic, MOST_FINDINGS};
 use crate::format::layout;
 use crate::prompt::{ChoiceSource, Prompt, Slot, Syntax};
 use crate::registry::{Snapshot, template_problem};
@@ -144,7 +144,8 @@ pub fn unknown_names(text: &Text, syntax: Syntax, partials: &Partials) -> Vec<Di
         };
         Some(text.here(finding, &found.range))
     };
-    text.uses.iter().filter_map(finding).collect()
+    let found = text.uses.iter().filter_map(finding);
+    found.take(MOST_FINDINGS + 1).collect()
 }
 
 /// The partials that rendering might read: all of them, where a name is only known by then.

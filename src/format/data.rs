@@ -16,8 +16,11 @@ use super::{Problems, given};
 use crate::access::Persona;
 use crate::content::{CollectionSettings, Hidden, Object, Query, Rows, Standing, to_value};
 use crate::diagnostic::{Code, Diagnostic, FieldPath};
-use crate::settings::Settings;
+use crate::settings::{Rule, Settings};
 use crate::template::query::{Filter, SortKey};
+
+const MOST_RULES: usize = 5_000;
+const LONGEST_GLOB: usize = 1_000;
 
 fn read<T: DeserializeOwned>(path: &Path, text: &str) -> Result<T, Problems> {
     typed(
@@ -34,6 +37,13 @@ fn bad_value(message: impl Into<String>, field: FieldPath) -> Diagnostic {
 
 pub fn settings(path: &Path, text: &str) -> Result<Settings, Problems> {
     let settings: Settings = read(path, text)?;
+    let too_long = |rule: &Rule| rule.path.len() > LONGEST_GLOB;
+    if settings.rules.len() > MOST_RULES || settings.rules.iter().any(too_long) {
+        let message = format!(
+            "`rules` passes its limit of {MOST_RULES} rules, each path of {LONGEST_GLOB} bytes"
+        );
+        return Err(vec![Diagnostic::new(Code::Limit, message).at("rules")]);
+    }
     let rules = settings.rules.iter().enumerate();
     let globs = rules.filter_map(|(n, rule)| {
         Some(bad_value(

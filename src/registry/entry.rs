@@ -11,6 +11,8 @@ use crate::format::{self, Family, Format, Found, Skip};
 use crate::prompt::{Prompt, PromptName, Slot, Syntax};
 use crate::template::{ErrorKind, Template, TemplateError};
 
+const MOST_ARGUMENTS: usize = 1_000;
+
 pub struct Entry {
     /// From the library's root. A prompt that is defined in code has one that no file can have.
     pub path: PathBuf,
@@ -70,6 +72,13 @@ impl Entry {
 
     fn compile(path: &Path, text: Arc<str>, found: Found) -> Self {
         let (prompt, mut diagnostics) = match found.prompt {
+            Ok(prompt) if prompt.arguments.len() > MOST_ARGUMENTS => {
+                let message = format!("the prompt passes the limit of {MOST_ARGUMENTS} arguments");
+                (
+                    None,
+                    vec![Diagnostic::new(Code::Limit, message).at("arguments")],
+                )
+            }
             Ok(prompt) => {
                 let problems = argument_problems(&prompt);
                 (Some(prompt), problems)

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::{Entry, Extensions, File, Held, Snapshot, Surroundings, wire};
 use crate::access::Gate;
-use crate::diagnostic::{Code, Diagnostic, FieldPath};
+use crate::diagnostic::{Code, Diagnostic, FieldPath, MOST_FINDINGS};
 use crate::format::{self, Skip};
 use crate::template::Partials;
 
@@ -41,17 +41,17 @@ impl Snapshot {
         extensions: Arc<Extensions>,
     ) -> Self {
         let mut clashes = BTreeMap::<PathBuf, Vec<Diagnostic>>::new();
-        let mut report = |entry: &Entry, mut problem: [Diagnostic; 1]| {
+        let mut report = |entry: &Entry, mut problems: Vec<Diagnostic>| {
             format::locate(
                 &entry.path,
                 &entry.text,
                 entry.prompt.as_ref(),
-                &mut problem,
+                &mut problems,
             );
             clashes
                 .entry(entry.path.clone())
                 .or_default()
-                .extend(problem);
+                .extend(problems);
         };
         let mut in_code = Vec::new();
         for defined in extensions.entries() {
@@ -63,9 +63,11 @@ impl Snapshot {
                     );
                     report(
                         stored,
-                        [Diagnostic::new(Code::ShadowedCode, message)
-                            .at("name")
-                            .hint("rename it to serve both")],
+                        vec![
+                            Diagnostic::new(Code::ShadowedCode, message)
+                                .at("name")
+                                .hint("rename it to serve both"),
+                        ],
                     );
                 }
                 None => in_code.push(defined.clone()),
@@ -87,14 +89,19 @@ impl Snapshot {
                 let hint = "rename one of them; until then neither is served";
                 report(
                     entry,
-                    [Diagnostic::new(Code::DuplicateName, message)
-                        .at("name")
-                        .hint(hint)],
+                    vec![
+                        Diagnostic::new(Code::DuplicateName, message)
+                            .at("name")
+                            .hint(hint),
+                    ],
                 );
             }
         }
         for entry in &entries {
-            asset_problems(entry, &around).for_each(|problem| report(entry, [problem]));
+            let problems = Vec::from_iter(asset_problems(entry, &around).take(MOST_FINDINGS + 1));
+            if !problems.is_empty() {
+                report(entry, problems);
+            }
         }
 
         let gate = |entry: &Arc<Entry>| {

@@ -27,7 +27,7 @@ pub use self::surroundings::Surroundings;
 pub use self::wire::Listing;
 use crate::access::{Caller, Decision, Gate, Grants, Persona, decide};
 use crate::content::{Content, Reader, Target};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Position};
 use crate::format::{self, Skip, layout};
 use crate::settings::Settings;
 use crate::template::{Effort, Partials};
@@ -204,19 +204,31 @@ impl Snapshot {
     }
 
     /// Gives a diagnostic about a field its line and column.
-    pub fn locate(&self, mut diagnostic: Diagnostic) -> Diagnostic {
-        let path = diagnostic.file.clone();
-        match (self.text_of(&path), diagnostic.range.clone()) {
-            (Some(text), Some(range)) if path.starts_with(layout::PARTIALS) => {
-                return diagnostic.spanning(text, range);
+    pub fn locate(&self, diagnostic: Diagnostic) -> Diagnostic {
+        self.locate_all(vec![diagnostic]).swap_remove(0)
+    }
+
+    /// The same for many, reading each file once.
+    pub fn locate_all(&self, mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
+        diagnostics.sort_by(|a, b| a.file.cmp(&b.file));
+        let of_file = |found: &[Diagnostic]| {
+            let (path, mut found) = (&found[0].file, found.to_vec());
+            match self.text_of(path) {
+                Some(text) if path.starts_with(layout::PARTIALS) => {
+                    for it in &mut found {
+                        it.position = it.range.clone().map(|range| Position::new(text, range));
+                    }
+                }
+                Some(text) => {
+                    let prompt = self.entry_at(path).and_then(|entry| entry.prompt.as_ref());
+                    format::locate(path, text, prompt, &mut found);
+                }
+                None => {}
             }
-            (Some(text), _) => {
-                let prompt = self.entry_at(&path).and_then(|entry| entry.prompt.as_ref());
-                format::locate(&path, text, prompt, std::slice::from_mut(&mut diagnostic));
-            }
-            (None, _) => {}
-        }
-        diagnostic
+            found
+        };
+        let files = diagnostics.chunk_by(|a, b| a.file == b.file);
+        files.flat_map(of_file).collect()
     }
 
     /// The files that might have been prompts and are not, with the reasons.

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use globset::GlobMatcher;
+use globset::GlobSet;
 use jiff::tz::TimeZone;
 
 use super::asset::Asset;
@@ -26,7 +26,7 @@ pub struct Surroundings {
     pub layout: Layout,
     pub(super) settings: Settings,
     pub(super) settings_error: Option<Diagnostic>,
-    rules: Vec<(GlobMatcher, Gate)>,
+    rules: Vec<(GlobSet, Gate)>,
     pub(super) content: Arc<Content>,
     pub(super) partials: Arc<Partials>,
     assets: BTreeMap<String, Arc<Asset>>,

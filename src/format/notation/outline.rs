@@ -118,7 +118,7 @@ pub fn indentation(line: &str) -> usize {
 struct Yaml<'a>(&'a str);
 
 impl Yaml<'_> {
-    /// `parent` is the column of the key or dash that the node belongs to.
+    /// `parent` is the start of the key or dash that the node belongs to.
     fn node(&self, node: &YamlNode, parent: usize) -> Option<Outline> {
         let span = self.span(node)?;
         let (flow, children) = match node {
@@ -132,7 +132,7 @@ impl Yaml<'_> {
             }
             _ if self.0[span.clone()].starts_with(['|', '>']) => {
                 return Some(Outline::scalar(
-                    span.start..self.block_end(span.start, parent),
+                    span.start..self.block_end(span.start, column(self.0, parent)),
                 ));
             }
             _ => return Some(Outline::scalar(span)),
@@ -169,15 +169,11 @@ impl Yaml<'_> {
     /// A blank value stands just after its colon or dash.
     fn value(&self, node: Option<YamlNode>, head: &Range<usize>) -> Option<Outline> {
         match node.filter(|node| self.span(node).is_some_and(|span| !span.is_empty())) {
-            Some(node) => self.node(&node, column(self.0, head.start)),
+            Some(node) => self.node(&node, head.start),
             None => {
-                let rest = &self.0[head.end..line_end(self.0, head.end)];
-                let colon = rest
-                    .trim_start()
-                    .starts_with(':')
-                    .then(|| rest.find(':'))
-                    .flatten();
-                let at = head.end + colon.map_or(0, |colon| colon + 1);
+                let rest = self.0[head.end..].trim_start_matches([' ', '\t']);
+                let after_colon = rest.strip_prefix(':');
+                let at = after_colon.map_or(head.end, |after| self.0.len() - after.len());
                 Some(Outline::scalar(at..at))
             }
         }

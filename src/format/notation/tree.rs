@@ -178,12 +178,13 @@ impl Guard {
             let context = rest
                 .split_once(", ")
                 .map(|(_, context)| format!(", {context}"));
-            let code = if what.contains("limit") {
-                Code::Limit
-            } else {
-                Code::Syntax
-            };
-            Diagnostic::new(code, what.to_owned() + &context.unwrap_or_default())
+            match what {
+                "repetition limit exceeded" => Diagnostic::new(
+                    Code::Limit,
+                    "aliases expand past the limit of 100 uses for each value in the file",
+                ),
+                _ => Diagnostic::new(Code::Syntax, what.to_owned() + &context.unwrap_or_default()),
+            }
         })
     }
 }

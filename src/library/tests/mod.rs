@@ -6,6 +6,7 @@ mod code;
 mod content;
 mod formats;
 mod leaks;
+mod limits;
 #[cfg(unix)]
 mod links;
 mod messages;
