@@ -10,6 +10,7 @@ use std::ops::Range;
 use crossterm::event::KeyCode;
 use ratatui::layout::Position;
 use tui_textarea::{CursorMove, TextArea};
+use unicode_segmentation::UnicodeSegmentation;
 
 use super::{Step, Viewport};
 use crate::tui::keymap::Key;
@@ -90,11 +91,22 @@ impl Editor {
         let lines = self.area.lines();
         let start: usize = lines.iter().take(row).map(|line| line.len() + 1).sum();
         let line = lines.get(row).map_or("", String::as_str);
-        start
-            + line
-                .char_indices()
-                .nth(column)
-                .map_or(line.len(), |(at, _)| at)
+        let mut rest = line.chars();
+        column.checked_sub(1).and_then(|last| rest.nth(last));
+        start + line.len() - rest.as_str().len()
+    }
+
+    /// How many of the textarea's steps cross the character that a person sees beside the cursor.
+    fn steps_across(&self, key: Key) -> usize {
+        let (before, after) = self.text.split_at(self.cursor());
+        let beside = match key.code {
+            _ if key.ctrl || key.alt => None,
+            KeyCode::Backspace | KeyCode::Delete if self.selection().is_some() => None,
+            KeyCode::Backspace | KeyCode::Left => before.graphemes(true).next_back(),
+            KeyCode::Delete | KeyCode::Right => after.graphemes(true).next(),
+            _ => None,
+        };
+        beside.map_or(1, |character| character.chars().count())
     }
 
     /// Moves the cursor, taking any selection's loose end with it.
@@ -213,7 +225,9 @@ impl Editor {
             KeyCode::Char('u') if !key.alt => TextArea::delete_line_by_head,
             _ => return self.motion(key),
         };
-        self.change(edit);
+        for _ in 0..self.steps_across(key) {
+            self.change(edit);
+        }
         true
     }
 
@@ -238,6 +252,7 @@ impl Editor {
             KeyCode::Char('e') if !key.alt => &[CursorMove::End],
             _ => return false,
         };
+        let motions = motions.repeat(self.steps_across(key));
         self.hold_anchor(key.shift);
         self.change(|area| {
             motions.iter().for_each(|motion| area.move_cursor(*motion));
@@ -319,6 +334,13 @@ mod tests {
         assert_eq!(editor.text(), "one two");
         editor.redo();
         assert_eq!(editor.text(), "one 2\n3");
+    }
+
+    #[test]
+    fn keys_cross_and_delete_a_character_of_many_code_points_whole() {
+        let mut editor = Editor::new("👩‍🔬e\u{301}🇳🇿👍🏽!");
+        press(&mut editor, "right right backspace delete end left left x");
+        assert_eq!(editor.text(), "👩‍🔬x👍🏽!");
     }
 
     #[test]

@@ -94,7 +94,27 @@ impl<'a> Flow<'a> {
         })
     }
 
+    /// Where a row of plain ASCII breaks, which takes no measuring. One line can hold thousands.
+    fn plain_break(self, start: usize) -> Option<usize> {
+        // The character after the overflowing one is looked at too, since it might join that one.
+        let ahead = self.text.as_bytes().get(start..start + self.width + 2)?;
+        let plain = (ahead.iter()).fold(true, |plain, byte| plain & matches!(byte, b' '..=b'~'));
+        let space = memchr::memrchr(b' ', &ahead[..=self.width]);
+        plain.then(|| start + space.map_or(self.width, |at| at + 1))
+    }
+
     fn row_from(self, start: usize) -> Row {
+        match self.plain_break(start) {
+            Some(end) => Row {
+                start,
+                end,
+                next: Some(end),
+            },
+            None => self.measured_row(start),
+        }
+    }
+
+    fn measured_row(self, start: usize) -> Row {
         let mut used = 0;
         let mut after_space = None;
         for glyph in self.glyphs(start..self.text.len()) {
@@ -293,7 +313,7 @@ mod tests {
     }
 
     #[test]
-    fn going_up_finds_the_same_rows_as_going_down() {
+    fn going_up_and_measuring_each_character_find_the_same_rows() {
         let mut random = fastrand::Rng::with_seed(7);
         let pieces = [
             "a",
@@ -315,6 +335,12 @@ mod tests {
             let flow = Flow::new(&text, random.u16(1..12));
             let mut upward: Vec<Row> = flow.rows_upward(text.len()).collect();
             upward.reverse();
+            assert!(
+                upward
+                    .iter()
+                    .all(|row| *row == flow.measured_row(row.start)),
+                "{text:?}"
+            );
             assert_eq!(upward, flow.rows(0).collect::<Vec<_>>(), "{text:?}");
         }
     }

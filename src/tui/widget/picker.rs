@@ -29,51 +29,52 @@ impl Fuzzy {
         }
     }
 
-    /// Higher is better. The very name comes first, then whole words in a name, then scattered
-    /// letters in a name or words in its prose, and last, scattered letters in the prose.
+    fn best(&mut self, scattered: bool, texts: &[&str]) -> Option<u32> {
+        let pattern = if scattered {
+            &self.letters
+        } else {
+            &self.words
+        };
+        let score =
+            |text: &&str| pattern.score(Utf32Str::new(text, &mut self.scratch), &mut self.matcher);
+        texts.iter().filter_map(score).max()
+    }
+
+    /// Higher is better. The very name comes first, then whole words in a name, then in its
+    /// prose, and last, scattered letters in a name.
     fn score(&mut self, name: &str, prose: &[&str]) -> Option<(u8, u32)> {
         if name.eq_ignore_ascii_case(&self.query) {
-            return Some((5, 0));
+            return Some((4, 0));
         }
-        let mut best = |pattern: &Pattern, texts: &[&str]| {
-            let scores = texts.iter().map(|text| {
-                pattern.score(Utf32Str::new(text, &mut self.scratch), &mut self.matcher)
-            });
-            scores.max().flatten()
-        };
-        let tiers = [
-            (4, &self.words, &[name][..]),
-            (3, &self.words, prose),
-            (2, &self.letters, &[name]),
-            (1, &self.letters, prose),
-        ];
-        tiers
-            .into_iter()
-            .find_map(|(tier, pattern, texts)| Some((tier, best(pattern, texts)?)))
+        [
+            (3, false, &[name][..]),
+            (2, false, prose),
+            (1, true, &[name]),
+        ]
+        .into_iter()
+        .find_map(|(tier, scattered, texts)| Some((tier, self.best(scattered, texts)?)))
     }
 
     /// The places of the things that match, best first. Each thing is a name and some prose.
     pub fn rank<'a>(
         &mut self,
-        things: impl Iterator<Item = (&'a str, [&'a str; 2])>,
+        things: impl Iterator<Item = (&'a str, [&'a str; 2])> + Clone,
     ) -> Vec<usize> {
         if self.query.is_empty() {
             return (0..things.count()).collect();
         }
-        let mut scored: Vec<_> = things
-            .enumerate()
+        let things = things.enumerate();
+        let mut scored: Vec<_> = (things.clone())
             .filter_map(|(index, (name, prose))| Some((Reverse(self.score(name, &prose)?), index)))
             .collect();
-        scored.sort_unstable();
         // Almost any long sentence holds a few given letters, so those count only when nothing else does.
-        let floor = scored
-            .first()
-            .map_or(0, |(Reverse((tier, _)), _)| (*tier).min(2));
-        scored
-            .into_iter()
-            .filter(|(Reverse((tier, _)), _)| *tier >= floor)
-            .map(|(_, index)| index)
-            .collect()
+        if scored.is_empty() {
+            scored.extend(things.filter_map(|(index, (_, prose))| {
+                Some((Reverse((0, self.best(true, &prose)?)), index))
+            }));
+        }
+        scored.sort_unstable();
+        scored.into_iter().map(|(_, index)| index).collect()
     }
 }
 
