@@ -82,7 +82,10 @@ fn the_users_editor_gets_the_terminal_and_every_key_and_its_text_becomes_the_dra
 
     terminal
         .keys("E")
-        .sees("editing Hello")
+        // What the editor printed the first time is still on that screen.
+        .until("the editor", |terminal| {
+            terminal.screen().contents().matches("editing").count() == 2
+        })
         .keys("\x03")
         .sees("`sh editor` ended with");
     terminal.keys("eStill here. ").sees("3 Still here.");
@@ -178,4 +181,27 @@ fn a_kill_during_saves_never_tears_the_file() {
         assert_eq!(home.read("prompts/greet.yaml").replace('X', ""), whole);
         home.workbench().sees("Prompts 1 ");
     }
+}
+
+#[test]
+fn a_draft_that_could_not_be_kept_is_kept_once_it_can_be_without_another_key() {
+    let home = Home::new();
+    let mut terminal = home.workbench();
+    home.write("state/drafts", "in the way");
+    terminal.keys("eKept.").sees("can't be kept");
+    std::fs::remove_file(home.path("state/drafts")).expect("a removal");
+    terminal.until("the draft", |_| home.has_draft("Kept."));
+}
+
+/// This terminal gives each code point its own columns, as many do.
+#[test]
+fn emoji_that_the_terminal_draws_wider_leave_nothing_behind() {
+    let home = Home::new();
+    home.write("prompts/a.yaml", "body: Hi 👍🏽 👩‍🔬\n");
+    home.write("prompts/b.yaml", "body: By\n");
+    let mut terminal = home.workbench();
+    terminal.sees("Hi 👍").keys("j").sees("1 By");
+    terminal.until("a clean screen", |terminal| {
+        !terminal.screen().contents().contains(['🏽', '🔬'])
+    });
 }

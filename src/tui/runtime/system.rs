@@ -2,6 +2,12 @@
 
 pub use self::platform::*;
 
+/// Lets the thread that paints go ahead of this one. Only Linux keeps a priority for each thread.
+pub fn give_way() {
+    #[cfg(target_os = "linux")]
+    rustix::process::nice(5).ok();
+}
+
 #[cfg(unix)]
 mod platform {
     use std::fs::File;

@@ -1,5 +1,6 @@
 //! The terminal: taking it, lending it to another program, and always giving it back.
 
+use std::collections::BTreeSet;
 use std::io::{self, BufWriter, Stdout, Write};
 use std::mem::ManuallyDrop;
 use std::process::Command;
@@ -9,11 +10,12 @@ use crossterm::clipboard::CopyToClipboard;
 use crossterm::event::{DisableBracketedPaste, EnableBracketedPaste};
 use crossterm::style::{Print, force_color_output};
 use crossterm::terminal::{
-    self, BeginSynchronizedUpdate, EndSynchronizedUpdate, EnterAlternateScreen,
-    LeaveAlternateScreen,
+    self, BeginSynchronizedUpdate, DisableLineWrap, EnableLineWrap, EndSynchronizedUpdate,
+    EnterAlternateScreen, LeaveAlternateScreen,
 };
 use crossterm::{cursor, execute, queue};
-use ratatui::backend::CrosstermBackend;
+use ratatui::backend::{Backend, CrosstermBackend};
+use ratatui::buffer::{Cell, CellWidth};
 use ratatui::{Frame, Terminal};
 
 /// Clicks, drags and the wheel. Crossterm's own switch also reports every bare movement.
@@ -27,6 +29,8 @@ pub struct Screen {
     /// Never dropped: on a terminal that is gone, its own clean-up prints, and so panics.
     terminal: ManuallyDrop<Terminal<CrosstermBackend<BufWriter<Stdout>>>>,
     mouse: bool,
+    /// Terminals disagree on how wide an emoji is, so these rows may not be as we last drew them.
+    emoji_rows: BTreeSet<u16>,
 }
 
 impl Screen {
@@ -45,6 +49,7 @@ impl Screen {
         let mut screen = Self {
             terminal: ManuallyDrop::new(Terminal::new(backend)?),
             mouse,
+            emoji_rows: BTreeSet::new(),
         };
         screen.enter()?;
         Ok(screen)
@@ -52,7 +57,12 @@ impl Screen {
 
     fn enter(&mut self) -> io::Result<()> {
         terminal::enable_raw_mode()?;
-        execute!(io::stdout(), EnterAlternateScreen, EnableBracketedPaste)?;
+        execute!(
+            io::stdout(),
+            EnterAlternateScreen,
+            DisableLineWrap,
+            EnableBracketedPaste
+        )?;
         self.set_mouse(self.mouse)?;
         self.clear()
     }
@@ -60,7 +70,26 @@ impl Screen {
     pub fn draw(&mut self, view: impl FnOnce(&mut Frame)) -> io::Result<()> {
         // So the terminal shows a frame whole, and the cursor never wanders across it.
         queue!(self.terminal.backend_mut(), BeginSynchronizedUpdate)?;
-        self.terminal.draw(view)?;
+        let frame = self.terminal.draw(view)?.buffer;
+        let mut again = Vec::new();
+        for (row, y) in frame
+            .content
+            .chunks(usize::from(frame.area.width).max(1))
+            .zip(0..)
+        {
+            let has_emoji = row.iter().any(|cell| cell.symbol().len() > 3);
+            if self.emoji_rows.remove(&y) || has_emoji {
+                again.extend(repaint(row, y));
+            }
+            self.emoji_rows.extend(has_emoji.then_some(y));
+        }
+        if !again.is_empty() {
+            let cells = again.iter().map(|(x, y, cell)| (*x, *y, cell));
+            let backend = self.terminal.backend_mut();
+            queue!(backend, cursor::SavePosition)?;
+            backend.draw(cells)?;
+            queue!(backend, cursor::RestorePosition)?;
+        }
         execute!(self.terminal.backend_mut(), EndSynchronizedUpdate)
     }
 
@@ -98,6 +127,21 @@ impl Drop for Screen {
     }
 }
 
+/// What wipes a row, and then puts each of its characters in its own column.
+fn repaint(row: &[Cell], y: u16) -> Vec<(u16, u16, Cell)> {
+    let mut blank = row[0].clone();
+    blank.set_char(' ');
+    let mut cells: Vec<_> = (0..row.len() as u16)
+        .map(|x| (x, y, blank.clone()))
+        .collect();
+    let mut x = 0;
+    while let Some(cell) = row.get(usize::from(x)) {
+        cells.push((x, y, cell.clone()));
+        x += cell.cell_width().max(1);
+    }
+    cells
+}
+
 /// Failures are ignored: the terminal may be gone, and each step is still worth trying.
 fn release() {
     execute!(
@@ -105,6 +149,7 @@ fn release() {
         EndSynchronizedUpdate,
         Print(MOUSE_OFF),
         DisableBracketedPaste,
+        EnableLineWrap,
         LeaveAlternateScreen,
         cursor::Show
     )

@@ -6,13 +6,15 @@ use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 use std::{io, mem};
 
-use super::Post;
+use super::{Post, system};
 use crate::server::STACK_BYTES;
 use crate::tui::app::Event;
 use crate::tui::work::{Chore, Desk, Job, Progress};
 
 /// How long typing may go on before the draft is written to the state folder.
 const STASH_DELAY: Duration = Duration::from_millis(250);
+/// How long until a draft that could not be written, as on a full disk, is tried again.
+const STASH_RETRY: Duration = Duration::from_secs(1);
 
 pub struct Workers {
     previews: Sender<Job>,
@@ -80,6 +82,7 @@ fn lane(name: &'static str, post: &Post, onward: Option<Sender<Job>>) -> io::Res
     let (sender, jobs) = mpsc::channel::<Job>();
     let post = post.clone();
     spawn(name, move || {
+        system::give_way();
         for job in &jobs {
             let job = jobs.try_iter().last().unwrap_or(job);
             match (catch_unwind(AssertUnwindSafe(|| job.run())), &onward) {
@@ -96,6 +99,8 @@ fn lane(name: &'static str, post: &Post, onward: Option<Sender<Job>>) -> io::Res
 
 fn attend(mut desk: Desk, chores: &Receiver<Chore>, post: &Post) -> io::Result<()> {
     let mut due: Option<Instant> = None;
+    // A failure is worth telling after a chore, and not again at each try.
+    let mut told = false;
     loop {
         let wait = due.map_or(Duration::MAX, |due| {
             due.saturating_duration_since(Instant::now())
@@ -103,13 +108,15 @@ fn attend(mut desk: Desk, chores: &Receiver<Chore>, post: &Post) -> io::Result<(
         match chores.recv_timeout(wait) {
             Ok(chore) => {
                 due.get_or_insert_with(|| Instant::now() + STASH_DELAY);
+                told = false;
                 desk.perform(chore)
                     .into_iter()
                     .for_each(|event| post.event(event));
             }
             Err(RecvTimeoutError::Timeout) => {
-                due = None;
-                if let Err(error) = desk.stash() {
+                let failure = desk.stash().err();
+                due = failure.is_some().then(|| Instant::now() + STASH_RETRY);
+                if let Some(error) = failure.filter(|_| !mem::replace(&mut told, true)) {
                     post.event(Event::Failed(error.to_string()));
                 }
             }
