@@ -37,6 +37,9 @@ pub enum Ink {
     Doubt,
     StandIn,
     Difference,
+    /// The words of a diff's line that are new.
+    Added,
+    Removed,
     Keyword,
     Variable,
     Literal,
@@ -131,6 +134,8 @@ impl Theme {
             Ink::Doubt => tint(palette.warning, none).underlined(),
             Ink::StandIn => tint(palette.warning, Modifier::UNDERLINED).italic(),
             Ink::Difference => tint(palette.warning, Modifier::REVERSED).bold(),
+            Ink::Added => tint(palette.good, none).reversed(),
+            Ink::Removed => tint(palette.error, none).reversed(),
             Ink::Keyword => tint(palette.keyword, Modifier::BOLD),
             Ink::Variable => tint(palette.variable, Modifier::BOLD),
             Ink::Literal => tint(palette.literal, none),

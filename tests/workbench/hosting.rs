@@ -222,7 +222,7 @@ fn stdio_is_served_on_the_pipes_with_no_stray_byte_while_the_terminal_has_the_wo
     answered(&mut terminal, "From the editor.");
     terminal.keys("o").keys(SAVE);
     answered(&mut terminal, "list_changed");
-    terminal.keys("t").sees("probe").sees("prompts/get");
+    terminal.keys("t").sees("probe").sees("get         greet");
 
     drop(input);
     assert_eq!(terminal.exit_code(), 0);

@@ -263,7 +263,12 @@ impl Document {
         self.earlier
             .iter_mut()
             .for_each(|version| version.base = saved.base);
+        let cursor = self.editor.cursor();
         self.follow(saved);
+        // Some formats end the last line, which must not take the cursor from a half-typed one.
+        if self.editor.cursor() != cursor {
+            self.editor.select(cursor..cursor);
+        }
     }
 
     /// Catches up with the disk. A draft is left alone, unless the file now says the same.

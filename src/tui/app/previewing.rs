@@ -2,6 +2,7 @@
 
 use super::{App, Effect, Overlay};
 use crate::access::Persona;
+use crate::diagnostic::Diagnostic;
 use crate::template::Effort;
 use crate::tui::widget::shared;
 use crate::tui::work::{Column, Job, Order, Preview, Request};
@@ -86,18 +87,23 @@ impl App {
             .preview
             .take()
             .filter(|old| old.request.source.path == new.request.source.path);
+        let half_typed = self.editing && new.findings.iter().any(Diagnostic::is_error);
         for (old, new) in old
             .into_iter()
             .flat_map(|old| old.columns)
             .zip(&mut new.columns)
         {
-            let (before, after) = (&old.pager.page.text, &new.pager.page.text);
-            if self.editing && before != after {
-                old.pager
-                    .viewport
-                    .reveal(shared(before.bytes(), after.bytes()));
+            let was_rendered = old.is_rendered() || old.last_good.is_some();
+            let shown = old.last_good.unwrap_or(old.pager);
+            if half_typed && was_rendered && !new.is_rendered() && old.caller == new.caller {
+                new.last_good = Some(shown);
+                continue;
             }
-            new.pager.viewport = old.pager.viewport;
+            let (before, after) = (&shown.page.text, &new.pager.page.text);
+            if self.editing && before != after {
+                shown.viewport.reveal(shared(before.bytes(), after.bytes()));
+            }
+            new.pager.viewport = shown.viewport;
         }
         if let (Some(document), Some(arguments)) = (
             self.document_mut()

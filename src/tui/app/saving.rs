@@ -3,6 +3,8 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use crossterm::event::KeyCode;
+
 use super::overlay::Answer;
 use super::{App, Document, Effect, Overlay, Pane, Question, Reading};
 use crate::registry::Snapshot;
@@ -65,10 +67,24 @@ impl App {
             .answers
             .iter()
             .find(|answer| key.text().is_some_and(|c| answer.keys.contains(c)));
-        let decision = match typed.or(question.answers.first().filter(|_| means(Command::Open))) {
+        // Someone who saves and types on has not seen the question, and would soon answer it by chance.
+        let types_on = self.editing
+            && (key.text().is_some() || matches!(key.code, KeyCode::Enter | KeyCode::Backspace))
+            && (question.answers.iter())
+                .any(|answer| matches!(answer.decision, Decision::Save(..)));
+        let first = (question.answers.first()).filter(|_| means(Command::Open) && !types_on);
+        let decision = match typed.or(first) {
             Some(answer) => answer.decision,
             None if means(Command::Back) || means(Command::Quit) || key.text() == Some('n') => {
                 Decision::Nothing
+            }
+            None if types_on => {
+                self.overlay = None;
+                self.say(
+                    format!("Not saved; {} asks again", self.key(Command::Save)),
+                    Ink::Warning,
+                );
+                return false;
             }
             None => return false,
         };

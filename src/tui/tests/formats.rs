@@ -42,7 +42,13 @@ fn an_edit_changes_that_much_of_the_file_and_a_new_prompt_takes_the_folders_form
             .sees("Body · extra*")
             .keys("Say more.<ctrl+s>")
             .lacks("unsaved");
-        assert!(bench.file(new).contains("Say more."), "{new}");
+        assert!(
+            bench
+                .keys(" And on.<ctrl+s>")
+                .file(new)
+                .contains("Say more. And on."),
+            "{new}"
+        );
     }
 }
 
@@ -91,4 +97,28 @@ fn twig_is_highlighted_and_completed_in_a_total_cms_folder() {
         bench.style_of("elseif").fg,
         Some(ratatui::style::Color::Magenta)
     );
+}
+
+#[test]
+fn an_empty_body_shows_how_its_format_writes_an_argument() {
+    for file in [
+        ("greet.yaml", GREET),
+        DRUPAL,
+        TOTAL_CMS,
+        COMMAND,
+        COPILOT,
+        GEMINI,
+        FABRIC,
+    ] {
+        let mut bench = Bench::with(&[file]);
+        let screen = bench.resize(200, 30).keys("nextra<enter>").screen();
+        let (before, _) = screen
+            .split_once(" stands for an argument")
+            .expect("a hint");
+        let sample = before.rsplit('│').next().unwrap_or_default().trim();
+        bench
+            .paste(&format!("<{sample}>"))
+            .keys("<ctrl+d><esc>vtrial<enter>")
+            .sees("<trial>");
+    }
 }

@@ -1,6 +1,6 @@
 //! What the preview says, for each caller and in each form.
 
-use ratatui::style::Color;
+use ratatui::style::{Color, Modifier};
 
 use super::*;
 use crate::prompt::{Message, Prompt, PromptName};
@@ -91,7 +91,15 @@ fn the_preview_says_what_a_client_would_make_of_the_prompt() {
 
 #[test]
 fn the_draft_is_shown_against_the_saved_file() {
-    looks!(Bench::site().keys("eNow. <esc>="), "diff");
+    let mut bench = Bench::site();
+    looks!(bench.keys("eNow. <esc>="), "diff");
+    let (x, y) = bench.place_of("+   Now. Say");
+    let reversed = |x| {
+        bench.terminal.backend().buffer()[(x, y)]
+            .modifier
+            .contains(Modifier::REVERSED)
+    };
+    assert!(reversed(x + 4) && !reversed(x + 9));
 }
 
 #[test]
@@ -116,4 +124,22 @@ fn a_prompt_defined_in_code_is_previewed_and_read_only() {
     for keys in ["e", "m", "d", "r", "o", "E", "f", "3a"] {
         bench.keys(keys).sees("defined in code, so it is read-only");
     }
+}
+
+#[test]
+fn the_last_good_text_stays_in_sight_only_while_a_tag_is_being_typed() {
+    let mut bench = Bench::site();
+    bench
+        .keys("e<end> {{ 1 +")
+        .sees("hello to Ada.")
+        .sees("before the error");
+    bench
+        .keys("<esc>")
+        .lacks("hello to Ada.")
+        .sees("served to nobody");
+    bench.keys("pe").lacks("hello to Ada.");
+    bench
+        .keys(" 2 }}")
+        .sees("hello to Ada. 3")
+        .lacks("before the error");
 }

@@ -186,3 +186,24 @@ fn two_workbenches_never_overwrite_each_other_or_lose_a_draft() {
             .contains(&first)
     );
 }
+
+#[test]
+fn typing_on_after_a_save_that_asks_goes_to_the_text_and_answers_nothing() {
+    let mut bench = Bench::site();
+    bench
+        .keys("e{% if %}<ctrl+s><enter>")
+        .sees("Not saved")
+        .keys("yes");
+    assert_eq!(bench.file("greet.yaml"), GREET);
+    assert!(bench.body().starts_with("{% if %}\nyes"));
+
+    let mut bench = Bench::site();
+    bench.keys("eMine").outside("greet.yaml", "body: Theirs\n");
+    assert!(
+        bench
+            .keys("<ctrl+s> or not ")
+            .body()
+            .starts_with("Mine or not Say")
+    );
+    assert_eq!(bench.file("greet.yaml"), "body: Theirs\n");
+}

@@ -4,7 +4,7 @@ use ratatui::layout::Rect;
 
 use super::canvas::{Canvas, Cut, extent, height, padded};
 use crate::diagnostic::{Code, Diagnostic, Severity};
-use crate::prompt::Part;
+use crate::prompt::{Part, Syntax};
 use crate::tui::app::{App, Document, Overlay, Pane, matches_in};
 use crate::tui::command::Command;
 use crate::tui::theme::Ink;
@@ -101,13 +101,25 @@ pub fn draw(canvas: &mut Canvas, app: &App, area: Rect) {
     );
     canvas.scrollbar(inside, extent(&rows), editor.text().len());
     if editor.text().is_empty() {
-        let words = if app.editing {
-            "Write the prompt here".to_owned()
-        } else {
-            format!("Empty. Press {} to write it.", app.key(Command::Edit))
+        let words = match argument_sample(document.syntax()) {
+            _ if !app.editing => format!("Empty. Press {} to write it.", app.key(Command::Edit)),
+            Some(sample) => format!("Write the prompt here.\n{sample} stands for an argument."),
+            None => "Write the prompt here.".to_owned(),
         };
-        canvas.write(text, &[(&words, Ink::Muted)]);
+        canvas.page(text, &Page::of(words, Ink::Muted));
     }
+}
+
+fn argument_sample(syntax: Syntax) -> Option<&'static str> {
+    Some(match syntax {
+        Syntax::Jinja | Syntax::Twig => "{{ args.topic }}",
+        Syntax::Placeholders => "{{ topic }}",
+        Syntax::Claude => "$ARGUMENTS",
+        Syntax::Copilot => "${input:topic}",
+        Syntax::Gemini => "{{args}}",
+        Syntax::Fabric => "{{topic}}",
+        Syntax::Literal => return None,
+    })
 }
 
 fn heading(document: &Document) -> String {

@@ -92,10 +92,10 @@ impl Canvas<'_> {
         self.buffer.set_style(area, self.theme.base());
     }
 
-    /// Makes what is drawn so far recede behind a dialog.
-    pub fn fade(&mut self, area: Rect) {
+    /// Makes what is drawn so far recede, all in one ink.
+    pub fn fade(&mut self, area: Rect, ink: Ink) {
         self.buffer.set_style(area, self.theme.base());
-        self.tint(area, Ink::Border);
+        self.tint(area, ink);
     }
 
     pub fn tint(&mut self, area: Rect, ink: Ink) {
@@ -199,7 +199,11 @@ impl Canvas<'_> {
             let length = (shown.len() * height / whole).clamp(1, height - 1);
             let top = (shown.start * (height - length)).div_ceil(whole - shown.len());
             for y in inside.rows().skip(top).take(length).map(|row| row.y) {
-                self.put(Rect::new(inside.right(), y, 1, 1), "┃", Style::new());
+                self.put(
+                    Rect::new(inside.right(), y, 1, 1),
+                    "┃",
+                    self.theme.style(Ink::Muted),
+                );
             }
         }
     }
@@ -241,9 +245,17 @@ impl Canvas<'_> {
         rows
     }
 
-    /// Draws a page from its start.
-    pub fn page(&mut self, area: Rect, page: &Page) {
-        self.text(area, &page.text, &Viewport::default(), &[&page.marks]);
+    /// Draws a page from its start. One that doesn't fit ends in `…`.
+    pub fn page(&mut self, mut area: Rect, page: &Page) {
+        let rows = self.text(area, &page.text, &Viewport::default(), &[&page.marks]);
+        if let Some(last) = rows
+            .last()
+            .filter(|last| last.end < page.text.trim_end().len())
+        {
+            let mut row = area.cut_bottom(1);
+            row.cut_left(width(page.text[last.start..last.end].trim_end()));
+            self.write(row, &[("…", Ink::Muted)]);
+        }
     }
 
     /// Draws a page that scrolls, inside a panel.

@@ -11,9 +11,15 @@ use crate::tui::widget::{Choice, Page, Picker};
 const MEASURED: usize = 200;
 const DROPPED_ROWS: usize = 8;
 
-/// An area of at most this size, in the middle of `room` and a little high.
+/// An area of about this size, in the middle of `room` and a little high.
 pub fn place(room: Rect, width: u16, height: u16) -> Rect {
-    let (width, height) = (width.min(room.width), height.min(room.height));
+    // A sliver of what lies beneath would only be clutter.
+    let width = if width.saturating_add(4) >= room.width {
+        room.width
+    } else {
+        width
+    };
+    let height = height.min(room.height);
     Rect::new(
         room.x + (room.width - width) / 2,
         room.y + (room.height - height) / 3,

@@ -55,7 +55,7 @@ pub fn draw(app: &App, frame: &mut Frame) {
             | Overlay::Question(_)
             | Overlay::Reading(_)
             | Overlay::Items(..),
-        ) => canvas.fade(area),
+        ) => canvas.fade(area, Ink::Border),
         _ => {}
     }
     regions.dialog = match &app.overlay {

@@ -1,8 +1,8 @@
 //! What a caller gets: one in the preview's pane, or all of them side by side.
 
-use ratatui::layout::{Constraint, Layout, Rect};
+use ratatui::layout::Rect;
 
-use super::canvas::{Canvas, Cut, height, padded};
+use super::canvas::{Canvas, Cut, height, padded, total_width};
 use crate::access::Persona;
 use crate::tui::app::{App, Pane};
 use crate::tui::theme::Ink;
@@ -22,14 +22,27 @@ pub fn draw(canvas: &mut Canvas, app: &App, area: Rect) {
         (if app.slow { " · rendering…" } else { "" }, Ink::Warning),
     ];
     let inside = super::pane(canvas, app, Pane::Preview, area, "Preview", &more);
-    if let Some(column) = column {
-        draw_column(canvas, column, area, inside);
+    match column.map(|column| (column, &column.last_good)) {
+        // Every tag is an error until it is closed, and the body's pane says what is wrong.
+        Some((_, Some(pager))) if app.editing => {
+            canvas.pager(inside, pager, &[]);
+            canvas.fade(inside, Ink::Muted);
+            canvas.caption(area, &[("as it was before the error", Ink::Error)]);
+        }
+        Some((column, _)) => {
+            canvas.caption(area, &[(&column.size, Ink::Muted)]);
+            draw_column(canvas, column, inside);
+        }
+        None => {}
     }
 }
 
-pub fn compare(canvas: &mut Canvas, app: &App, area: Rect) {
-    let areas: [Rect; 3] = Layout::horizontal([Constraint::Fill(1); 3]).areas(area);
-    for (persona, area) in Persona::ALL.into_iter().zip(areas) {
+pub fn compare(canvas: &mut Canvas, app: &App, mut room: Rect) {
+    // Equal widths, so that equal texts wrap alike.
+    let width = room.width / 3;
+    room.cut_left(room.width % 3 / 2);
+    for persona in Persona::ALL {
+        let area = room.cut_left(width);
         let column = app.column(persona);
         let name = column.map_or(persona.to_string(), |column| column.caller.to_string());
         let focused = persona == app.persona;
@@ -44,15 +57,23 @@ pub fn compare(canvas: &mut Canvas, app: &App, area: Rect) {
             (if verdict.is_empty() { "" } else { " · " }, Ink::Muted),
             (verdict, ink),
         ];
-        let inside = canvas.panel(area, &title, focused);
+        let fits = total_width(&title) + 4 <= area.width;
+        let inside = canvas.panel(area, if fits { &title } else { &title[..1] }, focused);
         if let Some(column) = column {
-            draw_column(canvas, column, area, inside);
+            canvas.caption(
+                area,
+                &[if fits {
+                    (&column.size, Ink::Muted)
+                } else {
+                    (verdict, ink)
+                }],
+            );
+            draw_column(canvas, column, inside);
         }
     }
 }
 
-fn draw_column(canvas: &mut Canvas, column: &Column, area: Rect, mut inside: Rect) {
-    canvas.caption(area, &[(&column.size, Ink::Muted)]);
+fn draw_column(canvas: &mut Canvas, column: &Column, mut inside: Rect) {
     let rows = height(
         &column.notes.text,
         inside.width.saturating_sub(1),

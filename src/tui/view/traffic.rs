@@ -113,7 +113,10 @@ fn cells(app: &App, request: &Request) -> [(String, Ink); 7] {
         ),
         (name(&request.client), Ink::Text),
         (request.client.caller.to_string(), Ink::Accent),
-        (request.method.to_string(), Ink::Muted),
+        (
+            request.method.to_string().replace("prompts/", ""),
+            Ink::Muted,
+        ),
         (request.prompt.clone().unwrap_or_default(), Ink::Text),
         (
             request.outcome.to_string(),

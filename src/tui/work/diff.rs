@@ -17,16 +17,27 @@ pub fn lines(page: &mut Page, old: &str, new: &str) {
     for hunk in diff.grouped_ops(3) {
         let line = hunk.first().map_or(0, |first| first.new_range().start) + 1;
         page.paragraph(format!("@@ line {line}"), Ink::Accent);
-        for change in hunk.iter().flat_map(|step| diff.iter_changes(step)) {
-            let (sign, ink) = match change.tag() {
-                ChangeTag::Delete => ('-', Ink::Error),
-                ChangeTag::Insert => ('+', Ink::Good),
-                ChangeTag::Equal => (' ', Ink::Muted),
-            };
-            page.line(
-                format!("{sign} {}", change.value().trim_end_matches('\n')),
-                ink,
-            );
+        for step in &hunk {
+            // A line is often a whole paragraph, so its changed words are marked against its partner.
+            let mut olds = step.old_range().filter_map(|line| diff.old_slice(line));
+            let mut news = step.new_range().filter_map(|line| diff.new_slice(line));
+            for change in diff.iter_changes(step) {
+                let (sign, ink, changed, partner) = match change.tag() {
+                    ChangeTag::Delete => ("- ", Ink::Error, Ink::Removed, news.next()),
+                    ChangeTag::Insert => ("+ ", Ink::Good, Ink::Added, olds.next()),
+                    ChangeTag::Equal => ("  ", Ink::Muted, Ink::Muted, None),
+                };
+                let text = change.value().trim_end_matches('\n');
+                let partner = partner.map(|line| line.trim_end_matches('\n'));
+                page.line(sign, ink);
+                let mut at = 0;
+                for Mark { range, .. } in words(text, partner.into_iter()) {
+                    page.push(&text[at..range.start], ink);
+                    at = range.end;
+                    page.push(&text[range], changed);
+                }
+                page.push(&text[at..], ink);
+            }
         }
     }
 }

@@ -16,6 +16,9 @@ use crate::tui::source::{Source, partial_name};
 use crate::tui::theme::Ink;
 use crate::tui::widget::{Mark, Page, Pager};
 
+/// Reading this many bytes of text takes longer than a quick preview may.
+const LARGE: usize = 64 << 10;
+
 /// How a result is shown.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Lens {
@@ -65,6 +68,8 @@ pub struct Column {
     /// How it stands to the other columns.
     pub verdict: (String, Ink),
     pub differences: Vec<Mark>,
+    /// What was last rendered, while the text being typed has an error.
+    pub last_good: Option<Pager>,
 }
 
 /// The prompt to ask for, in a library where the draft is saved.
@@ -168,6 +173,9 @@ pub fn run(
         effort,
     }: &Order,
 ) -> Option<Preview> {
+    if *effort == Effort::Quick && request.source.texts().map(str::len).sum::<usize>() > LARGE {
+        return None;
+    }
     let callers = request
         .personas
         .iter()
@@ -253,7 +261,12 @@ impl Column {
             size: String::new(),
             verdict: ("refused".to_owned(), Ink::Error),
             differences: Vec::new(),
+            last_good: None,
         }
+    }
+
+    pub fn is_rendered(&self) -> bool {
+        !self.size.is_empty()
     }
 }
 
@@ -390,7 +403,7 @@ fn refusal_page(
 fn compare(columns: &mut [Column]) {
     let mut served: Vec<&mut Column> = columns
         .iter_mut()
-        .filter(|column| !column.size.is_empty())
+        .filter(|column| column.is_rendered())
         .collect();
     let texts: Vec<(Persona, String)> = served
         .iter()
