@@ -24,9 +24,7 @@ PARTIALS = {
     "{% macro end() %};{% endmacro %}",
 }
 
-POSTS = (
-    "[{id: 'b', n: 2, tags: ['x', 'y']}, {id: 'a', n: 10, tags: []}, {id: 'C', n: 2, off: true}]"
-)
+POSTS = "[{id: 'b', n: 2, tags: ['x', 'y']}, {id: 'a', n: 10, tags: []}, {id: 'C', n: 2, off: true}]"
 
 # The forms of each name that end the recursion, parted by ` ¦ `.
 LEAVES = {
@@ -104,6 +102,7 @@ BRANCHES = {
     " ¦ <number>|number_format ¦ <number>|number_format(<small>)"
     " ¦ <number>|number_format(2, ',', ' ') ¦ <number>|number_format(thousand_sep='')"
     " ¦ <date>|date ¦ <date>|date(<letters>) ¦ <date>|date(<letters>, <zone>)"
+    " ¦ date(<date>).diff(date(<date>))|date('%R%a %y-%m-%d %H:%I:%S')"
     " ¦ date(<date>).format(<letters>) ¦ _self.wrap(<value>) ¦ _self.wrap(<text>, '[', 1, <value>)"
     " ¦ include('item.twig') ¦ include('item.twig', {x: <value>}, with_context=false)"
     " ¦ include('no', ignore_missing=true) ¦ source('item.twig') ¦ cycle(<texts>, <small>)",
@@ -121,7 +120,8 @@ BRANCHES = {
     "numbers": "[<number>, <number>, <int>] ¦ (<small>..<small>) ¦ range(<small>, 9, <size>)"
     " ¦ range(1, 0, 0.25) ¦ <numbers>|sort ¦ <numbers>|sort((a, b) => b - a) ¦ <posts>|column('n')"
     " ¦ <numbers>|map(v => v * <number>) ¦ <numbers>|filter(v => v > <small>)"
-    " ¦ range(40, 1)|map(v => v * 7 % 11)|sort((a, b) => a > b)",
+    " ¦ range(40, 1)|map(v => v * 7 % 11)|sort((a, b) => a > b)"
+    " ¦ range(1, <size> * <size> * <size>)|sort((a, b) => a % 5 <order> b % <size> ? 1 : -1)",
     "texts": "[<text>, <text>] ¦ <text>|split(',') ¦ <text>|split(' ', <small>) ¦ <text>|split('')"
     " ¦ <text>|split('', <small>) ¦ <texts>|sort ¦ <texts>|map((v, k) => k ~ v|upper)"
     " ¦ <posts>|map(p => p.id) ¦ <posts>|column('id', 'n') ¦ range('z', 'a', 5)",

@@ -6,7 +6,7 @@ use minijinja::Value;
 use minijinja::value::ValueKind;
 
 use super::{Args, Host};
-use crate::template::error::{Outcome, render_error};
+use crate::template::error::Outcome;
 use crate::template::limits::weigh;
 use crate::template::php::{self, Number, array};
 
@@ -56,40 +56,21 @@ pub fn every(host: &mut dyn Host, args: Args) -> Outcome<Value> {
     any_is(host, args.at(0), false).map(|fails| (!fails).into())
 }
 
-/// Up to this many items, each is checked against all the others, and past it against the next.
-const CHECKED_WHOLE: usize = 16;
-
 pub fn sort(host: &mut dyn Host, args: Args) -> Outcome<Value> {
     let entries = array::entries(args.at(0), host)?;
-    let mut order = |a: usize, b: usize| {
-        let (a, b) = (&entries[a].1, &entries[b].1);
-        match args.given(1) {
-            Some(_) => by_arrow(host, a, b),
-            None => host.spend(1).and_then(|()| php::compare(a, b, host)),
-        }
-    };
-    let places = merge_sorted((0..entries.len()).collect(), &mut order)?;
-    // Where the comparison contradicts itself, the result is an accident of PHP's algorithm.
-    let reach = if places.len() <= CHECKED_WHOLE {
-        CHECKED_WHOLE
-    } else {
-        1
-    };
-    for (at, &a) in places.iter().enumerate() {
-        for &b in places[at + 1..].iter().take(reach) {
-            let tie = a.cmp(&b);
-            if order(a, b)?.then(tie).is_ge() || order(b, a)?.then(tie.reverse()).is_le() {
-                return Err(render_error(
-                    "these items have no one order, so sorting them is not supported",
-                )
-                .hint("sort items of one kind, and compare with `<=>`, which gives 0 for equals"));
-            }
-        }
-    }
-    array::from_entries(
-        places.into_iter().map(|at| entries[at].clone()).collect(),
-        host,
-    )
+    let mut places: Vec<usize> = (0..entries.len()).collect();
+    php::sort(&mut places, &mut |a, b| {
+        let (first, second) = (&entries[a].1, &entries[b].1);
+        let order = match args.given(1) {
+            Some(_) => by_arrow(host, first, second),
+            None => host
+                .spend(1)
+                .and_then(|()| php::compare(first, second, host)),
+        };
+        Ok(order?.then(a.cmp(&b)).is_gt())
+    })?;
+    let sorted = places.into_iter().map(|at| entries[at].clone());
+    array::from_entries(sorted.collect(), host)
 }
 
 /// The function may also say whether `a` is greater, and is then asked the other way round too.
@@ -101,31 +82,4 @@ fn by_arrow(host: &mut dyn Host, a: &Value, b: &Value) -> Outcome<Ordering> {
         }
         answer => sign(&answer),
     }
-}
-
-/// The standard sorts can't stop at an error, and may panic on an order that is not total.
-fn merge_sorted(
-    mut places: Vec<usize>,
-    order: &mut dyn FnMut(usize, usize) -> Outcome<Ordering>,
-) -> Outcome<Vec<usize>> {
-    let mut merged = Vec::with_capacity(places.len());
-    let mut width = 1;
-    while width < places.len() {
-        for pair in places.chunks(2 * width) {
-            let (mut left, mut right) = pair.split_at(width.min(pair.len()));
-            while let (Some(&a), Some(&b)) = (left.first(), right.first()) {
-                let side = if order(a, b)?.is_gt() {
-                    &mut right
-                } else {
-                    &mut left
-                };
-                merged.extend(side.split_off_first());
-            }
-            merged.extend(left.iter().chain(right));
-        }
-        std::mem::swap(&mut places, &mut merged);
-        merged.clear();
-        width *= 2;
-    }
-    Ok(places)
 }

@@ -5,7 +5,7 @@ use minijinja::value::ValueKind;
 
 use super::{Args, Host};
 use crate::template::error::Outcome;
-use crate::template::php::{self, Moment};
+use crate::template::php::{self, Interval, Moment};
 
 /// Reading and formatting a date takes about as long as this many plain operations.
 const STEPS: usize = 24;
@@ -29,7 +29,10 @@ fn formatted(host: &mut dyn Host, args: Args, default: &str) -> Outcome<Value> {
 }
 
 pub fn format(host: &mut dyn Host, args: Args) -> Outcome<Value> {
-    formatted(host, args, "F j, Y H:i")
+    match Interval::of(args.at(0)) {
+        Some(interval) => interval.formatted(&args.text_or(1, "%d days")?, host),
+        None => formatted(host, args, "F j, Y H:i"),
+    }
 }
 
 pub fn format_if_given(host: &mut dyn Host, args: Args) -> Outcome<Value> {

@@ -34,18 +34,29 @@ const FLAGS: &[(&str, i64)] = &[
     ("JSON_THROW_ON_ERROR", 1 << 22),
 ];
 
+fn date_format(constant: &str) -> Option<&'static str> {
+    let prefixes = ["DATE_", "DateTime::", "DateTimeInterface::"];
+    match prefixes.iter().find_map(|it| constant.strip_prefix(it))? {
+        "ATOM" | "RFC3339" | "W3C" => Some(r"Y-m-d\TH:i:sP"),
+        "ISO8601" => Some(r"Y-m-d\TH:i:sO"),
+        "RFC1123" | "RFC2822" | "RSS" => Some("D, d M Y H:i:s O"),
+        _ => None,
+    }
+}
+
 pub fn constant(_: &mut dyn Host, args: Args) -> Outcome<Value> {
     let name = php::strict_text(args.at(0))?;
     match &*name {
         "PHP_EOL" => Ok("\n".into()),
         "PHP_INT_MAX" => Ok(i64::MAX.into()),
-        "DATE_ATOM" => Ok(r"Y-m-d\TH:i:sP".into()),
+        "M_PI" => Ok(std::f64::consts::PI.into()),
+        _ if let Some(letters) = date_format(&name) => Ok(letters.into()),
         _ if let Some(&(_, flag)) = FLAGS.iter().find(|flag| flag.0 == name) => Ok(flag.into()),
         _ => Err(render_error(format!(
             "the constant `{}` is not supported",
             excerpt(&name)
         ))
-        .hint("only PHP_EOL, PHP_INT_MAX, DATE_ATOM and the flags of `json_encode` are")
+        .hint("only PHP_EOL, PHP_INT_MAX, M_PI, the common date formats and the flags of `json_encode` are")
         .suggest(&name, FLAGS.iter().map(|flag| flag.0))),
     }
 }

@@ -22,7 +22,7 @@ pub use self::table::{AS_HTML, EVERY, FILTERS, FUNCTIONS, RANGE, SLICE, SOME, TE
 use super::Partials;
 use super::error::{Outcome, render_error, syntax_error};
 use super::limits::Meter;
-use super::php;
+use super::php::{self, Interval};
 
 /// The engine that a builtin runs in.
 pub trait Host: Meter {
@@ -130,7 +130,9 @@ impl Builtin {
         // Text is read a character at a time, which costs more than copying it.
         let read: usize = args.iter().filter_map(Value::as_str).map(str::len).sum();
         host.spend(2 + read / 24)?;
-        args.iter().try_for_each(php::check_data)?;
+        let formats_interval = self.name == "date" && Interval::of(Args(args).at(0)).is_some();
+        let mut data = args.iter().skip(formats_interval.into());
+        data.try_for_each(php::check_data)?;
         let result = run(host, Args(args)).map_err(|mut fault| {
             if fault.range.is_none() && fault.message.starts_with("expected") {
                 fault.message = format!("`{}` {}", self.name, fault.message);

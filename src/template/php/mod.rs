@@ -6,7 +6,9 @@ mod compare;
 mod date;
 mod date_phrase;
 mod date_text;
+mod interval;
 mod number;
+mod sort;
 
 use std::borrow::Cow;
 
@@ -16,7 +18,9 @@ use minijinja::value::ValueKind;
 pub use self::arithmetic::Arithmetic;
 pub use self::compare::{compare, contains, is_same};
 pub use self::date::{Moment, zone_named};
+pub use self::interval::Interval;
 pub use self::number::{Number, float_text, round};
+pub use self::sort::sort;
 use super::error::{Fault, Outcome, render_error};
 
 /// What `trim` removes.
@@ -28,11 +32,13 @@ pub fn or_null(value: Option<Value>) -> Value {
     value.unwrap_or_else(|| ().into())
 }
 
-/// Refuses `loop` and `cms`, which have attributes here but no items.
+/// Refuses `loop`, `cms` and a `diff`, which have attributes here but no items.
 pub fn check_data(value: &Value) -> Outcome<()> {
     match value.kind() == ValueKind::Plain && Moment::of(value).is_none() {
-        true => Err(render_error("`loop` and `cms` are not supported as values")
-            .hint("read one of their attributes")),
+        true => Err(
+            render_error("`loop`, `cms` and a `diff` are not supported as values")
+                .hint("read one of their attributes"),
+        ),
         false => Ok(()),
     }
 }

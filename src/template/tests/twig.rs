@@ -191,9 +191,9 @@ fn what_is_unsupported_or_wrong_is_an_error_at_its_place() {
         ("{{ constant('PHP_VERSION') }}", "not supported", "constant"),
         ("{{ 'a' matches '/a\\\\K/' }}", "not supported", "matches"),
         (
-            "{{ [1, 1]|sort((a, b) => a < b ? -1 : 1)|join }}",
-            "<=>",
-            "sort",
+            "{{ date(0).diff(date(0, '+01:00')).h }}",
+            "across zones",
+            "diff",
         ),
         ("{{ (-2) ** 2 }}", "disagree", "-2"),
         ("{{ 'a' * args.n }}", "a number", "'a' * args.n"),

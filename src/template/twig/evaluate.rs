@@ -14,7 +14,7 @@ use crate::template::builtins::Host;
 use crate::template::cms::Branch;
 use crate::template::error::{Outcome, excerpt, render_error};
 use crate::template::limits::{BYTES_PER_STEP, MAX_EVALUATION_DEPTH, Meter, calls_too_deep, weigh};
-use crate::template::php::{self, Arithmetic, Moment, array, or_null};
+use crate::template::php::{self, Arithmetic, Interval, Moment, array, or_null};
 
 impl<'a> Run<'a> {
     pub fn evaluate(&mut self, expression: &'a Expr) -> Outcome<Value> {
@@ -119,6 +119,9 @@ impl<'a> Run<'a> {
             };
             return around.get(name, self.budget);
         }
+        if let Some(interval) = Interval::of(subject) {
+            return interval.part(name).map(|part| Some(part.into()));
+        }
         let moment = Moment::of(subject);
         moment
             .map(|moment| self.date_method(moment, name, &[]))
@@ -137,6 +140,17 @@ impl<'a> Run<'a> {
                 .call(name, &arguments, &*self.scope.site, self.budget)
                 .map(Some);
         }
+        if let Some(interval) = Interval::of(&subject) {
+            return match (name, &*arguments) {
+                ("format", [letters]) => {
+                    interval.formatted(&php::strict_text(letters)?, self.budget)
+                }
+                _ => Err(render_error(
+                    "the only method of a `diff` is `format(letters)`",
+                )),
+            }
+            .map(Some);
+        }
         let moment = Moment::of(&subject);
         moment
             .map(|moment| self.date_method(moment, name, &arguments))
@@ -152,10 +166,15 @@ impl<'a> Run<'a> {
                     .modified(&php::strict_text(change)?)
                     .map(Value::from_object)
             }
+            ("diff", [other]) => {
+                self.budget.spend(32)?;
+                let other = Moment::of(other).ok_or_else(|| php::expected("a date", other))?;
+                Interval::between(moment, other).map(Value::from_object)
+            }
             ("format", [letters]) => moment.formatted(&php::strict_text(letters)?, self.budget),
             _ => Err(
                 render_error(format!("`{}` of a date is not supported", excerpt(name)))
-                    .hint("use `|date`, `|date_modify` or `.timestamp`"),
+                    .hint("use `|date`, `|date_modify`, `.diff(…)` or `.timestamp`"),
             ),
         }
     }
