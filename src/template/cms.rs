@@ -5,7 +5,7 @@ use std::fmt;
 use minijinja::Value;
 
 use super::error::{Fault, Outcome, excerpt, render_error};
-use super::limits::Meter;
+use super::limits::{BYTES_PER_STEP, Meter, weigh};
 use super::php;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -158,11 +158,18 @@ impl Call {
         // A search reads each object's text, once for every word.
         let each = match lookup {
             Lookup::Search { words, .. } => 8 + words.len() / 16,
+            Lookup::Property { .. } => 4,
             _ => 1,
         };
         meter.spend(site.cost(&lookup).saturating_mul(each))?;
         meter.spend(16 + words / 16)?;
-        Ok(site.look_up(&lookup))
+        let found = site.look_up(&lookup);
+        if let Lookup::Property { .. } = lookup {
+            // Telling values apart reads all of each.
+            let bytes = weigh(&found, meter)?;
+            meter.spend(bytes / BYTES_PER_STEP)?;
+        }
+        Ok(found)
     }
 }
 

@@ -71,7 +71,7 @@ pub fn sort(host: &mut dyn Host, args: Args) -> Outcome<Value> {
             reverse: php::is_true(&reverse),
             natural: php::is_true(&natural),
         };
-        let bytes_per_step = if key.natural { 16 } else { 512 };
+        let bytes_per_step = if key.natural { 6 } else { 512 };
         for object in &objects {
             let field = query::field(object, &key.property);
             host.spend(rounds * (1 + field.as_str().map_or(0, str::len) / bytes_per_step))?;

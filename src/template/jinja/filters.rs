@@ -124,6 +124,7 @@ fn run_filter(
         spell_items(&mut Fuel(state), &mut args).map_err(raise)?;
     }
     prepare(&mut Fuel(state), native.work, &mut args).map_err(raise)?;
+    check_indents(name, &args).map_err(raise)?;
     let makes_text = matches!(name, "format" | "indent" | "join" | "replace");
     let result = match own {
         Some(filter) => filter.call(state, &args),
@@ -154,6 +155,24 @@ fn prepare(fuel: &mut Fuel, work: Work, args: &mut [Value]) -> Outcome<()> {
         }
     }
     Ok(())
+}
+
+/// minijinja lays a value out whole before it looks at the size.
+fn check_indents(filter: &str, args: &[Value]) -> Outcome<()> {
+    fn levels(value: &Value, depth: usize) -> usize {
+        let items = array::iter(value).flat_map(|(key, item)| [key, item]);
+        depth + items.map(|item| levels(&item, depth + 1)).sum::<usize>()
+    }
+    let (value, width) = match (filter, args) {
+        ("pprint", [value, ..]) => (value, Value::from(4)),
+        ("tojson", [value, named]) if named.is_kwargs() => {
+            (value, named.get_attr("indent").unwrap_or_default())
+        }
+        ("tojson", [value, width, ..]) => (value, width.clone()),
+        _ => return Ok(()),
+    };
+    let width = usize::try_from(width).unwrap_or(2);
+    check_text(levels(value, 0).saturating_mul(width) / 2)
 }
 
 /// `join` would print `None` and `True`.

@@ -6,18 +6,20 @@ use indexmap::IndexMap;
 use minijinja::value::{ValueKind, ValueOrKwargs};
 use minijinja::{Environment, Error, State, Value};
 
-use super::environment::{Fuel, Root, raise};
+use super::environment::{Arguments, Fuel, Root, raise};
 use super::{printed, twigisms};
 use crate::template::cms::Branch;
 use crate::template::error::{Outcome, render_error};
 use crate::template::limits::{
-    MAX_CALL_DEPTH, Meter, calls_too_deep, check_text, weigh, weigh_each,
+    Effort, MAX_CALL_DEPTH, Meter, calls_too_deep, check_text, weigh, weigh_each,
 };
 use crate::template::php::{self, Number};
 
 pub const EQ: &str = "#eq";
 pub const ORDER: &str = "#order";
 pub const READ: &str = "#read";
+pub const SCANNED: &str = "#scanned";
+pub const SLICED: &str = "#sliced";
 pub const CONCAT: &str = "#concat";
 pub const SUM: &str = "#sum";
 pub const FACTOR: &str = "#factor";
@@ -38,8 +40,15 @@ pub fn install(env: &mut Environment) {
         });
     };
     unary(READ, |fuel, value| read(fuel, &value).map(|()| value));
-    unary(SUM, |_, value| {
-        check_text(value.as_str().map_or(0, str::len)).map(|()| value)
+    unary(SCANNED, |fuel, value| scan(fuel, &value).map(|()| value));
+    unary(SUM, |fuel, value| {
+        check_text(value.as_str().map_or(0, str::len))?;
+        // Lists are joined lazily, and copied at every 32nd time.
+        let items = value.as_object().and_then(|list| list.enumerator_len());
+        match items.unwrap_or(0) {
+            items if items as u64 > Effort::Full.steps() => Err(Effort::Full.exhausted()),
+            items => fuel.spend(items / 32).map(|()| value),
+        }
     });
     // Jinja would repeat "5" where Twig multiplies it.
     unary(FACTOR, |_, value| {
@@ -51,8 +60,11 @@ pub fn install(env: &mut Environment) {
     unary(SOLID, solid);
     unary(BUILT, built);
     unary(BUILT_MAP, |fuel, map| {
-        if php::array::iter(&map).any(|(key, _)| key.is_undefined()) {
-            return Err(twigisms::bare_key());
+        for (key, _) in php::array::iter(&map) {
+            if key.is_undefined() {
+                return Err(twigisms::bare_key());
+            }
+            scan(fuel, &key)?;
         }
         built(fuel, map)
     });
@@ -86,6 +98,12 @@ pub fn install(env: &mut Environment) {
         }
     });
 
+    // Hands a slice's operands back, in the order that unpacking restores.
+    env.add_filter(SLICED, |state: &mut State, operands: Arguments| {
+        let operands = operands.into_values();
+        scan(&mut Fuel(state), &operands[0]).map_err(raise)?;
+        Ok::<Value, Error>(operands.into_iter().rev().collect())
+    });
     env.add_filter(INCLUDE, include);
     env.add_filter(EXPORT, |state: &mut State, module: Value| {
         state.set_temp(MODULE, module);
@@ -112,6 +130,11 @@ fn compared(fuel: &mut Fuel, a: &Value, b: &Value) -> Outcome<()> {
         Some(_) if a.len() != Some(0) && b.len() != Some(0) => read(fuel, a),
         _ => Ok(()),
     }
+}
+
+/// Pays for counting a text's characters, which minijinja does for nothing.
+fn scan(fuel: &mut Fuel, value: &Value) -> Outcome<()> {
+    fuel.spend(value.as_str().map_or(0, str::len) / 128)
 }
 
 /// Pays for comparing or hashing all of a value.

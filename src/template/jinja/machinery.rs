@@ -20,6 +20,7 @@ use minijinja::{AutoEscape, Value};
 use self_cell::self_cell;
 
 use super::environment::{self, Root};
+use super::folding::Folding;
 use super::{filters, guards, twigisms};
 use crate::prompt::{Argument, ArgumentKind};
 use crate::template::error::{Fault, Outcome, render_error, syntax_error};
@@ -129,7 +130,9 @@ impl Blocks {
 pub fn tree(source: &str) -> Outcome<Stmt<'_>> {
     screen(source)?;
     parse(source, PROMPT, SYNTAX.clone()).map_err(|error| {
+        // The lexer may point past the end, or into a character.
         let range = error.range().unwrap_or(source.len()..source.len());
+        let range = source.floor_char_boundary(range.start)..source.ceil_char_boundary(range.end);
         twigisms::in_tag(source, range.start)
             .unwrap_or_else(|| syntax_error(error.detail().unwrap_or("invalid syntax")).at(range))
     })
@@ -263,7 +266,7 @@ impl<'s> Shape<'s> {
 }
 
 fn screen(source: &str) -> Outcome<()> {
-    let mut shape = Shape::default();
+    let (mut shape, mut folding) = (Shape::default(), Folding::default());
     let mut opens_tag = false;
     // The parser reports a bad token, after the same tokens as are seen here.
     for (token, span) in tokenize(source, false, SYNTAX.clone()).map_while(Result::ok) {
@@ -278,6 +281,7 @@ fn screen(source: &str) -> Outcome<()> {
             Token::Str(_) | Token::String(_) => twigisms::check_string(written),
             _ => shape.token(&token),
         };
+        let checked = checked.and_then(|()| folding.token(&token, range.clone()));
         checked.map_err(|fault| fault.at(range))?;
         opens_tag = matches!(token, Token::BlockStart);
     }
@@ -401,12 +405,26 @@ fn patch(mut code: Instructions) -> Patched {
             Gt => vec![guard(guards::ORDER, 2), LoadConst(0.into()), Gt],
             Gte => vec![guard(guards::ORDER, 2), LoadConst(0.into()), Gte],
             In => vec![Swap, guard(guards::READ, 1), Swap, In],
-            CompareAndPreserve(_) | GetItem | CallMethod("changed", _) => {
+            GetItem => vec![
+                guard(guards::READ, 1),
+                Swap,
+                guard(guards::SCANNED, 1),
+                Swap,
+                GetItem,
+            ],
+            Slice => vec![
+                guard(guards::SLICED, 4),
+                UnpackList(4),
+                Slice,
+                guard(guards::SOLID, 1),
+            ],
+            PushLoop(_) => vec![guard(guards::SCANNED, 1), step.clone()],
+            CompareAndPreserve(_) | CallMethod("changed", _) => {
                 vec![guard(guards::READ, 1), step.clone()]
             }
             StringConcat => vec![guard(guards::CONCAT, 2)],
             Add => then(guards::SUM),
-            Mul | Slice => then(guards::SOLID),
+            Mul => then(guards::SOLID),
             BuildList(_) | BuildTuple(_) | BuildKwargs(_) | MergeKwargs(_) => then(guards::BUILT),
             BuildMap(_) => then(guards::BUILT_MAP),
             SetAttr(_) => vec![Swap, guard(guards::STORED, 1), Swap, step.clone()],

@@ -2,6 +2,7 @@
 
 mod environment;
 mod filters;
+mod folding;
 mod guards;
 mod machinery;
 pub mod natives;

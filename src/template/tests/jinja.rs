@@ -132,6 +132,14 @@ fn errors_say_where_even_inside_a_partial() {
 }
 
 #[test]
+fn a_syntax_error_marks_whole_characters() {
+    for source in ["{{ 'a", "{{ 'é", "{{ ¶ }}", "{# é"] {
+        let range = jinja().error(source).range.expect("a place");
+        assert!(source.get(range).is_some(), "{source}");
+    }
+}
+
+#[test]
 fn twig_is_refused_with_its_fix() {
     for (source, fix, place) in [
         ("{% for i in 1..3 %}{% endfor %}", "range(", ".."),

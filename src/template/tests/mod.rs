@@ -2,6 +2,7 @@
 
 mod editing;
 mod jinja;
+mod limits;
 mod placeholders;
 mod translate;
 mod twig;

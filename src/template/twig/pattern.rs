@@ -144,6 +144,7 @@ impl Pattern {
             })?;
             match regex.is_match(subject) {
                 Err(fancy_regex::Error::RuntimeError(RuntimeError::BacktrackLimitExceeded)) => {}
+                Err(fancy_regex::Error::RuntimeError(RuntimeError::StackOverflow)) => break,
                 found => return found.map_err(invalid),
             }
         }
