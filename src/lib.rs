@@ -31,6 +31,8 @@ mod content;
 mod diagnostic;
 mod embed;
 mod format;
+#[cfg(fuzzing)]
+pub mod fuzzing;
 mod library;
 mod prompt;
 mod registry;
