@@ -6,6 +6,7 @@ Usage: workbench.py CUEDECK
 import fcntl
 import os
 import pty
+import re
 import select
 import statistics
 import struct
@@ -22,11 +23,14 @@ from servers import Server, now, scratch, start_ms
 
 ROWS, COLUMNS = 50, 200
 FRAME_MS = 1000 / 60
-KEYS = 300
+KEYS, LONE_KEYS = 300, 11
 # A quick typist's pace. Whatever a key sets going in the background competes with the next ones.
 PACE = 0.02
+# With no frame for this many seconds, nothing more is on its way.
+SETTLING = 0.2
 # Each frame is one synchronized update.
 FRAME_END = b"\x1b[?2026l"
+CURSOR = re.compile(rb"\x1b\[\?25h\x1b\[(\d+;\d+)H" + re.escape(FRAME_END) + b"$")
 ESCAPE, BACKSPACE = "\x1b", "\x7f"
 TYPING = "the quick brown fox "
 
@@ -35,6 +39,7 @@ class Workbench(Server):
     def __init__(self, program: str, library: Path) -> None:
         self.terminal, theirs = pty.openpty()
         fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("HHHH", ROWS, COLUMNS, 0, 0))
+        self.tail = b""
         started = now()
         command = [program, "--dir", str(library)]
         self.process = subprocess.Popen(command, stdin=theirs, stdout=theirs, stderr=theirs, start_new_session=True)
@@ -47,18 +52,29 @@ class Workbench(Server):
         super().__exit__(*details)
         os.close(self.terminal)
 
+    def read(self) -> bytes:
+        output = os.read(self.terminal, 1 << 16)
+        self.tail = (self.tail + output)[-64:]
+        return output
+
+    @property
+    def cursor(self) -> bytes | None:
+        """Where the last frame left the cursor, if it shows."""
+        found = CURSOR.search(self.tail)
+        return found[1] if found else None
+
     def frame(self) -> bytes:
         output = b""
-        while FRAME_END not in output:
+        while not output.endswith(FRAME_END):
             assert select.select([self.terminal], [], [], 10)[0], "no frame came"
-            output += os.read(self.terminal, 1 << 16)
+            output += self.read()
         return output
 
     def rest(self, quiet: float) -> tuple[int, float]:
         """Reads until nothing has come for `quiet` seconds. Gives the bytes read, and when the last came."""
         count, last = 0, now()
         while select.select([self.terminal], [], [], quiet)[0]:
-            count, last = count + len(os.read(self.terminal, 1 << 16)), now()
+            count, last = count + len(self.read()), now()
         return count, last
 
     def press(self, keys: Iterable[str]) -> None:
@@ -66,36 +82,49 @@ class Workbench(Server):
             os.write(self.terminal, key.encode())
             self.rest(0.1)
 
-    def time_keys(self, keys: Iterable[str]) -> tuple[float, float]:
-        """The 99th percentile from a key to its frame, and to the last frame, which has the preview or the matches."""
-        painted, settled = [], []
-        for key in islice(cycle(keys), KEYS):
-            started = now()
-            os.write(self.terminal, key.encode())
+    def answer(self, key: str) -> float:
+        """Milliseconds from a key to its own frame. Where a cursor shows, that is the first in which it has moved."""
+        started, before = now(), self.cursor
+        os.write(self.terminal, key.encode())
+        self.frame()
+        while before and self.cursor == before:
             self.frame()
-            painted.append((now() - started) * 1e3)
-            settled.append((self.rest(PACE)[1] - started) * 1e3)
-        return statistics.quantiles(painted, n=100)[98], statistics.quantiles(settled, n=100)[98]
+        return (now() - started) * 1e3
+
+    def time_keys(self, keys: Iterable[str]) -> dict[str, float]:
+        """Times keys at a typist's pace, and then lone keys until the preview or the matches have followed."""
+        painted, settled, endless = [], [], cycle(keys)
+        for key in islice(endless, KEYS):
+            painted.append(self.answer(key))
+            self.rest(PACE)
+        self.rest(SETTLING)
+        for key in islice(endless, LONE_KEYS):
+            started = now()
+            self.answer(key)
+            settled.append((self.rest(SETTLING)[1] - started) * 1e3)
+        p99 = statistics.quantiles(painted, n=100)[98]
+        return {"p99": p99, "median": statistics.median(painted), "median to settle": statistics.median(settled)}
 
 
-def moving(workbench: Workbench) -> tuple[float, float]:
+def moving(workbench: Workbench) -> dict[str, float]:
     return workbench.time_keys("j" * 75 + "k" * 75)
 
 
-def filtering(workbench: Workbench) -> tuple[float, float]:
+def filtering(workbench: Workbench) -> dict[str, float]:
     workbench.press("/")
     figures = workbench.time_keys("desk 42" + BACKSPACE * 7 + "p007" + BACKSPACE * 4)
     workbench.press(ESCAPE)
     return figures
 
 
-def typing(workbench: Workbench, first: Iterable[str] = ()) -> tuple[float, float]:
+def typing(workbench: Workbench, first: Iterable[str] = ()) -> dict[str, float]:
     workbench.press(["e", *first])
+    assert workbench.cursor, "the editor did not open"
     return workbench.time_keys(TYPING)
 
 
 def by_size(program: str, folder: Path, report: Report) -> None:
-    actions: list[Callable[[Workbench], tuple[float, float]]] = [moving, filtering, typing]
+    actions: list[Callable[[Workbench], dict[str, float]]] = [moving, filtering, typing]
     painted: dict[tuple[str, int], float] = {}
     for count in (100, 1000, 10000):
         report.heading(f"The workbench with {count:,} prompts, at {COLUMNS}x{ROWS}")
@@ -113,8 +142,9 @@ def by_size(program: str, folder: Path, report: Report) -> None:
             report.at_most("idle, bytes drawn", workbench.rest(0)[0], 0)
             for action in actions:
                 name = action.__name__
-                painted[name, count], settled = action(workbench)
-                report.figures(f"{name}, p99 ms", {"painted": painted[name, count], "settled": settled})
+                figures = action(workbench)
+                painted[name, count] = figures["p99"]
+                report.figures(f"{name}, ms", figures)
                 report.at_most(f"{name} at {count:,}, p99 ms", painted[name, count], FRAME_MS)
     for name in (action.__name__ for action in actions):
         report.at_most(f"{name}, 10,000 prompts against 100", painted[name, 10000] / painted[name, 100], 2)
@@ -131,9 +161,9 @@ def large_bodies(program: str, folder: Path, report: Report) -> None:
         (library / "large.yaml").write_text(f"description: Large.\n{libraries.argument_list('name')}body: |\n{lines}")
         os.environ["CUEDECK_STATE_DIR"] = str(folder / f"state {name}")
         with Workbench(program, library) as workbench:
-            painted, settled = typing(workbench, ["\x1b[1;5F", "\x1b[D"])
-        report.figures(f"{name}, p99 ms", {"painted": painted, "settled": settled})
-        report.at_most(f"typing in {name}, p99 ms", painted, FRAME_MS)
+            figures = typing(workbench, ["\x1b[1;5F", "\x1b[D"])
+        report.figures(f"{name}, ms", figures)
+        report.at_most(f"typing in {name}, p99 ms", figures["p99"], FRAME_MS)
 
 
 def main() -> int:
