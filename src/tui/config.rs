@@ -121,9 +121,7 @@ fn read<T>(path: &Path, parse: impl FnOnce(&str) -> Result<T, String>) -> Result
 
 fn read_theme(path: &Path) -> Result<Theme, String> {
     let name = path.file_stem().unwrap_or_default().to_string_lossy();
-    read(path, |text| {
-        Theme::parse(&name, text).map_err(|error| error.message().to_owned())
-    })
+    read(path, |text| Theme::parse(&name, text))
 }
 
 #[cfg(test)]

@@ -75,12 +75,26 @@ pub struct Theme {
 }
 
 impl Theme {
-    pub fn parse(name: &str, toml: &str) -> Result<Self, toml_edit::de::Error> {
+    pub fn parse(name: &str, toml: &str) -> Result<Self, String> {
         let comment = toml.lines().next().and_then(|line| line.strip_prefix('#'));
+        let palette = toml_edit::de::from_str(toml).map_err(|error| {
+            let text = error
+                .span()
+                .and_then(|span| toml.get(span))
+                .unwrap_or_default();
+            match text.trim_matches(['"', '\'']).parse::<Color>() {
+                Err(fault) if error.message().contains(&fault.to_string()) => {
+                    format!(
+                        "{text} is not a colour; write a name, an index from 0 to 255 or #rrggbb"
+                    )
+                }
+                _ => error.message().to_owned(),
+            }
+        })?;
         Ok(Self {
             name: name.to_owned(),
             about: comment.unwrap_or_default().trim().to_owned(),
-            palette: toml_edit::de::from_str(toml)?,
+            palette,
         })
     }
 
@@ -159,6 +173,8 @@ mod tests {
     #[test]
     fn a_misspelt_colour_name_is_an_error() {
         let error = Theme::parse("mine", "acent = \"red\"").expect_err("the key is unknown");
-        assert!(error.message().contains("acent"), "{error}");
+        assert!(error.contains("acent"), "{error}");
+        let error = Theme::parse("mine", "accent = \"rde\"").expect_err("the colour is unknown");
+        assert!(error.starts_with("\"rde\" is not a colour"), "{error}");
     }
 }

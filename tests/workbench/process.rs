@@ -205,3 +205,33 @@ fn emoji_that_the_terminal_draws_wider_leave_nothing_behind() {
         !terminal.screen().contents().contains(['🏽', '🔬'])
     });
 }
+
+#[test]
+fn what_the_users_editor_wrote_is_kept_when_the_terminal_closes_under_it() {
+    let home = Home::new();
+    home.write(
+        "editor",
+        "echo Kept. >> \"$1\"; echo written; read -r line\n",
+    );
+    let mut terminal = home.shell("EDITOR='sh editor' exec $CUEDECK");
+    terminal.sees("Preview").keys("E").sees("written");
+    terminal.hang_up().exit_code();
+    assert!(home.has_draft("Kept."));
+}
+
+#[test]
+fn a_change_on_disk_while_the_users_editor_is_open_is_asked_about() {
+    let home = Home::new();
+    // The pause is for the watcher, so that the change is known before the editor ends.
+    home.write(
+        "editor",
+        "echo Mine. >> \"$1\"; echo 'body: Theirs.' > prompts/greet.yaml; sleep 1\n",
+    );
+    let mut terminal = home.shell("EDITOR='sh editor' exec $CUEDECK");
+    terminal
+        .sees("Preview")
+        .keys("E")
+        .sees("overwrite with mine")
+        .sees("Theirs.")
+        .sees("Mine.");
+}

@@ -14,6 +14,14 @@ use crate::tui::widget::{Choice, Picker};
 /// No tag that a person types is longer.
 const LOOK_BACK: usize = 2000;
 
+pub struct Completion {
+    pub picker: Picker<String>,
+    /// The part of the editor's text that a choice replaces.
+    range: Range<usize>,
+    /// Nothing was asked for, typed or chosen, and a line may well end here. Enter then ends it.
+    pub is_guess: bool,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Wanted {
     Argument,
@@ -135,8 +143,8 @@ impl App {
         }
     }
 
-    /// The words that fit at the cursor, and the text that they would replace.
-    fn completions(&self, asked: bool) -> Option<(Picker<String>, Range<usize>)> {
+    /// The words that fit at the cursor.
+    fn completions(&self, asked: bool) -> Option<Overlay> {
         let document = self.document()?;
         let (text, cursor) = (document.editor.text(), document.editor.cursor());
         let (wanted, start) = context(document.syntax(), &text[..cursor])?;
@@ -150,21 +158,26 @@ impl App {
             .iter()
             .any(|choice| choice.value == text[start..cursor + rest]);
         let welcome = asked || !(whole || wanted == Wanted::Anything);
-        (welcome && !choices.is_empty()).then(|| (Picker::new(choices), start..cursor + rest))
+        (welcome && !choices.is_empty()).then(|| {
+            Overlay::Completion(Box::new(Completion {
+                picker: Picker::new(choices),
+                range: start..cursor + rest,
+                is_guess: !asked && text[..cursor].ends_with([' ', '|', '{']),
+            }))
+        })
     }
 
     /// Offers completions after a key that `typed`, and takes them away after any other.
     pub(super) fn suggest(&mut self, typed: bool) {
         if self.editing && matches!(self.overlay, None | Some(Overlay::Completion(..))) {
-            let found = typed.then(|| self.completions(false)).flatten();
-            self.overlay = found.map(|(picker, range)| Overlay::Completion(picker.into(), range));
+            self.overlay = typed.then(|| self.completions(false)).flatten();
         }
     }
 
     pub(super) fn complete(&mut self) {
         self.edit();
         match self.completions(true) {
-            Some((picker, range)) => self.overlay = Some(Overlay::Completion(picker.into(), range)),
+            Some(overlay) => self.overlay = Some(overlay),
             None => self.say(
                 "Nothing to complete here; try it inside {{ }} or {% %}",
                 Ink::Warning,
@@ -173,9 +186,10 @@ impl App {
     }
 
     pub(super) fn accept_completion(&mut self) {
-        let Some(Overlay::Completion(picker, range)) = self.overlay.take() else {
+        let Some(Overlay::Completion(completion)) = self.overlay.take() else {
             return;
         };
+        let Completion { picker, range, .. } = *completion;
         if let (Some(choice), Some(editor)) = (picker.selected(), self.typed_text()) {
             editor.select(range);
             editor.insert(&choice.value);

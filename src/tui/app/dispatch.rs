@@ -277,6 +277,7 @@ impl App {
             }
             Some(Overlay::Form(..)) => self.submit_form(Sequel::Stay),
             Some(Overlay::Menu(_)) => self.pick(),
+            Some(Overlay::Completion(completion)) if completion.is_guess => self.new_line(),
             Some(Overlay::Completion(..)) => self.accept_completion(),
             Some(Overlay::Find(..)) => self.find(1),
             _ => self.overlay = None,
@@ -307,7 +308,10 @@ impl App {
         match &mut self.overlay {
             Some(Overlay::Filter) => self.step_pane(Pane::List, step),
             Some(Overlay::Menu(menu)) => menu.picker.step(step),
-            Some(Overlay::Completion(picker, _)) => picker.step(step),
+            Some(Overlay::Completion(completion)) => {
+                completion.is_guess = false;
+                completion.picker.step(step);
+            }
             Some(Overlay::Form(form, _)) => form
                 .dropdown
                 .iter_mut()

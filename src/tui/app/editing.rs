@@ -199,6 +199,12 @@ impl App {
     }
 
     pub(super) fn take_edited(&mut self, text: &str) {
+        if self
+            .handed_text()
+            .is_some_and(|editor| editor.text() == text)
+        {
+            return;
+        }
         let text = text.replace("\r\n", "\n");
         let in_form = self.overlay.is_some();
         self.document_mut()

@@ -31,7 +31,6 @@ pub enum Event {
     Done(Outcome, Arc<Snapshot>),
     /// The user's own editor has closed, on this text if it was given one.
     Edited(Option<String>),
-    EditorFailed(String),
     /// The HTTP server's URL, or `None` once it has stopped.
     Serving(Option<String>),
     Traffic(Traffic),

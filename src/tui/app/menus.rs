@@ -406,8 +406,7 @@ impl App {
                     .position
                     .as_ref()
                     .map_or(0, |position| position.span.start);
-                let source = document.source().clone();
-                return self.start(Task::Reopen(source), Sequel::GoTo(at));
+                return self.with_source_then(Sequel::GoTo(at), Task::Reopen);
             }
         }
         let at = document.place_of(finding).map_or(0, |range| range.start);

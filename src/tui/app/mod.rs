@@ -40,6 +40,7 @@ use super::theme::Ink;
 use super::widget::{Cursor, Form, Page};
 use super::work::{Chore, Job, Lens, Matches, Preview, Query, Request, Task};
 use crate::access::{Caller, Persona};
+use crate::prompt::Prompt;
 use crate::registry::Snapshot;
 use crate::state::activity::Traffic;
 
@@ -178,10 +179,6 @@ impl App {
                 self.lent = false;
                 text.iter().for_each(|text| self.take_edited(text));
             }
-            Event::EditorFailed(reason) => {
-                self.lent = false;
-                self.say(reason, Ink::Error);
-            }
             Event::Serving(url) => self.announce_server(url),
             Event::Traffic(traffic) => self.show_traffic(traffic),
             Event::Failed(message) => self.say(message, Ink::Error),
@@ -197,6 +194,12 @@ impl App {
 
     pub fn document(&self) -> Option<&Document> {
         self.documents.get(self.open.as_ref()?)
+    }
+
+    /// The open document, if it is a prompt.
+    pub fn open_prompt(&self) -> Option<(&Document, &Prompt)> {
+        let document = self.document()?;
+        Some((document, document.prompt()?))
     }
 
     fn document_mut(&mut self) -> Option<&mut Document> {

@@ -82,7 +82,9 @@ impl App {
                 menu.picker.shown.len(),
                 Command::Confirm,
             ),
-            Some(Overlay::Completion(picker, _)) => {
+            Some(Overlay::Completion(completion)) => {
+                completion.is_guess = false;
+                let picker = &mut completion.picker;
                 (&mut picker.cursor, picker.shown.len(), Command::Confirm)
             }
             Some(Overlay::Items(_, cursor) | Overlay::Traffic(cursor)) => {

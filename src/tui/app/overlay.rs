@@ -1,20 +1,18 @@
 //! Whatever has the keys in place of a pane. There is one at a time.
 
-use std::ops::Range;
-
+use super::completion::Completion;
 use super::forms::Purpose;
 use super::items::Items;
 use super::menus::Menu;
 use super::saving::Decision;
-use crate::tui::widget::{Cursor, Editor, Form, Pager, Picker};
+use crate::tui::widget::{Cursor, Editor, Form, Pager};
 
 pub enum Overlay {
     /// Typing in the list's filter.
     Filter,
     /// Typing what to look for in the editor, from this offset on.
     Find(Box<Editor>, usize),
-    /// What could be typed in place of this part of the editor's text.
-    Completion(Box<Picker<String>>, Range<usize>),
+    Completion(Box<Completion>),
     Form(Box<Form>, Purpose),
     Menu(Box<Menu>),
     Question(Question),

@@ -107,15 +107,17 @@ impl App {
     }
 
     pub(super) fn with_source(&mut self, task: impl FnOnce(Source) -> Task) {
+        self.with_source_then(Sequel::Stay, task);
+    }
+
+    pub(super) fn with_source_then(&mut self, sequel: Sequel, task: impl FnOnce(Source) -> Task) {
         if let Some(source) = self.document().map(|document| document.source().clone()) {
-            self.start(task(source), Sequel::Stay);
+            self.start(task(source), sequel);
         }
     }
 
     pub(super) fn save(&mut self, consent: Consent, sequel: Sequel) {
-        if let Some(source) = self.document().map(|document| document.source().clone()) {
-            self.start(Task::Save(source, consent), sequel);
-        }
+        self.with_source_then(sequel, |source| Task::Save(source, consent));
     }
 
     /// Opens each draft in turn, so that any question is about the prompt on the screen.

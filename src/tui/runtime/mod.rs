@@ -160,10 +160,8 @@ impl Workbench {
                         *snapshot = self.library.snapshot();
                     }
                     behind.get_or_insert_with(Instant::now);
-                    for effect in self.app.update(event) {
-                        if self.perform(effect, workers, host)?.is_break() {
-                            return Ok(());
-                        }
+                    if self.update(event, workers, host)?.is_break() {
+                        return Ok(());
                     }
                 }
             }
@@ -195,6 +193,20 @@ impl Workbench {
         }
     }
 
+    fn update(
+        &mut self,
+        event: Event,
+        workers: &Workers,
+        host: &Host,
+    ) -> io::Result<ControlFlow<()>> {
+        for effect in self.app.update(event) {
+            if self.perform(effect, workers, host)?.is_break() {
+                return Ok(ControlFlow::Break(()));
+            }
+        }
+        Ok(ControlFlow::Continue(()))
+    }
+
     fn perform(
         &mut self,
         effect: Effect,
@@ -206,12 +218,14 @@ impl Workbench {
             Effect::Chore(chore) => workers.chore(chore),
             Effect::ToggleServer => host.toggle_http(),
             Effect::Copy(text) => self.screen.copy(&text)?,
-            Effect::EditText { text, ending } => self.lend(|| {
-                terminal::edit_text(&text, &ending).map(|text| Event::Edited(Some(text)))
-            })?,
+            Effect::EditText { mut text, ending } => {
+                let ended = self.lend(|| terminal::edit_text(&mut text, &ending));
+                return self.resume(Some(text), ended, workers, host);
+            }
             Effect::EditFile(path) => {
                 let file = self.library.root().join(path);
-                self.lend(|| terminal::edit_file(&file).map(|()| Event::Edited(None)))?;
+                let ended = self.lend(|| terminal::edit_file(&file));
+                return self.resume(None, ended, workers, host);
             }
             Effect::Mouse(on) => self.screen.set_mouse(on)?,
             Effect::Redraw => self.screen.clear()?,
@@ -221,12 +235,28 @@ impl Workbench {
     }
 
     /// Gives the terminal to another program until it ends.
-    fn lend(&mut self, program: impl FnOnce() -> io::Result<Event>) -> io::Result<()> {
+    fn lend(&mut self, program: impl FnOnce() -> io::Result<()>) -> io::Result<()> {
         let _pause = self.reader.pause();
-        let result = self.screen.lend(program)?;
+        let (ended, is_back) = self.screen.lend(program);
         self.deaf_until = Instant::now() + STRAY_INTERRUPT;
-        self.post
-            .event(result.unwrap_or_else(|error| Event::EditorFailed(error.to_string())));
-        Ok(())
+        if !is_back {
+            self.post.send(Message::Stop);
+        }
+        ended
+    }
+
+    /// The editor's text goes ahead of all that happened meanwhile. So a hang-up finds it in the
+    /// draft, and a change on disk finds a draft to ask about.
+    fn resume(
+        &mut self,
+        text: Option<String>,
+        ended: io::Result<()>,
+        workers: &Workers,
+        host: &Host,
+    ) -> io::Result<ControlFlow<()>> {
+        if let Err(error) = ended {
+            self.post.event(Event::Failed(error.to_string()));
+        }
+        self.update(Event::Edited(text), workers, host)
     }
 }

@@ -110,12 +110,10 @@ impl Screen {
         execute!(io::stdout(), CopyToClipboard::to_clipboard_from(text))
     }
 
-    /// Runs `program` with the terminal as it was before the workbench.
-    pub fn lend<T>(&mut self, program: impl FnOnce() -> T) -> io::Result<T> {
+    /// Runs `program` with the terminal as it was before the workbench. Also gives whether it came back.
+    pub fn lend<T>(&mut self, program: impl FnOnce() -> T) -> (T, bool) {
         release();
-        let result = program();
-        self.enter()?;
-        Ok(result)
+        (program(), self.enter().is_ok())
     }
 }
 
@@ -178,15 +176,17 @@ pub fn edit_file(file: &std::path::Path) -> io::Result<()> {
 }
 
 /// Has the user's editor change `text`, in a private file whose name ends in `ending`.
-pub fn edit_text(text: &str, ending: &str) -> io::Result<String> {
+/// What the editor wrote counts however it ended, as when its window was closed.
+pub fn edit_text(text: &mut String, ending: &str) -> io::Result<()> {
     let mut file = tempfile::Builder::new()
         .prefix("cuedeck-")
         .suffix(&format!(".{ending}"))
         .tempfile()?;
     file.write_all(text.as_bytes())?;
-    edit_file(file.path())?;
-    Ok(encoding_rs::UTF_8
+    let ended = edit_file(file.path());
+    *text = encoding_rs::UTF_8
         .decode(&fs::read(file.path())?)
         .0
-        .into_owned())
+        .into_owned();
+    ended
 }

@@ -188,3 +188,11 @@ fn control_codes_in_a_file_never_reach_the_screen() {
     }
     bench.keys("<esc>").sees("␛[2J");
 }
+
+#[test]
+fn enter_ends_a_line_inside_a_tag_unless_a_completion_was_begun_or_chosen() {
+    let mut bench = Bench::site();
+    bench.keys("e{{ -1 |<enter>abs }}{% <enter>if 1 is <down><up><enter>");
+    assert!(bench.body().starts_with("{{ -1 |\nabs }}{% \nif 1 is "));
+    assert_eq!(bench.body().lines().count(), 3);
+}

@@ -68,7 +68,7 @@ fn hint(app: &App, command: Command) -> Option<(String, &'static str)> {
         (Down, _) => "scroll",
         (Copy, Some(Overlay::Form(..))) => "cancel",
         (Confirm, Some(Overlay::Find(..))) => "next",
-        (Confirm, Some(Overlay::Completion(..))) => "complete",
+        (NextField, Some(Overlay::Completion(..))) => "complete",
         (Open, Some(Overlay::Traffic(_))) => "preview as that caller",
         (Open, Some(Overlay::Items(Items::Examples, _))) => "use",
         _ => command.spec().label,
@@ -85,9 +85,8 @@ fn offered(app: &App) -> (Vec<Command>, &'static [Command]) {
     let items = [Open, Add, Remove, Role, Raise, Lower, Revert, Save];
     let (commands, last): (&[Command], &[Command]) = match &app.overlay {
         Some(Overlay::Question(_)) => (&[], &[]),
-        Some(Overlay::Filter | Overlay::Find(..) | Overlay::Menu(_) | Overlay::Completion(..)) => {
-            (&[Confirm, Next], &[Back])
-        }
+        Some(Overlay::Completion(..)) => (&[NextField, Next], &[Back]),
+        Some(Overlay::Filter | Overlay::Find(..) | Overlay::Menu(_)) => (&[Confirm, Next], &[Back]),
         Some(Overlay::Form(form, _)) if form.takes_lines() => {
             (&[Confirm, NextField, NewLine, HandOff, Save, Copy], &[Back])
         }

@@ -21,9 +21,7 @@ pub fn arguments(canvas: &mut Canvas, app: &App, area: Rect) {
     if let Some(name) = example.filter(|name| !name.is_empty()) {
         canvas.caption(area, &[("example: ", Ink::Muted), (name, Ink::Muted)]);
     }
-    let Some((document, prompt)) =
-        document.and_then(|document| Some((document, document.prompt()?)))
-    else {
+    let Some((document, prompt)) = app.open_prompt() else {
         return;
     };
     let lines: Vec<Line> = prompt
@@ -130,10 +128,7 @@ fn last_row(document: &Document, items: Items) -> Span<'static> {
 }
 
 pub fn dialog(canvas: &mut Canvas, app: &App, items: Items, cursor: &Cursor, room: Rect) -> Rect {
-    let Some((document, prompt)) = app
-        .document()
-        .and_then(|document| Some((document, document.prompt()?)))
-    else {
+    let Some((document, prompt)) = app.open_prompt() else {
         return Rect::ZERO;
     };
     let (title, lines): (&str, Vec<Line>) = match items {

@@ -60,7 +60,9 @@ pub fn draw(app: &App, frame: &mut Frame) {
     }
     regions.dialog = match &app.overlay {
         Some(Overlay::Compare | Overlay::Traffic(_)) => area,
-        Some(Overlay::Completion(picker, _)) => dialog::completion(&mut canvas, picker, area),
+        Some(Overlay::Completion(completion)) => {
+            dialog::completion(&mut canvas, &completion.picker, area)
+        }
         Some(Overlay::Form(form, purpose)) => {
             let preview = regions.panes[Pane::Preview as usize];
             form::draw(

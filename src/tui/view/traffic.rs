@@ -113,10 +113,7 @@ fn cells(app: &App, request: &Request) -> [(String, Ink); 7] {
         ),
         (name(&request.client), Ink::Text),
         (request.client.caller.to_string(), Ink::Accent),
-        (
-            request.method.to_string().replace("prompts/", ""),
-            Ink::Muted,
-        ),
+        (method(request), Ink::Muted),
         (request.prompt.clone().unwrap_or_default(), Ink::Text),
         (
             request.outcome.to_string(),
@@ -128,6 +125,14 @@ fn cells(app: &App, request: &Request) -> [(String, Ink); 7] {
         ),
         (took(request.took), Ink::Muted),
     ]
+}
+
+/// Short enough to be read on a narrow screen.
+fn method(request: &Request) -> String {
+    match request.method.to_string().as_str() {
+        "GET" => "stream".to_owned(),
+        name => name.replace("prompts/", ""),
+    }
 }
 
 fn took(time: Duration) -> String {

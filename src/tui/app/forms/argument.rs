@@ -21,10 +21,7 @@ const LABEL: &str = "Label";
 
 impl App {
     pub(in crate::tui::app) fn open_argument(&mut self, index: Option<usize>) {
-        let Some((document, prompt)) = self
-            .document()
-            .and_then(|document| Some((document, document.prompt()?)))
-        else {
+        let Some((document, prompt)) = self.open_prompt() else {
             return;
         };
         let argument = index

@@ -119,9 +119,7 @@ impl App {
                 );
             }
             Naming::Duplicate => {
-                if let Some(source) = self.document().map(|document| document.source().clone()) {
-                    self.start(Task::Duplicate(source, name), sequel);
-                }
+                self.with_source_then(sequel, |source| Task::Duplicate(source, name))
             }
             Naming::Partial => self.add_document(Source::plain(partial_path(&name), ""), sequel),
             Naming::Rename => self.with_source(|source| Task::Rename(source.path, name)),

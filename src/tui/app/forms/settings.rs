@@ -36,10 +36,7 @@ pub fn access_in(form: &Form) -> Option<Persona> {
 
 impl App {
     pub(in crate::tui::app) fn open_settings(&mut self) {
-        let Some((document, prompt)) = self
-            .document()
-            .and_then(|document| Some((document, document.prompt()?)))
-        else {
+        let Some((document, prompt)) = self.open_prompt() else {
             return;
         };
         let text = |value: &Option<String>| value.clone().unwrap_or_default();

@@ -12,10 +12,7 @@ const KEEP: &str = "Keep as example";
 
 impl App {
     pub(in crate::tui::app) fn open_values(&mut self) {
-        let Some((document, prompt)) = self
-            .document()
-            .and_then(|document| Some((document, document.prompt()?)))
-        else {
+        let Some((document, prompt)) = self.open_prompt() else {
             return;
         };
         let value = |argument: &Argument| {
