@@ -85,6 +85,18 @@ pub fn unknown_name(what: &str, name: &str) -> Fault {
     )
 }
 
+/// A tag that neither syntax offers, with the way round it where there is one.
+pub fn unsupported_tag(name: &str) -> Fault {
+    let fault = syntax_error(format!("`{name}` is not supported"));
+    match name {
+        "extends" | "block" | "embed" | "use" => {
+            fault.hint("share text with `include`, and macros with `import`")
+        }
+        "autoescape" => fault.hint("nothing is escaped unasked; add `|e` where you need it"),
+        _ => fault,
+    }
+}
+
 pub fn render_error(message: impl Into<String>) -> Fault {
     TemplateError::new(ErrorKind::Render, message)
 }

@@ -4,13 +4,14 @@ use std::sync::LazyLock;
 
 use minijinja::value::{Kwargs, ValueKind};
 use minijinja::{Environment, Error, ErrorKind, State, Value, filters, functions};
+use regex::Regex;
 
 use super::environment::{Arguments, Engine, Fuel, Root, raise};
 use super::natives::{self, Native, Work};
 use super::{guards, printed, twigisms};
 use crate::template::builtins::{self, Builtin};
 use crate::template::error::{self, Outcome, unknown_name};
-use crate::template::limits::{Effort, Meter, check_text, text_too_large, weigh};
+use crate::template::limits::{Effort, Meter, check_text, limit, text_too_large, weigh};
 use crate::template::php::{self, array};
 
 /// Enough for any text within the size limit, so that a larger one is never allocated.
@@ -124,7 +125,7 @@ fn run_filter(
         spell_items(&mut Fuel(state), &mut args).map_err(raise)?;
     }
     prepare(&mut Fuel(state), native.work, &mut args).map_err(raise)?;
-    check_indents(name, &args).map_err(raise)?;
+    check_layout(&mut Fuel(state), name, &args).map_err(raise)?;
     let makes_text = matches!(name, "format" | "indent" | "join" | "replace");
     let result = match own {
         Some(filter) => filter.call(state, &args),
@@ -157,22 +158,34 @@ fn prepare(fuel: &mut Fuel, work: Work, args: &mut [Value]) -> Outcome<()> {
     Ok(())
 }
 
-/// minijinja lays a value out whole before it looks at the size.
-fn check_indents(filter: &str, args: &[Value]) -> Outcome<()> {
-    fn levels(value: &Value, depth: usize) -> usize {
-        let items = array::iter(value).flat_map(|(key, item)| [key, item]);
-        depth + items.map(|item| levels(&item, depth + 1)).sum::<usize>()
-    }
-    let (value, width) = match (filter, args) {
-        ("pprint", [value, ..]) => (value, Value::from(4)),
-        ("tojson", [value, named]) if named.is_kwargs() => {
-            (value, named.get_attr("indent").unwrap_or_default())
+/// minijinja lays a value out whole before it looks at the size, and panics on a huge precision.
+fn check_layout(fuel: &mut Fuel, filter: &str, args: &[Value]) -> Outcome<()> {
+    static HUGE_PRECISION: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"%(\([^)]*\))?[-+ #0-9]*\.[0-9]{5}").expect("a valid pattern")
+    });
+    match (filter, args) {
+        ("format", [text, ..]) if HUGE_PRECISION.is_match(text.as_str().unwrap_or_default()) => {
+            Err(limit("`format` passes its limit of 9,999 decimal places"))
         }
-        ("tojson", [value, width, ..]) => (value, width.clone()),
-        _ => return Ok(()),
-    };
-    let width = usize::try_from(width).unwrap_or(2);
-    check_text(levels(value, 0).saturating_mul(width) / 2)
+        ("tojson", [value, options @ ..]) if !options.is_empty() => {
+            let named = options.iter().filter_map(|it| it.get_attr("indent").ok());
+            let widths = named.chain(options.iter().cloned());
+            let width = widths.filter_map(|it| usize::try_from(it).ok()).max();
+            check_text(depths(value, 0, 1).saturating_mul(width.unwrap_or(2)) / 2)
+        }
+        ("pprint", [value, ..]) => {
+            check_text(depths(value, 0, 1) * 2)?;
+            // Each indent passes through every level around it.
+            fuel.spend(depths(value, 0, 2) / 8)
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Adds up a power of the depth of every key and item. Two of them may share a line.
+fn depths(value: &Value, depth: usize, power: u32) -> usize {
+    let inner = array::iter(value).flat_map(|(key, item)| [key, item]);
+    depth.pow(power) + inner.map(|it| depths(&it, depth + 1, power)).sum::<usize>()
 }
 
 /// `join` would print `None` and `True`.

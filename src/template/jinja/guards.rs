@@ -21,6 +21,7 @@ pub const READ: &str = "#read";
 pub const SCANNED: &str = "#scanned";
 pub const SLICED: &str = "#sliced";
 pub const CONCAT: &str = "#concat";
+pub const ADDEND: &str = "#addend";
 pub const SUM: &str = "#sum";
 pub const FACTOR: &str = "#factor";
 pub const SOLID: &str = "#solid";
@@ -41,6 +42,11 @@ pub fn install(env: &mut Environment) {
     };
     unary(READ, |fuel, value| read(fuel, &value).map(|()| value));
     unary(SCANNED, |fuel, value| scan(fuel, &value).map(|()| value));
+    // Lazy lists on both sides of `+` would make a tree that is slow to walk.
+    unary(ADDEND, |fuel, value| match value.kind() {
+        ValueKind::Iterable => solid(fuel, value),
+        _ => Ok(value),
+    });
     unary(SUM, |fuel, value| {
         check_text(value.as_str().map_or(0, str::len))?;
         // Lists are joined lazily, and copied at every 32nd time.

@@ -23,7 +23,7 @@ use super::environment::{self, Root};
 use super::folding::Folding;
 use super::{filters, guards, twigisms};
 use crate::prompt::{Argument, ArgumentKind};
-use crate::template::error::{Fault, Outcome, render_error, syntax_error};
+use crate::template::error::{Fault, Outcome, render_error, syntax_error, unsupported_tag};
 use crate::template::limits::{check_chain, check_nesting};
 use crate::template::partials;
 
@@ -205,14 +205,7 @@ impl<'s> Shape<'s> {
 
     fn tag(&mut self, name: &'s str) -> Outcome<()> {
         match name {
-            "extends" | "block" => {
-                return Err(syntax_error(format!("`{name}` is not supported"))
-                    .hint("share text with `include`, and macros with `import`"));
-            }
-            "autoescape" => {
-                return Err(syntax_error("`autoescape` is not supported")
-                    .hint("nothing is escaped unasked; add `|e` where you need it"));
-            }
+            "autoescape" | "block" | "extends" => return Err(unsupported_tag(name)),
             "break" | "continue" => {
                 let around = self.tags.iter().rfind(|tag| tag.0 != "if");
                 if let Some((around, _)) = around.filter(|tag| tag.0 != "for") {
@@ -418,12 +411,14 @@ fn patch(mut code: Instructions) -> Patched {
                 Slice,
                 guard(guards::SOLID, 1),
             ],
-            PushLoop(_) => vec![guard(guards::SCANNED, 1), step.clone()],
+            PushLoop(_) | FastRecurse | CallFunction("loop", Some(1)) => {
+                vec![guard(guards::SCANNED, 1), step.clone()]
+            }
             CompareAndPreserve(_) | CallMethod("changed", _) => {
                 vec![guard(guards::READ, 1), step.clone()]
             }
             StringConcat => vec![guard(guards::CONCAT, 2)],
-            Add => then(guards::SUM),
+            Add => vec![guard(guards::ADDEND, 1), Add, guard(guards::SUM, 1)],
             Mul => then(guards::SOLID),
             BuildList(_) | BuildTuple(_) | BuildKwargs(_) | MergeKwargs(_) => then(guards::BUILT),
             BuildMap(_) => then(guards::BUILT_MAP),

@@ -9,7 +9,7 @@ use minijinja::value::ValueKind;
 
 use super::{Number, expected, is_markup, is_null};
 use crate::template::error::{Outcome, render_error};
-use crate::template::limits::Meter;
+use crate::template::limits::{BYTES_PER_STEP, Meter};
 
 pub type Entry = (Value, Value);
 type Map = IndexMap<Value, Value>;
@@ -72,7 +72,7 @@ pub fn from_entries(entries: Vec<Entry>, meter: &mut dyn Meter) -> Outcome<Value
 
 fn insert(map: &mut Map, entries: Vec<Entry>, meter: &mut dyn Meter) -> Outcome<()> {
     for (key, item) in entries {
-        meter.spend(1 + key.as_str().map_or(0, str::len) / 64)?;
+        meter.spend(1 + key.as_str().map_or(0, str::len) / BYTES_PER_STEP)?;
         map.insert(key, item);
     }
     Ok(())

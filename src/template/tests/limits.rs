@@ -132,6 +132,7 @@ fn text_is_bounded_before_it_is_built() {
         (&[Jinja], "{{ 'a\nb'|indent(9999999999) }}"),
         (&[Jinja], "{{ [[1]]|tojson(9999999999) }}"),
         (&[Jinja], "{{ range(9999)|tojson(indent=600000) }}"),
+        (&[Jinja], "{{ [[1]]|tojson(none, indent=9999999999) }}"),
         (&[Jinja], &deep_and_long),
     ] {
         refused(syntaxes, source, "size limit of 16 MiB");
@@ -145,7 +146,18 @@ fn lists_are_bounded_before_they_are_built() {
     refused(&[Twig], "{{ range(0, 1, 0.0000000001) }}", "work limit");
     refused(&[Jinja], "{{ range(9999999999) }}", "limit of 100,000");
     refused(&[Jinja], "{{ [1]|slice(9999999999) }}", "work limit");
-    refused(&[Jinja], &grown("[1]", "a + a", 60), "work limit");
+    let joined = grown("range(99999)|list", "a + b + b + b + b + b", 20);
+    refused(
+        &[Jinja],
+        &format!("{{% set b = range(99999)|list %}}{joined}"),
+        "work limit",
+    );
+}
+
+#[test]
+fn precision_is_bounded() {
+    refused(&[Jinja], "{{ '%.70000e'|format(1.5) }}", "limit of 9,999");
+    case(Twig).gives("{{ '%.70000f'|format(1.5)|length }}", "55");
 }
 
 #[test]
@@ -198,6 +210,12 @@ fn what_takes_time_is_charged_for() {
         (BOTH, &twice("{(args.t): 1}")),
         (BOTH, &twice("cms.collection('many')")),
         (&[Jinja], &twice("args.t[999990]")),
+        (&[Jinja], &grown("[1]", "a + a", 15)),
+        (&[Jinja], &(grown("[1] * 50", "[a]", 30) + "{{ a|pprint }}")),
+        (
+            &[Jinja],
+            "{% for a in [1, 2] recursive %}{% if a is string %}{% break %}{% endif %}{{ loop(args.t) }}{% endfor %}",
+        ),
         (
             &[Jinja],
             &"{% for a in args.t %}{% break %}{% endfor %}".repeat(2),

@@ -9,7 +9,9 @@ use super::tree::{Bindings, Expr, For, Include, Kind, Macro, MacroName, Name, No
 use super::variables::{Loop, Parent, Slot, Variables};
 use crate::template::Scope;
 use crate::template::error::{Outcome, excerpt, render_error};
-use crate::template::limits::{Budget, MAX_CALL_DEPTH, Meter, calls_too_deep, weigh};
+use crate::template::limits::{
+    BYTES_PER_STEP, Budget, MAX_CALL_DEPTH, Meter, calls_too_deep, weigh,
+};
 use crate::template::partials;
 use crate::template::php::{self, array};
 
@@ -243,7 +245,7 @@ impl<'a> Run<'a> {
     }
 
     fn partial(&mut self, name: &str) -> Outcome<Option<Text<'a>>> {
-        self.budget.spend(1 + name.len() / 64)?;
+        self.budget.spend(1 + name.len() / BYTES_PER_STEP)?;
         let found = self.scope.partials.as_twig(name)?;
         Ok(found.map(|(name, program)| (Some(name), program)))
     }
@@ -278,7 +280,7 @@ impl<'a> Run<'a> {
     }
 
     pub fn find_macro(&mut self, name: &MacroName) -> Outcome<(Text<'a>, Option<&'a Macro>)> {
-        self.budget.spend(name.name.len() / 64)?;
+        self.budget.spend(name.name.len() / BYTES_PER_STEP)?;
         let text = match &name.partial {
             Some(partial) => self.import(partial)?,
             None => self.text,

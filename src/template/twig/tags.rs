@@ -3,7 +3,7 @@
 use super::literals;
 use super::parser::{Imports, Parser};
 use super::tree::{Bindings, Body, Expr, For, Include, Kind, Macro, MacroName, Name, Node};
-use crate::template::error::{Fault, Outcome, excerpt, syntax_error};
+use crate::template::error::{Fault, Outcome, excerpt, syntax_error, unsupported_tag};
 use crate::template::scan::Kind::{ClosePrint, CloseTag, Comment, OpenPrint, OpenTag, Text};
 use crate::template::scan::Lexeme;
 use crate::template::{WordKind, vocabulary};
@@ -279,19 +279,13 @@ fn unknown(tag: Lexeme, ends: &[&str]) -> Fault {
     let name = excerpt(tag.text);
     let jinja =
         |twig| syntax_error(format!("`{name}` is Jinja, not Twig")).hint(format!("write `{twig}`"));
-    let unsupported = || syntax_error(format!("`{name}` is not supported"));
     let fault = match tag.text {
         "elif" => jinja("elseif"),
         "raw" => jinja("verbatim"),
         "filter" => jinja("apply"),
         "break" | "continue" => jinja("for item in list|filter(x => …)"),
-        "extends" | "block" | "embed" | "use" => {
-            unsupported().hint("share text with `include`, and macros with `import`")
-        }
-        "autoescape" => {
-            unsupported().hint("nothing is escaped unasked; add `|e` where you need it")
-        }
-        "cache" | "deprecated" | "flush" | "guard" | "line" | "sandbox" | "types" => unsupported(),
+        "autoescape" | "block" | "cache" | "deprecated" | "embed" | "extends" | "flush"
+        | "guard" | "line" | "sandbox" | "types" | "use" => unsupported_tag(tag.text),
         word if word.starts_with("end") || word.starts_with("else") => {
             let fault = syntax_error(format!("unexpected `{name}`"));
             match ends.last() {
