@@ -47,7 +47,7 @@ impl App {
             return Some(match document.is_partial() {
                 true => "This is a partial, which has only its text".into(),
                 false => format!(
-                    "This file is open as text; once it reads as a prompt, {} leaves that",
+                    "Open as text; {} goes back to the body once the file reads as a prompt",
                     self.key(Source)
                 ),
             });

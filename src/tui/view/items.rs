@@ -22,7 +22,11 @@ pub fn arguments(canvas: &mut Canvas, app: &App, area: Rect) {
         canvas.caption(area, &[("example: ", Ink::Muted), (name, Ink::Muted)]);
     }
     let Some((document, prompt)) = app.open_prompt() else {
-        return;
+        let reason = document.and(app.obstacle(Command::Arguments));
+        return canvas.page(
+            padded(inside),
+            &Page::of(reason.unwrap_or_default(), Ink::Muted),
+        );
     };
     let lines: Vec<Line> = prompt
         .arguments
