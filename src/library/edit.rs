@@ -55,7 +55,7 @@ impl Library {
             .ok_or_else(|| SaveError::Misplaced(path.to_owned()))?;
         let saved = Draft {
             path: path.to_owned(),
-            base: entry.fingerprint,
+            base: entry.fingerprint(),
             text: entry.text.to_string(),
         };
         let Draft {

@@ -17,10 +17,10 @@ pub struct Entry {
     /// From the library's root. A prompt that is defined in code has one that no file can have.
     pub path: PathBuf,
     pub name: String,
-    /// `None`, as is `fingerprint`, for a prompt that is defined in code.
+    /// `None` for a prompt that is defined in code.
     pub format: Option<Format>,
     pub text: Arc<str>,
-    pub fingerprint: Option<Fingerprint>,
+    fingerprint: OnceLock<Fingerprint>,
     /// `None` where the file does not read as a prompt. One with a faulty template still has it.
     pub prompt: Option<Prompt>,
     /// Errors in the file itself. Any of them withholds it.
@@ -62,7 +62,7 @@ impl Entry {
             name: prompt.name.to_string(),
             format: None,
             text: "".into(),
-            fingerprint: None,
+            fingerprint: OnceLock::new(),
             prompt: Some(prompt),
             templates: Box::default(),
             handler: Some(handler),
@@ -99,7 +99,7 @@ impl Entry {
             path: path.to_owned(),
             name: found.name,
             format: Some(found.format),
-            fingerprint: Some(Fingerprint::of(&text)),
+            fingerprint: OnceLock::new(),
             text,
             prompt,
             diagnostics,
@@ -126,6 +126,12 @@ impl Entry {
                 .map(|problem| problem.message),
             Err(Skip(why)) => Some(why.to_owned()),
         }
+    }
+
+    /// Of its file's text, if it has a file.
+    pub fn fingerprint(&self) -> Option<Fingerprint> {
+        let of_text = || Fingerprint::of(&self.text);
+        self.format.map(|_| *self.fingerprint.get_or_init(of_text))
     }
 
     /// Whether all of its strings are templates in form, whatever names they call.

@@ -25,7 +25,7 @@ impl Source {
     fn of(entry: &Entry) -> Self {
         Self {
             path: entry.path.clone(),
-            base: entry.fingerprint,
+            base: entry.fingerprint(),
             text: entry.text.clone(),
             format: entry.format,
             prompt: entry.prompt.clone().map(Arc::new),

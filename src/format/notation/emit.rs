@@ -166,7 +166,7 @@ fn is_plain(text: &str, bracketed: bool) -> bool {
     text.starts_with(|c: char| c.is_alphabetic() || c == '_') && !reads_as_more
 }
 
-fn needs_escape(c: char) -> bool {
+pub fn needs_escape(c: char) -> bool {
     c.is_control()
         || matches!(
             c,

@@ -2,6 +2,7 @@
 //! without disturbing the rest of the text.
 
 mod advice;
+mod blocks;
 mod emit;
 mod merge;
 mod outline;

@@ -8,6 +8,7 @@ use serde::de::{VariantAccess, Visitor};
 use serde_json::Value;
 
 use super::Map;
+use super::blocks::Blocks;
 use crate::diagnostic::{Code, Diagnostic};
 
 const DEEPEST: usize = 64;
@@ -28,6 +29,14 @@ pub enum Reading {
 }
 
 pub fn yaml(text: &str, reading: Reading) -> Result<Value, Diagnostic> {
+    let lifted = Blocks::lift(text).and_then(|blocks| {
+        let tree = parse_yaml(&blocks.rest, reading, Some(&blocks)).ok()?;
+        blocks.were_all_met().then_some(tree)
+    });
+    lifted.map_or_else(|| parse_yaml(text, reading, None), Ok)
+}
+
+fn parse_yaml(text: &str, reading: Reading, blocks: Option<&Blocks>) -> Result<Value, Diagnostic> {
     refuse_deep_brackets(text)?;
     let read = |guard: &Guard, shape| {
         let seed = Seed {
@@ -43,7 +52,7 @@ pub fn yaml(text: &str, reading: Reading) -> Result<Value, Diagnostic> {
                 guard.problem(&error.to_string()).spanning(text, at..at)
             })
     };
-    let guard = Guard::new(text, reading);
+    let guard = Guard::new(text, reading, blocks);
     let tree = read(&guard, None)?;
     // The parser gives a plain word's value or its text, never both, so text takes a second pass.
     let capitals = || {
@@ -52,7 +61,7 @@ pub fn yaml(text: &str, reading: Reading) -> Result<Value, Diagnostic> {
             .any(|word| text.contains(word))
     };
     if reading != Reading::Data && (guard.saw_number.get() || capitals()) {
-        return read(&Guard::new(text, reading), Some(&tree)).map(merge_keys);
+        return read(&Guard::new(text, reading, blocks), Some(&tree)).map(merge_keys);
     }
     Ok(if guard.saw_merge.get() {
         merge_keys(tree)
@@ -62,7 +71,7 @@ pub fn yaml(text: &str, reading: Reading) -> Result<Value, Diagnostic> {
 }
 
 pub fn json(text: &str) -> Result<Value, Diagnostic> {
-    let guard = Guard::new(text, Reading::Data);
+    let guard = Guard::new(text, Reading::Data, None);
     let mut parser = serde_json::Deserializer::from_str(text);
     let tree = Seed {
         guard: &guard,
@@ -132,8 +141,9 @@ fn merge_keys(tree: Value) -> Value {
     }
 }
 
-struct Guard {
+struct Guard<'a> {
     reading: Reading,
+    blocks: Option<&'a Blocks>,
     values: Cell<usize>,
     bytes: Cell<usize>,
     saw_number: Cell<bool>,
@@ -142,10 +152,11 @@ struct Guard {
     refusal: Cell<Option<Diagnostic>>,
 }
 
-impl Guard {
-    fn new(text: &str, reading: Reading) -> Self {
+impl<'a> Guard<'a> {
+    fn new(text: &str, reading: Reading, blocks: Option<&'a Blocks>) -> Self {
         Self {
             reading,
+            blocks,
             values: Cell::new(text.len() + ALIASED_VALUES),
             bytes: Cell::new(2 * text.len() + ALIASED_BYTES),
             saw_number: Cell::new(false),
@@ -191,7 +202,7 @@ impl Guard {
 
 #[derive(Clone, Copy)]
 struct Seed<'a> {
-    guard: &'a Guard,
+    guard: &'a Guard<'a>,
     depth: usize,
     /// On the second pass, what the first one found here.
     shape: Option<&'a Value>,
@@ -279,6 +290,8 @@ impl<'de> Visitor<'de> for Seed<'_> {
     }
 
     fn visit_str<E: de::Error>(self, text: &str) -> Result<Value, E> {
+        let block = self.guard.blocks.and_then(|blocks| blocks.behind(text));
+        let text = block.unwrap_or(text);
         self.guard.spend(&self.guard.bytes, text.len())?;
         Ok(text.into())
     }
@@ -312,7 +325,7 @@ impl<'de> Visitor<'de> for Seed<'_> {
 
 /// Refuses a repeated key while the parser still stands on it.
 struct Key<'a> {
-    guard: &'a Guard,
+    guard: &'a Guard<'a>,
     earlier: &'a Map,
 }
 
@@ -344,5 +357,65 @@ impl Visitor<'_> for Key<'_> {
             self.guard.saw_merge.set(true);
         }
         Ok(key.to_owned())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lifting_blocks_changes_no_result() {
+        let heads = [
+            "", "", "", " ", "  ", "  ", "  ", "    ", "     ", "- ", "  - ", "\t", "# ", "? ",
+        ];
+        let tails = [
+            "a: |",
+            "b: |",
+            "c: |-",
+            "d: |",
+            "e: |+",
+            "f: |2",
+            "g: >",
+            "h: | # c",
+            "i:",
+            "j: 1.10",
+            "k: \"",
+            "\"",
+            "l: {",
+            "}",
+            "m: &x |",
+            "n: *x",
+            "o: &x",
+            "---",
+            "...",
+            "",
+            "",
+            "text",
+            "more text ",
+            "é ☕",
+            "a\tb",
+            "a\u{85}b",
+            "a\u{2028}",
+            "\u{1}",
+            "a\rb",
+            "'",
+            "|",
+        ];
+        let (mut random, mut lifted) = (fastrand::Rng::with_seed(1), 0);
+        for _ in 0..20_000 {
+            let mut text =
+                ["p: |\n  x\n", "p:\n- q: |-\n    x\n", ""][random.usize(..3)].to_owned();
+            for _ in 0..random.usize(1..6) {
+                text += heads[random.usize(..heads.len())];
+                text += tails[random.usize(..tails.len())];
+                text += "\n";
+            }
+            text.truncate(text.len() - usize::from(random.bool()));
+            let plainly = parse_yaml(&text, Reading::Spelled, None);
+            assert_eq!(yaml(&text, Reading::Spelled), plainly, "{text:?}");
+            lifted += usize::from(plainly.is_ok() && Blocks::lift(&text).is_some());
+        }
+        assert!(lifted > 1_000, "{lifted}");
     }
 }

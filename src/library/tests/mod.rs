@@ -110,7 +110,7 @@ impl Site {
         let entry = snapshot.entry_at(Path::new(path)).expect("an entry");
         Draft {
             path: path.into(),
-            base: entry.fingerprint,
+            base: entry.fingerprint(),
             text: entry.text.replace(from, to),
         }
     }
