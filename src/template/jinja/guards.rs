@@ -138,9 +138,12 @@ fn compared(fuel: &mut Fuel, a: &Value, b: &Value) -> Outcome<()> {
     }
 }
 
-/// Pays for counting a text's characters, which minijinja does for nothing.
+/// Pays for walking to the end of a text or a lazy list, which minijinja does for nothing.
 fn scan(fuel: &mut Fuel, value: &Value) -> Outcome<()> {
-    fuel.spend(value.as_str().map_or(0, str::len) / 128)
+    fuel.spend(match value.kind() {
+        ValueKind::Iterable => value.len().unwrap_or(0) / 12,
+        _ => value.as_str().map_or(0, str::len) / 128,
+    })
 }
 
 /// Pays for comparing or hashing all of a value.

@@ -211,6 +211,10 @@ fn what_takes_time_is_charged_for() {
         (BOTH, &twice("cms.collection('many')")),
         (&[Jinja], &twice("args.t[999990]")),
         (&[Jinja], &grown("[1]", "a + a", 15)),
+        (
+            &[Jinja],
+            &(grown("[1]", "a + a", 10) + &"{{ a[-1] }}".repeat(200)),
+        ),
         (&[Jinja], &(grown("[1] * 50", "[a]", 30) + "{{ a|pprint }}")),
         (
             &[Jinja],
