@@ -21,6 +21,7 @@ use tokio::sync::watch::{Receiver, Sender};
 
 pub use self::edit::SaveError;
 use self::scan::Scan;
+use self::settle::scan_at_rest;
 pub use self::starter::init;
 pub use self::write::create_all;
 use crate::registry::{Extensions, Snapshot};
@@ -71,7 +72,7 @@ impl Library {
     /// A folder that is not there has no stored prompts until it is.
     pub fn open_even_if_missing(root: &Path, options: Options) -> Self {
         let root = std::path::absolute(root).unwrap_or_else(|_| root.to_owned());
-        let scan = Scan::new(&root, &options, None);
+        let scan = scan_at_rest(&root, &options, None);
         let published = Sender::new(scan.snapshot.clone());
         Self(Arc::new(Shared {
             root,
@@ -96,17 +97,25 @@ impl Library {
 
     /// Looks at the folder again, and publishes it if anything changed.
     pub fn reload(&self) {
-        self.reload_if(|_| true);
+        let mut latest = self.latest_scan();
+        *latest = scan_at_rest(&self.0.root, &self.0.options, Some(&latest));
+        self.publish(&latest);
     }
 
     /// `settled` may hold a scan back, if the folder was still changing while it ran.
     fn reload_if(&self, settled: impl FnOnce(&Scan) -> bool) {
         let mut latest = self.latest_scan();
         let scan = Scan::new(&self.0.root, &self.0.options, Some(&latest));
-        if settled(&scan) && !Arc::ptr_eq(&scan.snapshot, &self.snapshot()) {
-            self.0.published.send_replace(scan.snapshot.clone());
+        if settled(&scan) {
+            self.publish(&scan);
         }
         *latest = scan;
+    }
+
+    fn publish(&self, scan: &Scan) {
+        if !Arc::ptr_eq(&scan.snapshot, &self.snapshot()) {
+            self.0.published.send_replace(scan.snapshot.clone());
+        }
     }
 
     fn latest_scan(&self) -> MutexGuard<'_, Scan> {

@@ -3,9 +3,13 @@
 use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::sync::Arc;
+use std::thread;
+use std::time::{Duration, Instant, SystemTime};
 
+use super::Options;
 use super::os::Stamp;
+use super::scan::Scan;
 
 /// One file's save is over after this long without a change.
 const QUIET_AFTER_ONE: Duration = Duration::from_millis(10);
@@ -15,6 +19,8 @@ const QUIET_AFTER_SEVERAL: Duration = Duration::from_millis(120);
 const PATIENCE: Duration = Duration::from_millis(600);
 /// Git also holds its lock while a commit message is written, and leaves it behind if killed.
 const IDLE_LOCK: Duration = Duration::from_secs(2);
+/// Past this, something other than git is writing under a lock that was left behind.
+const LONGEST_CHECKOUT: Duration = Duration::from_secs(15);
 
 /// Changes that are not published yet.
 pub struct Burst {
@@ -67,14 +73,66 @@ impl Burst {
         self.first.elapsed() >= PATIENCE
     }
 
-    /// No pause is long enough to be sure that a checkout is over, so git's own lock is asked.
     /// `None` while git is at work; otherwise a mark that differs once it has been at work again.
     pub fn git_at_rest(&self, root: &Path) -> Option<Option<Stamp>> {
-        let Some(git) = git_folder(root).filter(|_| self.latest.elapsed() < IDLE_LOCK) else {
-            return Some(None);
+        match Git::around(root) {
+            _ if self.latest.elapsed() >= IDLE_LOCK => Some(None),
+            Git::AtRest(mark) => Some(mark),
+            Git::LockedSince(_) => None,
+        }
+    }
+}
+
+/// A scan that no checkout was halfway through, for when no watcher can tell.
+pub fn scan_at_rest(root: &Path, options: &Options, before: Option<&Scan>) -> Scan {
+    let started = Instant::now();
+    let real = root.canonicalize().unwrap_or_default();
+    let mut git = Git::around(&real);
+    let mut scan = Scan::new(root, options, before);
+    let (mut is_steady, mut last_change) = (false, SystemTime::UNIX_EPOCH);
+    while started.elapsed() < LONGEST_CHECKOUT {
+        match Git::around(&real) {
+            now @ Git::AtRest(_) if now == git => break,
+            Git::AtRest(_) => {}
+            Git::LockedSince(since) => {
+                let idle = since.max(last_change).elapsed();
+                if is_steady && idle.map_or(true, |idle| idle >= IDLE_LOCK) {
+                    break;
+                }
+                thread::sleep(QUIET_AFTER_SEVERAL);
+            }
+        }
+        git = Git::around(&real);
+        let next = Scan::new(root, options, Some(&scan));
+        is_steady = Arc::ptr_eq(&next.snapshot, &scan.snapshot);
+        if !is_steady {
+            last_change = SystemTime::now();
+        }
+        scan = next;
+    }
+    scan
+}
+
+/// No pause is long enough to be sure that a checkout is over, so git's own lock is asked.
+#[derive(PartialEq)]
+enum Git {
+    /// With the stamp of its folder, if there is one, which taking the lock changes.
+    AtRest(Option<Stamp>),
+    LockedSince(SystemTime),
+}
+
+impl Git {
+    fn around(root: &Path) -> Self {
+        let Some(git) = git_folder(root) else {
+            return Self::AtRest(None);
         };
-        let mark = git.metadata().ok().map(|metadata| Stamp::of(&metadata));
-        (!git.join("index.lock").exists()).then_some(mark)
+        // The lock first: a checkout that ends between the two looks has changed the stamp.
+        let lock = git
+            .join("index.lock")
+            .metadata()
+            .and_then(|lock| lock.modified());
+        let mark = || git.metadata().ok().map(|metadata| Stamp::of(&metadata));
+        lock.map_or_else(|_| Self::AtRest(mark()), Self::LockedSince)
     }
 }
 

@@ -81,3 +81,23 @@ fn what_has_not_changed_is_not_built_again() {
     );
     assert_eq!(&*after.entries()[1].text, "body: y\n");
 }
+
+#[test]
+fn opening_waits_for_a_checkout_but_not_for_a_lock_that_was_left_behind() {
+    let site = Site::new(&[("old.yaml", "body: x")]);
+    let lock = site.path(".git/index.lock");
+    site.write(".git/index.lock", "");
+    let open = || Library::open(site.library.root(), Options::default()).expect("a library");
+    let opened = std::thread::scope(|scope| {
+        let opening = scope.spawn(open);
+        std::thread::sleep(Duration::from_millis(200));
+        fs::rename(site.path("old.yaml"), site.path("new.yaml")).expect("a rename");
+        fs::remove_file(&lock).expect("the lock");
+        opening.join().expect("no panic")
+    });
+    assert_eq!(names(&opened.snapshot(), &admin()), ["new"]);
+
+    let left = fs::File::create(&lock).expect("a lock");
+    left.set_modified(std::time::UNIX_EPOCH).expect("a time");
+    assert_eq!(names(&open().snapshot(), &admin()), ["new"]);
+}
