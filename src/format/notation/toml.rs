@@ -1,5 +1,7 @@
 //! TOML, whose own library keeps a file's layout.
 
+use std::collections::HashMap;
+
 use serde::Serialize;
 use serde_json::Value;
 use toml_edit::{Document, DocumentMut, Item};
@@ -55,7 +57,7 @@ pub fn change(change: &Change, cautious: bool) -> Option<String> {
         match document.get_mut(key).and_then(Item::as_value_mut) {
             Some(before) => {
                 if !cautious
-                    && let Some(alike) = value.as_str().and_then(|text| literal_like(before, text))
+                    && let Some(alike) = value.as_str().and_then(|text| written_like(before, text))
                 {
                     written = alike;
                 }
@@ -68,8 +70,24 @@ pub fn change(change: &Change, cautious: bool) -> Option<String> {
     Some(document.to_string())
 }
 
-/// `text` in `'''` quotes, if that is how the value before it was written.
-fn literal_like(before: &toml_edit::Value, text: &str) -> Option<toml_edit::Value> {
-    let literal = before.to_string().trim_start().starts_with("'''") && !text.contains('\r');
-    literal.then(|| format!("'''\n{text}'''").parse().ok())?
+/// `text` in the triple quotes of the value before it, with unchanged lines spelt as they were.
+fn written_like(before: &toml_edit::Value, text: &str) -> Option<toml_edit::Value> {
+    let raw = before.clone().decorated("", "").to_string();
+    let quotes = ["\"\"\"", "'''"]
+        .into_iter()
+        .find(|quotes| raw.starts_with(quotes))?;
+    let inner = raw.strip_prefix(quotes)?.strip_suffix(quotes)?;
+    let lines = inner.strip_prefix('\n').unwrap_or(inner);
+    let lead = &inner[..inner.len() - lines.len()];
+    let (read, written) = (before.as_str()?.split('\n'), lines.split('\n'));
+    let line_up = read.clone().count() == written.clone().count();
+    let spelt: HashMap<&str, &str> = read.zip(written).filter(|_| line_up).collect();
+    let spell = |line: &str| match spelt.get(line) {
+        Some(written) => (*written).to_owned(),
+        None if quotes.starts_with('"') => line.replace('\\', r"\\").replace(quotes, r#"""\""#),
+        None => line.to_owned(),
+    };
+    let lines: Vec<String> = text.split('\n').map(spell).collect();
+    let value = format!("{quotes}{lead}{}{quotes}", lines.join("\n"));
+    value.parse().ok().filter(|_| !text.contains('\r'))
 }

@@ -101,3 +101,13 @@ fn what_a_format_cannot_hold_is_refused_and_not_dropped() {
         format::write(format, Path::new(DRUPAL_PATH), DRUPAL, &closed).expect_err("a refusal");
     assert!(problem.message.contains("hold no access"));
 }
+
+#[test]
+fn a_toml_string_keeps_its_quotes_and_its_escapes() {
+    let text = "prompt = \"\"\"Find \\\\d in \\\"it\\\".\nOld\n\"\"\"\n";
+    let saved = edited("p.toml", text, |prompt| {
+        let body = prompt.text_mut(Slot::default()).expect("a body");
+        *body = body.replace("Old", r"New \w");
+    });
+    assert_eq!(saved, text.replace("Old", r"New \\w"));
+}
