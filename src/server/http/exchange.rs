@@ -23,7 +23,13 @@ impl Endpoint {
     pub async fn post(&self, visit: &Visit, incoming: &mut Incoming) -> Result<Response, Refused> {
         let body = self.bodies.read(incoming).await?;
         match self.answer_directly(visit, &body) {
-            Some(reply) => self.bodies.hold(reply.into()).map(reply::json),
+            Some(reply) => {
+                let reply = self.bodies.hold(reply.into())?;
+                // Lets the other waiting requests be answered first. Replies that leave in a run
+                // wake their readers far less often, and keep the processor's caches warm.
+                tokio::task::yield_now().await;
+                Ok(reply::json(reply))
+            }
             // Boxed, so that plain requests don't pay to move its large state about.
             None => Box::pin(self.forward(visit, &body)).await,
         }
