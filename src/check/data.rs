@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::prompt::argument_field;
 use super::texts::Text;
 use crate::access::{Caller, Gate, Persona};
-use crate::content::TargetKind;
+use crate::content::{FieldFault, TargetKind};
 use crate::diagnostic::{Code, Diagnostic, MOST_FINDINGS};
 use crate::prompt::{ChoiceSource, Prompt};
 use crate::registry::{Entry, Snapshot};
@@ -47,8 +47,9 @@ pub fn lint(
     }
     for (n, argument) in prompt.arguments.iter().enumerate() {
         let named = argument.sources.iter().filter_map(|source| match source {
-            ChoiceSource::Collection { id, .. } => {
+            ChoiceSource::Collection { id, field } => {
                 problem(snapshot, Some(entry), TargetKind::Collection, id)
+                    .or_else(|| unusable_field(snapshot, id, field, "so there are no choices"))
             }
             ChoiceSource::View { id, .. } => problem(snapshot, Some(entry), TargetKind::View, id),
             ChoiceSource::Provider { .. } => None,
@@ -96,6 +97,34 @@ pub fn missing(snapshot: &Snapshot, kind: TargetKind, id: &str) -> Option<Diagno
             .hint(format!("name a {kind} that exists"))
             .suggest(id, known)
     })
+}
+
+pub fn unusable_field(
+    snapshot: &Snapshot,
+    collection: &str,
+    field: &str,
+    effect: &str,
+) -> Option<Diagnostic> {
+    Some(
+        match snapshot
+            .content()
+            .collections
+            .get(collection)?
+            .fault_in(field)?
+        {
+            FieldFault::Hidden => Diagnostic::new(
+                Code::ClosedContent,
+                format!("`{field}` is a hidden field of `{collection}`, {effect}"),
+            )
+            .hint("name another field, or take it out of `hidden_fields`"),
+            FieldFault::SlipFor(meant) => misspelt_field(collection, field, meant, effect),
+        },
+    )
+}
+
+pub fn misspelt_field(collection: &str, field: &str, meant: &str, effect: &str) -> Diagnostic {
+    let message = format!("no object of `{collection}` has the field `{field}`, {effect}");
+    Diagnostic::new(Code::MissingContent, message).hint(format!("did you mean `{meant}`?"))
 }
 
 /// With an entry, also whether all of its audience can read the data.

@@ -41,9 +41,16 @@ fn find(text: &str) -> Vec<Range<usize>> {
             .or(found.name("mixed_value"))
             .is_some()
             && !is_mixed;
-        let stand_in = ["xxxx", "your", "placeholder", "changeme", "redacted"]
-            .iter()
-            .any(|word| lower.contains(word))
+        let stand_in = [
+            "xxxx",
+            "your",
+            "placeholder",
+            "changeme",
+            "redacted",
+            "example",
+        ]
+        .iter()
+        .any(|word| lower.contains(word))
             || (found.name("url").is_some()
                 && ["password", "secret", "postgres"]
                     .iter()

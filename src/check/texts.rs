@@ -5,6 +5,8 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
+use jiff::tz::TimeZone;
+
 use crate::diagnostic::{Code, Diagnostic, MOST_FINDINGS};
 use crate::format::layout;
 use crate::prompt::{ChoiceSource, Prompt, Slot, Syntax};
@@ -164,7 +166,7 @@ pub fn partials_reached<'a>(snapshot: &'a Snapshot, prompt: &'a Prompt) -> Vec<&
     }
 }
 
-/// Whether the prompt reads collections, views or site values.
+/// Whether the prompt reads collections, views or site values, of which the time zone is one.
 pub fn content_named(snapshot: &Snapshot, prompt: &Prompt) -> bool {
     let texts = reachable(prompt, snapshot.partials());
     let mut sources = prompt
@@ -174,6 +176,11 @@ pub fn content_named(snapshot: &Snapshot, prompt: &Prompt) -> bool {
     texts
         .iter()
         .flat_map(|text| &text.uses)
-        .any(|found| matches!(found.kind, UseKind::Cms { .. }))
+        .any(|found| match found.kind {
+            UseKind::Filter { name, .. } | UseKind::Function { name, .. } => {
+                name.starts_with("date") && snapshot.content().zone != TimeZone::UTC
+            }
+            ref kind => matches!(kind, UseKind::Cms { .. }),
+        })
         || sources.any(|source| !matches!(source, ChoiceSource::Provider { .. }))
 }

@@ -6,7 +6,7 @@ use super::{Context, Failure, output};
 use crate::access::decide;
 use crate::check::{content_named, partials_reached};
 use crate::format::layout::{self, Layout};
-use crate::format::{Destination, Exported, export, totalcms};
+use crate::format::{Destination, Exported, Format, export, totalcms};
 use crate::library::{Library, Options, create_all};
 use crate::prompt::{ChoiceSource, Prompt};
 use crate::registry::{Entry, Snapshot};
@@ -56,6 +56,21 @@ pub fn run(args: &Args, context: &Context) -> Result<(), Failure> {
     }
 
     let there = Library::open_even_if_missing(&args.out, Options::default()).snapshot();
+    match (there.surroundings().layout, args.to) {
+        (Layout::Native, Destination::TotalCms)
+            if !there.entries().is_empty() && !args.out.ends_with(totalcms::PROMPTS) =>
+        {
+            return Err(Failure::problem(
+                "--out holds prompts, which would no longer be read once it was a Total CMS folder",
+            ));
+        }
+        (Layout::TotalCms, Destination::Native | Destination::Drupal) => {
+            return Err(Failure::problem(
+                "--out is a Total CMS folder, which takes only --to totalcms",
+            ));
+        }
+        _ => {}
+    }
     let job = Job {
         args,
         source: &source,
@@ -94,8 +109,9 @@ struct Job<'a> {
 
 impl Job<'_> {
     fn export(&self, entry: &Entry) -> Result<(PathBuf, Vec<String>), String> {
-        let prompt =
-            self.with_bound_providers(entry.prompt.as_ref().ok_or("its file has an error")?);
+        let prompt = self
+            .with_bound_providers(entry)
+            .ok_or("its file has an error")?;
         let Exported {
             prompt: written,
             file,
@@ -133,8 +149,10 @@ impl Job<'_> {
     }
 
     /// The settings stay behind, so the values that they give a provider go into the prompt.
-    fn with_bound_providers(&self, prompt: &Prompt) -> Prompt {
-        let mut prompt = prompt.clone();
+    /// A Drupal site has the providers that its own prompts name.
+    fn with_bound_providers(&self, entry: &Entry) -> Option<Prompt> {
+        let mut prompt = entry.prompt.clone()?;
+        let goes_home = (entry.format, self.args.to) == (Some(Format::Drupal), Destination::Drupal);
         for argument in &mut prompt.arguments {
             argument.sources.retain(|source| {
                 let ChoiceSource::Provider { id } = source else {
@@ -145,7 +163,7 @@ impl Job<'_> {
                     .settings()
                     .providers
                     .get(id)
-                    .filter(|_| self.args.to == Destination::Native);
+                    .filter(|_| !goes_home);
                 bound
                     .map(|provider| {
                         argument
@@ -156,7 +174,7 @@ impl Job<'_> {
                     .is_none()
             });
         }
-        prompt
+        Some(prompt)
     }
 
     /// The same id may stand for something more open in the other folder.

@@ -4,6 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use minijinja::Value;
 
+use super::fields::Fields;
 use super::hidden::Hidden;
 use super::object::{Choices, KnownChoices, Object, distinct, entries, items, text_of};
 use crate::access::Persona;
@@ -38,6 +39,11 @@ impl CollectionSettings {
     }
 }
 
+pub enum FieldFault<'a> {
+    Hidden,
+    SlipFor(&'a str),
+}
+
 struct Held {
     object: Object,
     shown: OnceLock<Value>,
@@ -57,6 +63,7 @@ pub struct Collection {
     held: Vec<Held>,
     published: usize,
     derived: [Derived; 2],
+    fields: OnceLock<Fields>,
 }
 
 impl Collection {
@@ -76,6 +83,21 @@ impl Collection {
             held: held.collect(),
             published,
             derived: Default::default(),
+            fields: OnceLock::new(),
+        }
+    }
+
+    /// Drafts' and hidden ones too, so they are for the library's owner alone.
+    pub fn fields(&self) -> &Fields {
+        let objects = self.held.iter().map(|held| &held.object.value);
+        self.fields.get_or_init(|| Fields::of(objects))
+    }
+
+    /// Why a view or a list of choices can't go by `field`.
+    pub fn fault_in(&self, field: &str) -> Option<FieldFault<'_>> {
+        match self.settings.hidden.covers(field) {
+            true => Some(FieldFault::Hidden),
+            false => self.fields().meant_by(field).map(FieldFault::SlipFor),
         }
     }
 

@@ -8,13 +8,20 @@ use super::object::{entries, items};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Hidden {
-    /// Matched in any letter case. Dots lead into maps, and through lists of maps.
+    /// Matched in any letter case. Dots lead into maps and through lists of them; `*` is any key.
     pub fields: Vec<String>,
     /// If set, fields named like secrets go too, at any depth, except these at the top.
     pub secrets_except: Option<Vec<String>>,
 }
 
 impl Hidden {
+    /// Whether `field`, or a map that it is in, is among those named.
+    pub fn covers(&self, field: &str) -> bool {
+        let dotted = |field: &str| field.trim().to_lowercase() + ".";
+        let field = dotted(field);
+        (self.fields.iter()).any(|hidden| field.starts_with(&dotted(hidden)))
+    }
+
     pub(super) fn strip(&self, object: &Value) -> Value {
         let fields: Vec<String> = self
             .fields
@@ -38,7 +45,12 @@ fn strip(value: &Value, fields: &[&str], secrets_except: Option<&[String]>) -> V
         }
         let below: Vec<&str> = fields
             .iter()
-            .filter_map(|field| field.strip_prefix(&lower)?.strip_prefix('.'))
+            .filter_map(|field| {
+                field
+                    .strip_prefix(&lower)
+                    .or(field.strip_prefix('*'))?
+                    .strip_prefix('.')
+            })
             .collect();
         Some((key, strip(&inner, &below, secrets_except.map(|_| &[][..]))))
     };
@@ -54,26 +66,24 @@ fn strip(value: &Value, fields: &[&str], secrets_except: Option<&[String]>) -> V
 }
 
 fn is_named_like_a_secret(name: &str) -> bool {
-    const WORDS: [&str; 14] = [
+    const ANYWHERE: [&str; 9] = [
+        "secretkey",
         "password",
-        "passwords",
         "passwd",
         "passphrase",
-        "secret",
-        "secrets",
-        "token",
         "credential",
-        "credentials",
         "apikey",
-        "api_key",
-        "private_key",
-        "access_key",
-        "license_key",
+        "privatekey",
+        "accesskey",
+        "licensekey",
     ];
-    let words = format!("_{}_", name.to_snake_case());
-    WORDS.iter().any(|word| {
-        words
-            .match_indices(word)
-            .any(|(at, _)| words[..at].ends_with('_') && words[at + word.len()..].starts_with('_'))
-    })
+    let words = name.to_snake_case();
+    let ends_a_word = |word: &str| {
+        let word = word
+            .trim_end_matches(char::is_numeric)
+            .trim_end_matches('s');
+        word.ends_with("secret") || word.ends_with("token")
+    };
+    let joined = words.replace('_', "");
+    ANYWHERE.iter().any(|word| joined.contains(word)) || words.split('_').any(ends_a_word)
 }

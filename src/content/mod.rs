@@ -1,6 +1,7 @@
 //! Collections, views and site values. They can be read only through a [`Reader`], as one caller.
 
 mod collection;
+mod fields;
 mod hidden;
 mod object;
 mod reader;
@@ -13,7 +14,7 @@ use std::sync::Arc;
 use jiff::tz::TimeZone;
 use minijinja::Value;
 
-pub use self::collection::{Collection, CollectionSettings, Standing};
+pub use self::collection::{Collection, CollectionSettings, FieldFault, Standing};
 pub use self::hidden::Hidden;
 pub use self::object::{Choices, Object, to_value};
 pub use self::reader::{Miss, Reader};

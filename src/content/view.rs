@@ -117,12 +117,18 @@ impl View {
 }
 
 impl Query {
-    /// Sees neither drafts nor hidden fields, so that not even a filter can give one away.
+    /// Sees neither drafts nor hidden fields, so that not even a filter can give one away. A filter
+    /// on a hidden or misspelt field gives no rows, since its negation would give them all.
     fn run(&self, content: &Content) -> Value {
         let collection = content
             .collections
             .get(&*self.collection)
-            .filter(|it| it.settings.standing == Standing::Configured);
+            .filter(|it| it.settings.standing == Standing::Configured)
+            .filter(|it| {
+                self.filters
+                    .iter()
+                    .all(|filter| it.fault_in(filter.property()).is_none())
+            });
         let objects = collection
             .into_iter()
             .flat_map(|it| it.open(false).objects());
@@ -136,16 +142,29 @@ impl Query {
         query::sort(&mut rows, &self.sort);
         rows.truncate(self.limit.unwrap_or(usize::MAX));
         if let Some(fields) = &self.fields {
-            for row in &mut rows {
-                let held = fields.iter().filter_map(|field| {
-                    Some((
-                        field.as_str(),
-                        row.get_attr(field).ok().filter(|it| !it.is_undefined())?,
-                    ))
-                });
-                *row = Value::from_pairs(held);
-            }
+            let fields: Vec<&str> = fields.iter().map(String::as_str).collect();
+            rows.iter_mut().for_each(|row| *row = only(row, &fields));
         }
         rows.into()
     }
+}
+
+/// `value` with no other fields than these, in their order. Dots lead into maps.
+fn only(value: &Value, fields: &[&str]) -> Value {
+    if value.kind() == ValueKind::Seq {
+        return items(value)
+            .map(|item| only(&item, fields))
+            .collect::<Vec<_>>()
+            .into();
+    }
+    let get = |key| value.get_attr(key).ok().filter(|it| !it.is_undefined());
+    Value::from_pairs(fields.iter().filter_map(|&field| {
+        let Some((key, _)) = field.split_once('.').filter(|_| get(field).is_none()) else {
+            return Some((field, get(field)?));
+        };
+        let below = fields
+            .iter()
+            .filter_map(|it| it.strip_prefix(key)?.strip_prefix('.'));
+        Some((key, only(&get(key)?, &below.collect::<Vec<_>>())))
+    }))
 }

@@ -78,6 +78,12 @@ pub struct CollectionFile {
 }
 
 pub fn collection(path: &Path, text: &str) -> Result<CollectionSettings, Problems> {
+    if path.iter().count() > 3 {
+        let problem = Diagnostic::new(Code::BadValue, "a subfolder can't have settings of its own");
+        return Err(vec![
+            problem.hint("move the subfolder up, to make it a collection"),
+        ]);
+    }
     // An editor empties a file before it writes it, and what it is about to write may hide fields.
     if text.trim().is_empty() {
         return Ok(CollectionSettings::default());
@@ -95,10 +101,28 @@ pub fn collection(path: &Path, text: &str) -> Result<CollectionSettings, Problem
         label_plural: given(label_plural),
         access,
         hidden: Hidden {
-            fields: hidden_fields,
+            fields: hidden_fields
+                .iter()
+                .flat_map(|entry| readings(entry))
+                .collect(),
             secrets_except: None,
         },
     })
+}
+
+/// `- a, b` and a dash that is indented too far both make one entry of two fields.
+fn readings(entry: &str) -> Vec<String> {
+    let parts = entry
+        .split(',')
+        .flat_map(|part| part.split(" - "))
+        .map(str::trim);
+    let mut all: Vec<String> = [entry]
+        .into_iter()
+        .chain(parts)
+        .map(str::to_owned)
+        .collect();
+    all.dedup();
+    all
 }
 
 /// A query over one collection. It never gives drafts or hidden fields.

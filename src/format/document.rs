@@ -46,6 +46,9 @@ impl<'a> Document<'a> {
             });
         }
         let (keys, body_start) = front_matter::split(text)?;
+        if body_start == 0 {
+            front_matter::refuse_misplaced(text, reading)?;
+        }
         let (tree, parsed) =
             front_matter::parse(&text[keys.clone()], reading).map_err(|problem| {
                 let span = problem.position.as_ref().map_or(0..0, |at| at.span.clone());

@@ -6,6 +6,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::messages::{self, MessageFile};
+use super::naming::stem;
 use super::native::unless_empty;
 use super::notation::{Keys, typed};
 use super::{GUARDING, Problems, given, map, refuse_near_misses};
@@ -46,15 +47,20 @@ struct ProviderFile {
 }
 
 /// Whether a file has the keys that Drupal puts on all exported configuration.
-pub fn is_config(tree: &Value) -> bool {
-    ["langcode", "_core", "uuid"]
-        .iter()
-        .any(|key| tree.get(key).is_some())
+pub fn is_config(path: &Path, tree: &Value) -> bool {
+    let keys = ["langcode", "_core", "uuid"];
+    is_named_like_config(path) && keys.iter().any(|key| tree.get(key).is_some())
+}
+
+/// A module's name and a dot come first.
+fn is_named_like_config(path: &Path) -> bool {
+    stem(path).contains('.')
 }
 
 /// `language/fr/` holds files of the same names with only the translated strings.
 pub fn is_translation(path: &Path, tree: &Value) -> bool {
     tree.get("id").is_none()
+        && is_named_like_config(path)
         && path
             .ancestors()
             .nth(2)
@@ -73,6 +79,7 @@ pub fn read(tree: &Value) -> Result<Prompt, Problems> {
         return Err(vec![problem.at(key).hint(hint)]);
     }
     let mut tree = tree.clone();
+    close_gaps(&mut tree);
     messages::spell_out(&mut tree);
     let file: File = typed(&tree, Keys::Any)?;
     let name = PromptName::new(&file.id)
@@ -95,6 +102,25 @@ pub fn read(tree: &Value) -> Result<Prompt, Problems> {
         Ok(prompt)
     } else {
         Err(problems)
+    }
+}
+
+/// A list that lost an item in Drupal's form is exported as a map by position.
+fn close_gaps(tree: &mut Value) {
+    for key in ["arguments", "messages", "content", "completion_providers"] {
+        let Some(list) = tree.get_mut(key) else {
+            continue;
+        };
+        if let Some(map) = list
+            .as_object_mut()
+            .filter(|map| map.keys().all(|key| key.parse::<usize>().is_ok()))
+        {
+            *list = std::mem::take(map).into_values().collect();
+        }
+        list.as_array_mut()
+            .into_iter()
+            .flatten()
+            .for_each(close_gaps);
     }
 }
 

@@ -2,7 +2,9 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::LazyLock;
 
+use regex::Regex;
 use serde_json::Value;
 
 use super::notation::{Notation, Reading};
@@ -47,9 +49,51 @@ pub fn split(text: &str) -> Result<(Range<usize>, usize), Diagnostic> {
     Err(problem("the front matter is never closed").hint("end it with a line of `---`"))
 }
 
+/// For a text that [`split`] finds no front matter in: an error if it has some that is slightly
+/// out of place, and that would have kept something back. An object's may hold hidden fields.
+pub fn refuse_misplaced(text: &str, reading: Reading) -> Result<(), Diagnostic> {
+    static BLOCK: LazyLock<Option<Regex>> = LazyLock::new(|| {
+        let before = r"\A(?:[ \t\n]*<!--(?s:.*?)-->)*[ \t\n]*([^\n]*\n[ \t\n]*)??";
+        let key = r#" *"?[A-Za-z_-]+"?:[^\n]*\n"#;
+        let block = format!(
+            r"(--[^\n]*|—[^\n]*|\{{)\n({key}(?:{key}|[ \t][^\n]*\n|- [^\n]*\n|\n)*?)(?:--|—|\}})"
+        );
+        Regex::new(&format!("{before}{block}")).ok()
+    });
+    let head = &text[..text.floor_char_boundary(16 << 10)];
+    let is_fenced = ["--\n", "—\n", "\n}"].iter().any(|end| head.contains(end));
+    let Some(found) = is_fenced.then(|| BLOCK.as_ref()?.captures(head)).flatten() else {
+        return Ok(());
+    };
+    let keeps_back = |line: &str| {
+        let line = line.to_lowercase();
+        match (
+            reading,
+            line.split_once(':').map(|(key, value)| (key, value.trim())),
+        ) {
+            (Reading::Data, _) => {
+                found.get(1).is_none() || line.replace([' ', '"'], "").starts_with("draft:")
+            }
+            (_, Some(("access", level))) => level.contains("admin") || level.contains("auth"),
+            (_, Some(("enabled", switch))) => switch != "true",
+            (_, entry) => entry.is_some_and(|(key, id)| key == "target" && !id.contains(' ')),
+        }
+    };
+    match found.get(2).filter(|_| found[3].lines().any(keeps_back)) {
+        None => Ok(()),
+        Some(opening) => Err(Diagnostic::new(
+            Code::Syntax,
+            "this looks like front matter, but would be sent as text",
+        )
+        .spanning(text, opening.range())
+        .hint("make the file's first line `---` and nothing else, with YAML below it")),
+    }
+}
+
 /// The reverse of [`split`], given what stood before the keys and between them and the body.
 pub fn join((before, between): (&str, &str), keys: &str, body: &str) -> String {
-    let looks_fenced = matches!(body[opening_line(body)].trim_end(), "---" | "+++");
+    let looks_fenced = matches!(body[opening_line(body)].trim_end(), "---" | "+++")
+        || refuse_misplaced(body, Reading::Spelled).is_err();
     let (before, between) = match before {
         "" if keys.is_empty() && !looks_fenced => return body.to_owned(),
         "" => ("---\n", "---\n"),

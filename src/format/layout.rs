@@ -122,7 +122,7 @@ impl Layout {
         );
         Some(match (self, folders) {
             (_, []) if is_yaml("cuedeck") => Role::Settings,
-            (Self::Native, [CONTENT, _]) if is_yaml("_collection") => Role::CollectionSettings,
+            (Self::Native, [CONTENT, _, ..]) if is_yaml("_collection") => Role::CollectionSettings,
             (Self::TotalCms, [folder]) if name == totalcms::META && !is_private(folder) => {
                 Role::TotalCms(Kind::Meta)
             }
@@ -182,7 +182,9 @@ pub fn name_within(path: &Path) -> String {
     parts(path).get(1..).unwrap_or_default().join("/")
 }
 
-/// Whether the prompt at `path` is its whole folder, as a skill is.
-pub fn owns_folder(path: &Path) -> bool {
-    is_markdown(path) && Family::of(path).owns_folder()
+/// The kind of the prompt at `path`, if that is its whole folder, as a skill is.
+pub fn owner_at(path: &Path) -> Option<Family> {
+    is_markdown(path)
+        .then(|| Family::of(path))
+        .filter(|family| family.owns_folder())
 }

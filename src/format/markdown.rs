@@ -10,7 +10,10 @@ use super::document::Document;
 use super::naming::stem;
 use super::native::unless_empty;
 use super::notation::{Keys, typed};
-use super::{Format, GUARDING, Problems, Skip, given, given_id, map, refuse_near_misses, spelling};
+use super::{
+    Format, GUARDING, Problems, Skip, blank_access, given, given_id, map, refuse_near_misses,
+    spelling,
+};
 use crate::access::Persona;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::prompt::{Argument, Example, Prompt, Syntax};
@@ -34,8 +37,10 @@ impl Family {
         let in_folder = path
             .parent()
             .is_some_and(|folder| folder.file_name().is_some());
+        // `skill.md` is also a good name for a command.
+        let is_marked = || stem(path) != "skill" || path.iter().any(|part| part == "skills");
         match stem(path).to_ascii_lowercase().as_str() {
-            "skill" if in_folder || stem(path) == "SKILL" => Self::Skill,
+            "skill" if (in_folder && is_marked()) || stem(path) == "SKILL" => Self::Skill,
             "system" if in_folder => Self::Fabric,
             stem if stem.ends_with(COPILOT_MARK) => Self::Copilot,
             _ => Self::Command,
@@ -72,6 +77,11 @@ pub fn recognise(family: Family, path: &Path, document: &Document) -> Result<For
     let tree = &document.tree;
     let stem = stem(path);
     let first_word = stem.split('.').next().unwrap_or_default();
+    // As in `README_zh` and `LICENSE-MIT`.
+    let tagged = first_word
+        .split_once(['-', '_'])
+        .filter(|(word, tag)| tag.len() <= 6 && *word == word.to_uppercase());
+    let first_word = tagged.map_or(first_word, |(word, _)| word);
     let about_folder = ["README", "LICENSE", "LICENCE", "CHANGELOG", "CONTRIBUTING"]
         .into_iter()
         .find(|name| name.eq_ignore_ascii_case(first_word));
@@ -79,17 +89,14 @@ pub fn recognise(family: Family, path: &Path, document: &Document) -> Result<For
     let like_command = family != Family::Command
         || !document.keys.is_empty()
         || document.text.contains("$ARGUMENTS");
-    if about_folder
-        .is_some_and(|name| !like_command || (name == first_word && family == Family::Command))
-    {
+    if about_folder.is_some_and(|name| {
+        !like_command || (name == first_word && tagged.is_none() && family == Family::Command)
+    }) {
         return Err(Skip("it is about the folder"));
     }
-    let declares = |key| {
-        tree[key]
-            .as_array()
-            .is_some_and(|items| items.iter().any(Value::is_object))
-    };
-    let native = tree.get("syntax").is_some() || declares("arguments") || declares("args");
+    let arguments = tree[ARGUMENTS].as_array();
+    let native = tree.get("syntax").is_some()
+        || arguments.is_some_and(|items| items.iter().any(Value::is_object));
     Ok(if native {
         Format::NativeMarkdown
     } else {
@@ -125,7 +132,7 @@ pub fn read(format: Format, path: &Path, document: &Document) -> Result<Prompt, 
         title: given(file.title).or(given(file.name)),
         description: given(file.description).or_else(|| first_line_of_text(body)),
         enabled: file.enabled.unwrap_or(true),
-        access: file.access,
+        access: file.access.or(blank_access(document)),
         target: given_id(file.target),
         syntax: format.syntax(),
         arguments: arguments(format.syntax(), tree, body),
@@ -143,9 +150,10 @@ fn ours(tree: &Value) -> Value {
             "name" | "title" | "description" => !value.is_array() && !value.is_object(),
             "examples" => {
                 items().any(|item| {
-                    ["args", "expect", "as", "groups"]
-                        .iter()
-                        .any(|key| item.get(key).is_some())
+                    item["args"].is_object()
+                        || ["expect", "as", "groups"]
+                            .iter()
+                            .any(|key| item.get(key).is_some())
                 }) || items().all(|item| {
                     item.as_object()
                         .is_some_and(|keys| keys.keys().all(|key| key == "name"))
@@ -200,18 +208,27 @@ fn arguments(syntax: Syntax, tree: &Value, body: &str) -> Vec<Argument> {
     named
 }
 
+/// Headings, code, comments and lone tags are not text.
 fn first_line_of_text(body: &str) -> Option<String> {
-    let lines = body.lines().map(str::trim);
-    let underlined = |next: &str| {
+    let mut lines = body.lines().map(str::trim).peekable();
+    let underlines = |next: &&str| {
         next.len() > 2 && (next.bytes().all(|b| b == b'=') || next.bytes().all(|b| b == b'-'))
     };
-    let is_text = |line: &str| {
-        line.contains(char::is_alphanumeric) && !line.starts_with('#') && !line.starts_with("```")
-    };
-    let mut pairs = lines.clone().zip(lines.skip(1).chain([""]));
-    pairs
-        .find(|(line, next)| is_text(line) && !underlined(next))
-        .map(|(line, _)| line.to_owned())
+    while let Some(line) = lines.next() {
+        let is_tag = line.starts_with('<') && line.find('>') == Some(line.len() - 1);
+        if line.starts_with("```") {
+            lines.find(|line| line.starts_with("```"));
+        } else if line.starts_with("<!--") && !line.contains("-->") {
+            lines.find(|line| line.contains("-->"));
+        } else if line.contains(char::is_alphanumeric)
+            && !line.starts_with('#')
+            && !is_tag
+            && !lines.peek().is_some_and(underlines)
+        {
+            return Some(line.to_owned());
+        }
+    }
+    None
 }
 
 pub fn tree(format: Format, prompt: &Prompt, file: &Value) -> Value {

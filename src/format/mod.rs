@@ -33,6 +33,7 @@ pub use self::markdown::Family;
 pub use self::native::File as PromptFile;
 pub use self::notation::Notation;
 use self::notation::{Map, merge};
+use crate::access::Persona;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::prompt::Prompt;
 
@@ -70,7 +71,7 @@ impl Format {
 
     fn read(self, path: &Path, document: &Document) -> Result<Prompt, Problems> {
         match self {
-            Self::Native(_) => native::read(path, &document.tree),
+            Self::Native(_) => native::read(path, document),
             Self::NativeMarkdown => native::read_markdown(path, document),
             Self::Drupal => drupal::read(&document.tree),
             Self::TotalCms => totalcms::prompt::read(path, &document.tree),
@@ -159,14 +160,18 @@ fn recognise(path: &Path, document: &Document) -> Result<Format, Skip> {
     };
     match Format::by_path(path) {
         Format::Markdown(family) => markdown::recognise(family, path, document),
-        Format::Drupal if drupal::is_translation(path, tree) => {
+        Format::Drupal | Format::YAML if drupal::is_translation(path, tree) => {
             Err(Skip("it is a Drupal translation"))
         }
         format @ (Format::Drupal | Format::TotalCms) => Ok(format),
         _ if !PROMPT_KEYS.iter().any(|key| has(key)) => Err(NO_PROMPT_KEYS),
         Format::YAML if has("id") && has("messages") => Ok(Format::Drupal),
-        Format::YAML if drupal::is_config(tree) => Err(Skip("it is other Drupal configuration")),
-        Format::Native(Notation::Json) if has("body") => Ok(Format::TotalCms),
+        Format::YAML if drupal::is_config(path, tree) => {
+            Err(Skip("it is other Drupal configuration"))
+        }
+        Format::Native(Notation::Json) if has("body") && !native::has_own_keys(tree) => {
+            Ok(Format::TotalCms)
+        }
         Format::Gemini if !has("prompt") => Ok(Format::Native(Notation::Toml)),
         format => Ok(format),
     }
@@ -214,6 +219,13 @@ fn given(text: Option<String>) -> Option<String> {
 /// An id, without the spaces that a form lets slip in.
 fn given_id(text: Option<String>) -> Option<String> {
     given(text).map(|text| text.trim().to_owned())
+}
+
+/// Whoever left `access:` blank had a level in mind, so no rule may pick one for them.
+fn blank_access(Document { tree, parsed, .. }: &Document) -> Option<Persona> {
+    let is_blank = |line: &str| line.split('#').next().map(str::trim_end) == Some("access:");
+    let is_unset = tree.get("access").is_some_and(Value::is_null) && tree["target"].is_null();
+    (is_unset && parsed.lines().any(is_blank)).then_some(Persona::Admin)
 }
 
 /// A map of the entries that are not null.

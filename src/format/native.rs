@@ -10,7 +10,9 @@ use serde_json::{Value, json};
 use super::document::Document;
 use super::messages::{self, MessageFile};
 use super::notation::{Keys, typed};
-use super::{Format, GUARDING, Problems, given, given_id, map, refuse_near_misses, spelling};
+use super::{
+    Format, GUARDING, Problems, blank_access, given, given_id, map, refuse_near_misses, spelling,
+};
 use crate::access::Persona;
 use crate::diagnostic::{Code, Diagnostic, FieldPath};
 use crate::prompt::{
@@ -78,12 +80,26 @@ struct SourceFile {
     field: Option<String>,
 }
 
-pub fn read(path: &Path, tree: &Value) -> Result<Prompt, Problems> {
-    let mut tree = Cow::Borrowed(tree);
+pub fn read(path: &Path, document: &Document) -> Result<Prompt, Problems> {
+    let mut tree = Cow::Borrowed(&document.tree);
     if tree.get("messages").is_some() {
         messages::spell_out(tree.to_mut());
     }
-    typed::<File>(&tree, Keys::Known)?.into_model(path)
+    let mut file: File = typed(&tree, Keys::Known)?;
+    file.access = file.access.or(blank_access(document));
+    file.into_model(path)
+}
+
+/// Whether a JSON file with `body` says something that Total CMS would pass over.
+pub fn has_own_keys(tree: &Value) -> bool {
+    let has = |map: &Value, keys: &[&str]| keys.iter().any(|key| map.get(key).is_some());
+    let mut arguments = tree[spelling(tree, ["arguments", "args"])]
+        .as_array()
+        .into_iter()
+        .flatten();
+    let own = has(tree, &["syntax", "examples", "allow"])
+        || arguments.any(|it| has(it, &["type", "default", "choices", "choices_from"]));
+    own && !has(tree, &["id"])
 }
 
 pub fn read_markdown(path: &Path, document: &Document) -> Result<Prompt, Problems> {
@@ -103,6 +119,7 @@ pub fn read_markdown(path: &Path, document: &Document) -> Result<Prompt, Problem
         ]);
     }
     let mut file: File = typed(&document.tree, Keys::KnownBelowTop)?;
+    file.access = file.access.or(blank_access(document));
     file.body = document.body().map(str::to_owned);
     // A skill's `name` has to be hyphenated for its own tool.
     file.name = file

@@ -67,7 +67,7 @@ impl Library {
         let moved = |path: &Path| {
             self.root().join(
                 path.ancestors()
-                    .nth(usize::from(layout::owns_folder(path)))
+                    .nth(usize::from(layout::owner_at(path).is_some()))
                     .unwrap_or(path),
             )
         };

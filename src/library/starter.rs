@@ -4,7 +4,10 @@ use std::path::{Path, PathBuf};
 
 use include_dir::{Dir, include_dir};
 
+use super::walk::layout_of;
 use super::{SaveError, create_all};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::format::layout::Layout;
 
 static STARTER: Dir = include_dir!("$CARGO_MANIFEST_DIR/prompts");
 
@@ -17,6 +20,10 @@ fn files(folder: &'static Dir) -> Vec<(PathBuf, &'static [u8])> {
 
 /// Writes the starter library and returns how many files that is. If any of them exists, none is written.
 pub fn init(root: &Path) -> Result<usize, SaveError> {
+    if layout_of(root) == Layout::TotalCms {
+        let why = "a Total CMS folder can't hold the starter library; pass another --dir";
+        return Err(Diagnostic::new(Code::Unwritable, why).into());
+    }
     let files = files(&STARTER);
     create_all(root, &files).map(|()| files.len())
 }

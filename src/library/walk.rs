@@ -7,7 +7,7 @@ use walkdir::{DirEntry, WalkDir};
 
 use crate::diagnostic::{Code, Diagnostic};
 use crate::format::layout::{self, Layout, Role};
-use crate::format::{Skip, totalcms};
+use crate::format::{Family, Skip, totalcms};
 
 pub struct Found {
     /// From the root.
@@ -27,7 +27,7 @@ pub struct Walk {
     pub linked: HashSet<PathBuf>,
 }
 
-fn layout_of(root: &Path) -> Layout {
+pub fn layout_of(root: &Path) -> Layout {
     let subfolders = root
         .read_dir()
         .into_iter()
@@ -180,21 +180,30 @@ impl Walk {
     }
 
     fn skip_what_skills_own(&mut self) {
-        let owners = self
-            .found
-            .iter()
-            .filter(|found| found.role == Role::Prompt && layout::owns_folder(&found.path));
-        let owned: HashSet<PathBuf> = owners
-            .filter_map(|found| found.path.parent().map(Path::to_owned))
+        let is_prompt = |found: &Found| found.role == Role::Prompt;
+        let owners = self.found.iter().filter(|found| is_prompt(found));
+        let owned: HashSet<(PathBuf, Family)> = owners
+            .filter_map(|found| {
+                layout::owner_at(&found.path).map(|family| (found.path.with_file_name(""), family))
+            })
             .collect();
         for found in self
             .found
             .iter_mut()
-            .filter(|found| !owned.is_empty() && found.role == Role::Prompt)
+            .filter(|found| !owned.is_empty() && is_prompt(found))
         {
-            if !layout::owns_folder(&found.path)
-                && found.path.ancestors().any(|folder| owned.contains(folder))
-            {
+            let is_in = |family| {
+                found
+                    .path
+                    .ancestors()
+                    .any(|folder| owned.contains(&(folder.to_owned(), family)))
+            };
+            let belongs = match layout::owner_at(&found.path) {
+                Some(Family::Skill) => false,
+                Some(_) => is_in(Family::Skill),
+                None => is_in(Family::Skill) || is_in(Family::Fabric),
+            };
+            if belongs {
                 (found.role, found.barred) = (
                     Role::Skipped(Skip("it belongs to a skill or a pattern")),
                     None,

@@ -89,6 +89,10 @@ impl Filter {
         })
     }
 
+    pub fn property(&self) -> &str {
+        &self.property
+    }
+
     /// A field that is a list matches where any item does. A rule with an empty value passes all.
     pub fn matches(&self, object: &Value, zone: &TimeZone) -> bool {
         let field = self.field(object);

@@ -173,3 +173,53 @@ fn partials_go_along_and_nothing_is_overwritten() {
     );
     assert_eq!(folder.read("out/review_diff.yaml"), "mine: true");
 }
+
+#[test]
+fn one_kind_of_folder_is_never_turned_into_the_other() {
+    let folder = Folder::new(&[
+        ("a.md", "x"),
+        ("../own/b.md", "x"),
+        ("../cms/mcp-prompt/c.json", "{\"body\": \"x\"}"),
+    ]);
+    for words in [
+        "export --to totalcms --out own",
+        "export --to native --out cms",
+        "init --dir cms",
+    ] {
+        let run = folder.run(words);
+        assert!(
+            run.code == 1 && run.err.contains("Total CMS folder"),
+            "{words}: {}",
+            run.err
+        );
+    }
+    assert!(!folder.path("own/mcp-prompt").exists() && !folder.path("cms/a.yaml").exists());
+}
+
+#[test]
+fn what_the_settings_gave_is_written_out_or_remarked_on() {
+    let folder = Folder::new(&[
+        (
+            "cuedeck.yaml",
+            "site: {timezone: Asia/Tokyo}\nproviders: {p: {values: [only]}}",
+        ),
+        ("a.yaml", "body: \"{{ 'now' | date }}\""),
+        (
+            "b.yaml",
+            "access: public\narguments: [{name: a, choices_from: {provider: p}}]\nbody: '{{ args.a }}'",
+        ),
+    ]);
+    assert!(
+        folder
+            .run("export --to native --out n a")
+            .err
+            .contains("site values")
+    );
+    assert_eq!(folder.run("export --to drupal --out d b").code, 0);
+    assert!(
+        folder
+            .run("render b a=other --dir d")
+            .err
+            .contains("one of: only")
+    );
+}

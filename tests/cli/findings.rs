@@ -62,6 +62,9 @@ examples:
     closed_content: "p.yaml" => "description: d\naccess: public\nbody: \"{{ cms.collection('ledger') }}\"\n",
         "knows.yaml" => "description: d\naccess: public\nbody: \"{% if persona == 'admin' %}{{ cms.collection('ledger') }}{% endif %}\"\n",
         "_content/ledger/a.yaml" => "a: b\n", "_views/v.yaml" => "collection: ledger\n";
+    misnamed_fields: "p.yaml" => "description: d\narguments: [{name: a, choices_from: {collection: c, field: titel}}]\nbody: '{{ args.a }}'\n",
+        "_content/c/_collection.yaml" => "hidden_fields: [note, status, planned]\n", "_content/c/a.yaml" => "{title: T, notes: N, status: S}",
+        "_views/v.yaml" => "collection: c\nwhere: {status: {notEqual: private}, archived: false}\n";
     ungranted_collection: "p.md" => "x", "_content/briefs/_collection.yaml" => "access: authenticated\n";
     unused_rule: "shared/a/p.md" => "x", "cuedeck.yaml" => "rules:\n  - {path: shared/*, access: public}\n";
     shared_id: "p.md" => "x", "_content/top/_collection.yaml" => "access: admin\n", "_views/top.yaml" => "collection: top\n";

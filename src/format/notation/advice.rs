@@ -23,6 +23,12 @@ pub fn advise(notation: Notation, text: &str, problem: Diagnostic) -> Diagnostic
         Notation::Yaml if problem.message.contains("mapping values are not allowed") => {
             "quote a value that holds `: `, and check this line's indentation"
         }
+        Notation::Yaml if problem.message.contains("expected ':'") => {
+            "a line just above needs `key: value`, with a space after the colon, or more indentation"
+        }
+        Notation::Yaml if problem.message.contains("more than one document") => {
+            "remove each `---` line but the first; front matter belongs in a `.md` file"
+        }
         Notation::Json if line.trim_start().starts_with(['/', '#']) => {
             "JSON has no comments; remove this one"
         }

@@ -29,6 +29,12 @@ pub enum Reading {
 }
 
 pub fn yaml(text: &str, reading: Reading) -> Result<Value, Diagnostic> {
+    // Whoever opens with `---` may close with it, as in front matter.
+    let closed = text
+        .trim_end()
+        .strip_suffix("---")
+        .filter(|rest| rest.ends_with('\n'));
+    let text = closed.unwrap_or(text);
     let lifted = Blocks::lift(text).and_then(|blocks| {
         let tree = parse_yaml(&blocks.rest, reading, Some(&blocks)).ok()?;
         blocks.were_all_met().then_some(tree)
@@ -188,7 +194,8 @@ impl<'a> Guard<'a> {
             let (what, rest) = error.split_once(" at line ").unwrap_or((error, ""));
             let context = rest
                 .split_once(", ")
-                .map(|(_, context)| format!(", {context}"));
+                .and_then(|(_, context)| context.split(" at line ").next())
+                .map(|context| format!(", {context}"));
             match what {
                 "repetition limit exceeded" => Diagnostic::new(
                     Code::Limit,
@@ -412,6 +419,9 @@ mod tests {
                 text += "\n";
             }
             text.truncate(text.len() - usize::from(random.bool()));
+            if text.trim_end().ends_with("\n---") {
+                continue;
+            }
             let plainly = parse_yaml(&text, Reading::Spelled, None);
             assert_eq!(yaml(&text, Reading::Spelled), plainly, "{text:?}");
             lifted += usize::from(plainly.is_ok() && Blocks::lift(&text).is_some());

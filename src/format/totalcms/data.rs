@@ -25,6 +25,9 @@ const RESERVED: [&str; 6] = [
     super::PROMPTS,
 ];
 
+/// Decks within decks, each of which multiplies the paths to hide.
+const DEEPEST_SCHEMA: usize = 3;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Kind {
     Meta,
@@ -141,9 +144,33 @@ struct Property {
     reference: Value,
     mcp: Mcp,
     properties: BTreeMap<String, Property>,
+    /// A deck's items and a card have a schema of their own, named here or under `settings`.
+    deckref: Value,
+    schemaref: Value,
+    settings: Value,
+    items: Value,
 }
 
 impl Property {
+    /// The ids of the schemas that its value follows.
+    fn schemas(&self) -> impl Iterator<Item = &str> {
+        let Self {
+            settings, items, ..
+        } = self;
+        let links = [
+            &self.reference,
+            &self.deckref,
+            &self.schemaref,
+            &settings["deckref"],
+            &settings["schemaref"],
+            &items["$ref"],
+        ];
+        let files = links
+            .into_iter()
+            .filter_map(|link| link.as_str()?.rsplit('/').next());
+        files.map(|file| file.trim_end_matches(".json"))
+    }
+
     fn is_hidden(&self) -> bool {
         let kinds =
             [&self.field, &self.kind, &self.reference].map(|word| word.to_string().to_lowercase());
@@ -154,16 +181,77 @@ impl Property {
     }
 }
 
-fn hidden_paths(properties: &BTreeMap<String, Property>) -> Vec<String> {
-    let paths = |(name, property): (&String, &Property)| {
-        let below = hidden_paths(&property.properties)
-            .into_iter()
-            .map(|path| format!("{name}.{path}"));
-        below
-            .chain(property.is_hidden().then(|| name.clone()))
-            .collect::<Vec<_>>()
-    };
-    properties.iter().flat_map(paths).collect()
+/// `within` holds the schemas that lead here. A property whose own can't be followed is hidden whole.
+fn hidden_paths(
+    properties: &BTreeMap<String, Property>,
+    schemas: &Schemas,
+    within: &[&str],
+) -> Vec<String> {
+    let mut paths = Vec::new();
+    for (name, property) in properties {
+        let item: Property = typed(&property.items, Keys::Any).unwrap_or_default();
+        let mut below = [&property.properties, &item.properties]
+            .map(|inner| hidden_paths(inner, schemas, within))
+            .concat();
+        let mut whole = property.is_hidden();
+        for id in property.schemas() {
+            let lineage = Lineage::of(id, schemas);
+            if lineage.standing != Standing::Configured
+                || within.contains(&id)
+                || within.len() >= DEEPEST_SCHEMA
+            {
+                whole |= schemas.contains_key(id);
+                continue;
+            }
+            let within = [within, &[id]].concat();
+            let inner = lineage
+                .properties
+                .iter()
+                .flat_map(|each| hidden_paths(each, schemas, &within));
+            // A deck is a map of its items by their ids.
+            below.extend(inner.flat_map(|path| [format!("*.{path}"), path]));
+        }
+        paths.extend(below.iter().map(|path| format!("{name}.{path}")));
+        paths.extend(whole.then(|| name.clone()));
+    }
+    paths
+}
+
+/// A schema with all that it inherits.
+struct Lineage<'a> {
+    properties: Vec<&'a BTreeMap<String, Property>>,
+    standing: Standing,
+}
+
+impl<'a> Lineage<'a> {
+    fn of(id: &str, schemas: &Schemas<'a>) -> Self {
+        let (mut names, mut properties, mut standing) =
+            (vec![id], Vec::new(), Standing::Configured);
+        let mut next = 0;
+        while let Some(&name) = names.get(next) {
+            next += 1;
+            match schemas.get(name) {
+                Some(Some(schema)) => {
+                    properties.push(&schema.properties);
+                    let parents = schema.inherit_from.iter().map(String::as_str);
+                    names.extend(Vec::from_iter(parents.filter(|it| !names.contains(it))));
+                }
+                Some(None) => standing = Standing::Broken,
+                None => {}
+            }
+        }
+        if names.into_iter().any(is_reserved) {
+            standing = Standing::Sealed;
+        }
+        Self {
+            properties,
+            standing,
+        }
+    }
+}
+
+fn is_reserved(id: &str) -> bool {
+    RESERVED.iter().any(|it| it.eq_ignore_ascii_case(id.trim()))
 }
 
 /// The custom schemas by id; `None` for one that can't be read. Any other id is a built-in one.
@@ -171,31 +259,12 @@ pub type Schemas<'a> = BTreeMap<String, Option<&'a Schema>>;
 
 impl Meta {
     pub fn settings(&self, id: &str, schemas: &Schemas) -> CollectionSettings {
-        let mut lineage = vec![self.schema.as_deref().unwrap_or(id)];
-        let (mut properties, mut standing) = (vec![&self.properties], Standing::Configured);
-        let mut next = 0;
-        while let Some(&name) = lineage.get(next) {
-            next += 1;
-            match schemas.get(name) {
-                Some(Some(schema)) => {
-                    properties.push(&schema.properties);
-                    let parents: Vec<&str> = schema
-                        .inherit_from
-                        .iter()
-                        .map(String::as_str)
-                        .filter(|it| !lineage.contains(it))
-                        .collect();
-                    lineage.extend(parents);
-                }
-                Some(None) => standing = Standing::Broken,
-                None => {}
-            }
-        }
-        if lineage.iter().chain([&id]).any(|name| {
-            RESERVED
-                .iter()
-                .any(|it| it.eq_ignore_ascii_case(name.trim()))
-        }) {
+        let Lineage {
+            mut properties,
+            mut standing,
+        } = Lineage::of(self.schema.as_deref().unwrap_or(id), schemas);
+        properties.push(&self.properties);
+        if is_reserved(id) {
             standing = Standing::Sealed;
         }
         let owned = given(self.owner_property.clone()).map(|_| Persona::Admin);
@@ -211,7 +280,7 @@ impl Meta {
             hidden: Hidden {
                 fields: properties
                     .iter()
-                    .flat_map(|each| hidden_paths(each))
+                    .flat_map(|each| hidden_paths(each, schemas, &[]))
                     .collect(),
                 secrets_except: Some(declared.map(|(name, _)| name.clone()).collect()),
             },

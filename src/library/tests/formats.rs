@@ -179,3 +179,80 @@ fn a_file_past_a_limit_is_refused_by_name_and_the_rest_are_served() {
         );
     }
 }
+
+#[test]
+fn look_alikes_are_told_apart() {
+    let site = Site::new(&[
+        ("README_zh.md", "x"),
+        ("LICENSE-MIT.md", "x"),
+        ("readme-fix.md", "x"),
+        ("create/skill.md", "x"),
+        ("create/agent.md", "x"),
+        ("skills/low/skill.md", "x"),
+        ("pdf/SKILL.md", "x"),
+        ("pdf/system.md", "x"),
+        ("pdf/notes/system.md", "x"),
+        ("language/fr/news.settings.yml", "body: Bonjour"),
+        ("closed.yaml", "---\nbody: |\n  x\n---\n"),
+        (
+            "shown.md",
+            "---\nexamples: [{description: Basic, args: src/}]\n---\nx",
+        ),
+        ("uuid.yaml", "uuid: 1\nbody: x"),
+    ]);
+    let names = [
+        "closed",
+        "create-agent",
+        "create-skill",
+        "pdf",
+        "readme-fix",
+        "shown",
+        "skills-low",
+    ];
+    assert_eq!(site.names(&admin()), names);
+    assert_eq!(site.problems().len(), 1);
+    assert!(site.problems()[0].contains("unknown key `uuid`"));
+}
+
+#[test]
+fn only_our_own_keys_change_a_files_syntax() {
+    let site = Site::new(&[
+        ("a.md", "---\nargs: [{name: file}]\n---\n$ARGUMENTS {{ x }}"),
+        (
+            "b.json",
+            r#"{"body": "{{ args.a }}", "args": [{"name": "a", "default": "D"}]}"#,
+        ),
+        (
+            "c.json",
+            r#"{"body": "{{ 1 ? 'twig' }}", "args": [{"name": "a"}]}"#,
+        ),
+        (
+            "d.yml",
+            "id: d\narguments: {2: {machine_name: a}}\nmessages: {1: {role: user, content: {3: {type: text, text: '{{ a }}'}}}}",
+        ),
+    ]);
+    let text = |name, values| site.text(&admin(), name, values);
+    assert_eq!(text("a", json!({"arguments": "A"})), "A {{ x }}\n");
+    assert_eq!(
+        [
+            text("b", json!({})),
+            text("c", json!({})),
+            text("d", json!({"a": "A"}))
+        ],
+        ["D", "twig", "A"]
+    );
+}
+
+#[test]
+fn a_description_is_taken_from_prose() {
+    let site = Site::new(&[(
+        "a.md",
+        "<!--\nLicence\n-->\n# Title\n```sh\nrm x\n```\n<role>\n<!-- a -->\nBe brief.\n",
+    )]);
+    let description = site
+        .get(&admin(), "a", json!({}))
+        .result
+        .expect("a result")
+        .description;
+    assert_eq!(description.as_deref(), Some("Be brief."));
+}

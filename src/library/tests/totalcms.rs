@@ -131,3 +131,49 @@ fn a_schema_that_cannot_be_read_closes_what_inherits_it() {
         "[][]null"
     );
 }
+
+#[test]
+fn secrets_stay_hidden_in_decks_cards_and_ready_made_rows() {
+    let link = |id: &str| format!("https://example.org/schemas/custom/{id}.json");
+    let schema = json!({"properties": {
+        "deck": {"field": "deck", "settings": {"deckref": link("row")}},
+        "card": {"field": "card", "schemaref": link("row")},
+        "list": {"field": "list", "items": {"properties": {"code": {"field": "password"}}}},
+        "lost": {"field": "card", "schemaref": link("broken")},
+    }});
+    let row = json!({"code": "SECRET", "name": "kept"});
+    let object = json!({"deck": {"one": row}, "card": row, "list": [row], "lost": row});
+    let named = [
+        "apiKeys",
+        "tokens",
+        "password2",
+        "privatekey",
+        "smtppassword",
+        "clientsecret",
+    ];
+    let mut rows: serde_json::Value = named.into_iter().map(|name| (name, "SECRET")).collect();
+    rows["secretary"] = "kept".into();
+    let site = Site::new(&[
+        ("mcp-prompt/nosy.json", NOSY),
+        (".schemas/c.json", &schema.to_string()),
+        (".schemas/row.json", r#"{"inheritFrom": ["base"]}"#),
+        (
+            ".schemas/base.json",
+            r#"{"properties": {"code": {"mcp": {"expose": false}}}}"#,
+        ),
+        (".schemas/broken.json", "{"),
+        (
+            "c/.meta.json",
+            r#"{"schema": "c", "mcp": {"access": "public"}}"#,
+        ),
+        ("c/a.json", &object.to_string()),
+        ("dataviews/c.json", r#"{"mcp": {"access": "public"}}"#),
+        (".system/dataviews/c/data.json", &json!([rows]).to_string()),
+    ]);
+    let text = site.text(&public(), "nosy", json!({"c": "c"}));
+    assert_eq!(
+        (text.matches("SECRET").count(), text.matches("kept").count()),
+        (0, 4),
+        "{text}"
+    );
+}
