@@ -1,6 +1,9 @@
 //! `cuedeck export`: prompts in another format, with the files that they need.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
 
 use super::{Context, Failure, output};
 use crate::access::decide;
@@ -77,8 +80,9 @@ pub fn run(args: &Args, context: &Context) -> Result<(), Failure> {
         there: &there,
     };
     let mut refused = 0;
-    for entry in &entries {
-        match job.export(entry) {
+    let planned: Vec<_> = entries.par_iter().map(|entry| job.plan(entry)).collect();
+    for (entry, plan) in entries.iter().zip(planned) {
+        match plan.and_then(|plan| job.write(plan)) {
             Ok((path, notes)) => {
                 output::result(&format!("{}\n", args.out.join(path).display()))?;
                 notes
@@ -107,8 +111,16 @@ struct Job<'a> {
     there: &'a Snapshot,
 }
 
+/// What one prompt's export will write.
+struct Plan {
+    path: PathBuf,
+    text: String,
+    companions: BTreeSet<PathBuf>,
+    notes: Vec<String>,
+}
+
 impl Job<'_> {
-    fn export(&self, entry: &Entry) -> Result<(PathBuf, Vec<String>), String> {
+    fn plan(&self, entry: &Entry) -> Result<Plan, String> {
         let prompt = self
             .with_bound_providers(entry)
             .ok_or("its file has an error")?;
@@ -134,9 +146,6 @@ impl Job<'_> {
             return Err(fault);
         }
         self.refuse_wider_target(entry, &written)?;
-        let mut files = self.companions(&written)?;
-        files.push((path.clone(), text.into_bytes()));
-        create_all(&self.args.out, &files).map_err(|error| error.to_string())?;
         if content_named(self.source, &prompt)
             || (written.access.is_none() && written.target.is_some())
         {
@@ -145,7 +154,28 @@ impl Job<'_> {
                     .to_owned(),
             );
         }
-        Ok((path, notes))
+        let companions = self.companions(&written);
+        Ok(Plan {
+            path,
+            text,
+            companions,
+            notes,
+        })
+    }
+
+    /// A companion that is there already, from this run or another, is left out.
+    fn write(&self, plan: Plan) -> Result<(PathBuf, Vec<String>), String> {
+        let mut files = Vec::new();
+        for path in plan.companions {
+            let bytes = std::fs::read(self.source.surroundings().root.join(&path))
+                .map_err(|error| format!("{}: {error}", path.display()))?;
+            if std::fs::read(self.args.out.join(&path)).ok().as_ref() != Some(&bytes) {
+                files.push((path, bytes));
+            }
+        }
+        files.push((plan.path.clone(), plan.text.into_bytes()));
+        create_all(&self.args.out, &files).map_err(|error| error.to_string())?;
+        Ok((plan.path, plan.notes))
     }
 
     /// The settings stay behind, so the values that they give a provider go into the prompt.
@@ -205,25 +235,14 @@ impl Job<'_> {
         }
     }
 
-    /// The partials and assets that it needs, less those that are there already.
-    fn companions(&self, prompt: &Prompt) -> Result<Vec<(PathBuf, Vec<u8>)>, String> {
+    /// The partials and assets that it needs.
+    fn companions(&self, prompt: &Prompt) -> BTreeSet<PathBuf> {
         let partials = partials_reached(self.source, prompt)
             .into_iter()
             .map(|name| Path::new(layout::PARTIALS).join(name));
         let assets = prompt
             .items()
             .filter_map(|(.., item)| Some(Path::new(layout::ASSETS).join(item.content.file()?)));
-        let mut files = Vec::new();
-        for path in partials
-            .chain(assets)
-            .collect::<std::collections::BTreeSet<_>>()
-        {
-            let bytes = std::fs::read(self.source.surroundings().root.join(&path))
-                .map_err(|error| format!("{}: {error}", path.display()))?;
-            if std::fs::read(self.args.out.join(&path)).ok().as_ref() != Some(&bytes) {
-                files.push((path, bytes));
-            }
-        }
-        Ok(files)
+        partials.chain(assets).collect()
     }
 }

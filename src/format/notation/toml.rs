@@ -11,6 +11,7 @@ use super::outline::{Child, Outline, Shape};
 use crate::diagnostic::{Code, Diagnostic};
 
 pub fn parse(text: &str) -> Result<Value, Diagnostic> {
+    super::tree::refuse_many_values(text)?;
     toml_edit::de::from_str(text).map_err(|error| {
         Diagnostic::new(Code::Syntax, error.message().trim_end())
             .spanning(text, error.span().unwrap_or_default())

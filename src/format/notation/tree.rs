@@ -15,6 +15,9 @@ const DEEPEST: usize = 64;
 /// What aliases may add to a file's own values and bytes.
 const ALIASED_VALUES: usize = 100_000;
 const ALIASED_BYTES: usize = 4 << 20;
+/// The YAML and TOML parsers hold all of a file before we see any of it, at up to a kilobyte a value.
+const MOST_MARKS: usize = 300_000;
+const MOST_VALUES: usize = 2_000_000;
 /// With fewer opening brackets than this, even the worst nesting parses in milliseconds.
 const HARMLESS_BRACKETS: usize = 1_000;
 
@@ -43,6 +46,7 @@ pub fn yaml(text: &str, reading: Reading) -> Result<Value, Diagnostic> {
 }
 
 fn parse_yaml(text: &str, reading: Reading, blocks: Option<&Blocks>) -> Result<Value, Diagnostic> {
+    refuse_many_values(text)?;
     refuse_deep_brackets(text)?;
     let read = |guard: &Guard, shape| {
         let seed = Seed {
@@ -106,6 +110,23 @@ fn too_deep() -> String {
     format!("values nest more than {DEEPEST} deep, which is the limit")
 }
 
+/// Counts the marks that can start a value, wherever they stand.
+pub fn refuse_many_values(text: &str) -> Result<(), Diagnostic> {
+    let is_mark = |pair: &&[u8; 2]| {
+        matches!(
+            pair,
+            [b',' | b'[' | b'{', _] | [b'-' | b':' | b'?', b' ' | b'\t' | b'\n']
+        )
+    };
+    if text.len() <= MOST_MARKS
+        || text.as_bytes().array_windows().filter(is_mark).count() <= MOST_MARKS
+    {
+        return Ok(());
+    }
+    let message = format!("the file passes the limit of {MOST_MARKS} keys, items and brackets");
+    Err(Diagnostic::new(Code::Limit, message))
+}
+
 /// The parser's time grows with the square of bracket depth, and it checks depth only afterwards.
 fn refuse_deep_brackets(text: &str) -> Result<(), Diagnostic> {
     if memchr::memchr2_iter(b'[', b'{', text.as_bytes())
@@ -150,6 +171,7 @@ fn merge_keys(tree: Value) -> Value {
 struct Guard<'a> {
     reading: Reading,
     blocks: Option<&'a Blocks>,
+    read: Cell<usize>,
     values: Cell<usize>,
     bytes: Cell<usize>,
     saw_number: Cell<bool>,
@@ -163,6 +185,7 @@ impl<'a> Guard<'a> {
         Self {
             reading,
             blocks,
+            read: Cell::new(0),
             values: Cell::new(text.len() + ALIASED_VALUES),
             bytes: Cell::new(2 * text.len() + ALIASED_BYTES),
             saw_number: Cell::new(false),
@@ -235,6 +258,10 @@ impl<'de> DeserializeSeed<'de> for Seed<'_> {
 
     fn deserialize<D: Deserializer<'de>>(self, parser: D) -> Result<Value, D::Error> {
         self.guard.spend(&self.guard.values, 1)?;
+        if self.guard.read.replace(self.guard.read.get() + 1) == MOST_VALUES {
+            let message = format!("the file passes the limit of {MOST_VALUES} values");
+            return Err(self.guard.refuse(Code::Limit, message));
+        }
         if self.depth > DEEPEST {
             return Err(self.guard.refuse(Code::Limit, too_deep()));
         }

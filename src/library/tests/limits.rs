@@ -22,6 +22,21 @@ fn each_limit_is_named_and_withholds_only_its_file() {
     let cases = [
         (
             "p.yaml",
+            format!("body: x\nx-a:\n {}", "? ".repeat(300_001)),
+            "limit of 300000 keys",
+        ),
+        (
+            "p.toml",
+            format!("prompt = 'x'\na = [{}]", "1,".repeat(300_001)),
+            "limit of 300000 keys",
+        ),
+        (
+            "p.json",
+            format!("{{\"body\": [{}", "1,".repeat(2_000_001)),
+            "limit of 2000000 values",
+        ),
+        (
+            "p.yaml",
             format!("body: x\nx-a: {}", "[".repeat(20_000)),
             "more than 64 deep",
         ),
