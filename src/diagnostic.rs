@@ -48,6 +48,8 @@ pub enum Code {
     ArgumentName,
     UndeclaredArgument,
     UnusedArgument,
+    UnknownVariable,
+    EmptyCall,
     UnmatchedPlaceholder,
     DefaultNotAChoice,
     UnboundProvider,
@@ -71,10 +73,11 @@ impl Code {
             Unreadable | Syntax | Limit | UnknownKey | BadValue | BadName | DuplicateName
             | Template | NeedsTwig | UnknownCall | MissingPartial | MissingAsset
             | FailedExample | Unwritable => Severity::Error,
-            OutsideLink | ArgumentName | UndeclaredArgument | UnusedArgument
-            | UnmatchedPlaceholder | DefaultNotAChoice | UnboundProvider | MissingDescription
-            | MissingTarget | MissingContent | ClosedContent | UngrantedCollection | UnusedRule
-            | SharedId | ShadowedCode | PublicSecret | Client => Severity::Warning,
+            OutsideLink | ArgumentName | UndeclaredArgument | UnusedArgument | UnknownVariable
+            | EmptyCall | UnmatchedPlaceholder | DefaultNotAChoice | UnboundProvider
+            | MissingDescription | MissingTarget | MissingContent | ClosedContent
+            | UngrantedCollection | UnusedRule | SharedId | ShadowedCode | PublicSecret
+            | Client => Severity::Warning,
             Directive => Severity::Note,
         }
     }

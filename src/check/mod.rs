@@ -8,6 +8,7 @@ mod library;
 mod prompt;
 mod secrets;
 mod texts;
+mod variables;
 
 use rayon::prelude::*;
 

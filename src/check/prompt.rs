@@ -7,7 +7,7 @@ use heck::ToSnakeCase;
 use regex::Regex;
 
 use super::texts::{self, Included, Text};
-use super::{data, secrets};
+use super::{data, secrets, variables};
 use crate::access::{Caller, Persona};
 use crate::diagnostic::{Code, Diagnostic, FieldPath, MOST_FINDINGS};
 use crate::prompt::{Prompt, Syntax};
@@ -20,12 +20,23 @@ pub fn lint(snapshot: &Snapshot, entry: &Entry, included: &Included) -> Vec<Diag
         return Vec::new();
     };
     let mut found = declarations(snapshot, prompt);
+    let mut texts = texts::reachable(prompt, snapshot.partials());
+    let surveys = texts::surveys(prompt, &texts);
+    for (text, survey) in texts.iter().zip(&surveys) {
+        let foreseen = texts::foreseen(prompt, text, survey).into_iter();
+        // Loading has reported the first one in each of the prompt's own texts.
+        let is_new = |it: &Diagnostic| {
+            let place = (it.code, &it.field, &it.range);
+            let mut reported = snapshot.diagnostics_of(entry);
+            !reported.any(|other| (other.code, &other.field, &other.range) == place)
+        };
+        found.extend(foreseen.filter(is_new));
+    }
     // What a text that does not parse seems to use is a guess.
-    let texts = if entry.parses() {
-        texts::reachable(prompt, snapshot.partials())
-    } else {
-        Vec::new()
-    };
+    if !entry.parses() {
+        texts.clear();
+    }
+    found.extend(variables::lint(prompt, &texts, &surveys));
     let mut whole = entry.parses();
     for text in &texts {
         let mut unknown = texts::unknown_names(text, prompt.syntax, snapshot.partials());

@@ -1,5 +1,6 @@
 //! Every text that rendering a prompt can reach: its own strings, and the partials they include.
 
+use std::cell::LazyCell;
 use std::collections::HashMap;
 use std::ops::Range;
 use std::path::Path;
@@ -11,7 +12,7 @@ use crate::diagnostic::{Code, Diagnostic, MOST_FINDINGS};
 use crate::format::layout;
 use crate::prompt::{ChoiceSource, Prompt, Slot, Syntax};
 use crate::registry::{Snapshot, template_problem};
-use crate::template::{self, Partials, Template, Use, UseKind, WordKind};
+use crate::template::{self, Partials, Survey, Template, Use, UseKind, WordKind};
 
 pub struct Text<'a> {
     pub source: &'a str,
@@ -104,6 +105,38 @@ impl Included {
             .or_insert_with(compile)
             .clone()
     }
+}
+
+/// Each text's survey. The arguments' types count unless a text gives `args` another value.
+pub fn surveys(prompt: &Prompt, texts: &[Text]) -> Vec<Survey> {
+    let all = |arguments| -> Vec<Survey> {
+        let survey = |text: &Text| template::survey(prompt.syntax, text.source, arguments);
+        texts.iter().map(survey).collect()
+    };
+    let surveys = all(&prompt.arguments);
+    match surveys.iter().any(|survey| survey.given.contains("args")) {
+        true => all(&[]),
+        false => surveys,
+    }
+}
+
+/// Every certain fault, where compiling stops at the first and knows no includer's arguments.
+pub fn foreseen(prompt: &Prompt, text: &Text, survey: &Survey) -> Vec<Diagnostic> {
+    let alone = LazyCell::new(|| template::survey(prompt.syntax, text.source, &[]).faults);
+    let faults = survey.faults.iter().map(|fault| {
+        let mut error = fault.clone();
+        error.partial = text.partial.as_ref().map(|(name, _)| (*name).to_owned());
+        if error.partial.is_some() && !alone.contains(fault) {
+            error.message += &format!(", when `{}` includes this", prompt.name);
+        }
+        template_problem(Path::new(""), text.slot, error)
+    });
+    let empty = survey.empty_calls.iter().filter_map(|call| {
+        let message = format!("{}, so this call is always empty", call.message);
+        let finding = Diagnostic::new(Code::EmptyCall, message).hint(call.hint.clone()?);
+        Some(text.here(finding, call.range.as_ref()?))
+    });
+    faults.chain(empty).take(MOST_FINDINGS + 1).collect()
 }
 
 /// Names that would fail as soon as rendering reached them.

@@ -140,14 +140,20 @@ pub fn find(path: &str) -> Option<&'static Call> {
 }
 
 impl Call {
-    fn run(&self, args: &[Value], site: &dyn Site, meter: &mut dyn Meter) -> Outcome<Value> {
+    fn check_count(&self, count: usize) -> Outcome<()> {
         let parameters = self.parameters.unwrap_or_default();
         let required = parameters.iter().filter(|name| !name.ends_with('?'));
-        if !(required.count()..=parameters.len()).contains(&args.len()) {
-            return Err(render_error(format!(
-                "wrong number of arguments: write {self}"
-            )));
-        }
+        let amiss = match count {
+            _ if count < required.count() => "few",
+            _ if count > parameters.len() => "many",
+            _ => return Ok(()),
+        };
+        let message = format!("too {amiss} arguments for `cms.{}`", self.path);
+        Err(render_error(message).hint(format!("write `{self}`")))
+    }
+
+    fn run(&self, args: &[Value], site: &dyn Site, meter: &mut dyn Meter) -> Outcome<Value> {
+        self.check_count(args.len())?;
         let text = |at: usize| {
             let given = args.get(at).filter(|value| !php::is_null(value));
             given.map(php::strict_text).transpose()
@@ -188,10 +194,12 @@ pub(super) struct Branch(&'static str);
 impl Branch {
     pub const ROOT: Self = Self("");
 
+    fn leads_to(self, name: &str, call: &Call) -> bool {
+        call.path.strip_prefix(self.0) == Some(name)
+    }
+
     fn find(self, name: &str) -> Outcome<&'static Call> {
-        let found = CALLS
-            .iter()
-            .find(|call| call.path.strip_prefix(self.0) == Some(name));
+        let found = CALLS.iter().find(|call| self.leads_to(name, call));
         found.ok_or_else(|| unknown(&format!("{}{name}", self.0)))
     }
 
@@ -201,6 +209,12 @@ impl Branch {
             ("", "view") => Some(Self("view.")),
             _ => None,
         }
+    }
+
+    /// Passes a name that is no call, which the linter reports by itself.
+    pub fn check_count(self, name: &str, count: usize) -> Outcome<()> {
+        let call = CALLS.iter().find(|call| self.leads_to(name, call));
+        call.map_or(Ok(()), |call| call.check_count(count))
     }
 
     /// Why `name` can't be read as it stands.

@@ -6,11 +6,13 @@ mod editing;
 mod error;
 mod jinja;
 mod limits;
+mod methods;
 mod partials;
 mod php;
 mod placeholders;
 pub mod query;
 mod scan;
+mod survey;
 mod translate;
 mod twig;
 
@@ -30,6 +32,7 @@ pub use self::error::{ErrorKind, TemplateError};
 pub use self::limits::{Budget, Effort, MAX_TEXT};
 pub use self::partials::Partials;
 pub use self::placeholders::arguments_in;
+pub use self::survey::{GLOBALS, Read, Survey, survey};
 pub use self::translate::translate;
 use crate::prompt::{Argument, Syntax};
 

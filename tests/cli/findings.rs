@@ -37,6 +37,24 @@ findings! {
     needs_twig: "p.yaml" => "description: d\nbody: |\n  {% for n in 1..3 %}{{ n }}{% endfor %}\n";
     unknown_call: "p.yaml" => "description: d\nbody: |\n  {% if false %}\n  {{ 'a' | uper }} {{ 1 is od }} {{ cms.objekt('a', 'b') }} {{ args.a }}\n  {% endif %}\n";
     unknown_call_in_twig: "p.yaml" => "description: d\nsyntax: twig\nbody: |\n  {{ false ? 'a'|uper }} {{ 1 is od ? cms.objekt('a', 'b') }} {{ args.a ?? 1 }}\n";
+    certain_faults: "p.yaml" => "description: d
+arguments: [{name: a}]
+body: |
+  {{ args.a in [1, 2] }} {{ args.a|slice(0, 3) }}
+  {{ args.a.strip() }} {{ cms.collection.object('blog') }}
+", "q.yaml" => "description: d\nsyntax: twig\nbody: '{{ cms.config() }} {{ cms.view.list(1) }}'\n";
+    certain_faults_in_a_partial: "p.yaml" => "description: d\narguments: [{name: a}]\nbody: \"{% include 'a.jinja' %}\"\n",
+        "fine.yaml" => "description: d\narguments: [{name: a, type: integer}]\nbody: \"{% include 'a.jinja' %}\"\n",
+        "_partials/a.jinja" => "{{ args.a > 3 }}\n{{ 'b'.upper() }}\n";
+    method_of_args: "p.yaml" => "description: d\narguments: [{name: a}]\nbody: '{{ args.get(\"a\") }}'\n",
+        "q.yaml" => "description: d\nsyntax: twig\narguments: [{name: a}]\nbody: '{{ args.get(\"a\") }}'\n";
+    unknown_variable: "p.yaml" => "description: d\narguments: [{name: topic}]\nbody: Hi {{ topic }} {{ arg.topic }} {{ args.topic }} {{ season }}\n",
+        "q.yaml" => "description: d\nsyntax: twig\narguments: [{name: a}]\nbody: '{% macro m() %}{{ args.a }}{% endmacro %}{{ a }}'\n";
+    unknown_variable_and_partials: "p.yaml" => "description: d\nbody: \"{% for row in [1] %}{% include 'a' %}{% endfor %}{{ inner }}\"\n",
+        "q.yaml" => "description: d\nbody: \"{% from 'b' import mark %}{{ mark }}{% include 'a' %}\"\n",
+        "given.yaml" => "description: d\nsyntax: twig\nbody: \"{{ include('a', {'row': 1}) }}\"\n",
+        "computed.yaml" => "description: d\nsyntax: twig\nbody: \"{% include 'a' with cms.config('all') %}\"\n",
+        "_partials/a" => "{% set inner = 1 %}{{ row }}{% if extra %}{{ extra }}{% endif %}", "_partials/b" => "{% set mark = 1 %}";
     missing_partial: "p.yaml" => "description: d\nbody: \"{% include 'stile.jinja' %}\"\n", "_partials/style.jinja" => "x";
     missing_asset: "p.yaml" => "description: d\nmessages:\n  - role: user\n    content: {type: image, file: log.png}\n", "_assets/logo.png" => "x";
     failed_example: "p.yaml" => "description: d

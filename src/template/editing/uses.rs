@@ -258,7 +258,10 @@ impl<'a> Reader<'a> {
 
     fn argument(&self, at: usize) -> Use<'a> {
         let is_attribute_call = self.is(at + 1, ",") && at >= 2 && self.is(at - 2, "attribute");
-        let named = if self.is(at + 1, ".") && self.has_role(at + 2, Role::Attribute) {
+        let named = if self.is(at + 1, ".") && self.is(at + 3, "(") {
+            // There are no methods, but `args.get("a")` shows which argument is meant.
+            self.literal(at + 4).filter(|_| self.is(at + 2, "get"))
+        } else if self.is(at + 1, ".") && self.has_role(at + 2, Role::Attribute) {
             Some((self.lexemes[at + 2].range(), self.lexemes[at + 2].text))
         } else if self.is(at + 1, "[") || is_attribute_call {
             self.literal(at + 2)

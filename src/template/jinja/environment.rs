@@ -191,10 +191,7 @@ pub fn fault(error: &Error, effort: Effort) -> Fault {
         None if detail == "range has too many elements" => {
             limits::limit("`range` passes its limit of 100,000 items")
         }
-        None if error.kind() == ErrorKind::CannotUnpack => twigisms::needs_twig(
-            detail,
-            "to loop over a map's keys and values, write `for key, value in map|items`",
-        ),
+        None if error.kind() == ErrorKind::CannotUnpack => twigisms::unpacking(detail),
         None if detail.is_empty() => render_error(error.kind().to_string()),
         None => render_error(detail),
     };

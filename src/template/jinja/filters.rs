@@ -8,6 +8,7 @@ use regex::Regex;
 
 use super::environment::{Arguments, Engine, Fuel, Root, raise};
 use super::natives::{self, Native, Work};
+use super::numbers::Use;
 use super::{guards, printed, twigisms};
 use crate::template::builtins::{self, Builtin};
 use crate::template::error::{self, Outcome, unknown_name};
@@ -25,10 +26,17 @@ pub fn install(env: &mut Environment) {
             run_filter(state, native, own.as_ref(), args.into_values())
         });
     }
-    for native in natives::TESTS.iter().filter(|it| it.work != Work::Picks) {
+    for native in natives::TESTS {
+        let used = Use::of_test(native.name());
+        if native.work == Work::Picks && used.is_none() {
+            continue;
+        }
         env.add_test(native.name(), move |state: &mut State, args: Arguments| {
             let mut args = args.into_values();
             prepare(&mut Fuel(state), native.work, &mut args).map_err(raise)?;
+            if let Some(used) = used {
+                used.check(&args, &mut Fuel(state)).map_err(raise)?;
+            }
             in_stock(state, false, |stock| {
                 stock.perform_test(native.name(), &args)
             })

@@ -7,6 +7,7 @@ use minijinja::value::{ValueKind, ValueOrKwargs};
 use minijinja::{Environment, Error, State, Value};
 
 use super::environment::{Arguments, Fuel, Root, raise};
+use super::numbers::{Use, check_alike, check_numerals};
 use super::{printed, twigisms};
 use crate::template::cms::Branch;
 use crate::template::error::{Outcome, render_error};
@@ -17,6 +18,8 @@ use crate::template::php::{self, Number};
 
 pub const EQ: &str = "#eq";
 pub const ORDER: &str = "#order";
+pub const SOUGHT: &str = "#sought";
+pub const CHAINED: &str = "#chained";
 pub const READ: &str = "#read";
 pub const SCANNED: &str = "#scanned";
 pub const SLICED: &str = "#sliced";
@@ -82,10 +85,7 @@ pub fn install(env: &mut Environment) {
         });
     };
     binary(EQ, |fuel, a, b| {
-        // Text that is no number is unequal to one in Twig too.
-        if Number::exactly(a).is_some() && Number::exactly(b).is_some() {
-            check_alike(a, b)?;
-        }
+        check_numerals(a, b)?;
         compared(fuel, a, b).map(|()| (a == b).into())
     });
     binary(ORDER, |fuel, a, b| {
@@ -104,12 +104,24 @@ pub fn install(env: &mut Environment) {
         }
     });
 
-    // Hands a slice's operands back, in the order that unpacking restores.
+    // These hand their operands back, in the order that unpacking restores.
     env.add_filter(SLICED, |state: &mut State, operands: Arguments| {
         let operands = operands.into_values();
         scan(&mut Fuel(state), &operands[0]).map_err(raise)?;
         Ok::<Value, Error>(operands.into_iter().rev().collect())
     });
+    for name in [SOUGHT, CHAINED] {
+        env.add_filter(name, move |state: &mut State, a: Value, b: Value| {
+            let (fuel, operands) = (&mut Fuel(state), [a, b]);
+            read(fuel, &operands[0]).map_err(raise)?;
+            Use::Membership.check(&operands, fuel).map_err(raise)?;
+            // minijinja does not show which comparison a link of `a < b < c` is.
+            if name == CHAINED {
+                check_numerals(&operands[0], &operands[1]).map_err(raise)?;
+            }
+            Ok::<Value, Error>(operands.into_iter().rev().collect())
+        });
+    }
     env.add_filter(INCLUDE, include);
     env.add_filter(EXPORT, |state: &mut State, module: Value| {
         state.set_temp(MODULE, module);
@@ -120,15 +132,6 @@ pub fn install(env: &mut Environment) {
     env.add_filter(IMPORT, |state: &mut State, name: &Value| {
         state.get_temp(MODULE).unwrap_or_default().get_item(name)
     });
-}
-
-fn check_alike(a: &Value, b: &Value) -> Outcome<()> {
-    match (a.kind(), b.kind()) {
-        (ValueKind::String, ValueKind::Number) | (ValueKind::Number, ValueKind::String) => {
-            Err(twigisms::text_as_number(None))
-        }
-        _ => Ok(()),
-    }
 }
 
 fn compared(fuel: &mut Fuel, a: &Value, b: &Value) -> Outcome<()> {

@@ -21,8 +21,8 @@ use self_cell::self_cell;
 
 use super::environment::{self, Root};
 use super::folding::Folding;
-use super::{filters, guards, twigisms};
-use crate::prompt::{Argument, ArgumentKind};
+use super::{filters, guards, survey_tree, twigisms};
+use crate::prompt::Argument;
 use crate::template::error::{Fault, Outcome, render_error, syntax_error, unsupported_tag};
 use crate::template::limits::{check_chain, check_nesting};
 use crate::template::partials;
@@ -160,11 +160,14 @@ fn compile<'s>(name: &'s str, source: &'s str, arguments: &[Argument]) -> Outcom
     let mut generator = CodeGenerator::new(name, source);
     generator.compile_stmt(&tree);
     let (instructions, _) = generator.finish();
-    check(&instructions, arguments)?;
+    check(&instructions)?;
     if name == PROMPT && steps(&instructions).any(|step| matches!(step, Instruction::BuildMap(_))) {
         check_keys(source)?;
     }
-    Ok(patch(instructions))
+    match survey_tree(&tree, arguments).faults.into_iter().next() {
+        Some(fault) => Err(fault.into()),
+        None => Ok(patch(instructions)),
+    }
 }
 
 pub fn bytes(span: Span) -> Range<usize> {
@@ -311,15 +314,9 @@ fn steps<'c, 's>(code: &'c Instructions<'s>) -> impl Iterator<Item = &'c Instruc
 }
 
 /// Finds what rendering would only meet on some branch, or never report.
-fn check(code: &Instructions, arguments: &[Argument]) -> Outcome<()> {
+fn check(code: &Instructions) -> Outcome<()> {
     use Instruction::*;
     let at = |pc: u32, back: u32| pc.checked_sub(back).and_then(|pc| code.get(pc));
-    let text_argument = |pc| match (at(pc, 1)?, at(pc, 0)?) {
-        (Lookup("args"), GetAttr(name)) => (arguments.iter())
-            .find(|argument| argument.name == *name && argument.kind == ArgumentKind::String),
-        _ => None,
-    };
-    let is_number = |pc, back| matches!(at(pc, back), Some(LoadConst(value)) if value.is_number());
     let own: LazyCell<HashSet<&str>, _> = LazyCell::new(|| {
         let stored = steps(code).filter_map(|step| match step {
             StoreLocal(name) => Some(*name),
@@ -339,14 +336,6 @@ fn check(code: &Instructions, arguments: &[Argument]) -> Outcome<()> {
             CallFunction(name, _) if code.name() == PROMPT => foreign("function", name),
             GetAttr("parent") if matches!(at(pc, 1), Some(Lookup("loop"))) => {
                 foreign("name", "loop.parent")
-            }
-            Eq | Ne | Lt | Lte | Gt | Gte | CompareAndPreserve(_) | Add | Sub | Div => {
-                let left = is_number(pc, 1).then(|| text_argument(pc.checked_sub(2)?));
-                let right = is_number(pc, 3).then(|| text_argument(pc - 1));
-                match left.flatten().or(right.flatten()) {
-                    Some(argument) => Err(twigisms::text_as_number(Some(&argument.name))),
-                    None => Ok(()),
-                }
             }
             _ => Ok(()),
         };
@@ -387,6 +376,7 @@ fn patch(mut code: Instructions) -> Patched {
     for pc in 0..length {
         let Some(step) = code.get(pc) else { break };
         let then = |name| vec![step.clone(), guard(name, 1)];
+        let screened = |name| vec![guard(name, 2), UnpackList(2), step.clone()];
         let steps = match step {
             EmitRaw(text) if repeats && text.len() > SHORT_TEXT => {
                 vec![LoadConst((*text).into()), Emit]
@@ -397,7 +387,9 @@ fn patch(mut code: Instructions) -> Patched {
             Lte => vec![guard(guards::ORDER, 2), LoadConst(0.into()), Lte],
             Gt => vec![guard(guards::ORDER, 2), LoadConst(0.into()), Gt],
             Gte => vec![guard(guards::ORDER, 2), LoadConst(0.into()), Gte],
-            In => vec![Swap, guard(guards::READ, 1), Swap, In],
+            In => screened(guards::SOUGHT),
+
+            CompareAndPreserve(_) => screened(guards::CHAINED),
             GetItem => vec![
                 guard(guards::READ, 1),
                 Swap,
@@ -414,7 +406,7 @@ fn patch(mut code: Instructions) -> Patched {
             PushLoop(_) | FastRecurse | CallFunction("loop", Some(1)) => {
                 vec![guard(guards::SCANNED, 1), step.clone()]
             }
-            CompareAndPreserve(_) | CallMethod("changed", _) => {
+            CallMethod("changed", _) => {
                 vec![guard(guards::READ, 1), step.clone()]
             }
             StringConcat => vec![guard(guards::CONCAT, 2)],

@@ -3,9 +3,12 @@
 mod environment;
 mod filters;
 mod folding;
+mod foresight;
 mod guards;
 mod machinery;
 pub mod natives;
+mod numbers;
+mod outline;
 mod twigisms;
 
 use std::borrow::Cow;
@@ -13,6 +16,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 use minijinja::Value;
+use minijinja::machinery::ast::Stmt;
 use minijinja::value::ValueKind;
 
 use self::environment::Root;
@@ -21,6 +25,7 @@ pub use self::machinery::{bytes, place_of, statements, tree};
 use super::Scope;
 use super::error::{Fault, Outcome};
 use super::limits::{Budget, Meter, weigh};
+use super::survey::{GLOBALS, Survey};
 use crate::prompt::Argument;
 
 /// Past this size a second compile would be felt, so the first one is kept.
@@ -53,6 +58,22 @@ impl Program {
         budget.spend(steps)?;
         Ok(text)
     }
+}
+
+pub fn survey(source: &str, arguments: &[Argument]) -> Outcome<Survey> {
+    let mut survey = survey_tree(&tree(source)?, arguments).finish(&GLOBALS);
+    // Compiling refuses Twig's own names.
+    survey
+        .free
+        .retain(|read| twigisms::by_name("name", &read.name).is_none());
+    Ok(survey)
+}
+
+fn survey_tree(tree: &Stmt, arguments: &[Argument]) -> Survey {
+    let mut survey = Survey::default();
+    let steps = outline::outline(tree, &mut survey);
+    survey.faults = foresight::faults(&steps, arguments);
+    survey
 }
 
 /// Every partial of a library, compiled as Jinja.

@@ -93,6 +93,20 @@ pub fn text_as_number(argument: Option<&str>) -> Fault {
     )
 }
 
+pub fn text_as_factor(argument: &str) -> Fault {
+    let mut fault = text_as_number(Some(argument));
+    let hint = fault.hint.get_or_insert_default();
+    hint.push_str("; to repeat the text, add `|string`");
+    fault
+}
+
+pub fn unpacking(message: &str) -> Fault {
+    needs_twig(
+        message,
+        "to loop over a map's keys and values, write `for key, value in map|items`",
+    )
+}
+
 /// `written` is a string with its quotes.
 pub fn check_string(written: &str) -> Outcome<()> {
     let inserts = |(_, rest): (&str, &str)| rest.contains('}');

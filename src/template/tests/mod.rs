@@ -4,6 +4,7 @@ mod editing;
 mod jinja;
 mod limits;
 mod placeholders;
+mod survey;
 mod translate;
 mod twig;
 

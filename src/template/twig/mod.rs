@@ -4,6 +4,7 @@ mod calls;
 mod evaluate;
 mod expressions;
 mod literals;
+mod outline;
 mod parser;
 mod pattern;
 mod run;
@@ -19,6 +20,7 @@ use self::tree::{Macro, Node};
 use super::Scope;
 use super::error::Outcome;
 use super::limits::Budget;
+use super::survey::Survey;
 
 pub struct Program {
     pub body: Box<[Node]>,
@@ -28,8 +30,20 @@ pub struct Program {
     length: usize,
 }
 
+pub fn survey(source: &str) -> Outcome<Survey> {
+    Program::parse(source).map(|program| outline::outline(&program))
+}
+
 impl Program {
     pub fn compile(source: &str) -> Outcome<Self> {
+        let program = Self::parse(source)?;
+        // Only a call on `cms` can be at fault.
+        let survey = source.contains("cms").then(|| outline::outline(&program));
+        let fault = survey.and_then(|survey| survey.faults.into_iter().next());
+        fault.map_or(Ok(program), |fault| Err(fault.into()))
+    }
+
+    fn parse(source: &str) -> Outcome<Self> {
         let mut parser = Parser::new(source)?;
         let (body, _) = parser.body(None, &[])?;
         Ok(Self {

@@ -148,32 +148,37 @@ impl Expr {
 impl Kind {
     /// The longest chain of operations in any operand.
     pub fn inner_links(&self) -> usize {
-        fn longest<'a>(operands: impl IntoIterator<Item = &'a Expr>) -> usize {
-            let links = operands.into_iter().map(|operand| operand.links);
-            links.max().unwrap_or(0)
-        }
+        let mut longest = 0;
+        self.each_operand(|operand| longest = longest.max(operand.links));
+        longest
+    }
+
+    pub fn each_operand(&self, mut visit: impl FnMut(&Expr)) {
         match self {
-            Self::Constant(_) | Self::Variable(_) | Self::Import(_) | Self::Capture(_) => 0,
-            Self::List(items) | Self::Macro(_, items) => longest(items),
-            Self::Concat(parts) => longest(parts),
-            Self::Map(entries) => longest(entries.iter().flat_map(|(key, item)| [key, item])),
-            Self::Attribute(pair) | Self::Binary(_, pair) | Self::Matches(pair, _) => {
-                longest(&**pair)
+            Self::Constant(_) | Self::Variable(_) | Self::Import(_) | Self::Capture(_) => {}
+            Self::List(items) | Self::Macro(_, items) => items.iter().for_each(visit),
+            Self::Concat(parts) => parts.iter().for_each(visit),
+            Self::Map(entries) => {
+                let both = entries.iter().flat_map(|(key, item)| [key, item]);
+                both.for_each(visit)
             }
-            Self::Method(subject, _, arguments) => subject.links.max(longest(arguments)),
-            Self::Not(operand) | Self::Sign(_, operand) | Self::Defined(operand) => operand.links,
-            Self::Choice(all) => longest(&**all),
+            Self::Attribute(pair) | Self::Binary(_, pair) | Self::Matches(pair, _) => {
+                pair.iter().for_each(visit)
+            }
+            Self::Method(subject, _, arguments) => {
+                visit(subject);
+                arguments.iter().for_each(visit)
+            }
+            Self::Not(operand) | Self::Sign(_, operand) | Self::Defined(operand) => visit(operand),
+            Self::Choice(all) => all.iter().for_each(visit),
             Self::Call(call) => {
                 let arrow = call.arrow.iter().map(|arrow| &arrow.body);
-                longest(call.arguments.iter().chain(arrow))
+                call.arguments.iter().chain(arrow).for_each(visit)
             }
             Self::Include(include) => {
                 let Bindings { added, inherits } = &include.bindings;
-                longest(
-                    added
-                        .iter()
-                        .chain([&include.names, inherits, &include.optional]),
-                )
+                let rest = [&include.names, inherits, &include.optional];
+                added.iter().chain(rest).for_each(visit)
             }
         }
     }

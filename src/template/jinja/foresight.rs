@@ -1,0 +1,360 @@
+//! Faults that a render is sure to meet, told from constants and from the types of arguments.
+
+use std::collections::{HashMap, HashSet};
+use std::ops::Range;
+
+use minijinja::Value;
+use minijinja::machinery::ast::{
+    BinOpKind, Call, CallArg, CompareOpKind, Expr, Filter, Test, UnaryOpKind,
+};
+use minijinja::value::ValueKind;
+
+use super::numbers::{Use, spells};
+use super::outline::{Step, operand, root};
+use super::{bytes, twigisms};
+use crate::diagnostic::MOST_FINDINGS;
+use crate::prompt::{Argument, ArgumentKind, Syntax};
+use crate::template::cms::Branch;
+use crate::template::error::{Outcome, TemplateError};
+use crate::template::php::Number;
+use crate::template::survey::GLOBALS;
+use crate::template::{builtins, methods};
+
+/// Only the start of a long list is looked at. The guards see the rest.
+const MOST_ITEMS: usize = 64;
+
+#[derive(Clone, Default)]
+struct Known<'a> {
+    /// A value of the same kind. It is undefined where the kind is not known.
+    sample: Value,
+    /// The text argument that this is, or is made from.
+    text: Option<&'a Argument>,
+    /// Whether it is that argument as it was given.
+    is_bare: bool,
+}
+
+impl Known<'_> {
+    fn like(sample: impl Into<Value>) -> Self {
+        Self {
+            sample: sample.into(),
+            ..Self::default()
+        }
+    }
+
+    fn refuse_text(&self) -> Outcome<()> {
+        let fault = |argument: &Argument| Err(twigisms::text_as_number(Some(&argument.name)));
+        self.text.map_or(Ok(()), fault)
+    }
+
+    /// Whether it has a number among its items or keys, and not that number's text as well.
+    fn lists_number(&self) -> bool {
+        let items = self.sample.as_object().and_then(|it| it.try_iter());
+        let items: Vec<Value> = items.into_iter().flatten().collect();
+        let mut numbers = items.iter().filter(|item| item.is_number());
+        numbers.any(|number| !items.iter().any(|item| spells(item, number)))
+    }
+}
+
+#[derive(Default)]
+struct Foresight<'a, 's> {
+    arguments: &'a [Argument],
+    /// How often each variable is bound. Only one that is bound once is followed.
+    bindings: HashMap<&'s str, usize>,
+    variables: HashMap<&'s str, Known<'a>>,
+    /// The text asks what type these arguments have, so it may allow for either.
+    asked: HashSet<&'a str>,
+    has_macros: bool,
+}
+
+pub fn faults(steps: &[Step], arguments: &[Argument]) -> Vec<TemplateError> {
+    let mut sight = Foresight {
+        arguments,
+        ..Foresight::default()
+    };
+    for step in steps {
+        match step {
+            Step::Bind(name, _) => *sight.bindings.entry(name).or_default() += 1,
+            Step::Macro => sight.has_macros = true,
+            _ => {}
+        }
+    }
+    let faults = steps.iter().filter_map(|step| sight.step(step).err());
+    faults.map(|fault| *fault).take(MOST_FINDINGS + 1).collect()
+}
+
+/// minijinja starts an operation a token early, and a lookup at its last dot.
+fn place_of(value: &Expr) -> Range<usize> {
+    let mut first = match value {
+        Expr::BinOp(it) => &it.left,
+        Expr::Compare(it) => &it.expr,
+        Expr::GetAttr(it) => &it.expr,
+        Expr::GetItem(it) => &it.expr,
+        Expr::Slice(it) => &it.expr,
+        Expr::Test(it) => &it.expr,
+        _ => return bytes(value.span()),
+    };
+    while let Expr::Filter(filter) = first
+        && let Some(subject) = &filter.expr
+    {
+        first = subject;
+    }
+    place_of(first).start..bytes(value.span()).end
+}
+
+fn is_spread(argument: &CallArg) -> bool {
+    matches!(argument, CallArg::PosSplat(_) | CallArg::KwargSplat(_))
+}
+
+fn name_of<'s>(argument: &CallArg<'s>) -> Option<&'s str> {
+    match argument {
+        CallArg::Kwarg(name, _) => Some(name),
+        _ => None,
+    }
+}
+
+impl<'a, 's> Foresight<'a, 's> {
+    fn step(&mut self, step: &Step<'_, 's>) -> Outcome<()> {
+        let (checked, place) = match *step {
+            Step::Value(value) => (self.check(value), value),
+            Step::Call(call) => (self.check_call(call), &call.expr),
+            Step::Unpack(items) if self.is_global(items, "args") => {
+                let fault = twigisms::unpacking("this loop gets only the names of the arguments");
+                (Err(fault), items)
+            }
+            Step::Bind(name, Some(value)) if self.bindings[name] == 1 => {
+                self.variables.insert(name, self.known(value));
+                return Ok(());
+            }
+            _ => return Ok(()),
+        };
+        checked.map_err(|fault| fault.at(place_of(place)))
+    }
+
+    fn is_global(&self, value: &Expr, name: &str) -> bool {
+        matches!(value, Expr::Var(it) if it.id == name) && !self.bindings.contains_key(name)
+    }
+
+    fn argument(&self, name: &str) -> Known<'a> {
+        let declared = self.arguments.iter().find(|it| it.name == name);
+        match declared.filter(|_| !self.asked.contains(name)) {
+            Some(argument) if argument.kind == ArgumentKind::String => Known {
+                sample: "".into(),
+                text: Some(argument),
+                is_bare: true,
+            },
+            Some(argument) if argument.kind == ArgumentKind::Boolean => Known::like(true),
+            Some(_) => Known::like(0),
+            None => Known::default(),
+        }
+    }
+
+    fn samples(&self, items: &[Expr]) -> impl Iterator<Item = Value> {
+        // Containers are left out, so that samples never nest.
+        let flat = |item| Some(self.known(item).sample).filter(|it| it.as_object().is_none());
+        let items = items.iter().take(MOST_ITEMS);
+        items.map(move |item| flat(item).unwrap_or_default())
+    }
+
+    fn known(&self, value: &Expr) -> Known<'a> {
+        match value {
+            Expr::Const(it) => Known::like(it.value.clone()),
+            _ if self.is_global(value, "cms") => Known::like(Value::from_object(Branch::ROOT)),
+            Expr::Var(it) => self.variables.get(it.id).cloned().unwrap_or_default(),
+            Expr::GetAttr(it) if self.is_global(&it.expr, "args") => self.argument(it.name),
+            Expr::GetItem(it) if self.is_global(&it.expr, "args") => match &it.subscript_expr {
+                Expr::Const(key) => self.argument(key.value.as_str().unwrap_or_default()),
+                _ => Known::default(),
+            },
+            Expr::GetAttr(it) => {
+                let holder = self.known(&it.expr).sample;
+                let branch = holder.downcast_object_ref::<Branch>();
+                let branch = branch.and_then(|branch| branch.branch(it.name));
+                Known::like(branch.map(Value::from_object).unwrap_or_default())
+            }
+            Expr::List(it) => Known::like(Value::from_iter(self.samples(&it.items))),
+            Expr::Tuple(it) => Known::like(Value::from_iter(self.samples(&it.items))),
+            Expr::Map(it) => {
+                let pairs = self.samples(&it.keys).map(|key| (key, Value::UNDEFINED));
+                Known::like(Value::from_object(
+                    pairs.collect::<indexmap::IndexMap<_, _>>(),
+                ))
+            }
+            Expr::UnaryOp(it) if matches!(it.op, UnaryOpKind::Neg) => Known::like(0),
+            Expr::BinOp(it) => match it.op {
+                BinOpKind::Concat => Known::like(""),
+                BinOpKind::ScOr => self.or_else(&it.left),
+                BinOpKind::Sub | BinOpKind::Div | BinOpKind::FloorDiv => Known::like(0),
+                _ => Known::default(),
+            },
+            Expr::Call(it) if self.is_global(&it.expr, "range") => Known::like(vec![0]),
+            Expr::Filter(it) => match (it.name, &it.expr) {
+                ("default" | "d", Some(subject)) => self.or_else(subject),
+                ("length" | "count" | "int" | "float", _) => Known::like(0),
+                ("trim" | "lower" | "upper" | "title" | "replace" | "string", Some(subject)) => {
+                    Known {
+                        text: self.known(subject).text,
+                        ..Known::like("")
+                    }
+                }
+                _ => Known::default(),
+            },
+            _ => Known::default(),
+        }
+    }
+
+    /// With a fallback, a text argument is still text whenever it is given.
+    fn or_else(&self, value: &Expr) -> Known<'a> {
+        let known = Some(self.known(value));
+        known.filter(|it| it.text.is_some()).unwrap_or_default()
+    }
+
+    fn check(&mut self, value: &Expr) -> Outcome<()> {
+        match value {
+            Expr::BinOp(it) => {
+                use BinOpKind::*;
+                let used = match it.op {
+                    ScAnd | ScOr | Concat => return Ok(()),
+                    Mul => return self.check_product(&it.left, &it.right),
+                    Eq | Ne => Use::Equality,
+                    Lt | Lte | Gt | Gte | Add => Use::Order,
+                    In => Use::Membership,
+                    Sub | Div | FloorDiv | Rem | Pow => Use::Arithmetic,
+                };
+                // `'%s' % text` is no sum.
+                let is_format = matches!((it.op, &it.left), (Rem, Expr::Const(left)) if left.value.as_str().is_some());
+                match is_format {
+                    true => Ok(()),
+                    false => self.check_pair(used, &it.left, &it.right),
+                }
+            }
+            Expr::Compare(it) => {
+                let lefts = [&it.expr]
+                    .into_iter()
+                    .chain(it.ops.iter().map(|it| &it.expr));
+                lefts.zip(&it.ops).try_for_each(|(left, link)| {
+                    let used = match link.op {
+                        CompareOpKind::In | CompareOpKind::NotIn => Use::Membership,
+                        _ => Use::Order,
+                    };
+                    self.check_pair(used, left, &link.expr)
+                })
+            }
+            Expr::UnaryOp(it) if matches!(it.op, UnaryOpKind::Neg) => {
+                self.check_numbers([&it.expr])
+            }
+            Expr::Slice(it) => {
+                self.check_numbers([&it.start, &it.stop, &it.step].into_iter().flatten())
+            }
+            Expr::GetItem(it) => {
+                let holder = self.known(&it.expr);
+                let has_places = match holder.sample.kind() {
+                    ValueKind::Seq => true,
+                    _ => holder.lists_number(),
+                };
+                self.check_numbers(has_places.then_some(&it.subscript_expr))
+            }
+            Expr::Test(it) => self.check_test(it),
+            Expr::Filter(it) => self.check_filter(it),
+            _ => Ok(()),
+        }
+    }
+
+    fn check_numbers<'e>(&self, values: impl IntoIterator<Item = &'e Expr<'e>>) -> Outcome<()> {
+        (values.into_iter()).try_for_each(|value| self.known(value).refuse_text())
+    }
+
+    fn check_pair(&self, used: Use, left: &Expr, right: &Expr) -> Outcome<()> {
+        let (left, right) = (self.known(left), self.known(right));
+        match used {
+            Use::Arithmetic => left.refuse_text().and(right.refuse_text()),
+            Use::Membership if right.lists_number() => left.refuse_text(),
+            Use::Equality | Use::Order if right.sample.is_number() => left.refuse_text(),
+            Use::Equality | Use::Order if left.sample.is_number() => right.refuse_text(),
+            _ => Ok(()),
+        }
+    }
+
+    /// Jinja repeats text, which is what is meant where the default or a choice is no number.
+    fn check_product(&self, left: &Expr, right: &Expr) -> Outcome<()> {
+        [left, right].into_iter().try_for_each(|factor| {
+            let factor = self.known(factor);
+            let Some(argument) = factor.text.filter(|_| factor.is_bare) else {
+                return Ok(());
+            };
+            let choices = argument.choices.iter().flatten().map(String::as_str);
+            let mut values = choices.chain(argument.given_default());
+            match values.any(|value| Number::parse(value).is_none()) {
+                true => Ok(()),
+                false => Err(twigisms::text_as_factor(&argument.name)),
+            }
+        })
+    }
+
+    fn check_test(&mut self, test: &Test) -> Outcome<()> {
+        if matches!(test.name, "number" | "integer" | "int" | "float" | "string") {
+            let asked = self.known(&test.expr).text;
+            self.asked.extend(asked.map(|it| it.name.as_str()));
+            (self.variables).retain(|_, known| asked.is_none() || known.text != asked);
+        }
+        match (Use::of_test(test.name), &test.args[..]) {
+            (Some(used), [CallArg::Pos(other)]) => self.check_pair(used, &test.expr, other),
+            (Some(Use::Arithmetic), []) => self.check_numbers([&test.expr]),
+            _ => Ok(()),
+        }
+    }
+
+    fn check_filter(&self, filter: &Filter) -> Outcome<()> {
+        if filter.args.iter().any(is_spread) {
+            return Ok(());
+        }
+        let shared = builtins::find(builtins::FILTERS, filter.name).filter(|it| it.shared);
+        if let Some(builtin) = shared {
+            let given = filter.args.iter().map(|it| (name_of(it), ()));
+            return builtin.arrange(given.collect()).map(drop);
+        }
+        let placed = filter.args.iter().filter(|it| name_of(it).is_none());
+        let placed = placed.map(operand);
+        let subject = filter.expr.as_ref().map(|subject| self.known(subject));
+        let samples = [subject.unwrap_or_else(|| Known::like(""))].into_iter();
+        let samples = samples.chain(placed.clone().map(|it| self.known(it)));
+        let samples: Vec<Value> = samples.map(|known| known.sample).collect();
+        twigisms::check_filter_call(filter.name, &samples)?;
+        match filter.name {
+            "abs" | "round" => self.check_numbers(filter.expr.iter().chain(placed)),
+            "batch" | "slice" => self.check_numbers(placed.take(1)),
+            _ => Ok(()),
+        }
+    }
+
+    fn check_call(&self, call: &Call) -> Outcome<()> {
+        let values = call.args.iter().map(operand);
+        let Expr::GetAttr(method) = &call.expr else {
+            return self.check_numbers(values.filter(|_| self.is_global(&call.expr, "range")));
+        };
+        let subject = self.known(&method.expr).sample;
+        if let Some(branch) = subject.downcast_object_ref::<Branch>() {
+            return match call.args.iter().any(is_spread) {
+                true => Ok(()),
+                false => branch.check_count(method.name, call.args.len()),
+            };
+        }
+        let is_args = self.is_global(&method.expr, "args");
+        // An includer's variable may hold macros, and so may any where the text has some.
+        let is_own = |name| self.bindings.contains_key(name) || GLOBALS.contains(&name);
+        let is_data = match root(&method.expr) {
+            Some("args") if !self.bindings.contains_key("args") => true,
+            name => {
+                !self.has_macros && name.is_some_and(is_own) && methods::is_pythons(method.name)
+            }
+        };
+        if !is_data && matches!(subject.kind(), ValueKind::Undefined | ValueKind::Map) {
+            return Ok(());
+        }
+        let key = values.take(1).find_map(|first| match first {
+            Expr::Const(key) if is_args => key.value.as_str(),
+            _ => None,
+        });
+        let end = bytes(method.span()).end;
+        Err(methods::unknown(Syntax::Jinja, method.name, key).at(end - method.name.len()..end))
+    }
+}
