@@ -24,6 +24,7 @@ struct Stored<T> {
 
 pub struct Drafts {
     state: StateDir,
+    folder: String,
     owner: String,
     /// Taken before the first draft is written.
     lock: Option<File>,
@@ -42,6 +43,7 @@ impl Drafts {
         let now = jiff::Timestamp::now().as_nanosecond().to_be_bytes();
         let owner = format!("{}x{}", std::process::id(), hex(&now[8..]));
         Self {
+            folder: state.own(FOLDER),
             state,
             owner,
             lock: None,
@@ -54,13 +56,13 @@ impl Drafts {
     }
 
     fn file(&self, name: &str) -> io::Result<PathBuf> {
-        Ok(self.state.path()?.join(FOLDER).join(name))
+        Ok(self.state.path()?.join(&self.folder).join(name))
     }
 
     fn hold_lock(&mut self) -> io::Result<()> {
         if self.lock.is_none() {
             let name = format!("{}.lock", self.owner);
-            self.lock = Some(self.state.replace(FOLDER, &name, b"", File::lock)?);
+            self.lock = Some(self.state.replace(&self.folder, &name, b"", File::lock)?);
         }
         Ok(())
     }
@@ -68,7 +70,7 @@ impl Drafts {
     pub fn keep(&mut self, draft: &Draft) -> io::Result<()> {
         self.hold_lock()?;
         self.state.write(
-            FOLDER,
+            &self.folder,
             &self.name_for(&draft.path),
             &serde_json::to_vec(&Stored {
                 version: VERSION,
@@ -86,7 +88,7 @@ impl Drafts {
 
     /// Takes over the newest abandoned draft of each file that is `wanted`.
     pub fn recover(&mut self, wanted: impl Fn(&Path) -> bool) -> io::Result<Recovered> {
-        let mut files = self.state.files(FOLDER)?;
+        let mut files = self.state.files(&self.folder)?;
         files.retain(|file| is_abandoned(file));
         files.sort_by_cached_key(|file| {
             Reverse(file.metadata().and_then(|about| about.modified()).ok())
@@ -168,6 +170,27 @@ mod tests {
         let mut texts = [&*first.drafts[0].text, &*second.drafts[0].text];
         texts.sort_unstable();
         assert_eq!(texts, ["one", "two"]);
+        Ok(())
+    }
+
+    #[test]
+    fn a_draft_comes_back_only_in_its_own_library() -> io::Result<()> {
+        let home = tempfile::tempdir()?;
+        let open = |library| {
+            Drafts::new(StateDir::new(
+                Some(home.path().into()),
+                &home.path().join(library),
+            ))
+        };
+        open("a/prompts").keep(&draft("for a"))?;
+        let mut other = open("b/prompts");
+        assert_eq!(other.recover(|_| true)?.drafts, []);
+        other.keep(&draft("for b"))?;
+        other.forget(Path::new("greet.yaml"))?;
+        assert_eq!(
+            open("a/prompts").recover(|_| true)?.drafts,
+            [draft("for a")]
+        );
         Ok(())
     }
 }

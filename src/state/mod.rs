@@ -19,19 +19,28 @@ use tempfile::NamedTempFile;
 pub struct StateDir {
     /// `None` for a user with no home folder, who can still serve.
     path: Option<PathBuf>,
+    /// Tells this library from any other that was given the same folder.
+    library: String,
 }
 
 impl StateDir {
     /// `explicit`, or else this library's own folder under the user's state folder.
     pub fn new(explicit: Option<PathBuf>, library_root: &Path) -> Self {
+        let library = folder_name(library_root);
         let path = explicit.or_else(|| {
             let user = etcetera::choose_base_strategy().ok()?;
             let base = user.state_dir().unwrap_or_else(|| user.data_dir());
-            Some(base.join("cuedeck").join(folder_name(library_root)))
+            Some(base.join("cuedeck").join(&library))
         });
         Self {
             path: path.map(|path| path::absolute(&path).unwrap_or(path)),
+            library,
         }
+    }
+
+    /// The part of a subfolder that is this library's alone.
+    fn own(&self, folder: &str) -> String {
+        format!("{folder}/{}", self.library)
     }
 
     pub fn path(&self) -> io::Result<&Path> {
@@ -170,16 +179,33 @@ mod tests {
 
     #[cfg(unix)]
     #[test]
-    fn only_the_owner_can_read_state() -> io::Result<()> {
+    fn all_that_we_make_is_the_owners_alone_even_in_a_folder_that_is_not() -> io::Result<()> {
         use std::os::unix::fs::PermissionsExt;
         let home = tempfile::tempdir()?;
-        let state = StateDir::new(Some(home.path().join("state")), home.path());
-        state.write("drafts", "one", b"text")?;
-        for path in ["", "drafts", "drafts/one"] {
-            let mode = fs::metadata(state.path()?.join(path))?.permissions().mode();
-            assert_eq!(mode & 0o077, 0, "{path}");
+        let theirs = home.path().join("theirs");
+        fs::create_dir(&theirs)?;
+        fs::set_permissions(&theirs, fs::Permissions::from_mode(0o755))?;
+        for folder in [theirs.clone(), home.path().join("ours")] {
+            let state = StateDir::new(Some(folder.clone()), home.path());
+            let mut drafts = drafts::Drafts::new(state.clone());
+            drafts.keep(&crate::registry::Draft {
+                path: "a.yaml".into(),
+                base: None,
+                text: String::new(),
+            })?;
+            keys::add(&state, "laptop", crate::access::Caller::admin()).expect("a key");
+            preferences::Preferences::default().store(&state)?;
+            state.write(&state.own("activity"), "one.jsonl", b"")?;
+            let mut files = 0;
+            for entry in walkdir::WalkDir::new(folder) {
+                let entry = entry?;
+                let others = entry.metadata()?.permissions().mode() & 0o077;
+                let expected = if entry.path() == theirs { 0o055 } else { 0 };
+                assert_eq!(others, expected, "{entry:?}");
+                files += usize::from(entry.file_type().is_file());
+            }
+            assert_eq!(files, 6, "those four, and the locks of drafts and keys");
         }
-        assert_eq!(state.files("drafts")?, [state.path()?.join("drafts/one")]);
         Ok(())
     }
 }

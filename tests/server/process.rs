@@ -168,9 +168,8 @@ fn what_stops_http_from_starting_is_named() {
 }
 
 fn activity(site: &Site) -> String {
-    let files = fs::read_dir(site.path("state/activity"))
+    let files = walkdir::WalkDir::new(site.path("state/activity"))
         .into_iter()
-        .flatten()
         .flatten();
     files
         .filter_map(|file| fs::read_to_string(file.path()).ok())

@@ -56,9 +56,8 @@ impl Home {
 
     /// Whether the state folder has a draft with this text.
     pub fn has_draft(&self, text: &str) -> bool {
-        let files = fs::read_dir(self.path("state/drafts"))
+        let files = walkdir::WalkDir::new(self.path("state/drafts"))
             .into_iter()
-            .flatten()
             .flatten();
         let mut drafts = files.filter(|file| {
             file.path()

@@ -64,7 +64,11 @@ impl Follower {
     fn read_files(&mut self) -> bool {
         let mut known = std::mem::take(&mut self.journals);
         let mut changed = false;
-        for path in self.state.files(FOLDER).unwrap_or_default() {
+        for path in self
+            .state
+            .files(&self.state.own(FOLDER))
+            .unwrap_or_default()
+        {
             let Ok(metadata) = fs::metadata(&path) else {
                 continue;
             };

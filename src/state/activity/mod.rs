@@ -177,6 +177,12 @@ mod tests {
         let traffic = follow(&mut follower, |t| t.clients.len() + t.requests.len() == 4);
         assert!(requests.iter().all(|sent| traffic.requests.contains(sent)));
 
+        let other_library = StateDir::new(Some(home.path().to_owned()), &home.path().join("other"));
+        assert_eq!(
+            Follower::new(&other_library).poll(),
+            Some(Traffic::default())
+        );
+
         drop(present.0);
         let traffic = follow(&mut follower, |traffic| traffic.clients.len() == 1);
         assert_eq!(
@@ -204,7 +210,7 @@ mod tests {
         });
         assert_eq!(traffic.clients, [editor]);
         assert_eq!(traffic.requests.len(), KEPT_REQUESTS);
-        assert!(fs::metadata(&state.files(FOLDER)?[0])?.len() <= 512 * 1024);
+        assert!(fs::metadata(&state.files(&state.own(FOLDER))?[0])?.len() <= 512 * 1024);
         Ok(())
     }
 }

@@ -123,7 +123,9 @@ impl Journal {
 
     fn start_again(&mut self) -> io::Result<()> {
         let text = encode(Some(&self.listed), &self.latest)?;
-        let file = self.state.replace(FOLDER, &self.name, &text, File::lock)?;
+        let file = self
+            .state
+            .replace(&self.state.own(FOLDER), &self.name, &text, File::lock)?;
         self.size = text.len();
         if self.file.replace(file).is_none() {
             self.remove_old_files();
@@ -132,7 +134,10 @@ impl Journal {
     }
 
     fn remove_old_files(&self) {
-        let files = self.state.files(FOLDER).unwrap_or_default();
+        let files = self
+            .state
+            .files(&self.state.own(FOLDER))
+            .unwrap_or_default();
         let finished = (files.iter().rev()).filter(|path| !is_held(path));
         for path in finished.skip(KEPT_FILES) {
             // Another server may be tidying too.
