@@ -1,6 +1,7 @@
 //! Bytes to text and back. Text has LF line ends, and a save gives the file its own again.
 
 use std::borrow::Cow;
+use std::cmp::Reverse;
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use similar::{Algorithm, DiffOp};
@@ -69,7 +70,7 @@ pub fn encode_like(original: &[u8], text: &str, last_line: LastLine) -> Vec<u8> 
     }
 }
 
-/// A line that is unchanged keeps its own end, and a new one takes the commonest.
+/// A line that is unchanged or edited keeps its own end, and a new one takes the commonest.
 fn with_line_ends_of(old: &str, text: &str) -> String {
     let (ends, windows) = (old.matches('\n').count(), old.matches("\r\n").count());
     let usual = match () {
@@ -85,10 +86,79 @@ fn with_line_ends_of(old: &str, text: &str) -> String {
     let [before, after] = [&plain, text].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
     let lines = |change: DiffOp| match change {
         DiffOp::Equal { .. } => written[change.old_range()].concat(),
-        _ => after[change.new_range()].concat().replace('\n', usual),
+        _ => replacing(
+            &written[change.old_range()],
+            &after[change.new_range()],
+            usual,
+        ),
     };
     similar::capture_diff_slices(Algorithm::Patience, &before, &after)
         .into_iter()
         .map(lines)
         .collect()
+}
+
+/// The `new` lines, each with the end of the `old` line that it replaces.
+fn replacing(old: &[&str], new: &[&str], usual: &str) -> String {
+    let mut ends = vec![usual; new.len()];
+    let pairs = match old.len() <= new.len() {
+        true => partners(old, new)
+            .zip(0..)
+            .map(|(new, old)| (old, new))
+            .collect(),
+        false => Vec::from_iter(partners(new, old).zip(0..)),
+    };
+    for (from, to) in pairs {
+        let own = ["\r\n", "\n"]
+            .into_iter()
+            .find(|end| old[from].ends_with(end));
+        ends[to] = own.unwrap_or(usual);
+    }
+    let lines = new.iter().zip(ends);
+    lines.map(|(line, end)| line.replace('\n', end)).collect()
+}
+
+/// For each of the `few` lines in turn, the place of the one most like it among the `many`.
+fn partners(few: &[&str], many: &[&str]) -> impl Iterator<Item = usize> {
+    /// Keeps the work linear when a long text is pasted in.
+    const REACH: usize = 64;
+    let mut next = 0;
+    few.iter().enumerate().map(move |(at, line)| {
+        let last = (many.len() - (few.len() - at)).min(next + REACH);
+        let best = (next..=last).min_by_key(|&other| Reverse(likeness(line, many[other])));
+        next = best.unwrap_or(next) + 1;
+        next - 1
+    })
+}
+
+/// How many bytes two lines share at their starts and at their ends.
+fn likeness(one: &str, other: &str) -> usize {
+    let [one, other] = [one, other].map(|line| line.trim_end().bytes());
+    let starts = one.clone().zip(other.clone()).take_while(|(a, b)| a == b);
+    let ends = one.rev().zip(other.rev()).take_while(|(a, b)| a == b);
+    starts.count() + ends.count()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn among_mixed_line_ends_an_edited_line_keeps_its_own() {
+        for (old, saved) in [
+            ("one\r\ntwo\nthree\n", "Xone\r\ntwo\nthree\n"),
+            ("one\r\ntwo\nthree\r\n", "one\r\n2\nthree\r\n"),
+            ("one\r\ntwo\nthree\n", "1\r\n2\n3\n"),
+            ("one\r\ntwo\nthree\n", "added\none!\r\nadded\ntwo\nthree\n"),
+            ("one\ntwo\r\nthree\n", "two!\r\nthree\n"),
+            (
+                "one\r\ntwo\r\nthree\nfour",
+                "one\r\ntwo\r\nthree\nfour\r\nfive",
+            ),
+        ] {
+            let text = normalise(saved, LastLine::Ended);
+            let bytes = encode_like(old.as_bytes(), &text, LastLine::Ended);
+            assert_eq!(String::from_utf8_lossy(&bytes), saved);
+        }
+    }
 }
