@@ -23,6 +23,8 @@ pub enum SaveError {
     ReadOnly(PathBuf),
     #[error("{} is not the place of a prompt or a partial in this library", .0.display())]
     Misplaced(PathBuf),
+    #[error("{} would move too, and a rule would open it; give it an `access` first", .0.display())]
+    Opens(PathBuf),
     #[error("{}", .0.message)]
     Refused(Box<Diagnostic>),
     #[error("{} can't be written: {}", .0.display(), .1)]
@@ -76,6 +78,18 @@ impl Library {
             return Err(SaveError::Misplaced(new_path));
         } else if from != to && to.symlink_metadata().is_ok() {
             return Err(SaveError::Exists(new_path));
+        }
+        for other in snapshot.entries().iter().filter(|other| other.path != path) {
+            if let (Ok(rest), Ok(folder), Some(prompt)) = (
+                self.root().join(&other.path).strip_prefix(&from),
+                to.strip_prefix(self.root()),
+                &other.prompt,
+            ) && snapshot
+                .level_lost(prompt, &other.path, &folder.join(rest))?
+                .is_some()
+            {
+                return Err(SaveError::Opens(other.path.clone()));
+            }
         }
         let renamed = self
             .write(&Draft { text, ..saved }, false)

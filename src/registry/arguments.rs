@@ -6,6 +6,7 @@ use std::sync::Arc;
 use indexmap::IndexSet;
 use serde_json::Value;
 
+use super::stand_ins::Sample;
 use super::{Refusal, RefusalKind, Snapshot};
 use crate::access::Caller;
 use crate::content::{Choices, Reader, TargetKind};
@@ -34,12 +35,11 @@ pub struct StandIn {
 }
 
 /// What becomes of a required value that was not given.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Missing {
+#[derive(Clone, Copy)]
+pub(super) enum Missing<'a> {
     Refuse,
-    Mark,
-    /// As `Mark`, but a typed argument gets a value of its type.
-    Sample,
+    /// What each gets, in order. Any beyond these gets a mark.
+    StandIn(&'a [Sample]),
 }
 
 pub(super) type Bound<'a> = Vec<(&'a Argument, Cow<'a, str>)>;
@@ -117,15 +117,18 @@ impl Snapshot {
                 None if !argument.required => {
                     bound.extend(argument.given_default().map(|text| (argument, text.into())))
                 }
-                None if missing == Missing::Refuse => refuse("is required"),
                 None => {
-                    let text = match (missing, argument.kind) {
-                        (Missing::Sample, ArgumentKind::Integer | ArgumentKind::Number) => {
-                            "1".to_owned()
-                        }
-                        (Missing::Sample, ArgumentKind::Boolean) => "true".to_owned(),
-                        _ => format!("‹{}›", argument.name),
+                    let Missing::StandIn(samples) = missing else {
+                        refuse("is required");
+                        continue;
                     };
+                    let sample = samples.get(stand_ins.len()).unwrap_or(&Sample::Mark);
+                    let choices = match sample {
+                        Sample::Mark => None,
+                        _ => self.allowed(reader, argument, effort)?,
+                    };
+                    let choice = choices.and_then(|it| it.iter().next().map(str::to_owned));
+                    let text = choice.unwrap_or_else(|| sample.text_for(argument));
                     stand_ins.push(StandIn {
                         name: argument.name.clone(),
                         text: text.clone(),

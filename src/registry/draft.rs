@@ -153,6 +153,7 @@ impl Snapshot {
                 &path
             },
         )?;
+        let prompt = self.no_more_open(prompt, format, &source.path, &path)?;
         let text = format::write(format, &path, &source.text, &Prompt { name, ..prompt })?;
         self.refuse_skipped(Draft {
             path,

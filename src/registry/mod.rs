@@ -7,8 +7,10 @@ mod draft;
 mod entry;
 mod files;
 mod index;
+mod moving;
 mod render;
 mod reply;
+mod stand_ins;
 mod surroundings;
 mod wire;
 
@@ -69,15 +71,17 @@ impl Snapshot {
 
     /// What [`Self::get`] gives, except that a missing required value has a stand-in.
     pub fn preview(&self, caller: &Caller, path: &Path, values: &Values, effort: Effort) -> Reply {
-        let attempt =
-            |missing| self.answer(caller, self.position_at(path), values, effort, missing);
-        match attempt(arguments::Missing::Mark) {
-            // A mark is text, which a template may not take where it expects a number.
-            marked if marked.trace.fault.is_some() && !marked.trace.stand_ins.is_empty() => {
-                attempt(arguments::Missing::Sample)
-            }
-            marked => marked,
-        }
+        let at = self.position_at(path);
+        let is_code = at.is_some_and(|at| self.entries[at].handler.is_some());
+        stand_ins::search(is_code, |samples| {
+            self.answer(
+                caller,
+                at,
+                values,
+                effort,
+                arguments::Missing::StandIn(samples),
+            )
+        })
     }
 
     pub fn complete(

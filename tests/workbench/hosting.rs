@@ -220,7 +220,11 @@ fn stdio_is_served_on_the_pipes_with_no_stray_byte_while_the_terminal_has_the_wo
         .sees("Saved");
     send(request(2, "prompts/get", json!({"name": "greet"})));
     answered(&mut terminal, "From the editor.");
-    terminal.keys("o").keys(SAVE);
+    terminal
+        .keys("o")
+        .keys(SAVE)
+        .sees("would withdraw")
+        .keys("y");
     answered(&mut terminal, "list_changed");
     terminal.keys("t").sees("probe").sees("get         greet");
 

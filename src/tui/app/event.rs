@@ -31,8 +31,12 @@ pub enum Event {
     Done(Outcome, Arc<Snapshot>),
     /// The user's own editor has closed, on this text if it was given one.
     Edited(Option<String>),
-    /// The HTTP server's URL, or `None` once it has stopped.
-    Serving(Option<String>),
+    /// The HTTP server has started, with the settings that it keeps until it stops.
+    Serving {
+        url: String,
+        require_auth: bool,
+    },
+    NotServing,
     Traffic(Traffic),
     Failed(String),
 }

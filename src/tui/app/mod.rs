@@ -97,6 +97,8 @@ pub struct App {
     /// Whether the preview on the screen is noticeably behind.
     pub slow: bool,
     pub url: Option<String>,
+    /// As the running HTTP server has it, whatever the settings have said since.
+    require_auth: Option<bool>,
     pub traffic: Traffic,
     /// Shown until the next key.
     pub notice: Option<Page>,
@@ -143,6 +145,7 @@ impl App {
             preview: None,
             slow: false,
             url: None,
+            require_auth: None,
             traffic: Traffic::default(),
             notice: None,
             regions: Cell::default(),
@@ -179,7 +182,8 @@ impl App {
                 self.lent = false;
                 text.iter().for_each(|text| self.take_edited(text));
             }
-            Event::Serving(url) => self.announce_server(url),
+            Event::Serving { url, require_auth } => self.announce_server(Some((url, require_auth))),
+            Event::NotServing => self.announce_server(None),
             Event::Traffic(traffic) => self.show_traffic(traffic),
             Event::Failed(message) => self.say(message, Ink::Error),
         }
@@ -373,16 +377,23 @@ impl App {
 
     /// How many prompts an anonymous caller gets, of all that there are.
     pub fn reach(&self) -> String {
+        let all = self.snapshot.entries().len();
+        if self
+            .require_auth
+            .unwrap_or(self.snapshot.settings().server.require_auth)
+        {
+            return format!("anonymous callers get 401, and see 0 of {all}");
+        }
         let public = self.snapshot.list(&Caller::public()).count();
-        format!("public sees {public} of {}", self.snapshot.entries().len())
+        format!("public sees {public} of {all}")
     }
 
-    fn announce_server(&mut self, url: Option<String>) {
-        match &url {
+    fn announce_server(&mut self, server: Option<(String, bool)>) {
+        (self.url, self.require_auth) = server.unzip();
+        match &self.url {
             Some(url) => self.say(format!("Serving {url} · {}", self.reach()), Ink::Good),
             None => self.say("The HTTP server is off", Ink::Text),
         }
-        self.url = url;
     }
 
     /// The newest request is the top row. A cursor below it stays with its request.

@@ -118,7 +118,7 @@ async fn serve_http(
     while toggles.recv().await.is_some() {
         if let Some(listening) = running.take() {
             listening.stop().await;
-            post.event(Event::Serving(None));
+            post.event(Event::NotServing);
             continue;
         }
         let settings = library.snapshot().settings().server.clone();
@@ -127,9 +127,10 @@ async fn serve_http(
             ..settings
         };
         match server.listen(&settings).await {
-            Ok(listening) => post.event(Event::Serving(Some(
-                running.insert(listening).url().to_owned(),
-            ))),
+            Ok(listening) => post.event(Event::Serving {
+                url: running.insert(listening).url().to_owned(),
+                require_auth: settings.require_auth,
+            }),
             Err(error) => post.event(Event::Failed(error.to_string())),
         }
     }

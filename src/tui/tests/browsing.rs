@@ -177,9 +177,7 @@ fn enter_on_a_request_opens_that_prompt_as_that_caller() {
         clients: vec![client],
         requests,
     }));
-    bench
-        .send(Event::Serving(Some("http://127.0.0.1:7411/mcp".into())))
-        .sees("public sees 2 of 5");
+    bench.send(serving(false)).sees("public sees 2 of 5");
     looks!(bench.resize(100, 16).keys("t"), "traffic");
     bench
         .resize(120, 30)
@@ -202,4 +200,25 @@ fn connect_shows_a_clients_configuration_for_the_persona_and_copies_it() {
             .to_string()
             .contains(r#""--as","public""#)
     );
+}
+
+fn serving(require_auth: bool) -> Event {
+    let url = "http://127.0.0.1:7411/mcp".into();
+    Event::Serving { url, require_auth }
+}
+
+#[test]
+fn a_server_that_requires_credentials_is_not_said_to_show_the_public_anything() {
+    let refused = "anonymous callers get 401, and see 0 of 5";
+    let mut bench = Bench::site();
+    bench
+        .send(serving(true))
+        .sees(refused)
+        .keys("t")
+        .lacks("public sees");
+    bench.send(Event::NotServing).sees("public sees 2 of 5");
+    bench
+        .outside("cuedeck.yaml", "server: {require_auth: true}\n")
+        .sees(refused);
+    bench.send(serving(false)).lacks(refused);
 }

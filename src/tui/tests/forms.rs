@@ -128,7 +128,7 @@ fn a_prompt_is_duplicated_renamed_disabled_and_deleted() {
     assert!(!bench.path("wave.yaml").exists());
     assert!(
         bench
-            .keys("o<ctrl+s>")
+            .keys("o<ctrl+s>y")
             .sees("it is disabled")
             .file("salute.yaml")
             .contains("enabled: false")
@@ -136,4 +136,113 @@ fn a_prompt_is_duplicated_renamed_disabled_and_deleted() {
     looks!(bench.keys("d"), "delete");
     assert!(bench.keys("<esc>").path("salute.yaml").exists());
     assert!(!bench.keys("dy").path("salute.yaml").exists());
+}
+
+const SECRETS: (&str, &str) = (
+    "cuedeck.yaml",
+    "rules: [{path: '**/*secret*', access: admin}, {path: '*secret*/**', access: admin}, {path: '**', access: public}]\n",
+);
+
+fn public_count(bench: &Bench) -> usize {
+    bench.library.snapshot().list(&Caller::public()).count()
+}
+
+#[test]
+fn a_rename_or_a_copy_keeps_closed_what_a_rule_closed() {
+    for file in [
+        ("secret_x.yaml", "body: Hush\n"),
+        ("secret_x.yaml", "enabled: false\nbody: Hush\n"),
+        ("secret_x.md", "Hush\n"),
+        ("secret_x.prompt.md", "Hush\n"),
+        ("secret_x.toml", "prompt = \"Hush\"\n"),
+        ("secret_x/SKILL.md", "---\ndescription: Quiet\n---\nHush\n"),
+    ] {
+        for keys in ["rplan<enter>", "Dplan<enter><ctrl+s>"] {
+            let mut bench = Bench::with(&[SECRETS, file]);
+            let snapshot = bench.keys(keys).library.snapshot();
+            let prompt = snapshot
+                .entry("plan")
+                .and_then(|entry| entry.prompt.as_ref());
+            let access = prompt.and_then(|prompt| prompt.access);
+            assert_eq!(
+                access,
+                Some(crate::access::Persona::Admin),
+                "{file:?}\n{}",
+                bench.screen()
+            );
+            assert_eq!(public_count(&bench), 0);
+        }
+    }
+}
+
+#[test]
+fn a_rename_that_opens_nothing_adds_nothing_to_the_file() {
+    let mut bench = Bench::with(&[SECRETS, ("open.yaml", "body: Hi\n")]);
+    assert_eq!(bench.keys("rplain<enter>").file("plain.yaml"), "body: Hi\n");
+    assert_eq!(
+        bench.keys("rsecret<enter>").file("secret.yaml"),
+        "body: Hi\n"
+    );
+}
+
+#[test]
+fn a_rename_or_a_copy_that_cannot_be_kept_closed_is_refused() {
+    let drupal = (
+        "mcp_server.mcp_prompt_config.secret_x.yml",
+        "id: secret_x\nlabel: secret_x\nmessages: [{role: user, content: [{type: text, text: Hush}]}]\n",
+    );
+    let unknown_rules = [
+        ("cuedeck.yaml", "rules: ["),
+        ("secret_x.yaml", "body: Hush\n"),
+    ];
+    for (files, reason) in [
+        ([SECRETS, drupal], "Drupal files hold no access"),
+        (unknown_rules, "its rules might open"),
+    ] {
+        for keys in ["rplan<enter>", "Dplan<enter>"] {
+            let mut bench = Bench::with(&files);
+            let before = bench.files();
+            assert_eq!(
+                bench.open("secret_x").keys(keys).sees(reason).files(),
+                before
+            );
+        }
+    }
+}
+
+#[test]
+fn renaming_a_skill_does_not_open_another_in_its_folder() {
+    let skill = "---\ndescription: Quiet\n---\nHush\n";
+    let mut bench = Bench::with(&[
+        SECRETS,
+        ("secret/SKILL.md", skill),
+        ("secret/zed/SKILL.md", skill),
+    ]);
+    bench.keys("rplan<enter>").sees("would move too");
+    assert_eq!(public_count(&bench), 0);
+}
+
+#[test]
+fn values_kept_under_an_examples_name_leave_its_caller_alone() {
+    let mut bench = Bench::site();
+    let file = bench
+        .keys("vLin<tab><tab>formal<enter><ctrl+s>")
+        .file("greet.yaml");
+    assert!(
+        file.contains("name: formal\n    as: public\n    args: {who: Lin}"),
+        "{file}"
+    );
+}
+
+#[test]
+fn a_long_field_without_the_focus_shows_its_head_and_that_there_is_more() {
+    let text = "description: \"first\\nsecond\\nthird\"\narguments: [{name: pick, choices: [one, 'b, c', last]}]\nbody: Hi\n";
+    let mut bench = Bench::with(&[("a.yaml", text)]);
+    bench.keys("m").sees("Description  first").sees("second…");
+    bench.keys("<tab><tab>!").sees("third!").lacks("second…");
+    bench
+        .keys("<tab>")
+        .sees("Description  first")
+        .sees("second…");
+    bench.keys("<ctrl+c>a<enter>").sees(" one").sees("b, c…");
 }

@@ -143,3 +143,41 @@ fn the_last_good_text_stays_in_sight_only_while_a_tag_is_being_typed() {
         .sees("hello to Ada. 3")
         .lacks("before the error");
 }
+
+#[test]
+fn a_value_that_must_be_a_number_or_a_date_gets_such_a_stand_in_and_the_rest_stay_marks() {
+    for (syntax, body, text, named) in [
+        ("jinja", "{{ args.n|int + 1 }}", "is 2", "who, n = 1, d:"),
+        ("twig", "{{ args.n + 1 }}", "is 2", "who, n = 1, d:"),
+        (
+            "jinja",
+            "{{ args.d|date('Y') }}",
+            "is 1970",
+            "who, n, d = 1:",
+        ),
+        (
+            "twig",
+            "{{ args.n + 1 }} {{ date(args.d ~ ' 10:00')|date('Y') }}",
+            "is 2 2000",
+            "n = 1, d = 2000-01-31:",
+        ),
+    ] {
+        let arguments =
+            "[{name: who, required: true}, {name: n, required: true}, {name: d, required: true}]";
+        let file = format!(
+            "syntax: {syntax}\narguments: {arguments}\nbody: |\n  {{{{ args.who }}}} is {body}\n"
+        );
+        Bench::with(&[("a.yaml", &file)])
+            .keys("4z")
+            .sees(&format!("‹who› {text}"))
+            .sees(named);
+    }
+}
+
+#[test]
+fn a_stand_in_that_cannot_be_a_mark_is_one_of_the_choices() {
+    let file = "arguments: [{name: n, required: true, choices: [40, 50]}]\nbody: Next {{ args.n|int + 1 }}\n";
+    Bench::with(&[("a.yaml", file)])
+        .sees("Next 41")
+        .sees("n = 40");
+}

@@ -207,3 +207,29 @@ fn typing_on_after_a_save_that_asks_goes_to_the_text_and_answers_nothing() {
     );
     assert_eq!(bench.file("greet.yaml"), "body: Theirs\n");
 }
+
+#[test]
+fn disabling_a_served_prompt_asks_first_and_narrowing_its_access_does_not() {
+    let mut bench = Bench::site();
+    bench
+        .keys("o<ctrl+s>")
+        .sees("would withdraw")
+        .sees("greet: it is disabled");
+    assert_eq!(bench.keys("<esc>").file("greet.yaml"), GREET);
+    assert!(
+        bench
+            .keys("<ctrl+s>y")
+            .file("greet.yaml")
+            .contains("enabled: false")
+    );
+    assert!(
+        bench
+            .keys("eMore<ctrl+s>")
+            .file("greet.yaml")
+            .contains("More")
+    );
+
+    let mut bench = Bench::site();
+    bench.keys("m<tab><tab><tab><tab><right><ctrl+s>");
+    assert!(bench.file("greet.yaml").contains("access: authenticated"));
+}

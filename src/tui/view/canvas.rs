@@ -246,14 +246,16 @@ impl Canvas<'_> {
     }
 
     /// Draws a page from its start. One that doesn't fit ends in `…`.
-    pub fn page(&mut self, mut area: Rect, page: &Page) {
+    pub fn page(&mut self, area: Rect, page: &Page) {
         let rows = self.text(area, &page.text, &Viewport::default(), &[&page.marks]);
-        if let Some(last) = rows
-            .last()
-            .filter(|last| last.end < page.text.trim_end().len())
-        {
+        self.mark_more(area, &page.text, &rows);
+    }
+
+    /// Ends the last of `rows` in `…`, if the text goes on.
+    fn mark_more(&mut self, mut area: Rect, text: &str, rows: &[Row]) {
+        if let Some(last) = rows.last().filter(|last| last.end < text.trim_end().len()) {
             let mut row = area.cut_bottom(1);
-            row.cut_left(width(page.text[last.start..last.end].trim_end()));
+            row.cut_left(width(text[last.start..last.end].trim_end()));
             self.write(row, &[("…", Ink::Muted)]);
         }
     }
@@ -308,8 +310,15 @@ impl Canvas<'_> {
     }
 
     /// Draws a line that is being typed, with a placeholder while it is empty.
+    /// Without the focus, it shows its start.
     pub fn input(&mut self, area: Rect, editor: &Editor, placeholder: &str, focused: bool) {
-        self.editor(area, editor, &[], focused);
+        editor
+            .viewport
+            .reveal(if focused { editor.cursor() } else { 0 });
+        let rows = self.editor(area, editor, &[], focused);
+        if !focused {
+            self.mark_more(area, editor.text(), &rows);
+        }
         if editor.text().is_empty() {
             self.write(area, &[(placeholder, Ink::Muted)]);
         }

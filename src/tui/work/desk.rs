@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::{Request, describe, diff, preview};
 use crate::access::{Caller, Gate};
 use crate::check::clients::Client;
 use crate::library::{self, Library, SaveError};
 use crate::prompt::{Prompt, PromptName};
-use crate::registry::{Draft, Fingerprint, Snapshot};
+use crate::registry::{Draft, Entry, Fingerprint, Snapshot};
 use crate::server::connect::{Target, Via, configure};
 use crate::state::StateDir;
 use crate::state::drafts::Drafts;
@@ -354,9 +355,10 @@ fn conflict(draft: &Draft, snapshot: &Snapshot, consent: Consent) -> Outcome {
     )
 }
 
-/// The served prompts that saving a draft would break, and how.
+/// The served prompts that saving a draft would leave served to nobody, and why.
 fn withdrawals(draft: &Draft, source: &Source, now: &Snapshot) -> Option<Page> {
     let mut page = Page::default();
+    let mut advice = "Clients can't get a prompt with an error until it is fixed.";
     if let Some(name) = partial_name(&draft.path) {
         for entry in preview::includers(now, &name) {
             let syntax = entry
@@ -370,14 +372,21 @@ fn withdrawals(draft: &Draft, source: &Source, now: &Snapshot) -> Option<Page> {
         }
     } else {
         let after = now.with_draft(draft);
-        let was_served = |path| {
-            now.entry_at(path)
-                .is_some_and(|entry| now.gate(entry).level().is_some())
+        let is_served = |entry: &Arc<Entry>| now.gate(entry).level().is_some();
+        // By name too, since a file takes the place of a prompt that is defined in code.
+        let was_served = |entry: &Entry| {
+            now.entry_at(&entry.path).is_some_and(is_served)
+                || now.entry(&entry.name).is_some_and(is_served)
         };
-        for (entry, _) in after
+        for (entry, gate) in after
             .gated()
-            .filter(|(entry, gate)| **gate == Gate::Broken && was_served(&entry.path))
+            .filter(|(entry, gate)| gate.level().is_none() && was_served(entry))
         {
+            if *gate == Gate::Disabled {
+                page.line(format!("{}: ", entry.name), Ink::Strong)
+                    .push(gate.to_string(), Ink::Warning);
+                advice = "Clients can't get a disabled prompt until it is enabled again.";
+            }
             for problem in after
                 .diagnostics_of(entry)
                 .filter(|problem| problem.is_error())
@@ -387,10 +396,7 @@ fn withdrawals(draft: &Draft, source: &Source, now: &Snapshot) -> Option<Page> {
         }
     }
     (!page.text.is_empty()).then(|| {
-        page.paragraph(
-            "Clients can't get a prompt with an error until it is fixed.",
-            Ink::Muted,
-        );
+        page.paragraph(advice, Ink::Muted);
         page
     })
 }

@@ -10,7 +10,7 @@ use crate::access::{Caller, Gate, Persona};
 use crate::check::{self, clients::Client};
 use crate::diagnostic::Diagnostic;
 use crate::prompt::{Argument, Syntax};
-use crate::registry::{Draft, Entry, Refusal, RefusalKind, Reply, Snapshot, Values};
+use crate::registry::{Draft, Entry, Refusal, RefusalKind, Reply, Snapshot, StandIn, Values};
 use crate::template::{self, Effort, UseKind};
 use crate::tui::source::{Source, partial_name};
 use crate::tui::theme::Ink;
@@ -304,10 +304,13 @@ fn column(
         notes.line(miss.to_string(), Ink::Warning);
     }
     if !trace.stand_ins.is_empty() {
-        let names: Vec<&str> = trace
+        let names: Vec<String> = trace
             .stand_ins
             .iter()
-            .map(|stand_in| stand_in.name.as_str())
+            .map(|StandIn { name, text }| match text.starts_with('‹') {
+                true => name.clone(),
+                false => format!("{name} = {text}"),
+            })
             .collect();
         notes.line(
             format!(

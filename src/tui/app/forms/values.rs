@@ -31,8 +31,7 @@ impl App {
         } else {
             document.lacks(Held::Examples)
         };
-        let help =
-            "Name these values to keep them in the file. An example of that name is replaced.";
+        let help = "Name these values to keep them in the file. An example of that name takes them, and keeps its caller.";
         fields.push(
             Field::line(KEEP, "")
                 .placeholder("a name, to keep these values")
@@ -80,20 +79,19 @@ pub fn read(form: &Form, caller: &Caller, State { prompt, values }: &mut State) 
     let Some(name) = given(form.value(KEEP).trim()) else {
         return;
     };
-    let index = prompt
+    match prompt
         .examples
-        .iter()
-        .position(|example| example.name == name)
-        .unwrap_or_else(|| {
-            prompt.examples.push(Example {
-                name,
-                ..Example::default()
-            });
-            prompt.examples.len() - 1
-        });
-    let example = &mut prompt.examples[index];
-    example.args.clone_from(values);
-    if example.caller() != *caller {
-        (example.persona, example.groups) = (Some(caller.persona()), caller.groups().to_vec());
+        .iter_mut()
+        .find(|example| example.name == name)
+    {
+        // Its `expect` was written for its own caller.
+        Some(example) => example.args.clone_from(values),
+        None => prompt.examples.push(Example {
+            name,
+            persona: (!caller.is_admin()).then(|| caller.persona()),
+            groups: caller.groups().to_vec(),
+            args: values.clone(),
+            ..Example::default()
+        }),
     }
 }
