@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{As, Context, Failure, output};
-use crate::state::StateDir;
+use crate::server::connect::key_command;
 use crate::state::keys::{self, Key, KeyFile};
 
 /// Add, list and revoke the keys that HTTP callers present
@@ -59,7 +59,7 @@ pub fn run(args: Args, context: &Context) -> Result<(), Failure> {
             output::result(&format!("{}\n", keys::add(&state, &name, caller)?))?;
             output::remark(remark);
         }
-        Action::List { json } => list(&state, json)?,
+        Action::List { json } => list(context, json)?,
         Action::Revoke { name } => {
             keys::revoke(&state, &name)?;
             output::remark(format_args!("Revoked key {name}."));
@@ -68,7 +68,8 @@ pub fn run(args: Args, context: &Context) -> Result<(), Failure> {
     Ok(())
 }
 
-fn list(state: &StateDir, as_json: bool) -> Result<(), Failure> {
+fn list(context: &Context, as_json: bool) -> Result<(), Failure> {
+    let state = &context.state_dir();
     let mut keys = Vec::new();
     for KeyFile { path, key } in keys::list(state)? {
         match key {
@@ -84,7 +85,10 @@ fn list(state: &StateDir, as_json: bool) -> Result<(), Failure> {
         return output::json(&json!({"keys": keys}));
     }
     if keys.is_empty() {
-        output::remark("There are no keys. `cuedeck key add NAME` makes one.");
+        output::remark(match key_command(context.dir(), state, None) {
+            Ok(command) => format!("There are no keys. `{command}` makes one."),
+            Err(_) => "There are no keys.".to_owned(),
+        });
     }
     let row = |key: Key| {
         vec![

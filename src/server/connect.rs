@@ -71,7 +71,7 @@ pub fn configure(client: &Client, target: &Target) -> Result<Setup, String> {
             client.name
         ));
     } else {
-        notes.extend(misfits(client, target));
+        notes.extend(misfits(client, target)?);
     }
     if config.stdio == Stdio::CmdAndArgs {
         (entry["name"], entry["enabled"]) = (NAME.into(), true.into());
@@ -84,33 +84,35 @@ pub fn configure(client: &Client, target: &Target) -> Result<Setup, String> {
 fn misfits(
     client: &Client,
     &Target {
-        snapshot, caller, ..
+        snapshot,
+        caller,
+        library,
+        follow_links,
+        ..
     }: &Target,
-) -> Option<String> {
+) -> Result<Option<String>, String> {
     let count = (snapshot.entries().iter())
         .filter(|entry| snapshot.decide(entry, caller).allowed)
         .filter(|entry| !client_findings_for(snapshot, entry, client).is_empty())
         .count();
     let Client { id, name, .. } = client;
-    (count > 0).then(|| {
-        format!(
-            "{name} may hide, cut or split {count} of them; `cuedeck check --client {id}` says how."
-        )
-    })
+    if count == 0 {
+        return Ok(None);
+    }
+    let mut flags = vec!["--dir".to_owned(), absolute(library)?];
+    flags.extend(follow_links.then(|| "--follow-links".to_owned()));
+    let flags = quoted(&flags)?;
+    Ok(Some(format!(
+        "{name} may hide, cut or split {count} of them; `cuedeck check --client {id} {flags}` says how."
+    )))
 }
 
 /// Clients start a server from an unknown folder with a bare environment, so nothing is left to either.
 fn stdio_entry(client: &Client, target: &Target) -> Result<Value, String> {
     let program =
         std::env::current_exe().map_err(|error| format!("can't find this program: {error}"))?;
-    let mut args = vec![
-        "serve".to_owned(),
-        "--dir".to_owned(),
-        absolute(target.library)?,
-    ];
-    if let Ok(state) = target.state.path() {
-        args.extend(["--state-dir".to_owned(), absolute(state)?]);
-    }
+    let mut args = vec!["serve".to_owned()];
+    args.extend(place_flags(target.library, target.state)?);
     args.extend(caller_flags(target.caller));
     args.extend(target.follow_links.then(|| "--follow-links".to_owned()));
     args.extend((client.sends == Sends::ToolsOnly).then(|| "--tools".to_owned()));
@@ -161,13 +163,32 @@ fn http_entry(
         KeyPassing::Header => format!("in place of {KEY_PLACEHOLDER}"),
         _ => format!("in {KEY_VARIABLE}, in the client's environment"),
     };
-    let flags = caller_flags(target.caller);
-    let flags =
-        shlex::try_join(flags.iter().map(String::as_str)).map_err(|error| error.to_string())?;
-    notes.push(format!(
-        "Make a key with `cuedeck key add NAME {flags}`, and put it {place}."
-    ));
+    let command = key_command(target.library, target.state, Some(target.caller))?;
+    notes.push(format!("Make a key with `{command}`, and put it {place}."));
     Ok(entry)
+}
+
+/// The shell command that makes a key for this library, from whatever folder it is run in.
+pub fn key_command(
+    library: &Path,
+    state: &StateDir,
+    caller: Option<&Caller>,
+) -> Result<String, String> {
+    let mut flags = caller.map(caller_flags).unwrap_or_default();
+    flags.extend(place_flags(library, state)?);
+    Ok(format!("cuedeck key add NAME {}", quoted(&flags)?))
+}
+
+fn quoted(words: &[String]) -> Result<String, String> {
+    shlex::try_join(words.iter().map(String::as_str)).map_err(|error| error.to_string())
+}
+
+fn place_flags(library: &Path, state: &StateDir) -> Result<Vec<String>, String> {
+    let mut flags = vec!["--dir".to_owned(), absolute(library)?];
+    if let Ok(state) = state.path() {
+        flags.extend(["--state-dir".to_owned(), absolute(state)?]);
+    }
+    Ok(flags)
 }
 
 fn caller_flags(caller: &Caller) -> Vec<String> {

@@ -108,7 +108,34 @@ fn prompts_that_a_client_would_mistreat_are_mentioned() {
     assert!(
         connect(&site, "zed", &[])
             .1
-            .contains("1 of them; `cuedeck check --client zed`")
+            .contains("1 of them; `cuedeck check --client zed --dir ")
     );
     assert!(!connect(&site, "vscode", &[]).1.contains("check --client"));
+}
+
+#[test]
+fn the_suggested_command_makes_a_key_for_this_library_from_any_folder() {
+    let site = Site::with(&[]);
+    let place = ["--dir", "my prompts", "--state-dir", "it's $tate"];
+    std::fs::rename(site.library(), site.path(place[1])).unwrap();
+    let (_, notes) = connect(&site, "vscode", &[&place[..], &["--http"]].concat());
+    let list = || {
+        let mut command = site.command(&[&["key", "list"], &place[..]].concat());
+        command.current_dir(site.path("")).output().unwrap()
+    };
+    let hint = String::from_utf8(list().stderr).unwrap();
+    for (said, name) in [(notes, "first"), (hint, "second")] {
+        let suggested = said
+            .split('`')
+            .find(|part| part.contains("key add"))
+            .unwrap();
+        let words = shlex::split(&suggested.replace(" NAME ", &format!(" {name} "))).unwrap();
+        let mut command = Command::new(env!("CARGO_BIN_EXE_cuedeck"));
+        command
+            .args(&words[1..])
+            .env_clear()
+            .current_dir(site.path(place[1]));
+        assert!(command.output().unwrap().status.success(), "{suggested}");
+        assert!(String::from_utf8(list().stdout).unwrap().contains(name));
+    }
 }
