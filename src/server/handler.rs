@@ -11,11 +11,9 @@ use rmcp::model::{
 };
 use rmcp::service::{RequestContext, SubscriptionContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
-use serde::de::DeserializeOwned;
-use serde_json::Value;
 
 use super::call::Call;
-use super::message::method;
+use super::message::{method, misfit, unknown_method};
 use super::prompts::{Failure, Get};
 use super::{Server, tools};
 use crate::state::activity::Outcome;
@@ -149,21 +147,16 @@ impl ServerHandler for Handler {
         context: Context,
     ) -> Result<CustomResult, ErrorData> {
         let CustomRequest { method, params, .. } = request;
-        let misfit = match &*method {
-            method::GET => misfit::<GetPromptRequestParams>(params),
-            method::LIST => misfit::<PaginatedRequestParams>(params),
-            method::COMPLETE => misfit::<CompleteRequestParams>(params),
+        Err(match &*method {
+            method::GET => misfit::<GetPromptRequestParams>(&method, params),
+            method::LIST => misfit::<PaginatedRequestParams>(&method, params),
+            method::COMPLETE => misfit::<CompleteRequestParams>(&method, params),
             method::INITIALIZE if revision_of(&context).has_initialize() => {
-                misfit::<InitializeRequestParams>(params)
+                misfit::<InitializeRequestParams>(&method, params)
             }
-            method::LISTEN => misfit::<SubscriptionsListenRequestParams>(params),
-            _ => {
-                let message = format!("unknown method {:?}", super::call::clip(&method));
-                return Err(ErrorData::new(ErrorCode::METHOD_NOT_FOUND, message, None));
-            }
-        };
-        let message = format!("invalid params for {method}: {misfit}");
-        Err(ErrorData::invalid_params(message, None))
+            method::LISTEN => misfit::<SubscriptionsListenRequestParams>(&method, params),
+            _ => unknown_method(&method),
+        })
     }
 }
 
@@ -213,13 +206,4 @@ async fn finish<T>(
             .map_or_else(|failure| failure.outcome, |_| Outcome::Ok),
     );
     result.map_err(|failure| failure.error)
-}
-
-fn misfit<Params: DeserializeOwned>(params: Option<Value>) -> String {
-    let params = params.unwrap_or_else(|| Value::Object(serde_json::Map::new()));
-    let error = serde_json::from_value::<Params>(params).err();
-    error.map_or_else(
-        || "they have the wrong shape".to_owned(),
-        |error| error.to_string(),
-    )
 }

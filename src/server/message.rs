@@ -4,12 +4,13 @@ use std::collections::HashMap;
 use std::time::Instant;
 
 use rmcp::ErrorData;
-use rmcp::model::RequestId;
+use rmcp::model::{ErrorCode, RequestId};
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use super::call::Subject;
+use super::call::{Subject, clip};
 use super::tools;
 
 pub mod method {
@@ -176,4 +177,36 @@ impl Message {
         }
         Some(())
     }
+}
+
+pub fn unknown_method(method: &str) -> ErrorData {
+    let message = format!("unknown method {:?}", clip(method));
+    ErrorData::new(ErrorCode::METHOD_NOT_FOUND, message, None)
+}
+
+/// Says why `params` are not those of `method`.
+pub fn misfit<Params: DeserializeOwned>(method: &str, params: Option<Value>) -> ErrorData {
+    let params = params.unwrap_or_else(|| json!({}));
+    let why = serde_json::from_value::<Params>(params).err().map_or_else(
+        || "they have the wrong shape".to_owned(),
+        |error| error.to_string(),
+    );
+    ErrorData::invalid_params(format!("invalid params for {method}: {why}"), None)
+}
+
+/// A list or an error from rmcp, if it needs mending. rmcp takes `cacheScope` off an older
+/// revision's list, and refuses a method that it knows and we lack with the bare name.
+pub fn amended(reply: &[u8]) -> Option<Vec<u8>> {
+    let mut reply: Value = serde_json::from_slice(reply).ok()?;
+    if let Some(list) = reply.get_mut("result") {
+        list.as_object_mut()?
+            .entry("cacheScope")
+            .or_insert("private".into());
+    } else {
+        let error = &reply["error"];
+        let is_bare =
+            |text: &&str| error["code"] == ErrorCode::METHOD_NOT_FOUND.0 && !text.contains(' ');
+        reply["error"] = json!(unknown_method(error["message"].as_str().filter(is_bare)?));
+    }
+    serde_json::to_vec(&reply).ok()
 }

@@ -102,6 +102,10 @@ impl<'a> Plain<'a> {
         is_plain.then_some(plain)
     }
 
+    pub fn id(&self) -> &RequestId {
+        &self.id
+    }
+
     pub fn method(&self) -> &'static str {
         self.name.map_or(method::LIST, |_| method::GET)
     }
@@ -172,9 +176,9 @@ impl<'a> Plain<'a> {
             out.push(b']');
         } else {
             if self.is_stateless {
-                out.extend_from_slice(br#""ttlMs":0,"cacheScope":"private","#);
+                out.extend_from_slice(br#""ttlMs":0,"#);
             }
-            out.extend_from_slice(br#""prompts":"#);
+            out.extend_from_slice(br#""cacheScope":"private","prompts":"#);
             write_list(&snapshot, sender.caller(), out);
         }
         out.extend_from_slice(b"}}");

@@ -194,6 +194,7 @@ fn each_fault_in_a_token_is_refused_with_its_reason() {
         (setup.token_with("exp", Value::Null), "claims"),
         (setup.token_with("aud", Value::Null), "claims"),
         (setup.token_with("iss", Value::Null), "claims"),
+        (setup.token_with("iss", json!([setup.issuer.url])), "claims"),
         (setup.token_with("groups", json!({"a": 1})), "groups claim"),
         (stranger.sign(&setup.claims()), "not signed"),
         (

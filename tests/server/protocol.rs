@@ -2,7 +2,9 @@
 
 use serde_json::{Value, json};
 
-use crate::client::{Client, ERAS, Http, INVALID_PARAMS, NEW, OLD, handshake, refusal};
+use crate::client::{
+    Client, ERAS, Http, INVALID_PARAMS, NEW, OLD, handshake, refusal, request, subscription,
+};
 use crate::site::{PUBLIC, Site};
 
 const WITH_HANDSHAKE: [&str; 4] = ["2024-11-05", "2025-03-26", "2025-06-18", OLD];
@@ -87,7 +89,9 @@ fn ill_typed_params_are_invalid_params_and_an_unknown_method_is_not() {
             println!("{method} {params}");
             refusal(&client.call(method, params), INVALID_PARAMS);
         }
-        refusal(&client.call("prompts/delete", json!({})), -32601);
+        for method in ["prompts/delete", "resources/list", "resources/templates/list"] {
+            assert_eq!(refusal(&client.call(method, json!({})), -32601), format!("unknown method {method:?}"));
+        }
         let code = if client.revision() == NEW { -32601 } else { INVALID_PARAMS };
         refusal(&client.call("initialize", json!({})), code);
     });
@@ -165,10 +169,16 @@ fn lists_are_marked_private_and_not_to_be_stored() {
             "no-store"
         );
     }
-    assert_eq!(
-        Http::new(&url, NEW).list().json()["result"]["cacheScope"],
-        "private"
-    );
+    site.each_client(PUBLIC, &["--tools"], |client| {
+        for method in ["prompts/list", "tools/list"] {
+            for params in [json!({}), json!({"x-unused": 0})] {
+                assert_eq!(
+                    client.call(method, params)["result"]["cacheScope"],
+                    "private"
+                );
+            }
+        }
+    });
 }
 
 #[test]
@@ -191,5 +201,98 @@ fn http_names_what_is_wrong_with_a_request_that_is_not_mcp() {
             .post(r#"{"jsonrpc":"2.0","method":"notifications/initialized"}"#)
             .status,
         202
+    );
+}
+
+#[test]
+fn a_post_is_served_whenever_its_accept_header_allows_the_answer() {
+    let site = Site::with(&[]);
+    let (_server, url) = site.serve_http(&[]);
+    for (accept, json, stream) in [
+        ("", true, true),
+        ("*/*", true, true),
+        ("application/*", true, false),
+        ("application/json", true, false),
+        ("text/html, Application/JSON; q=0.5", true, false),
+        ("*/*;q=0, application/json", true, false),
+        ("application/json;q=0.0, */*", false, true),
+        ("text/event-stream", false, true),
+        ("text/html", false, false),
+    ] {
+        for revision in ERAS {
+            let client = Http::new(&url, revision).with("accept", accept);
+            for params in [json!({}), json!({"x-unused": 0})] {
+                let reply = client.post(&request(revision, "prompts/list", params).to_string());
+                assert_eq!(reply.status, if json { 200 } else { 406 }, "{accept}");
+                assert_eq!(reply.json()["id"], 7);
+            }
+        }
+        let refused = Http::new(&url, NEW).with("accept", accept).listen().err();
+        assert_eq!(
+            refused.map(|reply| reply.status),
+            (!stream).then_some(406),
+            "{accept}"
+        );
+    }
+}
+
+#[test]
+fn a_first_handshake_with_bad_params_is_told_so_and_can_be_tried_again() {
+    use std::io::Write;
+    use std::process::Stdio;
+    let site = Site::with(&[]);
+    let mut command = site.command(&["serve"]);
+    let mut server = (command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null()))
+    .spawn()
+    .unwrap();
+    let (empty, absent) = (
+        request(OLD, "initialize", json!({})),
+        json!({"jsonrpc": "2.0", "id": 1, "method": "initialize"}),
+    );
+    writeln!(
+        server.stdin.take().unwrap(),
+        "{empty}\n{absent}\n{}",
+        handshake(OLD)
+    )
+    .unwrap();
+    let output = server.wait_with_output().unwrap().stdout;
+    let replies = serde_json::Deserializer::from_slice(&output).into_iter::<Value>();
+    let (refused, agreed): (Vec<_>, Vec<_>) = replies
+        .map(Result::unwrap)
+        .partition(|reply| reply.get("error").is_some());
+    assert_eq!(
+        (refused.len(), &agreed[0]["result"]["protocolVersion"]),
+        (2, &json!(OLD))
+    );
+    for reply in refused {
+        assert_eq!(
+            refusal(&reply, INVALID_PARAMS),
+            "invalid params for initialize: missing field `protocolVersion`"
+        );
+    }
+}
+
+#[test]
+fn on_stdio_an_id_that_is_still_in_flight_is_refused_and_its_request_goes_on() {
+    let site = Site::with(&[]);
+    let mut client = site.serve_stdio(NEW, PUBLIC);
+    let mut list = request(NEW, "prompts/list", json!({}));
+    list["id"] = subscription()["id"].clone();
+    for second in [subscription(), list] {
+        let reply = client.exchange(&second.to_string());
+        assert!(refusal(&reply, -32600).contains("not been answered"));
+        assert_eq!(reply["id"], second["id"]);
+    }
+    std::fs::write(
+        site.library().join("new.yaml"),
+        "access: public\nbody: Hi\n",
+    )
+    .unwrap();
+    assert_eq!(
+        client.output.next().unwrap()["method"],
+        crate::client::CHANGED
     );
 }

@@ -107,6 +107,7 @@ fn over_http() {
             &[
                 "",
                 "*/*",
+                "text/html",
                 "application/json",
                 "text/event-stream,application/json",
             ],

@@ -3,19 +3,20 @@
 use std::sync::Arc;
 
 use bytes::Bytes;
-use http::header::CONTENT_TYPE;
-use http::{HeaderMap, Request, StatusCode};
+use http::header::{ACCEPT, CONTENT_TYPE};
+use http::{HeaderMap, HeaderValue, Request, StatusCode};
 use http_body_util::{BodyExt, Full};
 use hyper::body::Incoming;
 use rmcp::model::ProtocolVersion;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
+use super::accept;
 use super::endpoint::{Endpoint, Visit};
 use super::label::{self, SESSION};
 use super::reply::{self, EVENT_STREAM, JSON, Refused, Response};
 use crate::server::call::Call;
-use crate::server::message::{Message, method};
+use crate::server::message::{Message, amended, method};
 use crate::server::shortcut::{Plain, STATELESS};
 use crate::state::activity::Outcome;
 
@@ -53,6 +54,9 @@ impl Endpoint {
         // Written out again, so that rmcp sees the very message that was checked.
         let body = Full::new(Bytes::from(message.json.to_string()));
         let mut request = Request::from_parts(visit.head.clone(), body);
+        // rmcp wants both named, whichever it will send.
+        let both = HeaderValue::from_static("application/json, text/event-stream");
+        request.headers_mut().insert(ACCEPT, both);
         if message.id.is_none() {
             self.server.0.log.notification(&message.method);
             return Ok(self.rmcp.handle(request).await.map(BodyExt::boxed_unsync));
@@ -75,6 +79,11 @@ impl Endpoint {
                 .await
                 .map(|body| body.to_bytes());
             succeeded = !call.has_ended() && is_result(&reply);
+            let is_rmcps_error = !call.has_ended() && !succeeded;
+            let reply = match is_rmcps_error || message.method.ends_with("/list") {
+                true => amended(&reply).map_or(reply, Bytes::from),
+                false => reply,
+            };
             let reply = self
                 .bodies
                 .hold(reply)
@@ -92,8 +101,17 @@ impl Endpoint {
         Ok(response)
     }
 
-    /// Applies the bounds that depend on the method.
+    /// Applies the checks and bounds that depend on the method.
     fn admit(&self, visit: &Visit, message: &Message) -> Result<Arc<Call>, Refused> {
+        let answer = if message.method == method::LISTEN {
+            EVENT_STREAM
+        } else {
+            JSON
+        };
+        if !accept::allows(&visit.head.headers, answer) {
+            let why = format!("the answer is {answer}, which the Accept header does not allow");
+            return Err(Refused::new(StatusCode::NOT_ACCEPTABLE, why));
+        }
         let sender = visit.sender(message.client_name());
         if message.method == method::COMPLETE {
             self.completions.take(sender.source()).map_err(|wait| {
@@ -120,7 +138,7 @@ fn is_result(reply: &[u8]) -> bool {
     serde_json::from_slice::<Success>(reply).is_ok()
 }
 
-/// The request's revision, if its headers are the usual ones, which rmcp is sure to accept.
+/// The request's revision, if its headers are the usual ones, which the long way is sure to accept.
 fn plain_revision(headers: &HeaderMap, plain: &Plain) -> Option<ProtocolVersion> {
     let [
         mut accept,
@@ -148,11 +166,14 @@ fn plain_revision(headers: &HeaderMap, plain: &Plain) -> Option<ProtocolVersion>
             return None;
         }
     }
-    let (first, second) = accept?.split_once(',')?;
-    let is_usual = matches!(
-        (first, second.trim_ascii_start()),
-        (JSON, EVENT_STREAM) | (EVENT_STREAM, JSON)
-    ) && matches!(content_type?, JSON | "application/json; charset=utf-8");
+    let takes_json = match accept.and_then(|accept| accept.split_once(',')) {
+        Some((first, second)) => matches!(
+            (first, second.trim_ascii_start()),
+            (JSON, EVENT_STREAM) | (EVENT_STREAM, JSON)
+        ),
+        None => matches!(accept, None | Some("*/*" | JSON)),
+    };
+    let is_usual = takes_json && matches!(content_type?, JSON | "application/json; charset=utf-8");
     match is_usual.then_some(revision)? {
         revision if plain.is_stateless => {
             let agrees = revision? == STATELESS.as_str()

@@ -1,5 +1,6 @@
 //! MCP over streamable HTTP: the listener, its connections, and a clean stop.
 
+mod accept;
 mod body;
 mod credentials;
 mod endpoint;

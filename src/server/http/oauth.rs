@@ -30,6 +30,7 @@ const REMEMBERED_TOKENS: usize = 4096;
 const CLOCK_SKEW_SECONDS: u64 = 30;
 
 const EXPIRED: Denial = "the token has expired";
+const ILL_FORMED: Denial = "the token needs well-formed exp, iss and aud claims";
 const NOT_SIGNED: Denial = "the token is not signed by the issuer";
 
 pub struct Tokens {
@@ -163,6 +164,10 @@ impl Tokens {
             .unwrap_or(Err(NOT_SIGNED))?
             .claims;
 
+        // The library would also take a list that holds the issuer.
+        if !claims["iss"].is_string() {
+            return Err(ILL_FORMED);
+        }
         let seconds = claims["exp"].as_f64().ok_or(EXPIRED)?;
         let subject = claims["sub"].as_str().or(claims["client_id"].as_str());
         let identity = Arc::new(Identity {
@@ -189,7 +194,7 @@ fn explain(error: &ErrorKind) -> Denial {
         ErrorKind::InvalidAudience => "the token's audience is not this server",
         ErrorKind::MissingRequiredClaim(_)
         | ErrorKind::InvalidClaimFormat(_)
-        | ErrorKind::Json(_) => "the token needs well-formed exp, iss and aud claims",
+        | ErrorKind::Json(_) => ILL_FORMED,
         _ => NOT_SIGNED,
     }
 }

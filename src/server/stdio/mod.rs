@@ -23,6 +23,7 @@ use self::outbox::Outbox;
 use super::call::Call;
 use super::changes::{Changes, NOTICE};
 use super::handler::Handler;
+use super::message::amended;
 use super::{Server, lock, os};
 use crate::access::Caller;
 use crate::state::activity::Outcome;
@@ -143,6 +144,9 @@ impl Session {
         }
         let handshake = handshake.map(|result| (result.protocol_version.clone(), self.changes()));
         if let Ok(mut line) = serde_json::to_vec(&message) {
+            if is_list_or_error(&message) {
+                line = amended(&line).unwrap_or(line);
+            }
             line.push(b'\n');
             self.outbox.send(line).await;
         }
@@ -160,5 +164,15 @@ impl Session {
     fn changes(&self) -> Changes {
         let until = self.input_ended.clone().cancelled_owned();
         Changes::new(&self.server, self.caller.clone(), until)
+    }
+}
+
+fn is_list_or_error(message: &ServerJsonRpcMessage) -> bool {
+    match message {
+        JsonRpcMessage::Response(response) => matches!(
+            response.result,
+            ServerResult::ListPromptsResult(_) | ServerResult::ListToolsResult(_)
+        ),
+        other => matches!(other, JsonRpcMessage::Error(_)),
     }
 }

@@ -7,13 +7,16 @@ use std::time::Instant;
 use std::{mem, thread};
 
 use rmcp::ErrorData;
-use rmcp::model::{ClientRequest, GetExtensions, JsonRpcMessage, JsonRpcRequest, RequestId};
+use rmcp::model::{
+    ClientRequest, GetExtensions, InitializeRequestParams, JsonRpcMessage, JsonRpcRequest,
+    RequestId,
+};
 use serde::Deserialize;
 use tokio::runtime::Handle;
 
 use super::{Inbox, Session};
 use crate::server::call::{Call, Sender, UNNAMED, clip};
-use crate::server::message::{Message, Rejection, method};
+use crate::server::message::{Message, Rejection, method, misfit};
 use crate::server::shortcut::{Plain, STATELESS};
 use crate::server::size::{self, REQUEST_BYTES};
 use crate::server::{LogLevel, STACK_BYTES, lock};
@@ -116,7 +119,7 @@ impl Reader {
     }
 
     fn answer_directly(&mut self, line: &[u8], started: Instant) -> Option<()> {
-        let plain = Plain::read(line)?;
+        let plain = Plain::read(line).filter(|plain| !self.is_in_flight(plain.id()))?;
         let revision = match plain.is_stateless {
             true => self.begun.then_some(STATELESS)?,
             false => self.session.revision.get()?.clone(),
@@ -142,10 +145,24 @@ impl Reader {
         let typed = match &message.id {
             Some(id) => {
                 self.meet(message.client_name());
+                if self.is_in_flight(id) {
+                    let why = "this id is that of a request which has not been answered yet";
+                    return Err(message.reject(ErrorData::invalid_request(why, None)).into());
+                }
                 let mut request = JsonRpcRequest::<ClientRequest>::deserialize(&message.json)
                     .map_err(|error| {
                         message.reject(ErrorData::invalid_params(error.to_string(), None))
                     })?;
+                // rmcp would take it for a request of the stateless revision, and ask for `_meta`.
+                if let ClientRequest::CustomRequest(custom) = &request.request
+                    && message.method == method::INITIALIZE
+                    && message.params()["_meta"]["io.modelcontextprotocol/protocolVersion"]
+                        .is_null()
+                {
+                    let error =
+                        misfit::<InitializeRequestParams>(&message.method, custom.params.clone());
+                    return Err(message.reject(error).into());
+                }
                 self.begun |= !matches!(
                     request.request,
                     ClientRequest::PingRequest(_) | ClientRequest::DiscoverRequest(_)
@@ -174,6 +191,11 @@ impl Reader {
         // It fails only when the server is stopping.
         let _ = self.inbox.blocking_send(typed);
         Ok(())
+    }
+
+    /// Each pending request holds the inbox, so with none there is no lock to take.
+    fn is_in_flight(&self, id: &RequestId) -> bool {
+        self.inbox.strong_count() > 1 && lock(&self.session.pending).contains_key(id)
     }
 
     /// Shows the client as connected, under the last name that it gave.
