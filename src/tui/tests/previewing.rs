@@ -149,6 +149,7 @@ fn a_value_that_must_be_a_number_or_a_date_gets_such_a_stand_in_and_the_rest_sta
     for (syntax, body, text, named) in [
         ("jinja", "{{ args.n|int + 1 }}", "is 2", "who, n = 1, d:"),
         ("twig", "{{ args.n + 1 }}", "is 2", "who, n = 1, d:"),
+        ("jinja", "{{ args.n|date }}", "is January", "who, n = 1, d:"),
         (
             "jinja",
             "{{ args.d|date('Y') }}",
