@@ -101,6 +101,12 @@ pub fn render_error(message: impl Into<String>) -> Fault {
     TemplateError::new(ErrorKind::Render, message)
 }
 
+/// For a call whose arguments were only known by then.
+pub fn while_rendering(mut fault: Fault) -> Fault {
+    fault.kind = ErrorKind::Render;
+    fault
+}
+
 /// The start of a text that may be a whole argument long, for a message.
 pub fn excerpt(text: &str) -> String {
     match text.char_indices().nth(60) {

@@ -64,7 +64,9 @@ impl Lexeme<'_> {
     }
 }
 
-const SYMBOLS: &[&str] = &["<=>", "=>", "==", "!=", "<=", ">=", "**", "//", "..", "??"];
+const SYMBOLS: &[&str] = &[
+    "<=>", "=>", "==", "!=", "<=", ">=", "**", "//", "...", "..", "??",
+];
 
 pub fn is_space(c: char) -> bool {
     c.is_ascii_whitespace() || c == '\x0b'
@@ -194,6 +196,10 @@ impl<'a> Scanner<'a> {
                 '{' => {
                     braces.push(false);
                     self.take(Kind::Symbol, 1);
+                }
+                // A comment to the end of the line, which no reader of lexemes needs to see.
+                '#' if self.dialect == Dialect::Twig => {
+                    self.at += rest.find(['\n', '\r']).unwrap_or(rest.len())
                 }
                 '0'..='9' => self.take(Kind::Number, self.number_length()),
                 _ if is_name_part(first) => self.take(Kind::Name, self.name_length()),

@@ -153,7 +153,7 @@ BRANCHES = {
     " ¦ {% for x in 1..2 %}{% for x in <texts> %}{{ loop.parent.loop.index ~ loop.parent.x }}"
     "{% endfor %}{% endfor %}"
     " ¦ {% set <name> = <value> %} ¦ {% set s, n = <text>, <number> %} ¦ {% set n, s = s, n %}"
-    " ¦ {% set s = s ~ <scalar> ~ s %}{{ s }} ¦ {% set n = n + 1 %} ¦ {% do <value> %}"
+    " ¦ {% set s = s ~ <scalar> ~ s[:9] %}{{ s }} ¦ {% set n = n + 1 %} ¦ {% do <value> %}"
     " ¦ {% for x in <list> %}{% set s = s ~ x %}{% set l = l|merge([x]) %}{% endfor %}"
     "{{ [s, l]|json_encode }}"
     " ¦ {% set x = <map> %}{% set k = x %}{% set x = x|merge(<map>) %}{{ [k, x]|json_encode }}"

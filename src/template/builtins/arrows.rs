@@ -21,6 +21,11 @@ pub fn filter(host: &mut dyn Host, args: Args) -> Outcome<Value> {
     array::from_entries(kept, host)
 }
 
+pub fn find(host: &mut dyn Host, args: Args) -> Outcome<Value> {
+    array::len(args.at(0))?;
+    first_that_is(host, args.at(0), true).map(php::or_null)
+}
+
 /// What is no list has no items.
 pub fn map(host: &mut dyn Host, args: Args) -> Outcome<Value> {
     let mut mapped = Vec::new();
@@ -39,21 +44,21 @@ pub fn reduce(host: &mut dyn Host, args: Args) -> Outcome<Value> {
     })
 }
 
-fn any_is(host: &mut dyn Host, items: &Value, wanted: bool) -> Outcome<bool> {
+fn first_that_is(host: &mut dyn Host, items: &Value, wanted: bool) -> Outcome<Option<Value>> {
     for (key, item) in array::iter(items) {
         if php::is_true(&host.arrow(&[&item, &key])?) == wanted {
-            return Ok(true);
+            return Ok(Some(item));
         }
     }
-    Ok(false)
+    Ok(None)
 }
 
 pub fn some(host: &mut dyn Host, args: Args) -> Outcome<Value> {
-    any_is(host, args.at(0), true).map(Value::from)
+    first_that_is(host, args.at(0), true).map(|passes| passes.is_some().into())
 }
 
 pub fn every(host: &mut dyn Host, args: Args) -> Outcome<Value> {
-    any_is(host, args.at(0), false).map(|fails| (!fails).into())
+    first_that_is(host, args.at(0), false).map(|fails| fails.is_none().into())
 }
 
 pub fn sort(host: &mut dyn Host, args: Args) -> Outcome<Value> {

@@ -65,6 +65,7 @@ pub const FILTERS: &[Builtin] = &[
     twig("escape", &["strategy?"], html::escape, "Escape for html, html_attr, js, css or url"),
     twig("filter", &["arrow"], arrows::filter, "Keep the items that pass, as in x => x.public"),
     both("filterCollection", &["rules"], collections::filter, "Keep the objects that pass each {property, operator, value}"),
+    twig("find", &["arrow"], arrows::find, "The first item that passes, as in x => x.pinned"),
     twig("first", &[], lists::first, "The first item or character"),
     twig("format", &["values..."], sprintf::format, "Fill in %s, %d and the like"),
     twig("join", &["glue?", "and?"], lists::join, "Join a list's items into text"),
@@ -115,8 +116,10 @@ pub const TESTS: &[Builtin] = &[
     glances(twig("empty", &[], values::is_empty, "Is null, false, or an empty text or list")),
     twig("even", &[], numbers::is_even, "Is an even number"),
     glances(twig("iterable", &[], values::is_iterable, "Is a list or a map")),
+    glances(twig("mapping", &[], values::is_mapping, "Is a map")),
     glances(twig("none", &[], values::is_null, "Is null or missing")),
     glances(twig("null", &[], values::is_null, "Is null or missing")),
     twig("odd", &[], numbers::is_odd, "Is an odd number"),
     glances(twig("same as", &["value"], values::is_same, "Has the same type and value")),
+    glances(twig("sequence", &[], values::is_sequence, "Is a list")),
 ];

@@ -34,6 +34,25 @@ pub fn is_iterable(_: &mut dyn Host, args: Args) -> Outcome<Value> {
     php::check_data(args.at(0)).map(|()| array::is_array(args.at(0)).into())
 }
 
+fn is_list(host: &mut dyn Host, value: &Value) -> Outcome<bool> {
+    php::check_data(value)?;
+    if value.kind() == ValueKind::Map {
+        host.spend(array::len(value)? / 4)?;
+    }
+    Ok(array::is_array(value) && array::is_list(value))
+}
+
+pub fn is_sequence(host: &mut dyn Host, args: Args) -> Outcome<Value> {
+    is_list(host, args.at(0)).map(Value::from)
+}
+
+/// Twig counts any object, and so a date or captured text too.
+pub fn is_mapping(host: &mut dyn Host, args: Args) -> Outcome<Value> {
+    let value = args.at(0);
+    let is_object = value.as_object().is_some() || php::is_markup(value);
+    Ok((is_object && !is_list(host, value)?).into())
+}
+
 pub fn is_same(host: &mut dyn Host, args: Args) -> Outcome<Value> {
     php::is_same(args.at(0), args.at(1), host).map(Value::from)
 }

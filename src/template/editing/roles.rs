@@ -21,6 +21,7 @@ pub enum Role {
 const INFIX: &[&str] = &[
     "and",
     "or",
+    "xor",
     "in",
     "is",
     "if",

@@ -11,7 +11,7 @@ use super::natives::{self, Native, Work};
 use super::numbers::Use;
 use super::{guards, printed, twigisms};
 use crate::template::builtins::{self, Builtin};
-use crate::template::error::{self, Outcome, unknown_name};
+use crate::template::error::{Outcome, unknown_name, while_rendering};
 use crate::template::limits::{Effort, Meter, check_text, limit, text_too_large, weigh};
 use crate::template::php::{self, array};
 
@@ -229,10 +229,7 @@ fn run_shared(
     for (name, value) in (named.iter()).flat_map(|all| all.args().map(|it| (it, all.peek(it)))) {
         given.push((Some(name), value.unwrap_or_default()));
     }
-    let placed = builtin.arrange(given).map_err(|mut fault| {
-        fault.kind = error::ErrorKind::Render;
-        fault
-    })?;
+    let placed = builtin.arrange(given).map_err(while_rendering)?;
     args.extend(placed.into_iter().map(Option::unwrap_or_default));
     for value in &args {
         guards::settled(value)?;

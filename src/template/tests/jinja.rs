@@ -161,6 +161,8 @@ fn twig_is_refused_with_its_fix() {
         ("{% if a %}{% elseif b %}{% endif %}", "elif", "elseif"),
         ("{{ a|filter(x => x) }}", "select", "=>"),
         ("{{ a starts with 'b' }}", "startingwith", "starts with"),
+        ("{{ a xor b }}", "!=", "xor"),
+        ("{{ [...a] }}", "`+`", "..."),
         ("{{ a is empty }}", "not value", "empty"),
         ("{{ max(1, 2) }}", "|max", "max"),
         ("{% if TRUE %}{% endif %}", "lower case", "TRUE"),

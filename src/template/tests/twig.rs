@@ -161,6 +161,51 @@ fn dates_are_in_the_sites_zone() {
 }
 
 #[test]
+fn newer_syntax_has_its_documented_meaning() {
+    for (expression, expected) in [
+        ("'tides'|slice(length: 2, start: 1)", "id"),
+        ("max(true ? args.n : 1, 2)", "5"),
+        ("[0, ...[1, 2], ...3..4, 5]|json_encode", "[0,1,2,3,4,5]"),
+        (
+            "{a: 1, ...{a: 2, b: 3}, b: 4}|json_encode",
+            r#"{"a":2,"b":4}"#,
+        ),
+        ("{7: 'a', ...{3: 'b'}}|json_encode", r#"{"7":"a","8":"b"}"#),
+        (
+            "[...{a: 1}, 2, ...args.no ?? []]|json_encode",
+            r#"{"a":1,"0":2}"#,
+        ),
+        ("'%s-%s'|format(...['a', 'b']) ~ max(1, ...[9, 2])", "a-b9"),
+        (
+            "'tides'|slice(...[1, 2]) ~ cms.object(...['notes', 'n9']).id",
+            "idn9",
+        ),
+        (
+            "[1 xor 1, 1 xor 0, 1 xor 1 and 0, 1 or 1 xor 1]|json_encode",
+            "[false,true,true,true]",
+        ),
+        ("{a: 1, b: 2, c: 3}|find((v, k) => k != 'a')", "2"),
+        ("[1]|find(v => v > 1) is null", "1"),
+        (
+            "[[], [1], {a: 1}, {1: 1}, 'a']|map(v => v is sequence)|json_encode",
+            "[true,true,false,false,false]",
+        ),
+        (
+            "[[], {a: 1}, date(), 'a']|map(v => v is mapping)|json_encode",
+            "[false,true,true,false]",
+        ),
+        ("'#' # it's }} ignored\n ~ \"#{1}\" # too\n", "#1"),
+        ("(-2) ** 2 ~ ' ' ~ -2 ** 2", "4 -4"),
+    ] {
+        twig().gives(&format!("{{{{ {expression} }}}}"), expected);
+    }
+    twig().gives(
+        "{% macro m(a, b) %}{{ b ~ a }}{% endmacro %}{{ _self.m(...[1, 2]) }}",
+        "21",
+    );
+}
+
+#[test]
 fn random_picks_from_what_it_is_given() {
     twig().gives(
         "{{ random(['a']) }}{{ random('éé') }}{{ random(4, 4) }}{{ random(3) in 0..3 }}",
@@ -184,7 +229,12 @@ fn what_is_unsupported_or_wrong_is_an_error_at_its_place() {
         ("a\r\n{% if a %}", "no `endif`", "if"),
         ("{{ 'a }}", "never closed", "'"),
         ("{% extends 'a' %}", "not supported", "extends"),
-        ("{{ [...a] }}", "merge", ".."),
+        ("{{ [...args.n] }}", "a list or a map", "..."),
+        ("{{ ...a }}", "before an item", "..."),
+        ("{{ 'a'|slice(...[]) }}", "needs `start`", "slice"),
+        ("{{ 'a'|slice(...{start: 1}) }}", "named arguments", "slice"),
+        ("{{ a|map(...b) }}", "not supported", "map"),
+        ("{{ 1 # one }}", "never closed", "{{"),
         ("{{ _context|keys }}", "not supported", "_context"),
         ("{{ a|map('strtoupper') }}", "arrow function", "map"),
         ("{{ a|trim(sid='left') }}", "no argument `sid`", "trim"),
@@ -195,7 +245,6 @@ fn what_is_unsupported_or_wrong_is_an_error_at_its_place() {
             "across zones",
             "diff",
         ),
-        ("{{ (-2) ** 2 }}", "disagree", "-2"),
         ("{{ 'a' * args.n }}", "a number", "'a' * args.n"),
         ("{{ date() }}", "format it", "date()"),
         (

@@ -75,7 +75,7 @@ impl<'s> Parser<'s> {
         };
         self.parents += usize::from(name.text == "parent");
         let arguments = match self.eat("(") {
-            true => Some(self.items(")", Self::expression)?.into()),
+            true => Some(self.items(")", Self::item)?.into()),
             false => None,
         };
         let holder = match &subject.kind {
@@ -180,7 +180,7 @@ impl<'s> Parser<'s> {
     /// The opening bracket has been taken.
     pub fn function(&mut self, name: Lexeme<'s>) -> Outcome<Expr> {
         if let Some(imported) = self.imported(|imports| imports.macros.get(name.text)) {
-            let arguments = self.items(")", Self::expression)?.into();
+            let arguments = self.items(")", Self::item)?.into();
             return self.finish(name.start, Kind::Macro(Box::new(imported), arguments));
         }
         let builtin = find("function", name, FUNCTIONS, natives::FUNCTIONS)?;
@@ -233,7 +233,11 @@ impl<'s> Parser<'s> {
     fn arguments(&mut self) -> Outcome<Given<'s>> {
         self.items(")", |parser| {
             let name = parser.peek(0);
-            let is_named = name.kind == scan::Kind::Name && parser.peek(1).is("=");
+            if name.is("...") {
+                return Ok((None, Argument::Value(parser.item()?)));
+            }
+            let mark = parser.peek(1);
+            let is_named = name.kind == scan::Kind::Name && (mark.is("=") || mark.is(":"));
             if is_named {
                 parser.next();
                 parser.next();
@@ -300,6 +304,24 @@ impl<'s> Parser<'s> {
         Ok((values, function))
     }
 
+    /// Arguments of which one is spread, so that their places are not known yet.
+    fn in_order(
+        &self,
+        start: usize,
+        builtin: &Builtin,
+        given: Given,
+    ) -> Outcome<Vec<Option<Expr>>> {
+        let takes_arrow = builtin.parameters.iter().any(|it| it.starts_with("arrow"));
+        let values = given.into_iter().map(|argument| match argument {
+            (None, Argument::Value(value)) if !takes_arrow => Ok(Some(value)),
+            _ => Err(syntax_error(
+                "`...` beside a named argument or an arrow function is not supported",
+            )
+            .at(self.since(start))),
+        });
+        values.collect()
+    }
+
     fn call(
         &self,
         start: usize,
@@ -307,7 +329,13 @@ impl<'s> Parser<'s> {
         subject: Option<Expr>,
         given: Given,
     ) -> Outcome<Expr> {
-        let (values, arrow) = self.arranged(start, builtin, given)?;
+        let spreads =
+            (given.iter()).any(|(_, it)| matches!(it, Argument::Value(it) if it.is_spread()));
+        let uncounted = spreads.then_some(subject.iter().len());
+        let (values, arrow) = match spreads {
+            true => (self.in_order(start, builtin, given)?, None),
+            false => self.arranged(start, builtin, given)?,
+        };
         let left_out = || Expr::constant(Value::UNDEFINED, start..start);
         let values = values
             .into_iter()
@@ -316,6 +344,7 @@ impl<'s> Parser<'s> {
             builtin,
             arguments: subject.into_iter().chain(values).collect(),
             arrow,
+            uncounted,
         };
         self.finish(start, Kind::Call(Box::new(call)))
     }

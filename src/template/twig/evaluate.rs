@@ -12,7 +12,7 @@ use super::variables::{Loop, Parent};
 use crate::template::Partials;
 use crate::template::builtins::Host;
 use crate::template::cms::Branch;
-use crate::template::error::{Outcome, excerpt, render_error};
+use crate::template::error::{Outcome, excerpt, render_error, while_rendering};
 use crate::template::limits::{BYTES_PER_STEP, MAX_EVALUATION_DEPTH, Meter, calls_too_deep, weigh};
 use crate::template::php::{self, Arithmetic, Interval, Moment, array, or_null};
 
@@ -37,6 +37,7 @@ impl<'a> Run<'a> {
             }
             Kind::List(items) => self.list(items),
             Kind::Map(entries) => self.map(entries),
+            Kind::Spread(_) => Err(render_error("`...` is not supported in this call")),
             Kind::Concat(parts) => self.concatenate(parts).map(Value::from),
             Kind::Method(subject, name, arguments) => {
                 self.method(subject, name, arguments).map(or_null)
@@ -67,9 +68,33 @@ impl<'a> Run<'a> {
         self.budget.spend(expressions.len() / 2)?;
         let mut values = Vec::with_capacity(expressions.len());
         for expression in expressions {
-            values.push(self.evaluate(expression)?);
+            match &expression.kind {
+                Kind::Spread(list) => self.spread_arguments(list, &mut values)?,
+                _ => values.push(self.evaluate(expression)?),
+            }
         }
         Ok(values)
+    }
+
+    fn spread_arguments(&mut self, list: &'a Expr, values: &mut Vec<Value>) -> Outcome<()> {
+        for (key, item) in self.spread(list)? {
+            if !key.is_undefined() {
+                return Err(render_error(
+                    "spreading a map into named arguments is not supported",
+                ));
+            }
+            values.push(or_null(Some(item)));
+        }
+        Ok(())
+    }
+
+    /// Text keys stay, and integer keys are left undefined, to be numbered afresh.
+    fn spread(&mut self, items: &'a Expr) -> Outcome<Vec<array::Entry>> {
+        let mut entries = array::entries(&self.evaluate(items)?, self.budget)?;
+        for (key, _) in entries.iter_mut().filter(|(key, _)| key.is_integer()) {
+            *key = Value::UNDEFINED;
+        }
+        Ok(entries)
     }
 
     /// `cms`, `persona` and `groups` are globals, which macros and `only` scopes see too.
@@ -187,9 +212,15 @@ impl<'a> Run<'a> {
     fn map(&mut self, written: &'a [(Expr, Expr)]) -> Outcome<Value> {
         let mut entries = Vec::with_capacity(written.len());
         for (key, item) in written {
-            entries.push((array::key(&self.evaluate(key)?)?, self.evaluate(item)?));
+            match (&key.kind, &item.kind) {
+                (_, Kind::Spread(items)) => entries.extend(self.spread(items)?),
+                (Kind::Constant(next), _) if next.is_undefined() => {
+                    entries.push((Value::UNDEFINED, self.evaluate(item)?))
+                }
+                _ => entries.push((array::key(&self.evaluate(key)?)?, self.evaluate(item)?)),
+            }
         }
-        let map = array::from_entries(entries, self.budget)?;
+        let map = array::from_entries(array::numbered(entries)?, self.budget)?;
         weigh(&map, self.budget).map(|_| map)
     }
 
@@ -221,6 +252,10 @@ impl<'a> Run<'a> {
 
     fn call(&mut self, call: &'a Call) -> Outcome<Value> {
         let values = self.evaluate_all(&call.arguments)?;
+        if let Some(first) = call.uncounted {
+            let given = vec![(None, ()); values.len() - first];
+            call.builtin.arrange(given).map_err(while_rendering)?;
+        }
         let parameters_at = self.variables.len();
         for name in call.arrow.iter().flat_map(|arrow| &arrow.parameters) {
             self.budget.spend(1)?;
@@ -244,6 +279,7 @@ fn combine(operator: Operator, a: &Value, b: Value, meter: &mut dyn Meter) -> Ou
         Operator::Arithmetic(arithmetic) => return arithmetic.apply(a, &b, meter),
         Operator::Order => return php::compare(a, &b, meter).map(|order| (order as i64).into()),
         Operator::Or | Operator::And => php::is_true(&b),
+        Operator::Xor => php::is_true(a) != php::is_true(&b),
         Operator::Equal => php::compare(a, &b, meter)? == Ordering::Equal,
         Operator::NotEqual => php::compare(a, &b, meter)? != Ordering::Equal,
         Operator::Less => php::compare(a, &b, meter)?.is_lt(),

@@ -34,6 +34,7 @@ const POWER: u16 = 200;
 /// Each with its precedence. One that begins another comes after it.
 const OPERATORS: &[(&str, u16, Infix)] = &[
     ("or", 10, Plain(Operator::Or)),
+    ("xor", 12, Plain(Operator::Xor)),
     ("and", 15, Plain(Operator::And)),
     ("b-or", 16, arithmetic(Arithmetic::BitOr)),
     ("b-xor", 17, arithmetic(Arithmetic::BitXor)),
@@ -129,11 +130,6 @@ impl<'s> Parser<'s> {
                 let zero = Expr::constant(0, start..start);
                 self.binary(start, Operator::Arithmetic(Arithmetic::BitOr), power, zero)
             }
-            Kind::Sign(..) | Kind::Not(_) if is_power => Err(syntax_error(
-                "Twig's releases disagree on a signed base in brackets",
-            )
-            .hint("`set` a variable to the base first")
-            .at(left.range)),
             _ => {
                 if operator == Operator::Coalesce {
                     check_definable(&left, "??")?;
@@ -200,7 +196,7 @@ impl<'s> Parser<'s> {
                 let inside = self.nested(Self::expression)?;
                 return self.expect(")").map(|()| inside);
             }
-            (_, "[") => Kind::List(self.items("]", Self::expression)?.into()),
+            (_, "[") => list(self.items("]", Self::item)?),
             _ => Kind::Map(self.items("}", Self::entry)?.into()),
         };
         self.finish(first.start, kind)
@@ -222,8 +218,21 @@ impl<'s> Parser<'s> {
         Ok(Expr::constant(value, name.range()))
     }
 
+    /// An expression, which may be spread.
+    pub fn item(&mut self) -> Outcome<Expr> {
+        let start = self.peek(0).start;
+        if !self.eat("...") {
+            return self.expression();
+        }
+        let spread = Kind::Spread(Box::new(self.expression()?));
+        self.finish(start, spread)
+    }
+
     fn entry(&mut self) -> Outcome<(Expr, Expr)> {
         let first = self.peek(0);
+        if first.is("...") {
+            return self.item().map(unkeyed);
+        }
         let key = match first.kind {
             scan::Kind::Name | scan::Kind::Number | scan::Kind::String => constant(self.next())?,
             _ if first.is("(") => self.expression()?,
@@ -255,6 +264,17 @@ impl<'s> Parser<'s> {
             Ok([only]) => Ok(only),
             Err(parts) => self.finish(first.start, Kind::Concat(parts)),
         }
+    }
+}
+
+fn unkeyed(item: Expr) -> (Expr, Expr) {
+    (Expr::constant(Value::UNDEFINED, item.range.clone()), item)
+}
+
+fn list(items: Vec<Expr>) -> Kind {
+    match items.iter().any(Expr::is_spread) {
+        true => Kind::Map(items.into_iter().map(unkeyed).collect()),
+        false => Kind::List(items.into()),
     }
 }
 

@@ -139,6 +139,7 @@ fn value(expression: &Expr, survey: &mut Survey) {
             let is_args = subject.is_variable("args");
             if let Some(branch) = branch(subject) {
                 let fault = branch.check_count(name, arguments.len()).err();
+                let fault = fault.filter(|_| !arguments.iter().any(Expr::is_spread));
                 survey.faults.extend(fault.map(|fault| *fault.at(range())));
             } else if is_args
                 || matches!(&subject.kind, Kind::Attribute(pair) if pair[0].is_variable("args"))

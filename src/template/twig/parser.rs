@@ -113,8 +113,8 @@ impl<'s> Parser<'s> {
             "if" => fault.hint("write `condition ? a : b`, or in a loop `list|filter(x => …)`"),
             "=" => fault.hint("compare with `==`, or strictly with `is same as(…)`"),
             "&" | "|" | "!" => fault.hint("the logical operators are `and`, `or` and `not`"),
-            ":" => fault.hint("a named argument is written `name=value`"),
-            ".." if self.peek(1).is(".") => fault.hint("`...` is not supported; use `merge`"),
+            ":" => fault.hint("only filters, tests and functions take named arguments"),
+            "..." => fault.hint("`...` goes before an item of a list, a map or a call"),
             _ => fault,
         };
         fault.at(found.range())

@@ -138,7 +138,9 @@ impl<'a> Run<'a> {
                         .map_err(|fault| fault.at(value.range.clone()));
                 }
                 Kind::Call(call)
-                    if call.builtin.name == "merge" && call.arguments[0].is_variable(name) =>
+                    if call.builtin.name == "merge"
+                        && call.uncounted.is_none()
+                        && call.arguments[0].is_variable(name) =>
                 {
                     let merged = self.extend_array(name, &call.arguments);
                     merged.map_err(|fault| fault.at(value.range.clone()))?

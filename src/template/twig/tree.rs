@@ -55,7 +55,10 @@ pub enum Kind {
     Constant(Value),
     Variable(Name),
     List(Box<[Expr]>),
+    /// An undefined key stands for the next integer.
     Map(Box<[(Expr, Expr)]>),
+    /// `...value`, as an item of a map or an argument. A list that has one is kept as a map.
+    Spread(Box<Expr>),
     Concat(Vec<Expr>),
     /// A value, and the key to look up in it.
     Attribute(Box<[Expr; 2]>),
@@ -79,6 +82,7 @@ pub enum Kind {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Operator {
     Or,
+    Xor,
     And,
     /// `?:`
     Otherwise,
@@ -104,6 +108,8 @@ pub struct Call {
     /// In parameter order, after the subject.
     pub arguments: Box<[Expr]>,
     pub arrow: Option<Arrow>,
+    /// Where an argument is spread: the first that is left to be counted while rendering.
+    pub uncounted: Option<usize>,
 }
 
 pub struct Arrow {
@@ -140,6 +146,10 @@ impl Expr {
         }
     }
 
+    pub fn is_spread(&self) -> bool {
+        matches!(self.kind, Kind::Spread(_))
+    }
+
     pub fn is_variable(&self, name: &str) -> bool {
         matches!(&self.kind, Kind::Variable(own) if **own == *name)
     }
@@ -169,7 +179,10 @@ impl Kind {
                 visit(subject);
                 arguments.iter().for_each(visit)
             }
-            Self::Not(operand) | Self::Sign(_, operand) | Self::Defined(operand) => visit(operand),
+            Self::Not(operand)
+            | Self::Spread(operand)
+            | Self::Sign(_, operand)
+            | Self::Defined(operand) => visit(operand),
             Self::Choice(all) => all.iter().for_each(visit),
             Self::Call(call) => {
                 let arrow = call.arrow.iter().map(|arrow| &arrow.body);
