@@ -1,7 +1,8 @@
 //! The manual's examples work as printed.
 //!
-//! A code block whose first line is a comment with a path, such as `# prompts/a.yaml`, is written to
-//! that file. In a `console` block each `$ cuedeck` line is run, and must print the lines after it.
+//! A code block whose first line is a comment such as `# prompts/a.yaml`, or that follows the words
+//! "In `prompts/a.md`:", is written whole to that file. In a `console` block each `$ cuedeck` line
+//! is run, and must print the lines after it.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -24,18 +25,30 @@ fn pages() -> Vec<(PathBuf, String)> {
         .collect()
 }
 
+/// Both streams, in the order that they were written.
+fn as_a_terminal_shows(folder: &Folder, words: &str) -> String {
+    let screen = fs::File::create(folder.path("screen")).expect("a file");
+    let mut command = folder.command(words);
+    command
+        .stdout(screen.try_clone().expect("a copy"))
+        .stderr(screen);
+    command.status().expect("a run");
+    folder.read("screen")
+}
+
 #[test]
 fn files_load_and_commands_print_what_is_shown() {
-    let block = Regex::new(r"(?ms)^```(\w*)\n(.*?)^```").expect("a pattern");
+    let block = Regex::new(
+        r"(?ms)^(?:In `(prompts/[^`]+)`:\n\n)?```(\w*)\n((?:# (prompts/[^\n]+))?.*?)^```",
+    )
+    .expect("a pattern");
     let mut commands = 0;
     for (page, text) in pages() {
         let folder = Folder::starter();
-        for (_, [language, body]) in block.captures_iter(&text).map(|found| found.extract()) {
-            if let Some((path, rest)) = body
-                .strip_prefix("# prompts/")
-                .and_then(|rest| rest.split_once('\n'))
-            {
-                folder.write(&format!("prompts/{path}"), rest);
+        for found in block.captures_iter(&text) {
+            let (language, body) = (&found[2], &found[3]);
+            if let Some(path) = found.get(1).or(found.get(4)).map(|path| path.as_str()) {
+                folder.write(path, body);
                 assert_eq!(folder.run("list").err, "", "{path} in {}", page.display());
             }
             for example in body
@@ -44,9 +57,8 @@ fn files_load_and_commands_print_what_is_shown() {
                 .filter(|_| language == "console")
             {
                 let (words, shown) = example.split_once('\n').expect("a line");
-                let run = folder.run(words);
                 assert_eq!(
-                    (run.err + &run.out).trim_end(),
+                    as_a_terminal_shows(&folder, words).trim_end(),
                     shown.trim_end(),
                     "`{words}` in {}",
                     page.display()
