@@ -72,8 +72,9 @@ pub(super) fn allow_open_files(wanted: usize) -> usize {
     wanted
 }
 
-/// Lets the serving threads go ahead of this one.
+/// Lets the serving threads go ahead of this one. At 10 it still held up one request in a hundred
+/// on a shared core, and the lowest priority would starve it on a busy machine.
 pub(super) fn lower_thread_priority() {
     #[cfg(target_os = "linux")]
-    let _ = rustix::process::nice(10);
+    let _ = rustix::process::nice(15);
 }
