@@ -97,6 +97,9 @@ impl Walk {
             }
         }
         walk.skip_what_skills_own();
+        // Read in this order, they lie in memory much as lists and loops will visit them.
+        walk.found
+            .sort_unstable_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
         walk
     }
 
