@@ -71,13 +71,20 @@ impl Snapshot {
                 );
             }
         }
-        Self::index(
+        let added = entries.last().cloned();
+        let snapshot = Self::index(
             entries,
             self.skipped.clone(),
             partials,
             self.around.clone(),
             self.extensions.clone(),
-        )
+        );
+        let mut entries = snapshot.entries.iter();
+        let drafted = added.and_then(|added| entries.position(|entry| Arc::ptr_eq(entry, &added)));
+        Self {
+            drafted,
+            ..snapshot
+        }
     }
 
     /// The format that new prompts take: the commonest here, or else the one that the folder calls for.

@@ -118,6 +118,7 @@ impl Snapshot {
             gates,
             by_name: OnceLock::new(),
             by_path: OnceLock::new(),
+            drafted: None,
             clashes,
             skipped,
             around,

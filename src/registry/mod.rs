@@ -41,6 +41,8 @@ pub struct Snapshot {
     gates: Vec<Gate>,
     by_name: OnceLock<HashMap<Box<str>, usize>>,
     by_path: OnceLock<HashMap<PathBuf, usize>>,
+    /// The place of a draft's entry. Its snapshot lasts for one keystroke, too short to index.
+    drafted: Option<usize>,
     /// What is wrong with an entry only because of other files.
     clashes: BTreeMap<PathBuf, Vec<Diagnostic>>,
     skipped: Arc<[(PathBuf, Skip)]>,
@@ -122,7 +124,8 @@ impl Snapshot {
                 .map(|(at, entry)| (entry.path.clone(), at))
                 .collect()
         };
-        self.by_path.get_or_init(index).get(path).copied()
+        let drafted = self.drafted.filter(|&at| self.entries[at].path == path);
+        drafted.or_else(|| self.by_path.get_or_init(index).get(path).copied())
     }
 }
 

@@ -20,13 +20,15 @@ use self::workers::Workers;
 use super::app::{App, Effect, Event, Place};
 use super::config::Config;
 use super::view;
-use super::work::Desk;
+use super::work::{Desk, Job};
 use crate::access::Caller;
 use crate::library::Library;
 use crate::state::StateDir;
 
 /// How long a frame waits for the preview of a prompt just opened, so that the pane doesn't blink.
 const PREVIEW_GRACE: Duration = Duration::from_millis(6);
+/// How long the terminal has to take a frame before workers compete with it for a core.
+const HEAD_START: Duration = Duration::from_micros(400);
 /// A preview that takes this long says that it is on its way.
 const NOTICEABLE: Duration = Duration::from_millis(150);
 /// A flood of input still gets a frame this often.
@@ -83,6 +85,8 @@ struct Workbench {
     reader: Reader,
     library: Library,
     post: Post,
+    /// Started once the frame is out, since a woken worker may take this thread's core.
+    jobs: Vec<Job>,
     /// Interrupts before this were meant for another program.
     deaf_until: Instant,
 }
@@ -125,6 +129,7 @@ pub fn run(options: Options) -> io::Result<()> {
         ),
         library,
         post,
+        jobs: Vec::new(),
         deaf_until: Instant::now(),
     };
     // A terminal that can't be written to is gone, which ends the workbench as a hang-up does.
@@ -167,6 +172,7 @@ impl Workbench {
             }
             let waited = behind.map_or(Duration::ZERO, |since| since.elapsed());
             let grace = if self.app.is_blank() {
+                self.jobs.drain(..).for_each(|job| workers.job(job));
                 PREVIEW_GRACE.saturating_sub(waited)
             } else {
                 Duration::ZERO
@@ -179,6 +185,10 @@ impl Workbench {
                 continue;
             }
             self.screen.draw(|frame| view::draw(&self.app, frame))?;
+            if !self.jobs.is_empty() {
+                std::thread::sleep(HEAD_START);
+                self.jobs.drain(..).for_each(|job| workers.job(job));
+            }
             behind = None;
             let patience = if self.app.awaits_preview() && !self.app.slow {
                 NOTICEABLE
@@ -214,7 +224,7 @@ impl Workbench {
         host: &Host,
     ) -> io::Result<ControlFlow<()>> {
         match effect {
-            Effect::Job(job) => workers.job(job),
+            Effect::Job(job) => self.jobs.push(job),
             Effect::Chore(chore) => workers.chore(chore),
             Effect::ToggleServer => host.toggle_http(),
             Effect::Copy(text) => self.screen.copy(&text)?,
