@@ -36,6 +36,13 @@ pub struct Args {
     names: Vec<String>,
 }
 
+impl Args {
+    /// Whether `out` is to be a Total CMS data folder, and not that folder's `mcp-prompt/`.
+    fn is_for_data_folder(&self) -> bool {
+        self.to == Destination::TotalCms && !self.out.ends_with(totalcms::PROMPTS)
+    }
+}
+
 pub fn run(args: &Args, context: &Context) -> Result<(), Failure> {
     let source = context.open()?.snapshot();
     let is_sound = |entry: &Entry| {
@@ -60,9 +67,7 @@ pub fn run(args: &Args, context: &Context) -> Result<(), Failure> {
 
     let there = Library::open_even_if_missing(&args.out, Options::default()).snapshot();
     match (there.surroundings().layout, args.to) {
-        (Layout::Native, Destination::TotalCms)
-            if !there.entries().is_empty() && !args.out.ends_with(totalcms::PROMPTS) =>
-        {
+        (Layout::Native, _) if args.is_for_data_folder() && !there.entries().is_empty() => {
             return Err(Failure::problem(
                 "--out holds prompts, which would no longer be read once it was a Total CMS folder",
             ));
@@ -130,9 +135,7 @@ impl Job<'_> {
             text,
             mut notes,
         } = export(&prompt, self.source.gate(entry), self.args.to)?;
-        let in_data_folder =
-            self.args.to == Destination::TotalCms && !self.args.out.ends_with(totalcms::PROMPTS);
-        let path = if in_data_folder {
+        let path = if self.args.is_for_data_folder() {
             Layout::TotalCms.prompt_folder().join(file)
         } else {
             file
@@ -213,6 +216,7 @@ impl Job<'_> {
             .target
             .as_deref()
             .filter(|_| written.enabled && written.access.is_none())
+            .filter(|_| self.args.to != Destination::Drupal)
         else {
             return Ok(());
         };
@@ -221,13 +225,7 @@ impl Job<'_> {
             decide(&gate, caller, self.there.groups()).allowed
                 && !self.source.decide(entry, caller).allowed
         };
-        match self
-            .there
-            .callers()
-            .into_iter()
-            .find(gains)
-            .filter(|_| self.args.to != Destination::Drupal)
-        {
+        match self.there.callers().into_iter().find(gains) {
             Some(caller) => Err(format!(
                 "its target `{target}` would open it to {caller} there"
             )),

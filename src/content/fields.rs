@@ -32,13 +32,15 @@ impl Fields {
 
     /// The field that `name` is one slip away from, if no object has `name` itself.
     pub fn meant_by(&self, name: &str) -> Option<&str> {
+        if self.0.contains(name) {
+            return None;
+        }
         let lower = name.to_lowercase();
         let is_near = |field: &&str| {
             field.len().abs_diff(name.len()) <= 1
                 && strsim::osa_distance(&field.to_lowercase(), &lower)
                     <= usize::from(name.len() > 3)
         };
-        let mut fields = self.0.iter().map(String::as_str);
-        fields.find(is_near).filter(|_| !self.0.contains(name))
+        self.0.iter().map(String::as_str).find(is_near)
     }
 }

@@ -85,9 +85,7 @@ pub fn read(path: &Path, document: &Document) -> Result<Prompt, Problems> {
     if tree.get("messages").is_some() {
         messages::spell_out(tree.to_mut());
     }
-    let mut file: File = typed(&tree, Keys::Known)?;
-    file.access = file.access.or(blank_access(document));
-    file.into_model(path)
+    typed::<File>(&tree, Keys::Known)?.into_model(path, document)
 }
 
 /// Whether a JSON file with `body` says something that Total CMS would pass over.
@@ -119,17 +117,16 @@ pub fn read_markdown(path: &Path, document: &Document) -> Result<Prompt, Problem
         ]);
     }
     let mut file: File = typed(&document.tree, Keys::KnownBelowTop)?;
-    file.access = file.access.or(blank_access(document));
     file.body = document.body().map(str::to_owned);
     // A skill's `name` has to be hyphenated for its own tool.
     file.name = file
         .name
         .map(|name| PromptName::from_words(&name).map_or(name, |name| name.to_string()));
-    file.into_model(path)
+    file.into_model(path, document)
 }
 
 impl File {
-    fn into_model(self, path: &Path) -> Result<Prompt, Problems> {
+    fn into_model(self, path: &Path, document: &Document) -> Result<Prompt, Problems> {
         let mut problems = Problems::new();
         let problem = |message: &str, key: &str| Diagnostic::new(Code::BadValue, message).at(key);
         if self.arguments.is_some() && self.args.is_some() {
@@ -182,7 +179,7 @@ impl File {
                 title: given(self.title),
                 description: given(self.description),
                 enabled: self.enabled.unwrap_or(true),
-                access: self.access,
+                access: self.access.or(blank_access(document)),
                 target: given_id(self.target),
                 syntax: self.syntax.unwrap_or_default(),
                 arguments,

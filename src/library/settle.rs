@@ -75,8 +75,10 @@ impl Burst {
 
     /// `None` while git is at work; otherwise a mark that differs once it has been at work again.
     pub fn git_at_rest(&self, root: &Path) -> Option<Option<Stamp>> {
+        if self.latest.elapsed() >= IDLE_LOCK {
+            return Some(None);
+        }
         match Git::around(root) {
-            _ if self.latest.elapsed() >= IDLE_LOCK => Some(None),
             Git::AtRest(mark) => Some(mark),
             Git::LockedSince(_) => None,
         }
