@@ -11,7 +11,7 @@ use crate::template::{self, UseKind};
 /// For every prompt that is served. What holds for the whole library is said once.
 pub fn client_findings(snapshot: &Snapshot, client: &Client) -> Vec<Diagnostic> {
     let file = snapshot
-        .surroundings()
+        .resources()
         .definition(Role::Settings, "")
         .unwrap_or("cuedeck.yaml".as_ref());
     let whole = tools_only(snapshot, client).map(|finding| finding.in_file(file));

@@ -6,7 +6,7 @@ use super::prompt::argument_field;
 use super::texts::Text;
 use crate::access::{Caller, Gate, Persona};
 use crate::content::{FieldFault, TargetKind};
-use crate::diagnostic::{Code, Diagnostic, MOST_FINDINGS};
+use crate::diagnostic::{Code, Diagnostic, MAX_FINDINGS};
 use crate::prompt::{ChoiceSource, Prompt};
 use crate::registry::{Entry, Snapshot};
 use crate::template::UseKind;
@@ -75,7 +75,7 @@ pub fn lint(
                 Some("collection" | "object") => TargetKind::Collection,
                 _ => continue,
             };
-            if found.len() <= MOST_FINDINGS && seen.insert((kind, id)) {
+            if found.len() <= MAX_FINDINGS && seen.insert((kind, id)) {
                 found.extend(
                     problem(snapshot, judged, kind, id)
                         .map(|finding| text.in_prompt(finding, &used.range)),

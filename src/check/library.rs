@@ -12,8 +12,8 @@ use crate::registry::Snapshot;
 
 pub fn lint(snapshot: &Snapshot) -> Vec<Diagnostic> {
     let mut found = settings(snapshot);
-    let (content, around) = (snapshot.content(), snapshot.surroundings());
-    let (collection_role, view_role, access, grant) = match around.layout {
+    let (content, resources) = (snapshot.content(), snapshot.resources());
+    let (collection_role, view_role, access, grant) = match resources.layout {
         Layout::Native => (
             Role::CollectionSettings,
             Role::View,
@@ -27,13 +27,13 @@ pub fn lint(snapshot: &Snapshot) -> Vec<Diagnostic> {
             "an access group",
         ),
     };
-    let file = |role, id: &str| around.definition(role, id).unwrap_or(Path::new(""));
+    let file = |role, id: &str| resources.definition(role, id).unwrap_or(Path::new(""));
     for (id, collection) in &content.collections {
         let hidden = &collection.settings.hidden;
         for field in hidden
             .fields
             .iter()
-            .filter(|_| around.layout == Layout::Native)
+            .filter(|_| resources.layout == Layout::Native)
         {
             let meant = collection
                 .fields()
@@ -100,7 +100,7 @@ pub fn lint(snapshot: &Snapshot) -> Vec<Diagnostic> {
 }
 
 fn settings(snapshot: &Snapshot) -> Vec<Diagnostic> {
-    let Some(file) = snapshot.surroundings().definition(Role::Settings, "") else {
+    let Some(file) = snapshot.resources().definition(Role::Settings, "") else {
         return Vec::new();
     };
     let mut found = Vec::new();

@@ -9,7 +9,7 @@ use regex::Regex;
 use super::texts::{self, Included, Text};
 use super::{data, secrets, variables};
 use crate::access::{Caller, Persona};
-use crate::diagnostic::{Code, Diagnostic, FieldPath, MOST_FINDINGS};
+use crate::diagnostic::{Code, Diagnostic, FieldPath, MAX_FINDINGS};
 use crate::prompt::{Prompt, Syntax};
 use crate::registry::{Entry, Snapshot};
 use crate::template::{Use, UseKind};
@@ -162,7 +162,7 @@ fn undeclared_arguments(prompt: &Prompt, texts: &[Text]) -> Vec<Diagnostic> {
             let UseKind::Argument(name) = *kind else {
                 continue;
             };
-            if found.len() > MOST_FINDINGS
+            if found.len() > MAX_FINDINGS
                 || optional.contains(name)
                 || !seen.insert(name)
                 || prompt.argument(name).is_some()

@@ -8,7 +8,7 @@ use std::sync::{Mutex, PoisonError};
 
 use jiff::tz::TimeZone;
 
-use crate::diagnostic::{Code, Diagnostic, MOST_FINDINGS};
+use crate::diagnostic::{Code, Diagnostic, MAX_FINDINGS};
 use crate::format::layout;
 use crate::prompt::{ChoiceSource, Prompt, Slot, Syntax};
 use crate::registry::{Snapshot, template_problem};
@@ -136,7 +136,7 @@ pub fn foreseen(prompt: &Prompt, text: &Text, survey: &Survey) -> Vec<Diagnostic
         let finding = Diagnostic::new(Code::EmptyCall, message).hint(call.hint.clone()?);
         Some(text.here(finding, call.range.as_ref()?))
     });
-    faults.chain(empty).take(MOST_FINDINGS + 1).collect()
+    faults.chain(empty).take(MAX_FINDINGS + 1).collect()
 }
 
 /// Names that would fail as soon as rendering reached them.
@@ -180,7 +180,7 @@ pub fn unknown_names(text: &Text, syntax: Syntax, partials: &Partials) -> Vec<Di
         Some(text.here(finding, &found.range))
     };
     let found = text.uses.iter().filter_map(finding);
-    found.take(MOST_FINDINGS + 1).collect()
+    found.take(MAX_FINDINGS + 1).collect()
 }
 
 /// The partials that rendering might read: all of them, where a name is only known by then.

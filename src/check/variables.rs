@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::texts::Text;
-use crate::diagnostic::{Code, Diagnostic, MOST_FINDINGS, did_you_mean};
+use crate::diagnostic::{Code, Diagnostic, MAX_FINDINGS, did_you_mean};
 use crate::prompt::Prompt;
 use crate::template::{GLOBALS, Read, Survey};
 
@@ -25,7 +25,7 @@ pub fn lint(prompt: &Prompt, texts: &[Text], surveys: &[Survey]) -> Vec<Diagnost
         let mut seen = HashSet::new();
         let reads = free.chain(survey.sealed.iter().map(|read| (read, true)));
         let reads = reads.filter(|(read, _)| seen.insert(&read.name));
-        for (Read { name, range }, is_sealed) in reads.take(MOST_FINDINGS + 1) {
+        for (Read { name, range }, is_sealed) in reads.take(MAX_FINDINGS + 1) {
             let message = format!("the variable `{name}` is not defined, so it is always empty");
             let hint = match is_sealed {
                 true => "a Twig macro sees only what it is passed; add a parameter".to_owned(),

@@ -66,7 +66,7 @@ pub fn run(args: &Args, context: &Context) -> Result<(), Failure> {
     }
 
     let there = Library::open_even_if_missing(&args.out, Options::default()).snapshot();
-    match (there.surroundings().layout, args.to) {
+    match (there.resources().layout, args.to) {
         (Layout::Native, _) if args.is_for_data_folder() && !there.entries().is_empty() => {
             return Err(Failure::problem(
                 "--out holds prompts, which would no longer be read once it was a Total CMS folder",
@@ -170,7 +170,7 @@ impl Job<'_> {
     fn write(&self, plan: Plan) -> Result<(PathBuf, Vec<String>), String> {
         let mut files = Vec::new();
         for path in plan.companions {
-            let bytes = std::fs::read(self.source.surroundings().root.join(&path))
+            let bytes = std::fs::read(self.source.resources().root.join(&path))
                 .map_err(|error| format!("{}: {error}", path.display()))?;
             if std::fs::read(self.args.out.join(&path)).ok().as_ref() != Some(&bytes) {
                 files.push((path, bytes));

@@ -13,7 +13,7 @@ use crate::registry::{Refusal, RefusalKind, Rendered, Snapshot, Trace, Values};
 use crate::template::Effort;
 
 /// No request to the server can hold more.
-const MOST_BYTES: u64 = 4 << 20;
+const MAX_BYTES: u64 = 4 << 20;
 
 /// Print a prompt as a caller would get it
 ///
@@ -61,13 +61,13 @@ fn read_value(path: &str) -> Result<String, Failure> {
     };
     let mut bytes = Vec::new();
     source
-        .take(MOST_BYTES + 1)
+        .take(MAX_BYTES + 1)
         .read_to_end(&mut bytes)
         .map_err(|error| failed(&error))?;
     match decode(&bytes, LastLine::AsWritten) {
-        _ if bytes.len() as u64 > MOST_BYTES => Err(failed(&format_args!(
+        _ if bytes.len() as u64 > MAX_BYTES => Err(failed(&format_args!(
             "it passes the limit of {} MiB on a request",
-            MOST_BYTES >> 20
+            MAX_BYTES >> 20
         ))),
         (_, Some(problem)) => Err(failed(&problem.message)),
         (text, None) => Ok(text),

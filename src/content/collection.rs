@@ -44,7 +44,7 @@ pub enum FieldFault<'a> {
     SlipFor(&'a str),
 }
 
-struct Held {
+struct StoredObject {
     object: Object,
     shown: OnceLock<Value>,
     words: OnceLock<String>,
@@ -60,7 +60,7 @@ struct Derived {
 pub struct Collection {
     pub settings: CollectionSettings,
     /// In order of id.
-    held: Vec<Held>,
+    stored: Vec<StoredObject>,
     published: usize,
     derived: [Derived; 2],
     fields: OnceLock<Fields>,
@@ -73,14 +73,14 @@ impl Collection {
         }
         objects.sort_unstable_by(|a, b| a.id.cmp(&b.id));
         let published = objects.iter().filter(|object| !object.draft).count();
-        let held = objects.into_iter().map(|object| Held {
+        let stored = objects.into_iter().map(|object| StoredObject {
             object,
             shown: OnceLock::new(),
             words: OnceLock::new(),
         });
         Self {
             settings,
-            held: held.collect(),
+            stored: stored.collect(),
             published,
             derived: Default::default(),
             fields: OnceLock::new(),
@@ -89,7 +89,7 @@ impl Collection {
 
     /// Drafts' and hidden ones too, so they are for the library's owner alone.
     pub fn fields(&self) -> &Fields {
-        let objects = self.held.iter().map(|held| &held.object.value);
+        let objects = self.stored.iter().map(|stored| &stored.object.value);
         self.fields.get_or_init(|| Fields::of(objects))
     }
 
@@ -117,16 +117,17 @@ pub(super) struct Opened<'a> {
 }
 
 impl<'a> Opened<'a> {
-    fn held(self) -> impl Iterator<Item = &'a Held> {
+    fn stored(self) -> impl Iterator<Item = &'a StoredObject> {
         self.collection
-            .held
+            .stored
             .iter()
-            .filter(move |held| self.drafts || !held.object.draft)
+            .filter(move |stored| self.drafts || !stored.object.draft)
     }
 
-    fn shown(self, held: &Held) -> Value {
-        held.shown
-            .get_or_init(|| self.collection.settings.hidden.strip(&held.object.value))
+    fn shown(self, stored: &StoredObject) -> Value {
+        stored
+            .shown
+            .get_or_init(|| self.collection.settings.hidden.strip(&stored.object.value))
             .clone()
     }
 
@@ -136,22 +137,22 @@ impl<'a> Opened<'a> {
 
     pub fn count(self) -> usize {
         if self.drafts {
-            self.collection.held.len()
+            self.collection.stored.len()
         } else {
             self.collection.published
         }
     }
 
     pub fn object(self, id: &str) -> Option<Value> {
-        let held = &self.collection.held;
-        let found = &held[held
-            .binary_search_by(|held| (*held.object.id).cmp(id))
+        let stored = &self.collection.stored;
+        let found = &stored[stored
+            .binary_search_by(|stored| (*stored.object.id).cmp(id))
             .ok()?];
         (self.drafts || !found.object.draft).then(|| self.shown(found))
     }
 
     pub fn objects(self) -> impl Iterator<Item = Value> {
-        self.held().map(move |held| self.shown(held))
+        self.stored().map(move |stored| self.shown(stored))
     }
 
     pub fn list(self) -> Value {
@@ -164,17 +165,17 @@ impl<'a> Opened<'a> {
     /// The objects that hold every word, in any field and any letter case.
     pub fn search(self, words: &str) -> Vec<Value> {
         let words = words.to_lowercase();
-        let holds = |held: &&Held| {
-            let text = held.words.get_or_init(|| {
+        let holds = |stored: &&StoredObject| {
+            let text = stored.words.get_or_init(|| {
                 let mut text = String::new();
-                gather_text(&self.shown(held), &mut text);
+                gather_text(&self.shown(stored), &mut text);
                 text.to_lowercase()
             });
             words.split_whitespace().all(|word| text.contains(word))
         };
-        self.held()
+        self.stored()
             .filter(holds)
-            .map(|held| self.shown(held))
+            .map(|stored| self.shown(stored))
             .collect()
     }
 

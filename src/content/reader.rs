@@ -12,7 +12,7 @@ use crate::access::{Caller, decide};
 use crate::template::{Lookup, Site};
 
 /// More would only bury the first few.
-const MOST_MISSES: usize = 32;
+const MAX_MISSES: usize = 32;
 
 /// A lookup that gave nothing. It is for the library's owner: the caller is never told why.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -128,7 +128,7 @@ impl Reader {
 
     fn note(&self, what: fmt::Arguments, withheld: Closed) {
         let mut misses = self.misses.lock().unwrap_or_else(PoisonError::into_inner);
-        if misses.len() < MOST_MISSES {
+        if misses.len() < MAX_MISSES {
             let miss = Miss {
                 what: what.to_string(),
                 withheld,

@@ -19,7 +19,7 @@ use crate::diagnostic::{Code, Diagnostic, FieldPath};
 use crate::settings::{Rule, Settings};
 use crate::template::query::{Filter, SortKey};
 
-const MOST_RULES: usize = 5_000;
+const MAX_RULES: usize = 5_000;
 const LONGEST_GLOB: usize = 1_000;
 
 fn read<T: DeserializeOwned>(path: &Path, text: &str) -> Result<T, Problems> {
@@ -38,9 +38,9 @@ fn bad_value(message: impl Into<String>, field: FieldPath) -> Diagnostic {
 pub fn settings(path: &Path, text: &str) -> Result<Settings, Problems> {
     let settings: Settings = read(path, text)?;
     let too_long = |rule: &Rule| rule.path.len() > LONGEST_GLOB;
-    if settings.rules.len() > MOST_RULES || settings.rules.iter().any(too_long) {
+    if settings.rules.len() > MAX_RULES || settings.rules.iter().any(too_long) {
         let message = format!(
-            "`rules` passes its limit of {MOST_RULES} rules, each path of {LONGEST_GLOB} bytes"
+            "`rules` passes its limit of {MAX_RULES} rules, each path of {LONGEST_GLOB} bytes"
         );
         return Err(vec![Diagnostic::new(Code::Limit, message).at("rules")]);
     }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::document::Document;
 use super::notation::Outline;
-use crate::diagnostic::{Code, Diagnostic, MOST_FINDINGS, Severity, Step};
+use crate::diagnostic::{Code, Diagnostic, MAX_FINDINGS, Severity, Step};
 use crate::prompt::{Prompt, Slot};
 
 /// What the formats call the model's keys, where they call them something else.
@@ -21,11 +21,11 @@ const SPELLINGS: [(&str, &[&str]); 8] = [
 ];
 
 /// Placing a diagnostic may read the whole text, so this bounds their number times its length.
-const MOST_READING: usize = 128 << 20;
+const MAX_READING: usize = 128 << 20;
 
 /// Gives each of one file's diagnostics that file's path and a position in its text.
 pub fn locate(path: &Path, text: &str, prompt: Option<&Prompt>, diagnostics: &mut Vec<Diagnostic>) {
-    let most = (MOST_READING / (text.len() + 1)).clamp(1, MOST_FINDINGS);
+    let most = (MAX_READING / (text.len() + 1)).clamp(1, MAX_FINDINGS);
     if diagnostics.len() > most {
         diagnostics.sort_by_key(|diagnostic| !diagnostic.is_error());
         diagnostics.truncate(most);

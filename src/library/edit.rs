@@ -113,7 +113,7 @@ impl Library {
         let plain = path
             .components()
             .all(|part| matches!(part, Component::Normal(_)));
-        let role = self.snapshot().surroundings().layout.role(path);
+        let role = self.snapshot().resources().layout.role(path);
         let role = role
             .filter(|role| plain && matches!(role, Role::Prompt | Role::Partial))
             .ok_or_else(misplaced)?;

@@ -1,9 +1,9 @@
 //! The folder on disk: it is scanned, watched and saved to, and each state of it is published whole.
 
+mod debounce;
 mod edit;
 mod os;
 mod scan;
-mod settle;
 mod starter;
 mod walk;
 mod watch;
@@ -19,9 +19,9 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use tokio::sync::watch::{Receiver, Sender};
 
+use self::debounce::scan_at_rest;
 pub use self::edit::SaveError;
 use self::scan::Scan;
-use self::settle::scan_at_rest;
 pub use self::starter::init;
 pub use self::write::create_all;
 use crate::registry::{Extensions, Snapshot};

@@ -17,7 +17,7 @@ use super::walk::{Found, Walk};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::format::encoding::decode;
 use crate::format::layout::{Layout, Role};
-use crate::registry::{Asset, File, Held, Snapshot, Surroundings};
+use crate::registry::{Asset, File, FileContents, Resources, Snapshot};
 
 struct Known {
     /// `None` where the file could have changed since without its stamp showing it.
@@ -43,8 +43,8 @@ impl Scan {
             linked,
         } = Walk::new(&root, options.follow_links);
         let before = before.filter(|before| {
-            let around = before.snapshot.surroundings();
-            around.layout == layout && around.root == root
+            let resources = before.snapshot.resources();
+            resources.layout == layout && resources.root == root
         });
         let earlier: HashMap<&OsStr, &Known> = before
             .iter()
@@ -84,17 +84,17 @@ impl Scan {
         let snapshot = unchanged(|_| true)
             .map(|before| before.snapshot.clone())
             .unwrap_or_else(|| {
-                let around = unchanged(File::is_shared)
-                    .map(|before| before.snapshot.surroundings().clone())
+                let resources = unchanged(File::is_shared)
+                    .map(|before| before.snapshot.resources().clone())
                     .unwrap_or_else(|| {
-                        Surroundings::new(
+                        Resources::new(
                             root.clone(),
                             layout,
                             &files().filter(|file| file.is_shared()).collect::<Vec<_>>(),
                         )
                         .into()
                     });
-                Snapshot::new(files(), around, options.extensions.clone()).into()
+                Snapshot::new(files(), resources, options.extensions.clone()).into()
             });
         Self {
             snapshot,
@@ -134,9 +134,9 @@ impl Reader<'_> {
         };
         match (barred, role) {
             (Some(problem), _) => return unreadable(*problem),
-            (None, Role::Folder) => return unstamped(File::new(&path, role, Held::Plain)),
+            (None, Role::Folder) => return unstamped(File::new(&path, role, FileContents::Plain)),
             (None, Role::Skipped(why)) => {
-                return unstamped(File::new(&path, role, Held::Skipped(why)));
+                return unstamped(File::new(&path, role, FileContents::Skipped(why)));
             }
             _ => {}
         }
@@ -150,7 +150,7 @@ impl Reader<'_> {
             None if role == Role::Asset => File::new(
                 &path,
                 role,
-                Held::Asset(Asset::new(metadata.len(), move || read(&full, role, 0))),
+                FileContents::Asset(Asset::new(metadata.len(), move || read(&full, role, 0))),
             )
             .into(),
             None if metadata.len() > role.most_bytes() => return unreadable(role.too_large()),

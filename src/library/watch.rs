@@ -12,9 +12,9 @@ use notify::{
 };
 
 use super::Library;
+use super::debounce::Burst;
 use super::os::Stamp;
 use super::scan::Scan;
-use super::settle::Burst;
 use crate::format::layout::Layout;
 
 /// No event tells of a swapped link above the library, so its place is checked this often.
@@ -144,10 +144,10 @@ impl Follower {
 
     /// Watches the folders that `scan` went through. A new one may have changed unseen until now.
     fn follow(&mut self, scan: &Scan) {
-        let around = scan.snapshot.surroundings();
-        let place = place_of(&around.root);
+        let resources = scan.snapshot.resources();
+        let place = place_of(&resources.root);
         let moved = std::mem::replace(&mut self.place, place) != self.place;
-        (self.state.layout, self.state.linked) = (around.layout, scan.linked.clone());
+        (self.state.layout, self.state.linked) = (resources.layout, scan.linked.clone());
         let wanted: HashSet<&PathBuf> = scan
             .folders
             .iter()

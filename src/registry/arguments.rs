@@ -6,7 +6,7 @@ use std::sync::Arc;
 use indexmap::IndexSet;
 use serde_json::Value;
 
-use super::stand_ins::Sample;
+use super::placeholders::Sample;
 use super::{Refusal, RefusalKind, Snapshot};
 use crate::access::Caller;
 use crate::content::{Choices, Reader, TargetKind};
@@ -17,7 +17,7 @@ use crate::template::Effort;
 pub type Values = serde_json::Map<String, Value>;
 
 /// The protocol's own bound on one completion.
-const MOST_SUGGESTIONS: usize = 100;
+const MAX_SUGGESTIONS: usize = 100;
 /// How many objects a thread that serves others may scan for choices.
 const QUICK_SCAN: usize = 500;
 
@@ -29,7 +29,7 @@ pub struct Completion {
 
 /// What a preview used for a required value that was not given.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct StandIn {
+pub struct Placeholder {
     pub name: String,
     pub text: String,
 }
@@ -39,7 +39,7 @@ pub struct StandIn {
 pub(super) enum Missing<'a> {
     Refuse,
     /// What each gets, in order. Any beyond these gets a mark.
-    StandIn(&'a [Sample]),
+    Placeholder(&'a [Sample]),
 }
 
 pub(super) type Bound<'a> = Vec<(&'a Argument, Cow<'a, str>)>;
@@ -85,7 +85,7 @@ impl Snapshot {
         arguments: &'a [Argument],
         values: &'a Values,
         (effort, missing): (Effort, Missing),
-        stand_ins: &mut Vec<StandIn>,
+        placeholders: &mut Vec<Placeholder>,
     ) -> Result<Bound<'a>, Refusal> {
         let (mut bound, mut faults) = (Vec::with_capacity(arguments.len()), Vec::new());
         for argument in arguments {
@@ -118,18 +118,18 @@ impl Snapshot {
                     bound.extend(argument.given_default().map(|text| (argument, text.into())))
                 }
                 None => {
-                    let Missing::StandIn(samples) = missing else {
+                    let Missing::Placeholder(samples) = missing else {
                         refuse("is required");
                         continue;
                     };
-                    let sample = samples.get(stand_ins.len()).unwrap_or(&Sample::Mark);
+                    let sample = samples.get(placeholders.len()).unwrap_or(&Sample::Mark);
                     let choices = match sample {
                         Sample::Mark => None,
                         _ => self.allowed(reader, argument, effort)?,
                     };
                     let choice = choices.and_then(|it| it.iter().next().map(str::to_owned));
                     let text = choice.unwrap_or_else(|| sample.text_for(argument));
-                    stand_ins.push(StandIn {
+                    placeholders.push(Placeholder {
                         name: argument.name.clone(),
                         text: text.clone(),
                     });
@@ -262,7 +262,7 @@ impl Snapshot {
             total: found.len(),
             values: found
                 .into_iter()
-                .take(MOST_SUGGESTIONS)
+                .take(MAX_SUGGESTIONS)
                 .map(str::to_owned)
                 .collect(),
         })

@@ -63,7 +63,7 @@ impl Snapshot {
                 let not_one = |Skip(why)| {
                     Diagnostic::new(Code::BadValue, format!("this would not be a prompt: {why}"))
                 };
-                let entry = Entry::read(path, text.clone(), self.around.folder_name());
+                let entry = Entry::read(path, text.clone(), self.resources.folder_name());
                 entries.push(
                     entry
                         .unwrap_or_else(|skip| Entry::unreadable(path, text, not_one(skip)))
@@ -76,7 +76,7 @@ impl Snapshot {
             entries,
             self.skipped.clone(),
             partials,
-            self.around.clone(),
+            self.resources.clone(),
             self.extensions.clone(),
         );
         let mut entries = snapshot.entries.iter();
@@ -102,10 +102,10 @@ impl Snapshot {
                 .any(|(path, _)| path == Path::new("core.extension.yml"))
                 .then_some(Format::Drupal)
         };
-        match self.around.layout {
+        match self.resources.layout {
             Layout::TotalCms => Format::TotalCms,
             Layout::Native => (commonest.map(|(format, _)| format).or_else(drupal))
-                .or_else(|| Format::of_folder(&self.around.root))
+                .or_else(|| Format::of_folder(&self.resources.root))
                 .unwrap_or(Format::YAML),
         }
     }
@@ -114,7 +114,7 @@ impl Snapshot {
     pub fn new_draft(&self, prompt: &Prompt) -> Result<Draft, Diagnostic> {
         let format = self.format();
         let path = self
-            .around
+            .resources
             .layout
             .prompt_folder()
             .join(format.file_for(&prompt.name));
@@ -186,7 +186,7 @@ impl Snapshot {
 
     /// Some names, such as `_notes` and `cuedeck`, would make a file that is not read as a prompt.
     fn refuse_skipped(&self, draft: Draft) -> Result<Draft, Diagnostic> {
-        let is_prompt = self.around.layout.role(&draft.path) == Some(Role::Prompt)
+        let is_prompt = self.resources.layout.role(&draft.path) == Some(Role::Prompt)
             && format::read(&draft.path, &draft.text).is_ok();
         let message = format!(
             "a file called {} would not be a prompt",

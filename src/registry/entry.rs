@@ -11,7 +11,7 @@ use crate::format::{self, Family, Format, Found, Skip};
 use crate::prompt::{Prompt, PromptName, Slot, Syntax};
 use crate::template::{ErrorKind, Template, TemplateError};
 
-const MOST_ARGUMENTS: usize = 1_000;
+const MAX_ARGUMENTS: usize = 1_000;
 
 pub struct Entry {
     /// From the library's root. A prompt that is defined in code has one that no file can have.
@@ -72,8 +72,8 @@ impl Entry {
 
     fn compile(path: &Path, text: Arc<str>, found: Found) -> Self {
         let (prompt, mut diagnostics) = match found.prompt {
-            Ok(prompt) if prompt.arguments.len() > MOST_ARGUMENTS => {
-                let message = format!("the prompt passes the limit of {MOST_ARGUMENTS} arguments");
+            Ok(prompt) if prompt.arguments.len() > MAX_ARGUMENTS => {
+                let message = format!("the prompt passes the limit of {MAX_ARGUMENTS} arguments");
                 (
                     None,
                     vec![Diagnostic::new(Code::Limit, message).at("arguments")],

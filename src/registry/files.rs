@@ -17,12 +17,12 @@ pub struct File {
     /// From the library's root.
     pub path: PathBuf,
     pub role: Role,
-    pub held: Held,
+    pub contents: FileContents,
     /// Kept where a diagnostic may need to quote it.
     pub text: Option<Arc<str>>,
 }
 
-pub enum Held {
+pub enum FileContents {
     Prompt(Arc<Entry>),
     Skipped(Skip),
     /// It exists, but what it says can't be had.
@@ -38,39 +38,42 @@ pub enum Held {
 }
 
 impl File {
-    pub fn new(path: &Path, role: Role, held: Held) -> Self {
+    pub fn new(path: &Path, role: Role, contents: FileContents) -> Self {
         Self {
             path: path.to_owned(),
             role,
-            held,
+            contents,
             text: None,
         }
     }
 
     /// `folder` is the library's own name.
     pub fn read(layout: Layout, folder: &str, path: &Path, role: Role, text: Arc<str>) -> Self {
-        let held = match role {
+        let contents = match role {
             Role::Prompt => Ok(Entry::read(path, text.clone(), folder)
-                .map_or_else(Held::Skipped, |entry| Held::Prompt(entry.into()))),
-            Role::Skipped(why) => Ok(Held::Skipped(why)),
-            Role::Partial | Role::Asset | Role::Folder => Ok(Held::Plain),
+                .map_or_else(FileContents::Skipped, |entry| {
+                    FileContents::Prompt(entry.into())
+                })),
+            Role::Skipped(why) => Ok(FileContents::Skipped(why)),
+            Role::Partial | Role::Asset | Role::Folder => Ok(FileContents::Plain),
             Role::Settings => {
-                data::settings(path, &text).map(|settings| Held::Settings(settings.into()))
+                data::settings(path, &text).map(|settings| FileContents::Settings(settings.into()))
             }
-            Role::CollectionSettings => {
-                data::collection(path, &text).map(|settings| Held::Collection(settings.into()))
-            }
-            Role::Object => data::object(layout, path, &text).map(Held::Object),
-            Role::View => data::view(path, &text).map(|view| Held::View(view.into())),
+            Role::CollectionSettings => data::collection(path, &text)
+                .map(|settings| FileContents::Collection(settings.into())),
+            Role::Object => data::object(layout, path, &text).map(FileContents::Object),
+            Role::View => data::view(path, &text).map(|view| FileContents::View(view.into())),
             Role::TotalCms(kind) => {
-                cms::read(kind, &text).map(|record| Held::TotalCms(record.into()))
+                cms::read(kind, &text).map(|record| FileContents::TotalCms(record.into()))
             }
         };
-        match held {
-            Ok(held @ (Held::Object(_) | Held::Skipped(_))) => Self::new(path, role, held),
-            Ok(held) => Self {
+        match contents {
+            Ok(contents @ (FileContents::Object(_) | FileContents::Skipped(_))) => {
+                Self::new(path, role, contents)
+            }
+            Ok(contents) => Self {
                 text: Some(text),
-                ..Self::new(path, role, held)
+                ..Self::new(path, role, contents)
             },
             Err(problems) => Self::unusable(path, role, text, problems),
         }
@@ -82,7 +85,7 @@ impl File {
             Role::Prompt if problem.is_error() => Self::new(
                 path,
                 role,
-                Held::Prompt(Entry::unreadable(path, text, problem).into()),
+                FileContents::Prompt(Entry::unreadable(path, text, problem).into()),
             ),
             _ => Self::unusable(path, role, text, vec![problem]),
         }
@@ -92,7 +95,7 @@ impl File {
         format::locate(path, &text, None, &mut problems);
         Self {
             text: Some(text),
-            ..Self::new(path, role, Held::Unusable(problems))
+            ..Self::new(path, role, FileContents::Unusable(problems))
         }
     }
 
@@ -108,20 +111,23 @@ impl File {
 
     /// For files that were not read: whether nothing new is known.
     pub fn says_the_same_as(&self, other: &Self) -> bool {
-        std::mem::discriminant(&self.held) == std::mem::discriminant(&other.held)
+        std::mem::discriminant(&self.contents) == std::mem::discriminant(&other.contents)
             && self.problems() == other.problems()
     }
 
     pub(super) fn problems(&self) -> &[Diagnostic] {
-        match &self.held {
-            Held::Unusable(problems) => problems,
-            Held::Prompt(entry) => &entry.diagnostics,
+        match &self.contents {
+            FileContents::Unusable(problems) => problems,
+            FileContents::Prompt(entry) => &entry.diagnostics,
             _ => &[],
         }
     }
 
     /// Whether it can affect any prompt but itself.
     pub fn is_shared(&self) -> bool {
-        !matches!(self.held, Held::Prompt(_) | Held::Skipped(_))
+        !matches!(
+            self.contents,
+            FileContents::Prompt(_) | FileContents::Skipped(_)
+        )
     }
 }

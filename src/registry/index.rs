@@ -4,31 +4,31 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
-use super::{Entry, Extensions, File, Held, Snapshot, Surroundings, wire};
+use super::{Entry, Extensions, File, FileContents, Resources, Snapshot, wire};
 use crate::access::Gate;
-use crate::diagnostic::{Code, Diagnostic, FieldPath, MOST_FINDINGS};
+use crate::diagnostic::{Code, Diagnostic, FieldPath, MAX_FINDINGS};
 use crate::format::{self, Skip};
 use crate::template::Partials;
 
 impl Snapshot {
     pub fn new<'a>(
         files: impl Iterator<Item = &'a File>,
-        around: Arc<Surroundings>,
+        resources: Arc<Resources>,
         extensions: Arc<Extensions>,
     ) -> Self {
         let (mut stored, mut skipped) = (Vec::new(), Vec::new());
         for file in files {
-            match &file.held {
-                Held::Prompt(entry) => stored.push(entry.clone()),
-                Held::Skipped(why) => skipped.push((file.path.clone(), *why)),
+            match &file.contents {
+                FileContents::Prompt(entry) => stored.push(entry.clone()),
+                FileContents::Skipped(why) => skipped.push((file.path.clone(), *why)),
                 _ => {}
             }
         }
         Self::index(
             stored,
             skipped.into(),
-            around.partials.clone(),
-            around,
+            resources.partials.clone(),
+            resources,
             extensions,
         )
     }
@@ -37,7 +37,7 @@ impl Snapshot {
         mut entries: Vec<Arc<Entry>>,
         skipped: Arc<[(PathBuf, Skip)]>,
         partials: Arc<Partials>,
-        around: Arc<Surroundings>,
+        resources: Arc<Resources>,
         extensions: Arc<Extensions>,
     ) -> Self {
         let mut clashes = BTreeMap::<PathBuf, Vec<Diagnostic>>::new();
@@ -98,7 +98,7 @@ impl Snapshot {
             }
         }
         for entry in &entries {
-            let problems = Vec::from_iter(asset_problems(entry, &around).take(MOST_FINDINGS + 1));
+            let problems = Vec::from_iter(asset_problems(entry, &resources).take(MAX_FINDINGS + 1));
             if !problems.is_empty() {
                 report(entry, problems);
             }
@@ -108,7 +108,7 @@ impl Snapshot {
             let clashing = clashes
                 .get(&entry.path)
                 .is_some_and(|found| found.iter().any(Diagnostic::is_error));
-            gate(entry, &around)
+            gate(entry, &resources)
                 .filter(|_| !clashing)
                 .unwrap_or(Gate::Broken)
         };
@@ -121,7 +121,7 @@ impl Snapshot {
             drafted: None,
             clashes,
             skipped,
-            around,
+            resources,
             partials,
             extensions,
         }
@@ -129,7 +129,7 @@ impl Snapshot {
 }
 
 /// `None` for a file with an error.
-fn gate(entry: &Entry, around: &Surroundings) -> Option<Gate> {
+fn gate(entry: &Entry, resources: &Resources) -> Option<Gate> {
     let prompt = entry
         .prompt
         .as_ref()
@@ -137,16 +137,16 @@ fn gate(entry: &Entry, around: &Surroundings) -> Option<Gate> {
     Some(match (prompt.access, &prompt.target) {
         _ if !prompt.enabled => Gate::Disabled,
         (Some(level), _) => Gate::Explicit(level),
-        (None, Some(target)) => around.content.gate_of_target(target),
+        (None, Some(target)) => resources.content.gate_of_target(target),
         // Rules are about files, and a catch-all must not open what a program left closed.
         (None, None) if entry.handler.is_some() => Gate::Unset,
-        (None, None) => around.gate_by_rule(&entry.path),
+        (None, None) => resources.gate_by_rule(&entry.path),
     })
 }
 
 fn asset_problems<'a>(
     entry: &'a Entry,
-    around: &'a Surroundings,
+    resources: &'a Resources,
 ) -> impl Iterator<Item = Diagnostic> {
     entry
         .prompt
@@ -154,13 +154,13 @@ fn asset_problems<'a>(
         .flat_map(|prompt| prompt.items())
         .filter_map(|(m, i, item)| {
             let file = item.content.file()?;
-            let problem = match around.asset(file) {
+            let problem = match resources.asset(file) {
                 None => Diagnostic::new(
                     Code::MissingAsset,
                     format!("there is no file `{file}` in _assets/"),
                 )
                 .hint("`file` is a path from _assets/, and never a template")
-                .suggest(file, around.asset_names()),
+                .suggest(file, resources.asset_names()),
                 Some(asset) if asset.size / 3 * 4 > wire::RESULT_BYTES as u64 => {
                     Diagnostic::new(Code::Limit, format!("with `{file}`, {}", wire::too_large()))
                         .hint("send a resource_link in its place")

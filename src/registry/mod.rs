@@ -8,24 +8,24 @@ mod entry;
 mod files;
 mod index;
 mod moving;
+mod placeholders;
 mod render;
 mod reply;
-mod stand_ins;
-mod surroundings;
+mod resources;
 mod wire;
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-pub use self::arguments::{Completion, StandIn, Values};
+pub use self::arguments::{Completion, Placeholder, Values};
 pub use self::asset::Asset;
 pub use self::code::{Extensions, Handler, HandlerError, Request};
 pub use self::draft::{Draft, Fingerprint};
 pub use self::entry::{Entry, template_problem};
-pub use self::files::{File, Held};
+pub use self::files::{File, FileContents};
 pub use self::reply::{Refusal, RefusalKind, Rendered, Reply, Trace};
-pub use self::surroundings::Surroundings;
+pub use self::resources::Resources;
 pub use self::wire::Listing;
 use crate::access::{Caller, Decision, Gate, Grants, Persona, decide};
 use crate::content::{Content, Reader, Target};
@@ -46,7 +46,7 @@ pub struct Snapshot {
     /// What is wrong with an entry only because of other files.
     clashes: BTreeMap<PathBuf, Vec<Diagnostic>>,
     skipped: Arc<[(PathBuf, Skip)]>,
-    around: Arc<Surroundings>,
+    resources: Arc<Resources>,
     partials: Arc<Partials>,
     extensions: Arc<Extensions>,
 }
@@ -75,13 +75,13 @@ impl Snapshot {
     pub fn preview(&self, caller: &Caller, path: &Path, values: &Values, effort: Effort) -> Reply {
         let at = self.position_at(path);
         let is_code = at.is_some_and(|at| self.entries[at].handler.is_some());
-        stand_ins::search(is_code, |samples| {
+        placeholders::search(is_code, |samples| {
             self.answer(
                 caller,
                 at,
                 values,
                 effort,
-                arguments::Missing::StandIn(samples),
+                arguments::Missing::Placeholder(samples),
             )
         })
     }
@@ -107,7 +107,7 @@ impl Snapshot {
     }
 
     pub fn reader(&self, caller: &Caller) -> Reader {
-        Reader::new(self.around.content.clone(), caller.clone())
+        Reader::new(self.resources.content.clone(), caller.clone())
     }
 
     fn position(&self, name: &str) -> Option<usize> {
@@ -183,7 +183,7 @@ impl Snapshot {
     /// What loading found. `check` finds more.
     pub fn diagnostics(&self) -> Vec<&Diagnostic> {
         let own = self.entries.iter().flat_map(|entry| &entry.diagnostics);
-        self.around
+        self.resources
             .diagnostics
             .iter()
             .chain(own)
@@ -205,7 +205,7 @@ impl Snapshot {
             false => self
                 .entry_at(path)
                 .map(|entry| &entry.text)
-                .or_else(|| self.around.texts.get(path))
+                .or_else(|| self.resources.texts.get(path))
                 .map(|text| &**text),
         }
     }
@@ -245,19 +245,19 @@ impl Snapshot {
 
     /// The defaults, if the file is missing or broken.
     pub fn settings(&self) -> &Settings {
-        &self.around.settings
+        &self.resources.settings
     }
 
     pub fn settings_error(&self) -> Option<&Diagnostic> {
-        self.around.settings_error.as_ref()
+        self.resources.settings_error.as_ref()
     }
 
-    pub fn surroundings(&self) -> &Arc<Surroundings> {
-        &self.around
+    pub fn resources(&self) -> &Arc<Resources> {
+        &self.resources
     }
 
     pub fn content(&self) -> &Content {
-        &self.around.content
+        &self.resources.content
     }
 
     pub fn targets(&self) -> Vec<Target> {

@@ -46,7 +46,7 @@ impl Snapshot {
             let message = "cuedeck.yaml has an error, so its rules might open the prompt under that name; fix it first";
             return Err(Diagnostic::new(Code::Unwritable, message));
         }
-        let [old, new] = [from, to].map(|path| self.around.gate_by_rule(path).level());
+        let [old, new] = [from, to].map(|path| self.resources.gate_by_rule(path).level());
         Ok(old.filter(|_| new < old))
     }
 }

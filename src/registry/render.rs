@@ -56,7 +56,7 @@ impl Snapshot {
             &prompt.arguments,
             values,
             (effort, missing),
-            &mut trace.stand_ins,
+            &mut trace.placeholders,
         );
         let result =
             bound.and_then(
@@ -111,7 +111,7 @@ impl Snapshot {
                 &Request::new(caller.clone(), values.collect()),
                 effort,
             )?;
-            return wire::messages(&messages, &self.around, effort, |_, text| {
+            return wire::messages(&messages, &self.resources, effort, |_, text| {
                 Ok(text.to_owned())
             });
         }
@@ -130,12 +130,12 @@ impl Snapshot {
             groups: caller.groups(),
             site: reader.clone(),
             partials: &self.partials,
-            zone: &self.around.content.zone,
+            zone: &self.resources.content.zone,
         };
         let mut budget = Budget::new(effort);
         wire::messages(
             &prompt.messages,
-            &self.around,
+            &self.resources,
             effort,
             |slot: Slot, text| {
                 let Ok(at) = entry

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use rmcp::model::{ContentBlock, PromptMessage, ResourceContents};
 
-use super::arguments::StandIn;
+use super::arguments::Placeholder;
 use crate::access::Decision;
 use crate::content::Miss;
 use crate::diagnostic::Diagnostic;
@@ -100,7 +100,7 @@ pub struct Trace {
     /// `None` where there is no such prompt.
     pub decision: Option<Decision>,
     pub misses: Vec<Miss>,
-    pub stand_ins: Vec<StandIn>,
+    pub placeholders: Vec<Placeholder>,
     /// Why rendering failed, in full. `Snapshot::locate` gives it a line and column.
     pub fault: Option<Box<Diagnostic>>,
 }

@@ -5,7 +5,7 @@ use mime_guess::mime::{self, Mime};
 use rmcp::model::{self as mcp, ContentBlock, PromptArgument, PromptMessage, ResourceContents};
 
 use super::render::Stop;
-use super::{Entry, Surroundings};
+use super::{Entry, Resources};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::format::encoding::{LastLine, decode};
 use crate::prompt::{Annotations, Argument, Content, Message, Part, Payload, Prompt, Role, Slot};
@@ -85,7 +85,7 @@ pub(super) fn lacks_mime_type(content: &Content) -> bool {
 /// One wire message for each item. `fill` gives the final text of each string.
 pub(super) fn messages(
     messages: &[Message],
-    around: &Surroundings,
+    resources: &Resources,
     effort: Effort,
     mut fill: impl FnMut(Slot, &str) -> Result<String, Stop>,
 ) -> Result<Vec<PromptMessage>, Stop> {
@@ -104,7 +104,7 @@ pub(super) fn messages(
             };
             let mut maker = Maker {
                 content: &item.content,
-                around,
+                resources,
                 effort,
                 fill,
                 size: &mut size,
@@ -141,7 +141,7 @@ fn annotations(ours: &Annotations) -> mcp::Annotations {
 
 struct Maker<'a> {
     content: &'a Content,
-    around: &'a Surroundings,
+    resources: &'a Resources,
     effort: Effort,
     fill: &'a mut dyn FnMut(Part, &str) -> Result<String, Stop>,
     /// Of the whole result so far.
@@ -200,7 +200,7 @@ impl Maker<'_> {
             )
         };
         let asset = self
-            .around
+            .resources
             .asset(file)
             .ok_or_else(|| unreadable("there is no such file".to_owned()))?;
         if self.effort == Effort::Quick && !asset.is_at_hand() {

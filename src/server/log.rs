@@ -10,7 +10,7 @@ use jiff::Timestamp;
 use super::call::clip;
 use crate::diagnostic::printable;
 use crate::state::activity::Request;
-use crate::state::spool::Spool;
+use crate::state::batch_writer::BatchWriter;
 
 const PAUSE: Duration = Duration::from_millis(25);
 /// With this much unwritten, new lines are counted and dropped.
@@ -31,12 +31,12 @@ pub enum LogLevel {
 pub struct Log {
     level: LogLevel,
     /// Written from a thread of its own, so a slow or unread stderr holds up no request.
-    spool: Spool<Lines>,
+    spool: BatchWriter<Lines>,
 }
 
 impl Log {
     pub fn new(level: LogLevel) -> Self {
-        let spool = Spool::new("log", PAUSE, |lines: &mut Lines| {
+        let spool = BatchWriter::new("log", PAUSE, |lines: &mut Lines| {
             if let dropped @ 1.. = std::mem::take(&mut lines.dropped) {
                 lines.remark(&format!("{dropped} lines were dropped: stderr is too slow"));
             }

@@ -1,10 +1,10 @@
 //! The state folder: what belongs to a library but not in it, readable by its owner alone.
 
 pub mod activity;
+pub mod batch_writer;
 pub mod drafts;
 pub mod keys;
 pub mod preferences;
-pub mod spool;
 
 use std::fs::{self, DirBuilder, File};
 use std::io::{self, Write};

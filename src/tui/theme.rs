@@ -13,7 +13,7 @@ pub const COLOURLESS: &str = "mono";
 
 /// What a piece of text is for. Text is marked with inks, so it outlives a change of theme.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Ink {
+pub enum StyleRole {
     Text,
     Strong,
     Muted,
@@ -35,7 +35,7 @@ pub enum Ink {
     Flaw,
     /// Laid over the text that a warning is about.
     Doubt,
-    StandIn,
+    Placeholder,
     Difference,
     /// The words of a diff's line that are new.
     Added,
@@ -117,7 +117,7 @@ impl Theme {
             .bg(self.palette.background.unwrap_or_default())
     }
 
-    pub fn style(&self, ink: Ink) -> Style {
+    pub fn style(&self, ink: StyleRole) -> Style {
         let palette = &self.palette;
         let plain = Style::new();
         let tint = |colour: Option<Color>, otherwise: Modifier| match colour {
@@ -130,31 +130,31 @@ impl Theme {
         };
         let none = Modifier::empty();
         match ink {
-            Ink::Text => plain,
-            Ink::Strong => plain.bold(),
-            Ink::Muted => tint(palette.muted, Modifier::DIM),
-            Ink::Border => tint(palette.border, Modifier::DIM),
-            Ink::Accent => tint(palette.accent, Modifier::BOLD),
-            Ink::Heading => tint(palette.accent, none).bold(),
-            Ink::Reply => tint(palette.keyword, none).bold(),
-            Ink::Chosen => tint(palette.accent, none).bold().reversed(),
-            Ink::Row => wash(none).bold(),
-            Ink::Selection => wash(Modifier::REVERSED),
-            Ink::Found => tint(palette.warning, Modifier::UNDERLINED).reversed(),
-            Ink::Good => tint(palette.good, none),
-            Ink::Warning => tint(palette.warning, none),
-            Ink::Error => tint(palette.error, Modifier::BOLD),
-            Ink::Flaw => tint(palette.error, Modifier::BOLD).underlined(),
-            Ink::Doubt => tint(palette.warning, none).underlined(),
-            Ink::StandIn => tint(palette.warning, Modifier::UNDERLINED).italic(),
-            Ink::Difference => tint(palette.warning, Modifier::REVERSED).bold(),
-            Ink::Added => tint(palette.good, none).reversed(),
-            Ink::Removed => tint(palette.error, none).reversed(),
-            Ink::Keyword => tint(palette.keyword, Modifier::BOLD),
-            Ink::Variable => tint(palette.variable, Modifier::BOLD),
-            Ink::Literal => tint(palette.literal, none),
-            Ink::Function => tint(palette.function, none),
-            Ink::Comment => tint(palette.muted, Modifier::DIM).italic(),
+            StyleRole::Text => plain,
+            StyleRole::Strong => plain.bold(),
+            StyleRole::Muted => tint(palette.muted, Modifier::DIM),
+            StyleRole::Border => tint(palette.border, Modifier::DIM),
+            StyleRole::Accent => tint(palette.accent, Modifier::BOLD),
+            StyleRole::Heading => tint(palette.accent, none).bold(),
+            StyleRole::Reply => tint(palette.keyword, none).bold(),
+            StyleRole::Chosen => tint(palette.accent, none).bold().reversed(),
+            StyleRole::Row => wash(none).bold(),
+            StyleRole::Selection => wash(Modifier::REVERSED),
+            StyleRole::Found => tint(palette.warning, Modifier::UNDERLINED).reversed(),
+            StyleRole::Good => tint(palette.good, none),
+            StyleRole::Warning => tint(palette.warning, none),
+            StyleRole::Error => tint(palette.error, Modifier::BOLD),
+            StyleRole::Flaw => tint(palette.error, Modifier::BOLD).underlined(),
+            StyleRole::Doubt => tint(palette.warning, none).underlined(),
+            StyleRole::Placeholder => tint(palette.warning, Modifier::UNDERLINED).italic(),
+            StyleRole::Difference => tint(palette.warning, Modifier::REVERSED).bold(),
+            StyleRole::Added => tint(palette.good, none).reversed(),
+            StyleRole::Removed => tint(palette.error, none).reversed(),
+            StyleRole::Keyword => tint(palette.keyword, Modifier::BOLD),
+            StyleRole::Variable => tint(palette.variable, Modifier::BOLD),
+            StyleRole::Literal => tint(palette.literal, none),
+            StyleRole::Function => tint(palette.function, none),
+            StyleRole::Comment => tint(palette.muted, Modifier::DIM).italic(),
         }
     }
 }

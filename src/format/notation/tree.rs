@@ -16,8 +16,8 @@ const DEEPEST: usize = 64;
 const ALIASED_VALUES: usize = 100_000;
 const ALIASED_BYTES: usize = 4 << 20;
 /// The YAML and TOML parsers hold all of a file before we see any of it, at up to a kilobyte a value.
-const MOST_MARKS: usize = 300_000;
-const MOST_VALUES: usize = 2_000_000;
+const MAX_MARKS: usize = 300_000;
+const MAX_VALUES: usize = 2_000_000;
 /// With fewer opening brackets than this, even the worst nesting parses in milliseconds.
 const HARMLESS_BRACKETS: usize = 1_000;
 
@@ -118,12 +118,12 @@ pub fn refuse_many_values(text: &str) -> Result<(), Diagnostic> {
             [b',' | b'[' | b'{', _] | [b'-' | b':' | b'?', b' ' | b'\t' | b'\n']
         )
     };
-    if text.len() <= MOST_MARKS
-        || text.as_bytes().array_windows().filter(is_mark).count() <= MOST_MARKS
+    if text.len() <= MAX_MARKS
+        || text.as_bytes().array_windows().filter(is_mark).count() <= MAX_MARKS
     {
         return Ok(());
     }
-    let message = format!("the file passes the limit of {MOST_MARKS} keys, items and brackets");
+    let message = format!("the file passes the limit of {MAX_MARKS} keys, items and brackets");
     Err(Diagnostic::new(Code::Limit, message))
 }
 
@@ -258,8 +258,8 @@ impl<'de> DeserializeSeed<'de> for Seed<'_> {
 
     fn deserialize<D: Deserializer<'de>>(self, parser: D) -> Result<Value, D::Error> {
         self.guard.spend(&self.guard.values, 1)?;
-        if self.guard.read.replace(self.guard.read.get() + 1) == MOST_VALUES {
-            let message = format!("the file passes the limit of {MOST_VALUES} values");
+        if self.guard.read.replace(self.guard.read.get() + 1) == MAX_VALUES {
+            let message = format!("the file passes the limit of {MAX_VALUES} values");
             return Err(self.guard.refuse(Code::Limit, message));
         }
         if self.depth > DEEPEST {

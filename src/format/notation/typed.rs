@@ -7,7 +7,7 @@ use serde::de::value::{Error, StrDeserializer};
 use serde::de::{DeserializeOwned, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
 
-use crate::diagnostic::{Code, Diagnostic, FieldPath, MOST_FINDINGS};
+use crate::diagnostic::{Code, Diagnostic, FieldPath, MAX_FINDINGS};
 use crate::prompt::{ArgumentKind, Typed};
 
 /// What becomes of a key that the type does not have. Keys that start with `x-` always pass.
@@ -164,7 +164,7 @@ impl Reader<'_> {
             Keys::Any => true,
         };
         let known = fields.contains(&key);
-        let has_room = || self.problems.borrow().found.len() <= MOST_FINDINGS;
+        let has_room = || self.problems.borrow().found.len() <= MAX_FINDINGS;
         if !(known || passes || key.starts_with("x-")) && has_room() {
             let problem = Diagnostic::new(Code::UnknownKey, format!("unknown key `{key}`"))
                 .hint(format!(

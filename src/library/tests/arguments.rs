@@ -119,7 +119,7 @@ fn a_preview_marks_what_a_caller_would_have_to_give() {
         "Hello ‹who›"
     );
     assert_eq!(preview("b.yaml").result.expect("a result").text(), "Next 2");
-    assert_eq!(preview("b.yaml").trace.stand_ins[0].text, "1");
+    assert_eq!(preview("b.yaml").trace.placeholders[0].text, "1");
 }
 
 #[test]

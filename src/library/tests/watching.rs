@@ -77,7 +77,7 @@ fn what_has_not_changed_is_not_built_again() {
     let after = site.snapshot();
     assert!(
         Arc::ptr_eq(&before.entries()[0], &after.entries()[0])
-            && Arc::ptr_eq(before.surroundings(), after.surroundings())
+            && Arc::ptr_eq(before.resources(), after.resources())
     );
     assert_eq!(&*after.entries()[1].text, "body: y\n");
 }

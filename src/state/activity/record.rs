@@ -13,7 +13,7 @@ use jiff::Timestamp;
 use super::follow::is_held;
 use super::{Client, FOLDER, KEPT_REQUESTS, Line, Request};
 use crate::state::StateDir;
-use crate::state::spool::Spool;
+use crate::state::batch_writer::BatchWriter;
 
 /// Past this size, the file starts again with its latest requests.
 const FILE_BYTES: usize = 512 * 1024;
@@ -27,7 +27,7 @@ type Connected = Arc<Mutex<IndexMap<Arc<Client>, usize>>>;
 
 #[derive(Clone)]
 pub struct Recorder {
-    spool: Arc<Spool<VecDeque<Request>>>,
+    spool: Arc<BatchWriter<VecDeque<Request>>>,
     connected: Connected,
 }
 
@@ -47,7 +47,7 @@ impl Recorder {
             connected: Arc::clone(&connected),
             listed: Vec::new(),
         };
-        let spool = Spool::new("activity", PAUSE, move |batch| {
+        let spool = BatchWriter::new("activity", PAUSE, move |batch| {
             if journal.write(batch).is_err() {
                 // It may end in half a line now, so the next batch starts it again.
                 journal.size = FILE_BYTES;

@@ -12,7 +12,7 @@ use minijinja::value::ValueKind;
 use super::numbers::{Use, spells};
 use super::outline::{Step, operand, root};
 use super::{bytes, twigisms};
-use crate::diagnostic::MOST_FINDINGS;
+use crate::diagnostic::MAX_FINDINGS;
 use crate::prompt::{Argument, ArgumentKind, Syntax};
 use crate::template::cms::Branch;
 use crate::template::error::{Outcome, TemplateError};
@@ -21,7 +21,7 @@ use crate::template::survey::GLOBALS;
 use crate::template::{builtins, methods};
 
 /// Only the start of a long list is looked at. The guards see the rest.
-const MOST_ITEMS: usize = 64;
+const MAX_ITEMS: usize = 64;
 
 #[derive(Clone, Default)]
 struct Known<'a> {
@@ -79,7 +79,7 @@ pub fn faults(steps: &[Step], arguments: &[Argument]) -> Vec<TemplateError> {
         }
     }
     let faults = steps.iter().filter_map(|step| sight.step(step).err());
-    faults.map(|fault| *fault).take(MOST_FINDINGS + 1).collect()
+    faults.map(|fault| *fault).take(MAX_FINDINGS + 1).collect()
 }
 
 /// minijinja starts an operation a token early, and a lookup at its last dot.
@@ -151,7 +151,7 @@ impl<'a, 's> Foresight<'a, 's> {
     fn samples(&self, items: &[Expr]) -> impl Iterator<Item = Value> {
         // Containers are left out, so that samples never nest.
         let flat = |item| Some(self.known(item).sample).filter(|it| it.as_object().is_none());
-        let items = items.iter().take(MOST_ITEMS);
+        let items = items.iter().take(MAX_ITEMS);
         items.map(move |item| flat(item).unwrap_or_default())
     }
 

@@ -8,7 +8,7 @@ use regex::Regex;
 use super::{App, Document, Overlay};
 use crate::prompt::Syntax;
 use crate::template::{WordKind, cms, vocabulary};
-use crate::tui::theme::Ink;
+use crate::tui::theme::StyleRole;
 use crate::tui::widget::{Choice, Picker};
 
 /// No tag that a person types is longer.
@@ -180,7 +180,7 @@ impl App {
             Some(overlay) => self.overlay = Some(overlay),
             None => self.say(
                 "Nothing to complete here; try it inside {{ }} or {% %}",
-                Ink::Warning,
+                StyleRole::Warning,
             ),
         }
     }

@@ -1,14 +1,14 @@
 //! What each command does, and what stands in its way.
 
-use super::saving::Sequel;
+use super::saving::AfterTask;
 use super::{App, Document, Effect, Items, Overlay, Pane, Reading};
 use crate::access::Persona;
 use crate::format::Field;
 use crate::prompt::Syntax;
 use crate::tui::command::{Command, Scope};
-use crate::tui::theme::Ink;
+use crate::tui::theme::StyleRole;
 use crate::tui::widget::{Cursor, Editor, Step};
-use crate::tui::work::{Chore, Lens, Task};
+use crate::tui::work::{DiskJob, PreviewMode, Task};
 
 impl App {
     /// Why a command can't run now.
@@ -129,12 +129,12 @@ impl App {
             let saving_form =
                 command == Command::Save && matches!(self.overlay, Some(Overlay::Form(..)));
             if saving_form {
-                return self.submit_form(Sequel::Save);
+                return self.submit_form(AfterTask::Save);
             }
             self.close_overlay();
         }
         match self.obstacle(command) {
-            Some(reason) => self.say(reason, Ink::Warning),
+            Some(reason) => self.say(reason, StyleRole::Warning),
             None => self.perform(command),
         }
     }
@@ -144,7 +144,7 @@ impl App {
         let reading = matches!(self.overlay, Some(Overlay::Reading(_)));
         match command {
             Help | Quit if reading => self.overlay = None,
-            Save => self.save(Default::default(), Sequel::Stay),
+            Save => self.save(Default::default(), AfterTask::Stay),
             SaveAll => self.save_all(false),
             Back => self.back(),
             Declare => self.declare_used_arguments(),
@@ -182,10 +182,10 @@ impl App {
             Groups => self.open_groups(),
             Compare => self.toggle(Overlay::Compare),
             Wire => {
-                self.lens = if self.lens == Lens::Wire {
-                    Lens::Text
+                self.lens = if self.lens == PreviewMode::Wire {
+                    PreviewMode::Text
                 } else {
-                    Lens::Wire
+                    PreviewMode::Wire
                 }
             }
             Client => self.open_clients(),
@@ -194,7 +194,7 @@ impl App {
             Server => self.effects.push(Effect::ToggleServer),
             Traffic => self.toggle(Overlay::Traffic(Cursor::default())),
             Connect => self.open_connect(),
-            Starter => self.start(Task::Starter, Sequel::Stay),
+            Starter => self.start(Task::Starter, AfterTask::Stay),
             Theme => self.open_themes(),
             Mouse => self.toggle_mouse(),
             Zoom => self.zoomed = !self.zoomed,
@@ -258,7 +258,7 @@ impl App {
                 self.zoomed = false;
             }
             None if self.list.is_filtered() => self.list.typed = Editor::default(),
-            None => self.lens = Lens::Text,
+            None => self.lens = PreviewMode::Text,
         }
     }
 
@@ -275,7 +275,7 @@ impl App {
             Some(Overlay::Form(form, _)) if form.dropdown.is_some() => {
                 form.choose();
             }
-            Some(Overlay::Form(..)) => self.submit_form(Sequel::Stay),
+            Some(Overlay::Form(..)) => self.submit_form(AfterTask::Stay),
             Some(Overlay::Menu(_)) => self.pick(),
             Some(Overlay::Completion(completion)) if completion.is_guess => self.new_line(),
             Some(Overlay::Completion(..)) => self.accept_completion(),
@@ -353,7 +353,7 @@ impl App {
                 })),
                 _,
             ) => self.copy(text.clone()),
-            (_, Some(request)) => self.start(Task::Copy(request), Sequel::Stay),
+            (_, Some(request)) => self.start(Task::Copy(request), AfterTask::Stay),
             (_, None) => {}
         }
     }
@@ -362,14 +362,14 @@ impl App {
         let on = !self.config.preferences.mouse;
         self.config.preferences.mouse = on;
         self.effects.push(Effect::Mouse(on));
-        self.chore(Chore::Remember(self.config.preferences.clone()));
+        self.chore(DiskJob::Remember(self.config.preferences.clone()));
         self.say(
             if on {
                 "The mouse is on"
             } else {
                 "The mouse is off, so the terminal selects text"
             },
-            Ink::Text,
+            StyleRole::Text,
         );
     }
 
@@ -385,7 +385,10 @@ impl App {
         match (entry.map(|entry| entry.path.clone()), &request.prompt) {
             (Some(path), _) => self.select(&path),
             (None, Some(name)) => {
-                return self.say(format!("There is no prompt called {name}"), Ink::Warning);
+                return self.say(
+                    format!("There is no prompt called {name}"),
+                    StyleRole::Warning,
+                );
             }
             (None, None) => {}
         }

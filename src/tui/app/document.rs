@@ -10,7 +10,7 @@ use crate::format::Field;
 use crate::prompt::{Argument, Prompt, Slot, Syntax};
 use crate::template::{self, Token};
 use crate::tui::source::{Source, partial_name};
-use crate::tui::theme::Ink;
+use crate::tui::theme::StyleRole;
 use crate::tui::widget::{Editor, Mark};
 
 const VERSIONS_KEPT: usize = 100;
@@ -319,14 +319,14 @@ impl Document {
     }
 }
 
-fn ink_of(token: Token) -> Ink {
+fn ink_of(token: Token) -> StyleRole {
     match token {
-        Token::Delimiter | Token::Keyword => Ink::Keyword,
-        Token::Argument => Ink::Variable,
-        Token::Error => Ink::Error,
-        Token::Function => Ink::Function,
-        Token::String | Token::Number => Ink::Literal,
-        Token::Comment => Ink::Comment,
-        Token::Variable | Token::Operator => Ink::Text,
+        Token::Delimiter | Token::Keyword => StyleRole::Keyword,
+        Token::Argument => StyleRole::Variable,
+        Token::Error => StyleRole::Error,
+        Token::Function => StyleRole::Function,
+        Token::String | Token::Number => StyleRole::Literal,
+        Token::Comment => StyleRole::Comment,
+        Token::Variable | Token::Operator => StyleRole::Text,
     }
 }

@@ -6,7 +6,7 @@ use super::{App, Document, Effect, Overlay, Pane};
 use crate::prompt::{Argument, Syntax};
 use crate::template::{self, UseKind};
 use crate::tui::command::Command;
-use crate::tui::theme::Ink;
+use crate::tui::theme::StyleRole;
 use crate::tui::widget::Editor;
 use crate::tui::work::finder;
 
@@ -48,7 +48,7 @@ impl App {
     pub(super) fn copy(&mut self, text: String) {
         self.say(
             format!("Copied {} characters", text.chars().count()),
-            Ink::Good,
+            StyleRole::Good,
         );
         self.clipboard.clone_from(&text);
         self.effects.push(Effect::Copy(text));
@@ -72,7 +72,7 @@ impl App {
             }
             None if cut => self.say(
                 "Nothing is selected; Shift and an arrow select",
-                Ink::Warning,
+                StyleRole::Warning,
             ),
             None if matches!(self.overlay, Some(Overlay::Form(..))) => self.cancel_form(),
             None => self.run(Command::Back),
@@ -244,9 +244,12 @@ impl App {
             }
         }
         if missing.is_empty() {
-            return self.say("Every argument that the text uses is declared", Ink::Text);
+            return self.say(
+                "Every argument that the text uses is declared",
+                StyleRole::Text,
+            );
         }
-        self.say(format!("Declared {}", missing.join(", ")), Ink::Good);
+        self.say(format!("Declared {}", missing.join(", ")), StyleRole::Good);
         self.change(|prompt| {
             prompt
                 .arguments
@@ -256,7 +259,7 @@ impl App {
 
     pub(super) fn use_twig(&mut self) {
         self.change(|prompt| prompt.syntax = Syntax::Twig);
-        self.say("The syntax is now twig", Ink::Good);
+        self.say("The syntax is now twig", StyleRole::Good);
     }
 
     pub(super) fn toggle_enabled(&mut self) {
@@ -268,7 +271,7 @@ impl App {
         let state = if enabled { "Enabled" } else { "Disabled" };
         self.say(
             format!("{state} in the draft; {} saves it", self.key(Command::Save)),
-            Ink::Text,
+            StyleRole::Text,
         );
     }
 
@@ -281,6 +284,6 @@ impl App {
     pub(super) fn revert(&mut self) {
         self.document_mut().into_iter().for_each(Document::revert);
         self.clamp_items();
-        self.say("Undid the last change", Ink::Text);
+        self.say("Undid the last change", StyleRole::Text);
     }
 }

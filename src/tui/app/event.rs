@@ -9,7 +9,7 @@ use crate::diagnostic::Diagnostic;
 use crate::registry::Snapshot;
 use crate::state::activity::Traffic;
 use crate::tui::keymap::Key;
-use crate::tui::work::{Chore, Job, Matches, Outcome, Preview};
+use crate::tui::work::{DiskJob, Job, Matches, Outcome, Preview};
 
 pub enum Input {
     Key(Key),
@@ -45,7 +45,7 @@ pub enum Effect {
     /// Work of which only the latest request matters.
     Job(Job),
     /// Work on the disk, done in order.
-    Chore(Chore),
+    DiskJob(DiskJob),
     ToggleServer,
     Copy(String),
     EditText {

@@ -5,7 +5,7 @@ use crossterm::event::KeyCode;
 use super::{App, Document, Input, Overlay, Pane};
 use crate::tui::command::{Command, Scope};
 use crate::tui::keymap::Key;
-use crate::tui::theme::Ink;
+use crate::tui::theme::StyleRole;
 use crate::tui::widget::Editor;
 
 impl App {
@@ -134,7 +134,7 @@ impl App {
                     "Press {} before pasting into the body",
                     self.key(Command::Edit)
                 ),
-                Ink::Warning,
+                StyleRole::Warning,
             );
         }
     }

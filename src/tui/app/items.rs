@@ -4,7 +4,7 @@ use super::{App, Document, Overlay, Pane};
 use crate::format::Field;
 use crate::prompt::{Content, Message, Prompt, Role, Slot};
 use crate::tui::command::Command;
-use crate::tui::theme::Ink;
+use crate::tui::theme::StyleRole;
 use crate::tui::widget::{Cursor, Step};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -84,7 +84,7 @@ impl App {
         };
         match items {
             Items::Arguments => match self.obstacle(Command::Add) {
-                Some(reason) => self.say(reason, Ink::Warning),
+                Some(reason) => self.say(reason, StyleRole::Warning),
                 None => self.open_argument(Some(index)),
             },
             Items::Messages => self.edit_message(index),
@@ -110,7 +110,7 @@ impl App {
                     "This message has no text; {} edits the whole file",
                     self.key(Command::Source)
                 ),
-                Ink::Warning,
+                StyleRole::Warning,
             ),
         }
     }
@@ -158,7 +158,7 @@ impl App {
             return;
         };
         if items == Items::Messages && self.row_count(items) == 2 {
-            return self.say("A prompt needs at least one message", Ink::Warning);
+            return self.say("A prompt needs at least one message", StyleRole::Warning);
         }
         self.change(|prompt| match items {
             Items::Arguments => {
@@ -174,7 +174,7 @@ impl App {
         self.show_selected_message();
         self.say(
             format!("Removed; {} brings it back", self.key(Command::Revert)),
-            Ink::Text,
+            StyleRole::Text,
         );
     }
 

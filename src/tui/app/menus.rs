@@ -2,7 +2,7 @@
 
 use crossterm::event::KeyCode;
 
-use super::saving::Sequel;
+use super::saving::AfterTask;
 use super::{App, Effect, Overlay, Pane, Reading};
 use crate::access::{Grant, Persona};
 use crate::check::clients::{CLIENTS, Client};
@@ -10,15 +10,15 @@ use crate::diagnostic::{Diagnostic, Step as FieldStep};
 use crate::prompt::Slot;
 use crate::tui::command::{Command, Scope, TABLE};
 use crate::tui::keymap::Key;
-use crate::tui::theme::{Ink, Theme};
+use crate::tui::theme::{StyleRole, Theme};
 use crate::tui::widget::{Choice, Page, Picker, Step};
-use crate::tui::work::{Chore, Job, Lens, Task, severity_ink};
+use crate::tui::work::{DiskJob, Job, PreviewMode, Task, severity_ink};
 
 pub enum Pick {
     Command(Command),
     Theme(Box<Theme>),
     Group { name: String, ticked: bool },
-    Lens(Lens),
+    PreviewMode(PreviewMode),
     Connect { client: &'static Client, http: bool },
     Problem(Box<Diagnostic>),
 }
@@ -109,9 +109,9 @@ impl App {
             .filter(|spec| !matches!(spec.command, Command::Palette | Command::Back))
             .map(|spec| Choice {
                 ink: if self.obstacle(spec.command).is_some() {
-                    Ink::Muted
+                    StyleRole::Muted
                 } else {
-                    Ink::Text
+                    StyleRole::Text
                 },
                 tag: self
                     .config
@@ -132,7 +132,7 @@ impl App {
     pub(super) fn open_help(&mut self) {
         let mut page = Page::default();
         for scope in Scope::ALL {
-            page.paragraph(scope.title(), Ink::Heading);
+            page.paragraph(scope.title(), StyleRole::Heading);
             for spec in TABLE.iter().filter(|spec| spec.scope == scope) {
                 let keys: Vec<String> = self
                     .config
@@ -146,8 +146,8 @@ impl App {
                 } else {
                     keys.join(" ")
                 };
-                page.line(format!("{keys:<14} "), Ink::Accent)
-                    .push(spec.help, Ink::Text);
+                page.line(format!("{keys:<14} "), StyleRole::Accent)
+                    .push(spec.help, StyleRole::Text);
             }
         }
         self.overlay = Some(Overlay::Reading(Reading {
@@ -215,19 +215,23 @@ impl App {
 
     pub(super) fn open_clients(&mut self) {
         let any = Choice::new(
-            Pick::Lens(Lens::Text),
+            Pick::PreviewMode(PreviewMode::Text),
             "any client",
             "just what the server sends",
         );
-        let clients = CLIENTS
-            .iter()
-            .map(|client| Choice::new(Pick::Lens(Lens::Client(client)), client.name, ""));
+        let clients = CLIENTS.iter().map(|client| {
+            Choice::new(
+                Pick::PreviewMode(PreviewMode::Client(client)),
+                client.name,
+                "",
+            )
+        });
         let menu = Menu::new(
             "Preview as a client",
             [any].into_iter().chain(clients).collect(),
         );
         self.open_menu(
-            menu.starting_at(|pick| matches!(pick, Pick::Lens(lens) if *lens == self.lens)),
+            menu.starting_at(|pick| matches!(pick, Pick::PreviewMode(lens) if *lens == self.lens)),
         );
     }
 
@@ -354,7 +358,7 @@ impl App {
             Pick::Command(command) => self.run(*command),
             Pick::Theme(theme) => {
                 self.config.preferences.theme = Some(theme.name.clone());
-                self.chore(Chore::Remember(self.config.preferences.clone()));
+                self.chore(DiskJob::Remember(self.config.preferences.clone()));
             }
             Pick::Group { .. } if menu.ticked => self.take_groups(&menu),
             Pick::Group { name, .. } => self.set_groups(
@@ -363,7 +367,7 @@ impl App {
                     .filter(|name| !name.is_empty())
                     .collect(),
             ),
-            Pick::Lens(lens) => self.lens = *lens,
+            Pick::PreviewMode(lens) => self.lens = *lens,
             Pick::Connect { client, http } => {
                 let task = Task::Connect {
                     client,
@@ -371,7 +375,7 @@ impl App {
                     url: self.url.clone(),
                     caller: self.caller(),
                 };
-                self.start(task, Sequel::Stay);
+                self.start(task, AfterTask::Stay);
             }
             Pick::Problem(finding) => self.go_to(finding),
         }
@@ -406,7 +410,7 @@ impl App {
                     .position
                     .as_ref()
                     .map_or(0, |position| position.span.start);
-                return self.with_source_then(Sequel::GoTo(at), Task::Reopen);
+                return self.with_source_then(AfterTask::GoTo(at), Task::Reopen);
             }
         }
         let at = document.place_of(finding).map_or(0, |range| range.start);

@@ -32,13 +32,13 @@ pub use self::items::Items;
 use self::list::List;
 pub use self::menus::{Menu, Pick};
 pub use self::overlay::{Overlay, Question, Reading};
-use self::saving::Sequel;
+use self::saving::AfterTask;
 use super::command::Command;
 use super::config::Config;
 use super::source::Source;
-use super::theme::Ink;
+use super::theme::StyleRole;
 use super::widget::{Cursor, Form, Page};
-use super::work::{Chore, Job, Lens, Matches, Preview, Query, Request, Task};
+use super::work::{DiskJob, Job, Matches, Preview, PreviewMode, Query, Request, Task};
 use crate::access::{Caller, Persona};
 use crate::prompt::Prompt;
 use crate::registry::Snapshot;
@@ -92,7 +92,7 @@ pub struct App {
     parked: Option<(Box<Form>, Purpose)>,
     pub persona: Persona,
     pub groups: Vec<String>,
-    pub lens: Lens,
+    pub lens: PreviewMode,
     pub preview: Option<Box<Preview>>,
     /// Whether the preview on the screen is noticeably behind.
     pub slow: bool,
@@ -109,7 +109,7 @@ pub struct App {
     serial: u64,
     queried: Option<Query>,
     /// Set while a task runs. Input waits for it, so keys typed ahead act on its result.
-    task: Option<Sequel>,
+    task: Option<AfterTask>,
     /// Set while the user's own editor is open. Input waits for that too.
     lent: bool,
     waiting: VecDeque<Input>,
@@ -141,7 +141,7 @@ impl App {
             parked: None,
             persona: caller.persona(),
             groups: caller.groups().to_vec(),
-            lens: Lens::default(),
+            lens: PreviewMode::default(),
             preview: None,
             slow: false,
             url: None,
@@ -159,10 +159,10 @@ impl App {
             effects: Vec::new(),
         };
         for complaint in mem::take(&mut app.config.complaints) {
-            app.say(complaint, Ink::Error);
+            app.say(complaint, StyleRole::Error);
         }
         app.refill();
-        app.start(Task::Recover, Sequel::Stay);
+        app.start(Task::Recover, AfterTask::Stay);
         app
     }
 
@@ -185,7 +185,7 @@ impl App {
             Event::Serving { url, require_auth } => self.announce_server(Some((url, require_auth))),
             Event::NotServing => self.announce_server(None),
             Event::Traffic(traffic) => self.show_traffic(traffic),
-            Event::Failed(message) => self.say(message, Ink::Error),
+            Event::Failed(message) => self.say(message, StyleRole::Error),
         }
         self.settle();
         while let Some(input) = self.next_input() {
@@ -238,18 +238,18 @@ impl App {
         self.config.keymap.hint(command)
     }
 
-    fn say(&mut self, text: impl AsRef<str>, ink: Ink) {
+    fn say(&mut self, text: impl AsRef<str>, ink: StyleRole) {
         self.notice.get_or_insert_default().line(text, ink);
     }
 
-    fn chore(&mut self, chore: Chore) {
-        self.effects.push(Effect::Chore(chore));
+    fn chore(&mut self, chore: DiskJob) {
+        self.effects.push(Effect::DiskJob(chore));
     }
 
-    fn start(&mut self, task: Task, sequel: Sequel) {
+    fn start(&mut self, task: Task, sequel: AfterTask) {
         self.stash();
         self.task = Some(sequel);
-        self.chore(Chore::Task(Box::new(task)));
+        self.chore(DiskJob::Task(Box::new(task)));
     }
 
     /// Brings what follows from the state into line with it.
@@ -277,7 +277,7 @@ impl App {
             let draft = document.is_dirty().then(|| document.source());
             if draft != document.stashed.as_ref() {
                 document.stashed = draft.cloned();
-                self.effects.push(Effect::Chore(Chore::Stash(
+                self.effects.push(Effect::DiskJob(DiskJob::Stash(
                     path.clone(),
                     document.stashed.clone(),
                 )));
@@ -391,8 +391,8 @@ impl App {
     fn announce_server(&mut self, server: Option<(String, bool)>) {
         (self.url, self.require_auth) = server.unzip();
         match &self.url {
-            Some(url) => self.say(format!("Serving {url} · {}", self.reach()), Ink::Good),
-            None => self.say("The HTTP server is off", Ink::Text),
+            Some(url) => self.say(format!("Serving {url} · {}", self.reach()), StyleRole::Good),
+            None => self.say("The HTTP server is off", StyleRole::Text),
         }
     }
 

@@ -11,13 +11,13 @@ use crate::registry::Snapshot;
 use crate::tui::command::Command;
 use crate::tui::keymap::Key;
 use crate::tui::source::Source;
-use crate::tui::theme::Ink;
+use crate::tui::theme::StyleRole;
 use crate::tui::widget::Page;
-use crate::tui::work::{Chore, Consent, Outcome, Task};
+use crate::tui::work::{DiskJob, Outcome, SaveConfirmation, Task};
 
 /// What follows a task that succeeds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Sequel {
+pub enum AfterTask {
     Stay,
     Save,
     /// Puts the cursor at this offset.
@@ -31,7 +31,7 @@ pub enum Sequel {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Decision {
     Nothing,
-    Save(Consent, Sequel),
+    Save(SaveConfirmation, AfterTask),
     Discard,
     Delete,
     Quit,
@@ -82,7 +82,7 @@ impl App {
                 self.overlay = None;
                 self.say(
                     format!("Not saved; {} asks again", self.key(Command::Save)),
-                    Ink::Warning,
+                    StyleRole::Warning,
                 );
                 return false;
             }
@@ -94,11 +94,11 @@ impl App {
             Decision::Save(consent, sequel) => self.save(consent, sequel),
             Decision::Discard => self.with_source(|source| Task::Discard(source.path)),
             Decision::Delete => self.with_source(|source| Task::Delete(source.path)),
-            Decision::Quit => self.start(Task::Leave, Sequel::Stay),
+            Decision::Quit => self.start(Task::Leave, AfterTask::Stay),
             Decision::SaveAndQuit => self.save_all(true),
             Decision::DiscardAndQuit => {
                 for path in std::mem::take(&mut self.documents).into_keys() {
-                    self.chore(Chore::Stash(path, None));
+                    self.chore(DiskJob::Stash(path, None));
                 }
                 self.effects.push(Effect::Quit);
             }
@@ -107,16 +107,20 @@ impl App {
     }
 
     pub(super) fn with_source(&mut self, task: impl FnOnce(Source) -> Task) {
-        self.with_source_then(Sequel::Stay, task);
+        self.with_source_then(AfterTask::Stay, task);
     }
 
-    pub(super) fn with_source_then(&mut self, sequel: Sequel, task: impl FnOnce(Source) -> Task) {
+    pub(super) fn with_source_then(
+        &mut self,
+        sequel: AfterTask,
+        task: impl FnOnce(Source) -> Task,
+    ) {
         if let Some(source) = self.document().map(|document| document.source().clone()) {
             self.start(task(source), sequel);
         }
     }
 
-    pub(super) fn save(&mut self, consent: Consent, sequel: Sequel) {
+    pub(super) fn save(&mut self, consent: SaveConfirmation, sequel: AfterTask) {
         self.with_source_then(sequel, |source| Task::Save(source, consent));
     }
 
@@ -129,7 +133,10 @@ impl App {
         match next {
             Some(path) => {
                 self.select(&path);
-                self.save(Consent::default(), Sequel::SaveRest { then_quit });
+                self.save(
+                    SaveConfirmation::default(),
+                    AfterTask::SaveRest { then_quit },
+                );
             }
             None if then_quit => self.effects.push(Effect::Quit),
             None => {}
@@ -142,7 +149,7 @@ impl App {
             .filter(|document| document.saved().is_none())
         {
             Some(document) => {
-                let page = Page::of("It has no saved file, so all of it goes.", Ink::Text);
+                let page = Page::of("It has no saved file, so all of it goes.", StyleRole::Text);
                 self.ask(
                     format!("Discard {}?", document.name()),
                     page,
@@ -160,16 +167,19 @@ impl App {
         else {
             return self.discard();
         };
-        let mut page = Page::of(document.source().path.display().to_string(), Ink::Strong);
+        let mut page = Page::of(
+            document.source().path.display().to_string(),
+            StyleRole::Strong,
+        );
         page.push(
             if document.is_dirty() {
                 " and its draft go"
             } else {
                 " goes"
             },
-            Ink::Text,
+            StyleRole::Text,
         );
-        page.push(" for good, and clients stop getting it.", Ink::Text);
+        page.push(" for good, and clients stop getting it.", StyleRole::Text);
         self.ask(
             format!("Delete {}?", document.name()),
             page,
@@ -180,15 +190,15 @@ impl App {
     pub(super) fn quit(&mut self) {
         let mut page = Page::default();
         for document in self.drafts() {
-            page.line("• ", Ink::Warning)
-                .push(document.name(), Ink::Text);
+            page.line("• ", StyleRole::Warning)
+                .push(document.name(), StyleRole::Text);
         }
         if page.text.is_empty() {
             return self.effects.push(Effect::Quit);
         }
         page.paragraph(
             "Drafts that you keep are back at the next start.",
-            Ink::Muted,
+            StyleRole::Muted,
         );
         let answers = vec![
             answer("yqk", "quit and keep", Decision::Quit),
@@ -219,7 +229,7 @@ impl App {
             // A question would take keys that were meant for the text.
             if self.editing || self.overlay.is_some() {
                 let key = self.key(Command::Save);
-                self.say(format!("The file changed on disk. Your draft is safe; {key} shows the diff and asks"), Ink::Warning);
+                self.say(format!("The file changed on disk. Your draft is safe; {key} shows the diff and asks"), StyleRole::Warning);
             } else {
                 self.with_source(Task::Diff);
             }
@@ -227,18 +237,18 @@ impl App {
     }
 
     pub(super) fn finish(&mut self, outcome: Outcome, snapshot: Arc<Snapshot>) {
-        let sequel = self.task.take().unwrap_or(Sequel::Stay);
+        let sequel = self.task.take().unwrap_or(AfterTask::Stay);
         let name = self.document().map(Document::name).unwrap_or_default();
         match outcome {
             Outcome::Saved(saved, next) => {
-                self.say(format!("Saved {}", saved.path.display()), Ink::Good);
+                self.say(format!("Saved {}", saved.path.display()), StyleRole::Good);
                 if let Some(document) = self.documents.get_mut(&saved.path) {
                     document.mark_saved(saved);
                 }
                 self.reload(snapshot.clone());
                 let clear = next.is_empty();
                 self.take_recovered(next, 0);
-                if let (Sequel::SaveRest { then_quit }, true) = (sequel, clear) {
+                if let (AfterTask::SaveRest { then_quit }, true) = (sequel, clear) {
                     self.save_all(then_quit);
                 }
             }
@@ -260,7 +270,7 @@ impl App {
             }
             Outcome::Discarded(next) => self.drop_draft(next),
             Outcome::Deleted(path) => {
-                self.say(format!("Deleted {}", path.display()), Ink::Good);
+                self.say(format!("Deleted {}", path.display()), StyleRole::Good);
                 self.documents.remove(&path);
             }
             Outcome::Renamed(path) => {
@@ -268,7 +278,7 @@ impl App {
                 self.select(&path);
                 self.say(
                     format!("Renamed; the file is now {}", path.display()),
-                    Ink::Good,
+                    StyleRole::Good,
                 );
             }
             Outcome::Created(source) => self.add_document(source, sequel),
@@ -283,8 +293,8 @@ impl App {
             }
             Outcome::Left => self.effects.push(Effect::Quit),
             Outcome::Copied(text) => self.copy(text),
-            Outcome::Said(text) => self.say(text, Ink::Good),
-            Outcome::Failed(reason) => self.say(reason, Ink::Error),
+            Outcome::Said(text) => self.say(text, StyleRole::Good),
+            Outcome::Failed(reason) => self.say(reason, StyleRole::Error),
         }
         if self.task.is_none() {
             self.reload(snapshot);
@@ -304,7 +314,7 @@ impl App {
                         "Discarded the draft; {} brings it back",
                         self.key(Command::Revert)
                     ),
-                    Ink::Text,
+                    StyleRole::Text,
                 );
             }
             None => {
@@ -318,12 +328,12 @@ impl App {
     }
 
     /// Opens a draft that has no file yet.
-    pub(super) fn add_document(&mut self, source: Source, sequel: Sequel) {
+    pub(super) fn add_document(&mut self, source: Source, sequel: AfterTask) {
         let path: PathBuf = source.path.clone();
         if self.list.has(&path) {
             return self.say(
                 format!("{} is taken; choose another name", path.display()),
-                Ink::Error,
+                StyleRole::Error,
             );
         }
         self.parked = None;
@@ -333,20 +343,20 @@ impl App {
         self.select(&path);
         self.run(Command::Edit);
         match sequel {
-            Sequel::Save => self.save(Consent::default(), Sequel::Stay),
+            AfterTask::Save => self.save(SaveConfirmation::default(), AfterTask::Stay),
             _ => self.say(
                 format!("A draft until {} saves it", self.key(Command::Save)),
-                Ink::Text,
+                StyleRole::Text,
             ),
         }
     }
 
-    fn reopen(&mut self, source: Source, sequel: Sequel) {
+    fn reopen(&mut self, source: Source, sequel: AfterTask) {
         let as_text = source.prompt.is_none();
         if let Some(document) = self.document_mut() {
             document.checkpoint();
             document.adopt(source);
-            if let Sequel::GoTo(at) = sequel {
+            if let AfterTask::GoTo(at) = sequel {
                 document.editor.select(at..at);
             }
         }
@@ -369,7 +379,10 @@ impl App {
             names.extend(document.is_dirty().then(|| document.name()));
             // This follows any word that the draft before it is gone, and so undoes that.
             document.stashed = document.is_dirty().then(|| source.clone());
-            self.chore(Chore::Stash(source.path.clone(), document.stashed.clone()));
+            self.chore(DiskJob::Stash(
+                source.path.clone(),
+                document.stashed.clone(),
+            ));
             self.documents.insert(source.path, document);
         }
         self.editing = false;
@@ -378,7 +391,7 @@ impl App {
             self.select(&newest);
             self.say(
                 format!("Recovered unsaved drafts: {}", names.join(", ")),
-                Ink::Warning,
+                StyleRole::Warning,
             );
         }
         if waiting > 0 {
@@ -386,7 +399,7 @@ impl App {
                 format!(
                     "{waiting} more of the same files will follow, as each is saved or discarded"
                 ),
-                Ink::Warning,
+                StyleRole::Warning,
             );
         }
     }

@@ -20,7 +20,7 @@ use self::workers::Workers;
 use super::app::{App, Effect, Event, Place};
 use super::config::Config;
 use super::view;
-use super::work::{Desk, Job};
+use super::work::{DiskWorker, Job};
 use crate::access::Caller;
 use crate::library::Library;
 use crate::state::StateDir;
@@ -105,7 +105,7 @@ pub fn run(options: Options) -> io::Result<()> {
     } = options;
     let (sender, messages) = mpsc::channel();
     let post = Post(sender);
-    let desk = Desk::new(library.clone(), state.clone(), follow_links);
+    let desk = DiskWorker::new(library.clone(), state.clone(), follow_links);
     let mut workers = Workers::start(desk, &post)?;
     let host = Host::start(
         &library,
@@ -225,7 +225,7 @@ impl Workbench {
     ) -> io::Result<ControlFlow<()>> {
         match effect {
             Effect::Job(job) => self.jobs.push(job),
-            Effect::Chore(chore) => workers.chore(chore),
+            Effect::DiskJob(chore) => workers.chore(chore),
             Effect::ToggleServer => host.toggle_http(),
             Effect::Copy(text) => self.screen.copy(&text)?,
             Effect::EditText { mut text, ending } => {

@@ -9,7 +9,7 @@ use std::{io, mem};
 use super::{Post, system};
 use crate::server::STACK_BYTES;
 use crate::tui::app::Event;
-use crate::tui::work::{Chore, Desk, Job, Progress};
+use crate::tui::work::{DiskJob, DiskWorker, Job, Progress};
 
 /// How long typing may go on before the draft is written to the state folder.
 const STASH_DELAY: Duration = Duration::from_millis(250);
@@ -20,12 +20,12 @@ pub struct Workers {
     previews: Sender<Job>,
     filters: Sender<Job>,
     checks: Sender<Job>,
-    chores: Sender<Chore>,
+    chores: Sender<DiskJob>,
     desk: Option<JoinHandle<io::Result<()>>>,
 }
 
 impl Workers {
-    pub fn start(desk: Desk, post: &Post) -> io::Result<Self> {
+    pub fn start(desk: DiskWorker, post: &Post) -> io::Result<Self> {
         let (chores, queue) = mpsc::channel();
         let desk_post = post.clone();
         Ok(Self {
@@ -46,7 +46,7 @@ impl Workers {
         lane.send(job).ok();
     }
 
-    pub fn chore(&self, chore: Chore) {
+    pub fn chore(&self, chore: DiskJob) {
         self.chores.send(chore).ok();
     }
 
@@ -97,7 +97,7 @@ fn lane(name: &'static str, post: &Post, onward: Option<Sender<Job>>) -> io::Res
     Ok(sender)
 }
 
-fn attend(mut desk: Desk, chores: &Receiver<Chore>, post: &Post) -> io::Result<()> {
+fn attend(mut desk: DiskWorker, chores: &Receiver<DiskJob>, post: &Post) -> io::Result<()> {
     let mut due: Option<Instant> = None;
     // A failure is worth telling after a chore, and not again at each try.
     let mut told = false;

@@ -26,7 +26,7 @@ use super::app::{App, Effect, Event, Input, Place};
 use super::config::Config;
 use super::keymap::Key;
 use super::view;
-use super::work::{Desk, Progress};
+use super::work::{DiskWorker, Progress};
 use crate::access::Caller;
 use crate::library::{Library, Options};
 use crate::state::StateDir;
@@ -91,7 +91,7 @@ struct Bench {
     home: Arc<TempDir>,
     library: Library,
     app: App,
-    desk: Desk,
+    desk: DiskWorker,
     terminal: Terminal<TestBackend>,
     copied: Option<String>,
     /// What the user's own editor was last given.
@@ -129,7 +129,7 @@ impl Bench {
                 &Caller::admin(),
                 TimeZone::UTC,
             ),
-            desk: Desk::new(library.clone(), state, false),
+            desk: DiskWorker::new(library.clone(), state, false),
             terminal: Terminal::new(TestBackend::new(120, 30)).expect("a terminal"),
             home,
             library,
@@ -173,7 +173,7 @@ impl Bench {
                 Progress::Done(event) => return Some(event),
                 Progress::Slow(job) => return self.perform(Effect::Job(job)),
             },
-            Effect::Chore(chore) => return self.desk.perform(chore),
+            Effect::DiskJob(chore) => return self.desk.perform(chore),
             Effect::Copy(text) => self.copied = Some(text),
             Effect::EditText { text, .. } => self.handed = Some(text),
             Effect::EditFile(path) => self.handed = Some(path.display().to_string()),

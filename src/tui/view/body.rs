@@ -7,7 +7,7 @@ use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::prompt::{Part, Syntax};
 use crate::tui::app::{App, Document, Overlay, Pane, matches_in};
 use crate::tui::command::Command;
-use crate::tui::theme::Ink;
+use crate::tui::theme::StyleRole;
 use crate::tui::widget::{Mark, Page, Row};
 use crate::tui::work::describe;
 
@@ -18,24 +18,30 @@ pub fn draw(canvas: &mut Canvas, app: &App, area: Rect) {
     };
     let name = format!(" · {}", document.name());
     let more = [
-        (name.as_str(), Ink::Text),
-        (if document.is_dirty() { "*" } else { "" }, Ink::Warning),
+        (name.as_str(), StyleRole::Text),
+        (
+            if document.is_dirty() { "*" } else { "" },
+            StyleRole::Warning,
+        ),
         (
             if document.is_stale() {
                 " · changed on disk"
             } else {
                 ""
             },
-            Ink::Error,
+            StyleRole::Error,
         ),
     ];
     let mut inside = super::pane(canvas, app, Pane::Body, area, &heading(document), &more);
-    canvas.caption(area, &[(&caption(app, document), Ink::Muted)]);
+    canvas.caption(area, &[(&caption(app, document), StyleRole::Muted)]);
 
     let editor = &document.editor;
     let found = matches_in(editor.text(), app.sought());
     if let Some(Overlay::Find(query, _)) = &app.overlay {
-        let mut row = canvas.write(padded(inside.cut_bottom(1)), &[("find ", Ink::Accent)]);
+        let mut row = canvas.write(
+            padded(inside.cut_bottom(1)),
+            &[("find ", StyleRole::Accent)],
+        );
         let count = match found
             .iter()
             .position(|range| range.start == editor.cursor())
@@ -43,7 +49,7 @@ pub fn draw(canvas: &mut Canvas, app: &App, area: Rect) {
             Some(index) => format!(" {} of {}", index + 1, found.len()),
             None => format!(" {} found", found.len()),
         };
-        canvas.write_right(&mut row, &[(&count, Ink::Muted)]);
+        canvas.write_right(&mut row, &[(&count, StyleRole::Muted)]);
         canvas.input(row, query, "", true);
     }
 
@@ -71,14 +77,14 @@ pub fn draw(canvas: &mut Canvas, app: &App, area: Rect) {
         } else {
             "This prompt has no text."
         };
-        return canvas.page(padded(inside), &Page::of(words, Ink::Muted));
+        return canvas.page(padded(inside), &Page::of(words, StyleRole::Muted));
     }
 
     let mark = |range: std::ops::Range<usize>| {
         let ink = if app.editing && range.start != editor.cursor() {
-            Ink::Selection
+            StyleRole::Selection
         } else {
-            Ink::Found
+            StyleRole::Found
         };
         Mark { range, ink }
     };
@@ -106,7 +112,7 @@ pub fn draw(canvas: &mut Canvas, app: &App, area: Rect) {
             Some(sample) => format!("Write the prompt here.\n{sample} stands for an argument."),
             None => "Write the prompt here.".to_owned(),
         };
-        canvas.page(text, &Page::of(words, Ink::Muted));
+        canvas.page(text, &Page::of(words, StyleRole::Muted));
     }
 }
 
@@ -175,9 +181,9 @@ fn number_lines(
         let is_line = row.start < bytes.len() || number == 1 || current == Some(number);
         if is_line && (row.start == 0 || bytes[row.start - 1] == b'\n') {
             let ink = if current == Some(number) {
-                Ink::Accent
+                StyleRole::Accent
             } else {
-                Ink::Muted
+                StyleRole::Muted
             };
             canvas.write_right(&mut { line }, &[(&format!("{number} "), ink)]);
         }
@@ -194,9 +200,9 @@ fn flaws(document: &Document, findings: &[Diagnostic]) -> Vec<Mark> {
             let start =
                 text.floor_char_boundary(range.start.min(text.trim_end().len().saturating_sub(1)));
             let ink = if finding.is_error() {
-                Ink::Flaw
+                StyleRole::Flaw
             } else {
-                Ink::Doubt
+                StyleRole::Doubt
             };
             Some(Mark {
                 range: start..range.end.max(start + 1),
@@ -239,12 +245,12 @@ fn problem(app: &App, document: &Document, findings: &[Diagnostic]) -> Option<Pa
     let mut page = Page::default();
     if let Some((command, effect)) = remedy.filter(|(command, _)| app.obstacle(*command).is_none())
     {
-        page.push(format!("{} {effect}", app.key(command)), Ink::Heading)
-            .push(" · ", Ink::Muted);
+        page.push(format!("{} {effect}", app.key(command)), StyleRole::Heading)
+            .push(" · ", StyleRole::Muted);
     }
     describe(&mut page, finding);
     if findings.len() > 1 {
-        page.push(format!(" · {} more", findings.len() - 1), Ink::Muted);
+        page.push(format!(" · {} more", findings.len() - 1), StyleRole::Muted);
     }
     Some(page)
 }

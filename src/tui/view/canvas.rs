@@ -5,11 +5,11 @@ use ratatui::layout::{Margin, Position, Rect};
 use ratatui::style::Style;
 use ratatui::widgets::{Block, BorderType, Clear, Widget};
 
-use crate::tui::theme::{Ink, Theme};
-use crate::tui::widget::{Editor, Flow, Glyph, Mark, Page, Pager, Row, Viewport};
+use crate::tui::theme::{StyleRole, Theme};
+use crate::tui::widget::{Editor, Glyph, Mark, Page, Pager, Row, SoftWrap, Viewport};
 
 /// Text in one ink.
-pub type Span<'a> = (&'a str, Ink);
+pub type Span<'a> = (&'a str, StyleRole);
 
 pub struct Canvas<'a> {
     pub buffer: &'a mut Buffer,
@@ -20,7 +20,7 @@ pub struct Canvas<'a> {
 
 /// The columns that `text` takes on one row.
 pub fn width(text: &str) -> u16 {
-    let glyphs = Flow::new(text, 0).glyphs(0..text.len()).take(1000);
+    let glyphs = SoftWrap::new(text, 0).glyphs(0..text.len()).take(1000);
     glyphs.map(|glyph| glyph.width.max(1) as u16).sum()
 }
 
@@ -93,12 +93,12 @@ impl Canvas<'_> {
     }
 
     /// Makes what is drawn so far recede, all in one ink.
-    pub fn fade(&mut self, area: Rect, ink: Ink) {
+    pub fn fade(&mut self, area: Rect, ink: StyleRole) {
         self.buffer.set_style(area, self.theme.base());
         self.tint(area, ink);
     }
 
-    pub fn tint(&mut self, area: Rect, ink: Ink) {
+    pub fn tint(&mut self, area: Rect, ink: StyleRole) {
         self.buffer.set_style(area, self.theme.style(ink));
     }
 
@@ -120,7 +120,7 @@ impl Canvas<'_> {
         let reserve = u16::from(total_width(spans) > area.width);
         for (text, ink) in spans {
             let style = self.theme.style(*ink);
-            for Glyph { symbol, width, .. } in Flow::new(text, 0).glyphs(0..text.len()) {
+            for Glyph { symbol, width, .. } in SoftWrap::new(text, 0).glyphs(0..text.len()) {
                 let (symbol, width) = if symbol == "\n" {
                     ("↵", 1)
                 } else {
@@ -143,9 +143,11 @@ impl Canvas<'_> {
 
     /// Draws a border with a title, and gives the inside.
     pub fn panel(&mut self, area: Rect, title: &[Span], focused: bool) -> Rect {
-        let mut style = self
-            .theme
-            .style(if focused { Ink::Accent } else { Ink::Border });
+        let mut style = self.theme.style(if focused {
+            StyleRole::Accent
+        } else {
+            StyleRole::Border
+        });
         style.sub_modifier = style.add_modifier.complement();
         let block = Block::bordered()
             .border_type(BorderType::Rounded)
@@ -176,17 +178,31 @@ impl Canvas<'_> {
     }
 
     pub fn rule(&mut self, row: Rect) {
-        let style = self.theme.style(Ink::Border);
+        let style = self.theme.style(StyleRole::Border);
         row.columns().for_each(|cell| self.put(cell, "─", style));
     }
 
     /// Marks the row under a list's cursor, and gives the room for its text.
     pub fn row(&mut self, row: Rect, selected: bool, focused: bool) -> Rect {
         if selected {
-            self.tint(row, if focused { Ink::Row } else { Ink::Strong });
+            self.tint(
+                row,
+                if focused {
+                    StyleRole::Row
+                } else {
+                    StyleRole::Strong
+                },
+            );
             self.write(
                 row,
-                &[("▌", if focused { Ink::Accent } else { Ink::Muted })],
+                &[(
+                    "▌",
+                    if focused {
+                        StyleRole::Accent
+                    } else {
+                        StyleRole::Muted
+                    },
+                )],
             );
         }
         padded(row)
@@ -202,7 +218,7 @@ impl Canvas<'_> {
                 self.put(
                     Rect::new(inside.right(), y, 1, 1),
                     "┃",
-                    self.theme.style(Ink::Muted),
+                    self.theme.style(StyleRole::Muted),
                 );
             }
         }
@@ -256,7 +272,7 @@ impl Canvas<'_> {
         if let Some(last) = rows.last().filter(|last| last.end < text.trim_end().len()) {
             let mut row = area.cut_bottom(1);
             row.cut_left(width(text[last.start..last.end].trim_end()));
-            self.write(row, &[("…", Ink::Muted)]);
+            self.write(row, &[("…", StyleRole::Muted)]);
         }
     }
 
@@ -287,7 +303,7 @@ impl Canvas<'_> {
         }
         let selection = editor.selection().filter(|_| focused).map(|range| Mark {
             range,
-            ink: Ink::Selection,
+            ink: StyleRole::Selection,
         });
         let rows = self.text(
             area,
@@ -320,7 +336,7 @@ impl Canvas<'_> {
             self.mark_more(area, editor.text(), &rows);
         }
         if editor.text().is_empty() {
-            self.write(area, &[(placeholder, Ink::Muted)]);
+            self.write(area, &[(placeholder, StyleRole::Muted)]);
         }
     }
 }
@@ -335,6 +351,6 @@ pub fn height(text: &str, width: u16, most: u16) -> u16 {
     if text.is_empty() {
         0
     } else {
-        Flow::new(text, width.saturating_sub(1)).height(most)
+        SoftWrap::new(text, width.saturating_sub(1)).height(most)
     }
 }

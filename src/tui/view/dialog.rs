@@ -4,7 +4,7 @@ use ratatui::layout::{Position, Rect};
 
 use super::canvas::{Canvas, Cut, height, padded, widest, width};
 use crate::tui::app::{Menu, Pick, Question, Reading};
-use crate::tui::theme::Ink;
+use crate::tui::theme::StyleRole;
 use crate::tui::widget::{Choice, Page, Picker};
 
 /// How many of a picker's choices are measured for its columns.
@@ -31,7 +31,7 @@ pub fn place(room: Rect, width: u16, height: u16) -> Rect {
 /// Draws an empty box, and gives its inside.
 pub fn open(canvas: &mut Canvas, area: Rect, title: &str) -> Rect {
     canvas.clear(area);
-    canvas.panel(area, &[(title, Ink::Heading)], true)
+    canvas.panel(area, &[(title, StyleRole::Heading)], true)
 }
 
 /// The widths of a picker's labels, details and tags.
@@ -68,18 +68,18 @@ fn choices<T>(
     for (index, row) in shown.clone().zip(inside.rows()) {
         let choice = &picker.choices[picker.shown[index]];
         let row = canvas.row(row, index == picker.cursor.index, true);
-        let mut row = canvas.write(row, &[(prefix(&choice.value), Ink::Accent)]);
+        let mut row = canvas.write(row, &[(prefix(&choice.value), StyleRole::Accent)]);
         if !choice.tag.is_empty() {
-            let ink = if choice.ink == Ink::Text {
-                Ink::Accent
+            let ink = if choice.ink == StyleRole::Text {
+                StyleRole::Accent
             } else {
                 choice.ink
             };
-            canvas.write_right(&mut row, &[(" ", Ink::Text), (&choice.tag, ink)]);
+            canvas.write_right(&mut row, &[(" ", StyleRole::Text), (&choice.tag, ink)]);
         }
         canvas.write(row.cut_left(labels), &[(&choice.label, choice.ink)]);
         row.cut_left(2);
-        canvas.write(row, &[(&choice.detail, Ink::Muted)]);
+        canvas.write(row, &[(&choice.detail, StyleRole::Muted)]);
     }
     canvas.scrollbar(inside, shown, picker.shown.len());
 }
@@ -107,17 +107,20 @@ pub fn menu(canvas: &mut Canvas, menu: &Menu, room: Rect) -> Rect {
     if menu.has_boxes() {
         canvas.caption(
             area,
-            &[("Space", Ink::Heading), (" ticks several", Ink::Muted)],
+            &[
+                ("Space", StyleRole::Heading),
+                (" ticks several", StyleRole::Muted),
+            ],
         );
     }
-    let rest = canvas.write(padded(inside.cut_top(1)), &[("› ", Ink::Accent)]);
+    let rest = canvas.write(padded(inside.cut_top(1)), &[("› ", StyleRole::Accent)]);
     canvas.input(rest, &picker.query, "type to narrow", true);
     canvas.rule(padded(inside.cut_top(1)));
     let mut below = padded(inside.cut_bottom(about_rows));
     canvas.rule(below.cut_top(1));
     canvas.page(below, &about);
     if picker.shown.is_empty() {
-        canvas.page(padded(inside), &Page::of(menu.empty, Ink::Muted));
+        canvas.page(padded(inside), &Page::of(menu.empty, StyleRole::Muted));
     }
     choices(canvas, inside, picker, |pick| match pick {
         Pick::Group { name, .. } if name.is_empty() => "    ",
@@ -150,7 +153,7 @@ pub fn dropped(
     let area = Rect::new(anchor.x.saturating_sub(2), y, width, height).clamp(room);
     let inside = open(canvas, area, title);
     if picker.shown.is_empty() {
-        canvas.write(padded(inside), &[("Nothing matches", Ink::Muted)]);
+        canvas.write(padded(inside), &[("Nothing matches", StyleRole::Muted)]);
     }
     choices(canvas, inside, picker, |_| "");
     area
@@ -179,10 +182,12 @@ pub fn question(canvas: &mut Canvas, question: &Question, room: Rect) -> Rect {
     let mut answers = Page::default();
     for answer in &question.answers {
         answers
-            .push(&answer.keys[..1], Ink::Heading)
-            .push(format!(" {}   ", answer.label), Ink::Text);
+            .push(&answer.keys[..1], StyleRole::Heading)
+            .push(format!(" {}   ", answer.label), StyleRole::Text);
     }
-    answers.push("Esc", Ink::Heading).push(" cancel", Ink::Text);
+    answers
+        .push("Esc", StyleRole::Heading)
+        .push(" cancel", StyleRole::Text);
     let rows = height(&answers.text, room.width.saturating_sub(5), 3);
     let area = fitted(
         room,

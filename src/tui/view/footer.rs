@@ -6,7 +6,7 @@ use ratatui::layout::Rect;
 use super::canvas::{Canvas, Cut, height, padded, width};
 use crate::tui::app::{App, Document, Items, Overlay, Pane, Reading};
 use crate::tui::command::Command::{self, *};
-use crate::tui::theme::Ink;
+use crate::tui::theme::StyleRole;
 
 const GAP: u16 = 2;
 
@@ -19,7 +19,10 @@ pub fn draw(canvas: &mut Canvas, app: &App, row: Rect, mut panes: Rect) {
             panes.height / 2 + 1,
         ));
         canvas.clear(area);
-        let ink = notice.marks.first().map_or(Ink::Accent, |mark| mark.ink);
+        let ink = notice
+            .marks
+            .first()
+            .map_or(StyleRole::Accent, |mark| mark.ink);
         area.cut_left(2)
             .rows()
             .for_each(|edge| _ = canvas.write(edge, &[("▌", ink)]));
@@ -45,7 +48,11 @@ pub fn draw(canvas: &mut Canvas, app: &App, row: Rect, mut panes: Rect) {
     for (key, label) in fitting.chain(last) {
         row = canvas.write(
             row,
-            &[(&key, Ink::Heading), (" ", Ink::Text), (label, Ink::Muted)],
+            &[
+                (&key, StyleRole::Heading),
+                (" ", StyleRole::Text),
+                (label, StyleRole::Muted),
+            ],
         );
         row.cut_left(GAP);
     }

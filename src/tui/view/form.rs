@@ -4,7 +4,7 @@ use ratatui::layout::Rect;
 
 use super::canvas::{Canvas, Cut, height, padded, widest};
 use super::dialog;
-use crate::tui::theme::Ink;
+use crate::tui::theme::StyleRole;
 use crate::tui::widget::{Control, Field, Form, Page};
 
 const WIDTH: u16 = 78;
@@ -58,10 +58,14 @@ pub fn draw(canvas: &mut Canvas, form: &Form, room: Rect, preview: Option<Rect>)
         let mut row = inside.cut_top(if index < first { 0 } else { rows[index] });
         canvas.write(
             row.cut_left(1),
-            &[(if focused { "▌" } else { "" }, Ink::Accent)],
+            &[(if focused { "▌" } else { "" }, StyleRole::Accent)],
         );
         row.cut_right(1);
-        let ink = if focused { Ink::Heading } else { Ink::Muted };
+        let ink = if focused {
+            StyleRole::Heading
+        } else {
+            StyleRole::Muted
+        };
         canvas.write(
             row.cut_left(labels).cut_left(labels.saturating_sub(1)),
             &[(&field.label, ink)],
@@ -95,20 +99,21 @@ fn guidance(form: &Form) -> Page {
         return Page::default();
     };
     match (&form.error, &field.locked, &field.control) {
-        (Some(error), ..) => Page::of(format!("Not yet: {error}"), Ink::Error),
-        (_, Some(reason), _) => Page::of(format!("Disabled: {reason}"), Ink::Warning),
-        (_, _, Control::Switch { .. }) => {
-            Page::of(format!("{} ← → change it.", field.help).trim(), Ink::Muted)
-        }
+        (Some(error), ..) => Page::of(format!("Not yet: {error}"), StyleRole::Error),
+        (_, Some(reason), _) => Page::of(format!("Disabled: {reason}"), StyleRole::Warning),
+        (_, _, Control::Switch { .. }) => Page::of(
+            format!("{} ← → change it.", field.help).trim(),
+            StyleRole::Muted,
+        ),
         (_, _, Control::Menu { .. }) => Page::of(
             format!(
                 "{} Space lists the choices; ← → step through them.",
                 field.help
             )
             .trim(),
-            Ink::Muted,
+            StyleRole::Muted,
         ),
-        _ => Page::of(&field.help, Ink::Muted),
+        _ => Page::of(&field.help, StyleRole::Muted),
     }
 }
 
@@ -118,10 +123,10 @@ fn control(canvas: &mut Canvas, field: &Field, mut row: Rect, focused: bool) {
         canvas.write(
             row,
             &[
-                (field.value(), Ink::Muted),
-                (gap, Ink::Text),
-                ("⊘ ", Ink::Muted),
-                (reason, Ink::Comment),
+                (field.value(), StyleRole::Muted),
+                (gap, StyleRole::Text),
+                ("⊘ ", StyleRole::Muted),
+                (reason, StyleRole::Comment),
             ],
         );
         return;
@@ -133,9 +138,9 @@ fn control(canvas: &mut Canvas, field: &Field, mut row: Rect, focused: bool) {
         Control::Switch { options, chosen } => {
             for (index, option) in options.iter().enumerate() {
                 let span = match (index == *chosen, focused) {
-                    (true, true) => (format!("[{option}]"), Ink::Chosen),
-                    (true, false) => (format!("[{option}]"), Ink::Strong),
-                    (false, _) => (format!(" {option} "), Ink::Muted),
+                    (true, true) => (format!("[{option}]"), StyleRole::Chosen),
+                    (true, false) => (format!("[{option}]"), StyleRole::Strong),
+                    (false, _) => (format!(" {option} "), StyleRole::Muted),
                 };
                 row = canvas.write(row, &[(&span.0, span.1)]);
             }
@@ -143,16 +148,23 @@ fn control(canvas: &mut Canvas, field: &Field, mut row: Rect, focused: bool) {
         Control::Menu { choices, chosen } => {
             let choice = &choices[*chosen];
             let ink = if choice.value.is_empty() {
-                Ink::Muted
+                StyleRole::Muted
             } else {
-                Ink::Text
+                StyleRole::Text
             };
             canvas.write(
                 row,
                 &[
                     (&choice.label, ink),
-                    (" ▾ ", if focused { Ink::Accent } else { Ink::Muted }),
-                    (&choice.detail, Ink::Muted),
+                    (
+                        " ▾ ",
+                        if focused {
+                            StyleRole::Accent
+                        } else {
+                            StyleRole::Muted
+                        },
+                    ),
+                    (&choice.detail, StyleRole::Muted),
                 ],
             );
         }

@@ -6,21 +6,21 @@ use super::canvas::{Canvas, Cut, padded, total_width, width};
 use crate::access::Persona;
 use crate::state::activity::Transport;
 use crate::tui::app::App;
-use crate::tui::theme::Ink;
+use crate::tui::theme::StyleRole;
 
 /// Gives the place of each persona's name.
 pub fn draw(canvas: &mut Canvas, app: &App, row: Rect) -> [Rect; 3] {
-    let mut row = canvas.write(padded(row), &[("cuedeck  ", Ink::Heading)]);
+    let mut row = canvas.write(padded(row), &[("cuedeck  ", StyleRole::Heading)]);
 
     let names = Persona::ALL.map(|persona| match persona == app.persona {
-        true => (format!("[{}]", app.caller()), Ink::Chosen),
-        false => (format!(" {persona} "), Ink::Muted),
+        true => (format!("[{}]", app.caller()), StyleRole::Chosen),
+        false => (format!(" {persona} "), StyleRole::Muted),
     });
     let needed = 3 + names.iter().map(|(name, _)| width(name)).sum::<u16>();
 
     let http = match &app.url {
         Some(url) if needed + width(&app.place.name) + width(url) + 24 <= row.width => {
-            (format!("● {url}"), Ink::Good)
+            (format!("● {url}"), StyleRole::Good)
         }
         Some(url) => (
             format!(
@@ -30,9 +30,9 @@ pub fn draw(canvas: &mut Canvas, app: &App, row: Rect) -> [Rect; 3] {
                     .unwrap_or_default()
                     .trim_end_matches("/mcp")
             ),
-            Ink::Good,
+            StyleRole::Good,
         ),
-        None => ("○ http off".to_owned(), Ink::Muted),
+        None => ("○ http off".to_owned(), StyleRole::Muted),
     };
     let stdio = match app
         .traffic
@@ -45,9 +45,9 @@ pub fn draw(canvas: &mut Canvas, app: &App, row: Rect) -> [Rect; 3] {
         count => format!("  stdio {count}"),
     };
     let status = [
-        ("  ", Ink::Text),
+        ("  ", StyleRole::Text),
         (http.0.as_str(), http.1),
-        (stdio.as_str(), Ink::Good),
+        (stdio.as_str(), StyleRole::Good),
     ];
     if needed + total_width(&status) <= row.width {
         canvas.write_right(&mut row, &status);
@@ -58,9 +58,9 @@ pub fn draw(canvas: &mut Canvas, app: &App, row: Rect) -> [Rect; 3] {
             .saturating_sub(needed + width(&app.place.name) + 2)
             .min(4),
     );
-    let mut rest = canvas.write(row.cut_right(needed), &[("as ", Ink::Muted)]);
+    let mut rest = canvas.write(row.cut_right(needed), &[("as ", StyleRole::Muted)]);
     row.cut_right(2);
-    canvas.write(row, &[(&tail(&app.place.name, row.width), Ink::Text)]);
+    canvas.write(row, &[(&tail(&app.place.name, row.width), StyleRole::Text)]);
     names.map(|(name, ink)| {
         let place = rest.cut_left(width(&name));
         canvas.write(place, &[(&name, ink)]);

@@ -7,11 +7,11 @@ use super::dialog;
 use crate::prompt::{Argument, Content, Example, Message};
 use crate::tui::app::{App, Document, Items, Pane};
 use crate::tui::command::Command;
-use crate::tui::theme::Ink;
+use crate::tui::theme::StyleRole;
 use crate::tui::widget::{Cursor, Page};
 
 /// Three cells: what an item is called, what kind it is, and what it holds.
-type Line = [(String, Ink); 3];
+type Line = [(String, StyleRole); 3];
 
 pub fn arguments(canvas: &mut Canvas, app: &App, area: Rect) {
     let document = app.document();
@@ -19,13 +19,16 @@ pub fn arguments(canvas: &mut Canvas, app: &App, area: Rect) {
         document.and_then(|document| Some(&document.prompt()?.examples[document.example()?].name));
     let inside = super::pane(canvas, app, Pane::Arguments, area, "Arguments", &[]);
     if let Some(name) = example.filter(|name| !name.is_empty()) {
-        canvas.caption(area, &[("example: ", Ink::Muted), (name, Ink::Muted)]);
+        canvas.caption(
+            area,
+            &[("example: ", StyleRole::Muted), (name, StyleRole::Muted)],
+        );
     }
     let Some((document, prompt)) = app.open_prompt() else {
         let reason = document.and(app.obstacle(Command::Arguments));
         return canvas.page(
             padded(inside),
-            &Page::of(reason.unwrap_or_default(), Ink::Muted),
+            &Page::of(reason.unwrap_or_default(), StyleRole::Muted),
         );
     };
     let lines: Vec<Line> = prompt
@@ -40,7 +43,7 @@ pub fn arguments(canvas: &mut Canvas, app: &App, area: Rect) {
             None if document.is_code() => "None".to_owned(),
             None => format!("None. Press {} to add one.", app.key(Command::Arguments)),
         };
-        return canvas.page(padded(inside), &Page::of(words, Ink::Muted));
+        return canvas.page(padded(inside), &Page::of(words, StyleRole::Muted));
     }
     table(
         canvas,
@@ -53,17 +56,17 @@ pub fn arguments(canvas: &mut Canvas, app: &App, area: Rect) {
 
 fn argument_line(app: &App, document: &Document, argument: &Argument) -> Line {
     let kind = if app.snapshot.unbound_provider(argument).is_some() {
-        ("unchecked".to_owned(), Ink::Warning)
+        ("unchecked".to_owned(), StyleRole::Warning)
     } else if argument.choices.is_some() || !argument.sources.is_empty() {
-        ("choice".to_owned(), Ink::Muted)
+        ("choice".to_owned(), StyleRole::Muted)
     } else {
-        (argument.kind.to_string(), Ink::Muted)
+        (argument.kind.to_string(), StyleRole::Muted)
     };
     let value = match (document.values.get(&argument.name), &argument.default) {
-        (Some(value), _) => (excerpt(value), Ink::Text),
-        (None, _) if argument.required => ("not given".to_owned(), Ink::StandIn),
-        (None, Some(default)) => (format!("({})", excerpt(default)), Ink::Muted),
-        (None, None) => ("–".to_owned(), Ink::Muted),
+        (Some(value), _) => (excerpt(value), StyleRole::Text),
+        (None, _) if argument.required => ("not given".to_owned(), StyleRole::Placeholder),
+        (None, Some(default)) => (format!("({})", excerpt(default)), StyleRole::Muted),
+        (None, None) => ("–".to_owned(), StyleRole::Muted),
     };
     [
         (
@@ -72,7 +75,7 @@ fn argument_line(app: &App, document: &Document, argument: &Argument) -> Line {
                 argument.name,
                 if argument.required { "*" } else { "" }
             ),
-            Ink::Variable,
+            StyleRole::Variable,
         ),
         kind,
         value,
@@ -92,9 +95,9 @@ fn message_line((index, message): (usize, &Message)) -> Line {
         ),
     });
     [
-        ((index + 1).to_string(), Ink::Muted),
-        (message.role.to_string(), Ink::Accent),
-        (summaries.collect::<Vec<_>>().join(" "), Ink::Text),
+        ((index + 1).to_string(), StyleRole::Muted),
+        (message.role.to_string(), StyleRole::Accent),
+        (summaries.collect::<Vec<_>>().join(" "), StyleRole::Text),
     ]
 }
 
@@ -110,9 +113,9 @@ fn example_line((index, example): (usize, &Example)) -> Line {
         .map(|(name, value)| format!("{name}={}", excerpt(value)))
         .collect();
     [
-        (name, Ink::Text),
-        (example.caller().to_string(), Ink::Accent),
-        (values.join("  "), Ink::Muted),
+        (name, StyleRole::Text),
+        (example.caller().to_string(), StyleRole::Accent),
+        (values.join("  "), StyleRole::Muted),
     ]
 }
 
@@ -123,11 +126,11 @@ fn excerpt(text: &str) -> String {
 
 fn last_row(document: &Document, items: Items) -> Span<'static> {
     match (document.lacks(items.field()), items) {
-        _ if document.is_code() => ("read-only", Ink::Muted),
-        (Some(reason), _) => (reason, Ink::Muted),
-        (None, Items::Arguments) => ("+ add an argument", Ink::Accent),
-        (None, Items::Messages) => ("+ add a message", Ink::Accent),
-        (None, Items::Examples) => ("+ add an example", Ink::Accent),
+        _ if document.is_code() => ("read-only", StyleRole::Muted),
+        (Some(reason), _) => (reason, StyleRole::Muted),
+        (None, Items::Arguments) => ("+ add an argument", StyleRole::Accent),
+        (None, Items::Messages) => ("+ add a message", StyleRole::Accent),
+        (None, Items::Examples) => ("+ add an example", StyleRole::Accent),
     }
 }
 
@@ -185,7 +188,7 @@ fn table(canvas: &mut Canvas, inside: Rect, lines: &[Line], cursor: &Cursor, las
             row.cut_left(first).cut_left(first.saturating_sub(1)),
             &[(&name.0, name.1)],
         );
-        if !cramped || kind.1 == Ink::Warning {
+        if !cramped || kind.1 == StyleRole::Warning {
             canvas.write(row.cut_left(column(1)), &[(&kind.0, kind.1)]);
         }
         canvas.write(row, &[(&value.0, value.1)]);

@@ -5,7 +5,7 @@ use ratatui::layout::Rect;
 use super::canvas::{Canvas, Cut, padded};
 use crate::access::{Gate, Persona};
 use crate::tui::app::{App, Document, Overlay, Pane};
-use crate::tui::theme::Ink;
+use crate::tui::theme::StyleRole;
 use crate::tui::widget::Page;
 use crate::tui::work::Row;
 
@@ -24,7 +24,7 @@ pub fn draw(canvas: &mut Canvas, app: &App, area: Rect) {
         Pane::List,
         area,
         "Prompts",
-        &[(&count, Ink::Muted)],
+        &[(&count, StyleRole::Muted)],
     );
     let errors = match list.errors {
         0 => String::new(),
@@ -43,9 +43,9 @@ pub fn draw(canvas: &mut Canvas, app: &App, area: Rect) {
     canvas.caption(
         area,
         &[
-            (&errors, Ink::Error),
-            (gap, Ink::Muted),
-            (&unsaved, Ink::Warning),
+            (&errors, StyleRole::Error),
+            (gap, StyleRole::Muted),
+            (&unsaved, StyleRole::Warning),
         ],
     );
 
@@ -64,11 +64,11 @@ pub fn draw(canvas: &mut Canvas, app: &App, area: Rect) {
         } else {
             ("/ ", "name or description")
         };
-        let rest = canvas.write(padded(inside.cut_top(1)), &[(sign, Ink::Accent)]);
+        let rest = canvas.write(padded(inside.cut_top(1)), &[(sign, StyleRole::Accent)]);
         canvas.input(rest, &list.typed, placeholder, typing);
     }
     if list.len() == 0 {
-        canvas.write(padded(inside), &[("Nothing matches", Ink::Muted)]);
+        canvas.write(padded(inside), &[("Nothing matches", StyleRole::Muted)]);
     }
 
     let shown = list.cursor.place(inside, list.len());
@@ -86,10 +86,13 @@ fn draw_about(canvas: &mut Canvas, app: &App, mut area: Rect) {
     let Some(prompt) = app.document().and_then(Document::prompt) else {
         return;
     };
-    let mut page = Page::of(prompt.title.as_deref().unwrap_or_default(), Ink::Strong);
+    let mut page = Page::of(
+        prompt.title.as_deref().unwrap_or_default(),
+        StyleRole::Strong,
+    );
     page.line(
         prompt.description.as_deref().unwrap_or("No description"),
-        Ink::Muted,
+        StyleRole::Muted,
     );
     canvas.rule(area.cut_top(1));
     area.width += 1;
@@ -108,28 +111,38 @@ fn draw_row(canvas: &mut Canvas, app: &App, row: &Row, mut line: Rect) {
             !app.snapshot.decide(entry, &app.caller()).allowed,
         ),
         Row::Other { .. } if draft.is_some_and(|draft| draft.saved().is_none()) => {
-            (("new", Ink::Warning), false)
+            (("new", StyleRole::Warning), false)
         }
-        Row::Other { .. } => (("part", Ink::Muted), false),
+        Row::Other { .. } => (("part", StyleRole::Muted), false),
     };
     canvas.write(line.cut_right(4), &[tag]);
-    canvas.write_right(&mut line, &[(if hidden { " × " } else { " " }, Ink::Muted)]);
+    canvas.write_right(
+        &mut line,
+        &[(if hidden { " × " } else { " " }, StyleRole::Muted)],
+    );
     let name = draft.map_or_else(|| row.name().to_owned(), |draft| draft.name());
     let star = u16::from(draft.is_some());
     let name_area = line.cut_left(super::canvas::width(&name).min(line.width.saturating_sub(star)));
     canvas.write(
         name_area,
-        &[(&name, if hidden { Ink::Muted } else { Ink::Text })],
+        &[(
+            &name,
+            if hidden {
+                StyleRole::Muted
+            } else {
+                StyleRole::Text
+            },
+        )],
     );
-    canvas.write(line.cut_left(star), &[("*", Ink::Warning)]);
+    canvas.write(line.cut_left(star), &[("*", StyleRole::Warning)]);
 }
 
-fn tag(gate: &Gate) -> (&'static str, Ink) {
+fn tag(gate: &Gate) -> (&'static str, StyleRole) {
     match gate.level() {
-        Some(Persona::Public) => ("pub", Ink::Good),
-        Some(Persona::Authenticated) => ("auth", Ink::Function),
-        Some(Persona::Admin) => ("adm", Ink::Keyword),
-        None if *gate == Gate::Disabled => ("off", Ink::Muted),
-        None => ("err", Ink::Error),
+        Some(Persona::Public) => ("pub", StyleRole::Good),
+        Some(Persona::Authenticated) => ("auth", StyleRole::Function),
+        Some(Persona::Admin) => ("adm", StyleRole::Keyword),
+        None if *gate == Gate::Disabled => ("off", StyleRole::Muted),
+        None => ("err", StyleRole::Error),
     }
 }

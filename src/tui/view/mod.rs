@@ -17,7 +17,7 @@ use ratatui::layout::Rect;
 
 use self::canvas::{Canvas, Cut, Span};
 use super::app::{App, Items, Overlay, Pane, Regions};
-use super::theme::Ink;
+use super::theme::StyleRole;
 
 /// From this width on, the list, the body and the preview stand side by side.
 const WIDE: u16 = 116;
@@ -55,7 +55,7 @@ pub fn draw(app: &App, frame: &mut Frame) {
             | Overlay::Question(_)
             | Overlay::Reading(_)
             | Overlay::Items(..),
-        ) => canvas.fade(area, Ink::Border),
+        ) => canvas.fade(area, StyleRole::Border),
         _ => {}
     }
     regions.dialog = match &app.overlay {
@@ -130,8 +130,15 @@ fn pane(canvas: &mut Canvas, app: &App, pane: Pane, area: Rect, name: &str, more
     let focused = in_pane && app.pane == pane;
     let number = format!("{} ", pane as usize + 1);
     let title = [
-        (number.as_str(), Ink::Muted),
-        (name, if focused { Ink::Heading } else { Ink::Strong }),
+        (number.as_str(), StyleRole::Muted),
+        (
+            name,
+            if focused {
+                StyleRole::Heading
+            } else {
+                StyleRole::Strong
+            },
+        ),
     ];
     canvas.panel(area, &[&title, more].concat(), focused)
 }

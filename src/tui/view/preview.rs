@@ -5,32 +5,35 @@ use ratatui::layout::Rect;
 use super::canvas::{Canvas, Cut, height, padded, total_width};
 use crate::access::Persona;
 use crate::tui::app::{App, Pane};
-use crate::tui::theme::Ink;
-use crate::tui::work::{Column, Lens};
+use crate::tui::theme::StyleRole;
+use crate::tui::work::{Column, PreviewMode};
 
 pub fn draw(canvas: &mut Canvas, app: &App, area: Rect) {
     let lens = match app.lens {
-        Lens::Text => String::new(),
-        Lens::Wire => " · JSON".to_owned(),
-        Lens::Client(client) => format!(" · in {}", client.name),
+        PreviewMode::Text => String::new(),
+        PreviewMode::Wire => " · JSON".to_owned(),
+        PreviewMode::Client(client) => format!(" · in {}", client.name),
     };
     let column = app.column(app.persona);
     let caller = format!(" · {}", app.persona);
     let more = [
-        (caller.as_str(), Ink::Text),
-        (&lens, Ink::Accent),
-        (if app.slow { " · rendering…" } else { "" }, Ink::Warning),
+        (caller.as_str(), StyleRole::Text),
+        (&lens, StyleRole::Accent),
+        (
+            if app.slow { " · rendering…" } else { "" },
+            StyleRole::Warning,
+        ),
     ];
     let inside = super::pane(canvas, app, Pane::Preview, area, "Preview", &more);
     match column.map(|column| (column, &column.last_good)) {
         // Every tag is an error until it is closed, and the body's pane says what is wrong.
         Some((_, Some(pager))) if app.editing => {
             canvas.pager(inside, pager, &[]);
-            canvas.fade(inside, Ink::Muted);
-            canvas.caption(area, &[("as it was before the error", Ink::Error)]);
+            canvas.fade(inside, StyleRole::Muted);
+            canvas.caption(area, &[("as it was before the error", StyleRole::Error)]);
         }
         Some((column, _)) => {
-            canvas.caption(area, &[(&column.size, Ink::Muted)]);
+            canvas.caption(area, &[(&column.size, StyleRole::Muted)]);
             draw_column(canvas, column, inside);
         }
         None => {}
@@ -46,15 +49,22 @@ pub fn compare(canvas: &mut Canvas, app: &App, mut room: Rect) {
         let column = app.column(persona);
         let name = column.map_or(persona.to_string(), |column| column.caller.to_string());
         let focused = persona == app.persona;
-        let (verdict, ink) = column.map_or(("", Ink::Text), |column| {
+        let (verdict, ink) = column.map_or(("", StyleRole::Text), |column| {
             (&column.verdict.0, column.verdict.1)
         });
         let title = [
             (
                 name.as_str(),
-                if focused { Ink::Heading } else { Ink::Strong },
+                if focused {
+                    StyleRole::Heading
+                } else {
+                    StyleRole::Strong
+                },
             ),
-            (if verdict.is_empty() { "" } else { " · " }, Ink::Muted),
+            (
+                if verdict.is_empty() { "" } else { " · " },
+                StyleRole::Muted,
+            ),
             (verdict, ink),
         ];
         let fits = total_width(&title) + 4 <= area.width;
@@ -63,7 +73,7 @@ pub fn compare(canvas: &mut Canvas, app: &App, mut room: Rect) {
             canvas.caption(
                 area,
                 &[if fits {
-                    (&column.size, Ink::Muted)
+                    (&column.size, StyleRole::Muted)
                 } else {
                     (verdict, ink)
                 }],

@@ -8,7 +8,7 @@ use super::canvas::{Canvas, Cut, Span, height, padded, widest};
 use crate::state::activity::{Client, Request};
 use crate::tui::app::App;
 use crate::tui::command::Command;
-use crate::tui::theme::Ink;
+use crate::tui::theme::StyleRole;
 use crate::tui::widget::{Cursor, Page};
 
 const HEADINGS: [&str; 7] = [
@@ -23,7 +23,7 @@ pub fn draw(canvas: &mut Canvas, app: &App, cursor: &Cursor, mut area: Rect) {
     let count = format!(" {}", app.traffic.clients.len());
     let inside = canvas.panel(
         top,
-        &[("Clients", Ink::Strong), (&count, Ink::Muted)],
+        &[("Clients", StyleRole::Strong), (&count, StyleRole::Muted)],
         false,
     );
     canvas.page(padded(inside), &page);
@@ -32,12 +32,12 @@ pub fn draw(canvas: &mut Canvas, app: &App, cursor: &Cursor, mut area: Rect) {
     let count = format!(" {}", requests.len());
     let mut inside = canvas.panel(
         area,
-        &[("Traffic", Ink::Heading), (&count, Ink::Muted)],
+        &[("Traffic", StyleRole::Heading), (&count, StyleRole::Muted)],
         true,
     );
     if requests.is_empty() {
         let words = "No requests yet. They appear here from this workbench's server, and from any `cuedeck serve` on this library.";
-        return canvas.page(padded(inside), &Page::of(words, Ink::Muted));
+        return canvas.page(padded(inside), &Page::of(words, StyleRole::Muted));
     }
     let headings = padded(inside.cut_top(1));
     let shown = cursor.place(inside, requests.len());
@@ -47,7 +47,7 @@ pub fn draw(canvas: &mut Canvas, app: &App, cursor: &Cursor, mut area: Rect) {
     draw_cells(
         canvas,
         headings,
-        HEADINGS.map(|heading| (heading, Ink::Muted)),
+        HEADINGS.map(|heading| (heading, StyleRole::Muted)),
         widths,
     );
     for ((index, row), line) in shown.clone().zip(inside.rows()).zip(&lines) {
@@ -65,13 +65,13 @@ pub fn draw(canvas: &mut Canvas, app: &App, cursor: &Cursor, mut area: Rect) {
 fn clients(app: &App) -> Page {
     let mut page = Page::default();
     match &app.url {
-        Some(url) => page.push(format!("● {url}"), Ink::Good),
+        Some(url) => page.push(format!("● {url}"), StyleRole::Good),
         None => page.push(
             format!("○ HTTP is off; {} turns it on", app.key(Command::Server)),
-            Ink::Muted,
+            StyleRole::Muted,
         ),
     };
-    page.push(format!(" · {}", app.reach()), Ink::Muted);
+    page.push(format!(" · {}", app.reach()), StyleRole::Muted);
     for client in &app.traffic.clients {
         let Client {
             transport,
@@ -84,11 +84,11 @@ fn clients(app: &App) -> Page {
             .as_ref()
             .map(|name| format!(", as {name}"))
             .unwrap_or_default();
-        page.line(name(client), Ink::Strong)
-            .push(format!("  {caller}"), Ink::Accent);
+        page.line(name(client), StyleRole::Strong)
+            .push(format!("  {caller}"), StyleRole::Accent);
         page.push(
             format!("  over {transport}{credential}, process {pid}"),
-            Ink::Muted,
+            StyleRole::Muted,
         );
     }
     page
@@ -102,28 +102,28 @@ fn name(client: &Client) -> String {
     }
 }
 
-fn cells(app: &App, request: &Request) -> [(String, Ink); 7] {
+fn cells(app: &App, request: &Request) -> [(String, StyleRole); 7] {
     [
         (
             app.zone
                 .to_datetime(request.at)
                 .strftime("%H:%M:%S")
                 .to_string(),
-            Ink::Muted,
+            StyleRole::Muted,
         ),
-        (name(&request.client), Ink::Text),
-        (request.client.caller.to_string(), Ink::Accent),
-        (method(request), Ink::Muted),
-        (request.prompt.clone().unwrap_or_default(), Ink::Text),
+        (name(&request.client), StyleRole::Text),
+        (request.client.caller.to_string(), StyleRole::Accent),
+        (method(request), StyleRole::Muted),
+        (request.prompt.clone().unwrap_or_default(), StyleRole::Text),
         (
             request.outcome.to_string(),
             if request.outcome.is_ok() {
-                Ink::Good
+                StyleRole::Good
             } else {
-                Ink::Error
+                StyleRole::Error
             },
         ),
-        (took(request.took), Ink::Muted),
+        (took(request.took), StyleRole::Muted),
     ]
 }
 
@@ -144,7 +144,7 @@ fn took(time: Duration) -> String {
 }
 
 /// Each column's width, with its gap.
-fn widths(lines: &[[(String, Ink); 7]], room: u16) -> [u16; 7] {
+fn widths(lines: &[[(String, StyleRole); 7]], room: u16) -> [u16; 7] {
     let column = |index: usize| {
         widest(
             lines

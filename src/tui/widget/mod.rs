@@ -5,14 +5,14 @@
 
 mod cursor;
 mod editor;
-mod flow;
 mod form;
 mod page;
 mod picker;
+mod soft_wrap;
 
 pub use cursor::{Cursor, Step};
 pub use editor::{Editor, shared};
-pub use flow::{Flow, Glyph, Mark, Row, Viewport};
 pub use form::{Control, Field, Form};
 pub use page::{Page, Pager};
 pub use picker::{Choice, Fuzzy, Picker};
+pub use soft_wrap::{Glyph, Mark, Row, SoftWrap, Viewport};

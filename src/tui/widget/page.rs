@@ -1,7 +1,7 @@
 //! Read-only text with inks, and a scrolling view of it.
 
 use super::{Mark, Step, Viewport};
-use crate::tui::theme::Ink;
+use crate::tui::theme::StyleRole;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Page {
@@ -10,16 +10,16 @@ pub struct Page {
 }
 
 impl Page {
-    pub fn of(text: impl AsRef<str>, ink: Ink) -> Self {
+    pub fn of(text: impl AsRef<str>, ink: StyleRole) -> Self {
         let mut page = Self::default();
         page.push(text, ink);
         page
     }
 
-    pub fn push(&mut self, text: impl AsRef<str>, ink: Ink) -> &mut Self {
+    pub fn push(&mut self, text: impl AsRef<str>, ink: StyleRole) -> &mut Self {
         let start = self.text.len();
         self.text.push_str(text.as_ref());
-        if ink != Ink::Text {
+        if ink != StyleRole::Text {
             self.marks.push(Mark {
                 range: start..self.text.len(),
                 ink,
@@ -29,7 +29,7 @@ impl Page {
     }
 
     /// Adds text at the start of a line.
-    pub fn line(&mut self, text: impl AsRef<str>, ink: Ink) -> &mut Self {
+    pub fn line(&mut self, text: impl AsRef<str>, ink: StyleRole) -> &mut Self {
         if !self.text.is_empty() && !self.text.ends_with('\n') {
             self.text.push('\n');
         }
@@ -37,9 +37,9 @@ impl Page {
     }
 
     /// Adds text after an empty line.
-    pub fn paragraph(&mut self, text: impl AsRef<str>, ink: Ink) -> &mut Self {
+    pub fn paragraph(&mut self, text: impl AsRef<str>, ink: StyleRole) -> &mut Self {
         if !self.text.is_empty() && !self.text.ends_with("\n\n") {
-            self.line("\n", Ink::Text);
+            self.line("\n", StyleRole::Text);
         }
         self.push(text, ink)
     }

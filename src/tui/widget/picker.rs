@@ -6,7 +6,7 @@ use nucleo_matcher::pattern::{AtomKind, CaseMatching, Normalization, Pattern};
 use nucleo_matcher::{Config, Matcher, Utf32Str};
 
 use super::{Cursor, Editor, Step};
-use crate::tui::theme::Ink;
+use crate::tui::theme::StyleRole;
 
 /// Ranks things by how well they match what was typed.
 pub struct Fuzzy {
@@ -82,7 +82,7 @@ impl Fuzzy {
 pub struct Choice<T> {
     pub value: T,
     pub label: String,
-    pub ink: Ink,
+    pub ink: StyleRole,
     /// Shown after the label, and searched too.
     pub detail: String,
     /// Shown at the right edge.
@@ -94,7 +94,7 @@ impl<T> Choice<T> {
         Self {
             value,
             label: label.into(),
-            ink: Ink::Text,
+            ink: StyleRole::Text,
             detail: detail.into(),
             tag: String::new(),
         }

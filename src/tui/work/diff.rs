@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use similar::{ChangeTag, TextDiff};
 
-use crate::tui::theme::Ink;
+use crate::tui::theme::StyleRole;
 use crate::tui::widget::{Mark, Page};
 
 /// Past this a diff is coarser, but still true.
@@ -16,16 +16,16 @@ pub fn lines(page: &mut Page, old: &str, new: &str) {
     let diff = TextDiff::configure().timeout(PATIENCE).diff_lines(old, new);
     for hunk in diff.grouped_ops(3) {
         let line = hunk.first().map_or(0, |first| first.new_range().start) + 1;
-        page.paragraph(format!("@@ line {line}"), Ink::Accent);
+        page.paragraph(format!("@@ line {line}"), StyleRole::Accent);
         for step in &hunk {
             // A line is often a whole paragraph, so its changed words are marked against its partner.
             let mut olds = step.old_range().filter_map(|line| diff.old_slice(line));
             let mut news = step.new_range().filter_map(|line| diff.new_slice(line));
             for change in diff.iter_changes(step) {
                 let (sign, ink, changed, partner) = match change.tag() {
-                    ChangeTag::Delete => ("- ", Ink::Error, Ink::Removed, news.next()),
-                    ChangeTag::Insert => ("+ ", Ink::Good, Ink::Added, olds.next()),
-                    ChangeTag::Equal => ("  ", Ink::Muted, Ink::Muted, None),
+                    ChangeTag::Delete => ("- ", StyleRole::Error, StyleRole::Removed, news.next()),
+                    ChangeTag::Insert => ("+ ", StyleRole::Good, StyleRole::Added, olds.next()),
+                    ChangeTag::Equal => ("  ", StyleRole::Muted, StyleRole::Muted, None),
                 };
                 let text = change.value().trim_end_matches('\n');
                 let partner = partner.map(|line| line.trim_end_matches('\n'));
@@ -86,7 +86,7 @@ pub fn words<'a>(text: &str, others: impl Iterator<Item = &'a str>) -> Vec<Mark>
         .into_iter()
         .map(|range| Mark {
             range,
-            ink: Ink::Difference,
+            ink: StyleRole::Difference,
         })
         .collect()
 }

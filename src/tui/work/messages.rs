@@ -2,8 +2,8 @@
 
 use rmcp::model::{ContentBlock, PromptMessage, Role};
 
-use crate::registry::{Rendered, StandIn};
-use crate::tui::theme::Ink;
+use crate::registry::{Placeholder, Rendered};
+use crate::tui::theme::StyleRole;
 use crate::tui::widget::Page;
 
 /// The usual rule of thumb for English, in bytes.
@@ -17,35 +17,35 @@ fn parts<'a>(content: &ContentBlock, text: &'a str) -> (&'a str, &'a str) {
     }
 }
 
-pub fn page(messages: &[PromptMessage], stand_ins: &[StandIn]) -> Page {
+pub fn page(messages: &[PromptMessage], placeholders: &[Placeholder]) -> Page {
     let mut page = Page::default();
     for message in messages {
         match message.role {
-            Role::User => page.paragraph("user", Ink::Heading),
-            Role::Assistant => page.paragraph("assistant", Ink::Reply),
+            Role::User => page.paragraph("user", StyleRole::Heading),
+            Role::Assistant => page.paragraph("assistant", StyleRole::Reply),
         };
-        page.push("\n", Ink::Text);
+        page.push("\n", StyleRole::Text);
         let text = Rendered::text_of(&message.content);
         let (summary, text) = parts(&message.content, &text);
-        push_marked(page.push(summary, Ink::Literal), text, stand_ins);
+        push_marked(page.push(summary, StyleRole::Literal), text, placeholders);
     }
     page
 }
 
 /// A stand-in that is a plain number can't be told from the text around it; the notes name that one.
-fn push_marked(page: &mut Page, text: &str, stand_ins: &[StandIn]) {
+fn push_marked(page: &mut Page, text: &str, placeholders: &[Placeholder]) {
     let mut done = 0;
     for (at, _) in text.match_indices('‹') {
-        if let Some(found) = stand_ins
+        if let Some(found) = placeholders
             .iter()
             .find(|stand_in| at >= done && text[at..].starts_with(&stand_in.text))
         {
-            page.push(&text[done..at], Ink::Text)
-                .push(&found.text, Ink::StandIn);
+            page.push(&text[done..at], StyleRole::Text)
+                .push(&found.text, StyleRole::Placeholder);
             done = at + found.text.len();
         }
     }
-    page.push(&text[done..], Ink::Text);
+    page.push(&text[done..], StyleRole::Text);
 }
 
 /// What `render --json` prints.
@@ -61,8 +61,8 @@ pub fn wire_page(messages: &[PromptMessage]) -> Page {
             .find("\": ")
             .filter(|_| line.trim_start().starts_with('"'))
             .map_or(0, |at| at + 1);
-        page.push(&line[..key], Ink::Variable)
-            .push(&line[key..], Ink::Text);
+        page.push(&line[..key], StyleRole::Variable)
+            .push(&line[key..], StyleRole::Text);
     }
     page
 }

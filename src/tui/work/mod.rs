@@ -1,19 +1,19 @@
 //! Whatever may take time. Jobs only read, and only the latest of a kind matters; chores may write.
 
-mod desk;
 mod diff;
+mod disk;
 mod filter;
 mod messages;
 mod preview;
 
 use std::sync::Arc;
 
-pub use self::desk::{Chore, Consent, Desk, Outcome, Task};
+pub use self::disk::{DiskJob, DiskWorker, Outcome, SaveConfirmation, Task};
 pub use self::filter::{Matches, Query, Row, finder};
-pub use self::preview::{Column, Lens, Order, Preview, Request};
+pub use self::preview::{Column, Order, Preview, PreviewMode, Request};
 use super::app::Event;
 use super::source::Source;
-use super::theme::Ink;
+use super::theme::StyleRole;
 use super::widget::Page;
 use crate::check;
 use crate::diagnostic::{Diagnostic, Severity};
@@ -70,11 +70,11 @@ fn check_all(drafts: &[Source], mut snapshot: Arc<Snapshot>) -> Vec<Diagnostic> 
     findings
 }
 
-pub fn severity_ink(severity: Severity) -> Ink {
+pub fn severity_ink(severity: Severity) -> StyleRole {
     match severity {
-        Severity::Error => Ink::Error,
-        Severity::Warning => Ink::Warning,
-        Severity::Note => Ink::Muted,
+        Severity::Error => StyleRole::Error,
+        Severity::Warning => StyleRole::Warning,
+        Severity::Note => StyleRole::Muted,
     }
 }
 
@@ -82,6 +82,6 @@ pub fn severity_ink(severity: Severity) -> Ink {
 pub fn describe(page: &mut Page, finding: &Diagnostic) {
     page.push(&finding.message, severity_ink(finding.severity));
     if let Some(hint) = &finding.hint {
-        page.push(format!(" · {hint}"), Ink::Muted);
+        page.push(format!(" · {hint}"), StyleRole::Muted);
     }
 }

@@ -10,10 +10,10 @@ use crate::access::{Caller, Gate, Persona};
 use crate::check::{self, clients::Client};
 use crate::diagnostic::Diagnostic;
 use crate::prompt::{Argument, Syntax};
-use crate::registry::{Draft, Entry, Refusal, RefusalKind, Reply, Snapshot, StandIn, Values};
+use crate::registry::{Draft, Entry, Placeholder, Refusal, RefusalKind, Reply, Snapshot, Values};
 use crate::template::{self, Effort, UseKind};
 use crate::tui::source::{Source, partial_name};
-use crate::tui::theme::Ink;
+use crate::tui::theme::StyleRole;
 use crate::tui::widget::{Mark, Page, Pager};
 
 /// Reading this many bytes of text takes longer than a quick preview may.
@@ -21,7 +21,7 @@ const LARGE: usize = 64 << 10;
 
 /// How a result is shown.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Lens {
+pub enum PreviewMode {
     #[default]
     Text,
     Wire,
@@ -37,7 +37,7 @@ pub struct Request {
     pub values: IndexMap<String, String>,
     pub personas: Vec<Persona>,
     pub groups: Vec<String>,
-    pub lens: Lens,
+    pub lens: PreviewMode,
 }
 
 pub struct Order {
@@ -66,7 +66,7 @@ pub struct Column {
     /// Empty where nothing was rendered.
     pub size: String,
     /// How it stands to the other columns.
-    pub verdict: (String, Ink),
+    pub verdict: (String, StyleRole),
     pub differences: Vec<Mark>,
     /// What was last rendered, while the text being typed has an error.
     pub last_good: Option<Pager>,
@@ -192,7 +192,7 @@ pub fn run(
         Err(problem) => {
             let mut page = Page::of(
                 "This draft can't be written in its file's format.\n\n",
-                Ink::Error,
+                StyleRole::Error,
             );
             describe(&mut page, &problem);
             preview.columns = callers
@@ -245,7 +245,7 @@ pub fn copy(request: &Request, snapshot: &Arc<Snapshot>) -> Result<String, Strin
         .ask(&caller, Effort::Full)
         .result
         .map_err(|_| format!("There is nothing to copy: {caller} is refused"))?;
-    Ok(if request.lens == Lens::Wire {
+    Ok(if request.lens == PreviewMode::Wire {
         messages::wire(&rendered.messages)
     } else {
         rendered.text()
@@ -259,7 +259,7 @@ impl Column {
             pager: page.into(),
             notes: Page::default(),
             size: String::new(),
-            verdict: ("refused".to_owned(), Ink::Error),
+            verdict: ("refused".to_owned(), StyleRole::Error),
             differences: Vec::new(),
             last_good: None,
         }
@@ -274,40 +274,42 @@ fn column(
     caller: Caller,
     Reply { result, trace }: &Reply,
     subject: &Subject,
-    lens: Lens,
+    lens: PreviewMode,
 ) -> Column {
     let entry = subject.snapshot.entry_at(&subject.path);
     let mut notes = Page::default();
     if let Some(remark) = &subject.remark {
-        notes.line(remark, Ink::Accent);
+        notes.line(remark, StyleRole::Accent);
     }
-    if let (Lens::Client(client), Some(entry)) = (lens, entry) {
+    if let (PreviewMode::Client(client), Some(entry)) = (lens, entry) {
         let findings = check::client_findings_for(&subject.snapshot, entry, client);
         if findings.is_empty() {
             notes.line(
                 format!("Nothing is known to go wrong in {}", client.name),
-                Ink::Good,
+                StyleRole::Good,
             );
         }
         findings
             .iter()
-            .for_each(|finding| describe(notes.line("", Ink::Text), finding));
+            .for_each(|finding| describe(notes.line("", StyleRole::Text), finding));
     }
     let reason = trace
         .decision
         .as_ref()
         .map(|decision| (decision.allowed, decision.reason.to_string()));
     if let Some((true, reason)) = &reason {
-        notes.line("allowed: ", Ink::Good).push(reason, Ink::Muted);
+        notes
+            .line("allowed: ", StyleRole::Good)
+            .push(reason, StyleRole::Muted);
     }
     for miss in &trace.misses {
-        notes.line(miss.to_string(), Ink::Warning);
+        notes.line(miss.to_string(), StyleRole::Warning);
     }
-    if !trace.stand_ins.is_empty() {
+    if !trace.placeholders.is_empty() {
         let names: Vec<String> = trace
-            .stand_ins
+            .placeholders
             .iter()
-            .map(|StandIn { name, text }| match text.starts_with('‹') {
+            .map(|Placeholder { name, text }| match text.starts_with('‹') {
                 true => name.clone(),
                 false => format!("{name} = {text}"),
             })
@@ -317,16 +319,16 @@ fn column(
                 "stand-in for {}: a client must give a value",
                 names.join(", ")
             ),
-            Ink::Warning,
+            StyleRole::Warning,
         );
     }
     let (page, size) = match result {
-        Ok(rendered) if lens == Lens::Wire => (
+        Ok(rendered) if lens == PreviewMode::Wire => (
             messages::wire_page(&rendered.messages),
             messages::tokens(&rendered.messages),
         ),
         Ok(rendered) => (
-            messages::page(&rendered.messages, &trace.stand_ins),
+            messages::page(&rendered.messages, &trace.placeholders),
             messages::tokens(&rendered.messages),
         ),
         Err(refusal) => {
@@ -353,15 +355,18 @@ fn refusal_page(
     subject: &Subject,
 ) -> Page {
     let Some(reason) = reason else {
-        let mut page = Page::of(format!("Refused for {caller}, who is told:"), Ink::Error);
-        page.paragraph(&refusal.message, Ink::Text);
+        let mut page = Page::of(
+            format!("Refused for {caller}, who is told:"),
+            StyleRole::Error,
+        );
+        page.paragraph(&refusal.message, StyleRole::Text);
         return page;
     };
     let snapshot = &subject.snapshot;
     let entry = snapshot.entry_at(&subject.path);
     let gate = entry.map_or(&Gate::Broken, |entry| snapshot.gate(entry));
     let mut page = match gate.level() {
-        Some(_) => Page::of(format!("Refused: hidden from {caller}"), Ink::Warning),
+        Some(_) => Page::of(format!("Refused: hidden from {caller}"), StyleRole::Warning),
         None => Page::of(
             if subject.is_draft {
                 "Saved like this, it is served to nobody"
@@ -369,13 +374,13 @@ fn refusal_page(
                 "Refused: served to nobody"
             },
             if *gate == Gate::Broken {
-                Ink::Error
+                StyleRole::Error
             } else {
-                Ink::Warning
+                StyleRole::Warning
             },
         ),
     };
-    page.line(reason, Ink::Text);
+    page.line(reason, StyleRole::Text);
     for problem in entry
         .into_iter()
         .flat_map(|entry| snapshot.diagnostics_of(entry))
@@ -385,7 +390,7 @@ fn refusal_page(
         describe(
             page.paragraph(
                 format!("{}:{line}:{column}\n", problem.file.display()),
-                Ink::Muted,
+                StyleRole::Muted,
             ),
             problem,
         );
@@ -396,7 +401,7 @@ fn refusal_page(
                 "It is not in this caller's list, and asking for it gives “{}”.",
                 refusal.message
             ),
-            Ink::Muted,
+            StyleRole::Muted,
         );
     }
     page
@@ -416,9 +421,9 @@ fn compare(columns: &mut [Column]) {
         let text = &column.pager.page.text;
         column.differences = diff::words(text, texts.iter().map(|(_, text)| text.as_str()));
         column.verdict = match texts[..index].iter().find(|(_, other)| other == text) {
-            Some((persona, _)) => (format!("same as {persona}"), Ink::Muted),
-            None if index == 0 => ("allowed".to_owned(), Ink::Good),
-            None => ("differs".to_owned(), Ink::Warning),
+            Some((persona, _)) => (format!("same as {persona}"), StyleRole::Muted),
+            None if index == 0 => ("allowed".to_owned(), StyleRole::Good),
+            None => ("differs".to_owned(), StyleRole::Warning),
         };
     }
 }

@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 
 use super::{State, Subject, changed};
-use crate::format::Field as Held;
+use crate::format::Field as FileContents;
 use crate::prompt::{Argument, ArgumentKind, ChoiceSource, Slot};
 use crate::template;
 use crate::tui::app::App;
@@ -34,7 +34,7 @@ impl App {
             .snapshot
             .targets()
             .into_iter()
-            .filter(|_| document.lacks(Held::ChoicesFrom).is_none())
+            .filter(|_| document.lacks(FileContents::ChoicesFrom).is_none())
             .map(|target| (target.kind.to_string(), target.id.to_string()));
         let providers = self
             .snapshot
@@ -60,24 +60,24 @@ impl App {
                 .help("A request without a required value is refused."),
             Field::switch(TYPE, &kinds, &argument.kind.to_string())
                 .help("A value of another type is refused.")
-                .locked(document.lacks(Held::ArgumentType)),
+                .locked(document.lacks(FileContents::ArgumentType)),
             Field::line(DEFAULT, &text(&argument.default))
                 .help("Stands in for an optional value that is not given.")
-                .locked(document.lacks(Held::ArgumentDefault)),
+                .locked(document.lacks(FileContents::ArgumentDefault)),
             Field::lines(CHOICES, &listed(&argument))
                 .placeholder("any text")
                 .help("The only values allowed, parted by commas or one to a line.")
-                .locked(document.lacks(Held::Choices)),
+                .locked(document.lacks(FileContents::Choices)),
             Field::menu(SOURCE, sources, &source)
                 .help("Live values, which add to the choices.")
-                .locked(document.lacks(Held::Provider)),
+                .locked(document.lacks(FileContents::Provider)),
             Field::line(FIELD, field)
                 .placeholder("id")
                 .help("The field of that collection or view that holds the values.")
-                .locked(document.lacks(Held::ChoicesFrom)),
+                .locked(document.lacks(FileContents::ChoicesFrom)),
             Field::line(LABEL, &text(&argument.label))
                 .placeholder("a name for people")
-                .locked(document.lacks(Held::ArgumentLabel)),
+                .locked(document.lacks(FileContents::ArgumentLabel)),
         ];
         let title = index.map_or("New argument".to_owned(), |_| {
             format!("Argument · {}", argument.name)

@@ -10,12 +10,12 @@ mod values;
 
 use indexmap::IndexMap;
 
-use super::saving::Sequel;
+use super::saving::AfterTask;
 use super::{App, Overlay};
 use crate::prompt::Prompt;
 use crate::tui::command::Command;
 use crate::tui::source::Source;
-use crate::tui::theme::Ink;
+use crate::tui::theme::StyleRole;
 use crate::tui::widget::Form;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -139,7 +139,7 @@ impl App {
     }
 
     /// Closes the form if it is valid, and else says what is wrong.
-    pub(super) fn submit_form(&mut self, sequel: Sequel) {
+    pub(super) fn submit_form(&mut self, sequel: AfterTask) {
         let Some(Overlay::Form(mut form, purpose)) = self.overlay.take() else {
             return;
         };
@@ -160,7 +160,7 @@ impl App {
             Ok(()) if !purpose.is_live() => {
                 self.parked = self.task.is_some().then_some((form, purpose))
             }
-            Ok(()) if sequel == Sequel::Save => self.run(Command::Save),
+            Ok(()) if sequel == AfterTask::Save => self.run(Command::Save),
             Ok(()) => {}
         }
     }
@@ -179,7 +179,7 @@ impl App {
             }) {
                 self.say(
                     format!("Not applied: {error}. The form keeps what you typed"),
-                    Ink::Warning,
+                    StyleRole::Warning,
                 );
             }
         }
@@ -208,7 +208,10 @@ impl App {
                 self.open_change(*form, subject)
             }
             Aim::Change(Subject::Settings, _) if has_prompt => self.open_settings(),
-            _ => self.say("The file changed on disk, so the form closed", Ink::Warning),
+            _ => self.say(
+                "The file changed on disk, so the form closed",
+                StyleRole::Warning,
+            ),
         }
     }
 }

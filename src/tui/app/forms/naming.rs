@@ -4,10 +4,10 @@ use std::path::Path;
 
 use super::settings::{self, DESCRIPTION, NAME};
 use super::{Aim, Naming, given};
-use crate::format::Field as Held;
+use crate::format::Field as FileContents;
 use crate::format::layout::PARTIALS;
 use crate::prompt::{Prompt, PromptName};
-use crate::tui::app::saving::Sequel;
+use crate::tui::app::saving::AfterTask;
 use crate::tui::app::{App, Document};
 use crate::tui::source::Source;
 use crate::tui::widget::{Field, Form};
@@ -27,14 +27,14 @@ impl App {
     pub(in crate::tui::app) fn open_new_prompt(&mut self) {
         let lacks = |field| self.snapshot.format().lacks(field);
         let access = settings::access_field(
-            lacks(Held::Access)
+            lacks(FileContents::Access)
                 .is_none()
                 .then_some(crate::access::Persona::Admin),
         );
         let fields = vec![
             name_field(""),
             settings::description_field(""),
-            access.locked(lacks(Held::Access)),
+            access.locked(lacks(FileContents::Access)),
         ];
         self.open_form(Form::new("New prompt", fields), Aim::Name(Naming::Prompt));
     }
@@ -103,7 +103,7 @@ impl App {
         form: &Form,
         naming: Naming,
         name: PromptName,
-        sequel: Sequel,
+        sequel: AfterTask,
     ) {
         match naming {
             Naming::Prompt => {

@@ -2,7 +2,7 @@
 
 use super::{Subject, changed};
 use crate::access::Persona;
-use crate::format::Field as Held;
+use crate::format::Field as FileContents;
 use crate::prompt::{Prompt, Syntax};
 use crate::tui::app::App;
 use crate::tui::command::Command;
@@ -53,7 +53,7 @@ impl App {
             syntaxes.insert(0, prompt.syntax.to_string());
         }
         let renaming = document
-            .lacks(Held::Name)
+            .lacks(FileContents::Name)
             .map(|reason| format!("{reason}; {} renames it", self.key(Command::Rename)));
         let fields = vec![
             Field::name(NAME, &prompt.name)
@@ -61,18 +61,19 @@ impl App {
                 .locked(renaming),
             Field::line(TITLE, &text(&prompt.title))
                 .placeholder("a name for people")
-                .locked(document.lacks(Held::Title)),
-            description_field(&text(&prompt.description)).locked(document.lacks(Held::Description)),
+                .locked(document.lacks(FileContents::Title)),
+            description_field(&text(&prompt.description))
+                .locked(document.lacks(FileContents::Description)),
             Field::yes_no(ENABLED, prompt.enabled)
                 .help("A disabled prompt is kept, and served to nobody.")
-                .locked(document.lacks(Held::Enabled)),
-            access_field(prompt.access).locked(document.lacks(Held::Access)),
+                .locked(document.lacks(FileContents::Enabled)),
+            access_field(prompt.access).locked(document.lacks(FileContents::Access)),
             Field::switch(SYNTAX, &syntaxes, &prompt.syntax.to_string())
                 .help("How the text is read.")
-                .locked(document.lacks(Held::Syntax)),
+                .locked(document.lacks(FileContents::Syntax)),
             Field::menu(TARGET, targets, &text(&prompt.target))
                 .help("The collection or view whose access the prompt inherits.")
-                .locked(document.lacks(Held::Target)),
+                .locked(document.lacks(FileContents::Target)),
         ];
         self.open_change(
             Form::new(format!("Settings · {}", prompt.name), fields),

@@ -2,7 +2,7 @@
 
 use super::{State, Subject, given};
 use crate::access::Caller;
-use crate::format::Field as Held;
+use crate::format::Field as FileContents;
 use crate::prompt::{Argument, ArgumentKind, Example};
 use crate::tui::app::App;
 use crate::tui::widget::{Choice, Field, Form};
@@ -29,7 +29,7 @@ impl App {
         let locked = if document.is_code() {
             Some("the prompt is defined in code")
         } else {
-            document.lacks(Held::Examples)
+            document.lacks(FileContents::Examples)
         };
         let help = "Name these values to keep them in the file. An example of that name takes them, and keeps its caller.";
         fields.push(

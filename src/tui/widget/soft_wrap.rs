@@ -9,7 +9,7 @@ use ratatui::layout::{Position, Rect};
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
-use crate::tui::theme::Ink;
+use crate::tui::theme::StyleRole;
 
 const TAB: &str = "    ";
 
@@ -17,7 +17,7 @@ const TAB: &str = "    ";
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Mark {
     pub range: Range<usize>,
-    pub ink: Ink,
+    pub ink: StyleRole,
 }
 
 /// One row of the screen.
@@ -45,12 +45,12 @@ pub struct Glyph<'a> {
 
 /// A text wrapped at a width.
 #[derive(Clone, Copy)]
-pub struct Flow<'a> {
+pub struct SoftWrap<'a> {
     text: &'a str,
     width: usize,
 }
 
-impl<'a> Flow<'a> {
+impl<'a> SoftWrap<'a> {
     pub fn new(text: &'a str, width: u16) -> Self {
         Self {
             text,
@@ -233,8 +233,8 @@ impl Viewport {
     }
 
     /// The last column is kept for the cursor and for the space at which a row breaks.
-    pub fn flow<'a>(&self, text: &'a str) -> Flow<'a> {
-        Flow::new(text, self.area().width.saturating_sub(1))
+    pub fn flow<'a>(&self, text: &'a str) -> SoftWrap<'a> {
+        SoftWrap::new(text, self.area().width.saturating_sub(1))
     }
 
     pub fn reveal(&self, offset: usize) {
@@ -297,7 +297,7 @@ mod tests {
     use super::*;
 
     fn wrapped(text: &str, width: u16) -> Vec<&str> {
-        Flow::new(text, width)
+        SoftWrap::new(text, width)
             .rows(0)
             .map(|row| &text[row.start..row.end])
             .collect()
@@ -332,7 +332,7 @@ mod tests {
             let text: String = (0..40)
                 .map(|_| pieces[random.usize(..pieces.len())])
                 .collect();
-            let flow = Flow::new(&text, random.u16(1..12));
+            let flow = SoftWrap::new(&text, random.u16(1..12));
             let mut upward: Vec<Row> = flow.rows_upward(text.len()).collect();
             upward.reverse();
             assert!(
@@ -348,7 +348,7 @@ mod tests {
     #[test]
     fn control_codes_are_drawn_as_pictures() {
         let text = "\x1b[2J\u{9b}\u{202e}\x07";
-        let drawn: String = Flow::new(text, 80)
+        let drawn: String = SoftWrap::new(text, 80)
             .glyphs(0..text.len())
             .map(|glyph| glyph.symbol)
             .collect();

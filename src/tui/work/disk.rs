@@ -19,10 +19,10 @@ use crate::state::preferences::Preferences;
 use crate::template::Template;
 use crate::tui::app::Event;
 use crate::tui::source::{Source, partial_name};
-use crate::tui::theme::Ink;
+use crate::tui::theme::StyleRole;
 use crate::tui::widget::Page;
 
-pub enum Chore {
+pub enum DiskJob {
     /// This is now the draft of a file, or it has none.
     Stash(PathBuf, Option<Source>),
     Remember(Preferences),
@@ -32,7 +32,7 @@ pub enum Chore {
 /// A chore whose outcome the workbench waits for.
 pub enum Task {
     Recover,
-    Save(Source, Consent),
+    Save(Source, SaveConfirmation),
     Discard(PathBuf),
     Delete(PathBuf),
     Rename(PathBuf, PromptName),
@@ -55,7 +55,7 @@ pub enum Task {
 
 /// What the user has agreed to for one save.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Consent {
+pub struct SaveConfirmation {
     /// The version that was shown, and may be overwritten. A later one may not.
     over: Option<Option<Fingerprint>>,
     withdraw: bool,
@@ -64,8 +64,8 @@ pub struct Consent {
 pub enum Outcome {
     /// With any draft of the same file that another workbench left.
     Saved(Source, Vec<Source>),
-    Conflict(Page, Consent),
-    Withdraws(Page, Consent),
+    Conflict(Page, SaveConfirmation),
+    Withdraws(Page, SaveConfirmation),
     Discarded(Vec<Source>),
     Deleted(PathBuf),
     Renamed(PathBuf),
@@ -85,7 +85,7 @@ pub enum Outcome {
 
 type Attempt<T = Outcome> = Result<T, Box<dyn std::error::Error>>;
 
-pub struct Desk {
+pub struct DiskWorker {
     library: Library,
     state: StateDir,
     follow_links: bool,
@@ -94,7 +94,7 @@ pub struct Desk {
     pending: BTreeMap<PathBuf, Option<Source>>,
 }
 
-impl Desk {
+impl DiskWorker {
     pub fn new(library: Library, state: StateDir, follow_links: bool) -> Self {
         Self {
             library,
@@ -105,19 +105,19 @@ impl Desk {
         }
     }
 
-    pub fn perform(&mut self, chore: Chore) -> Option<Event> {
+    pub fn perform(&mut self, chore: DiskJob) -> Option<Event> {
         match chore {
-            Chore::Stash(path, source) => {
+            DiskJob::Stash(path, source) => {
                 self.pending.insert(path, source);
                 None
             }
-            Chore::Remember(preferences) => {
+            DiskJob::Remember(preferences) => {
                 let error = preferences.store(&self.state).err()?;
                 Some(Event::Failed(format!(
                     "This choice won't be remembered: {error}"
                 )))
             }
-            Chore::Task(task) => {
+            DiskJob::Task(task) => {
                 // Input waits for the outcome, so there must always be one.
                 let attempt = catch_unwind(AssertUnwindSafe(|| self.attempt(*task)));
                 let attempt = attempt
@@ -193,7 +193,7 @@ impl Desk {
                 ))
             }
             Task::Reopen(source) => reopen(source, &snapshot)?,
-            Task::Diff(source) => compare(&source.draft()?, &snapshot, Consent::default()),
+            Task::Diff(source) => compare(&source.draft()?, &snapshot, SaveConfirmation::default()),
             Task::Copy(request) => Outcome::Copied(preview::copy(&request, &snapshot)?),
             Task::Connect {
                 client,
@@ -221,8 +221,8 @@ impl Desk {
                         via,
                     },
                 )?;
-                let mut page = Page::of(setup.notes.join("\n"), Ink::Text);
-                page.paragraph(setup.text.trim_end(), Ink::Literal);
+                let mut page = Page::of(setup.notes.join("\n"), StyleRole::Text);
+                page.paragraph(setup.text.trim_end(), StyleRole::Literal);
                 Outcome::Read {
                     title: format!("Connect {}", client.name),
                     page,
@@ -264,14 +264,14 @@ impl Desk {
         next.map(|(sources, _)| sources).unwrap_or_default()
     }
 
-    fn save(&mut self, source: &Source, consent: Consent) -> Attempt {
+    fn save(&mut self, source: &Source, consent: SaveConfirmation) -> Attempt {
         let draft = source.draft().map_err(|problem| problem.message)?;
         if let Some(page) =
             withdrawals(&draft, source, &self.library.snapshot()).filter(|_| !consent.withdraw)
         {
             return Ok(Outcome::Withdraws(
                 page,
-                Consent {
+                SaveConfirmation {
                     withdraw: true,
                     ..consent
                 },
@@ -313,14 +313,14 @@ fn reopen(source: Source, snapshot: &Snapshot) -> Attempt {
 }
 
 /// The draft against the saved file, which is a conflict if that is not what the draft started from.
-fn compare(draft: &Draft, snapshot: &Snapshot, consent: Consent) -> Outcome {
+fn compare(draft: &Draft, snapshot: &Snapshot, consent: SaveConfirmation) -> Outcome {
     let saved = snapshot.text_of(&draft.path);
     if saved.map(Fingerprint::of) != draft.base {
         return conflict(draft, snapshot, consent);
     }
-    let mut page = Page::of("- saved", Ink::Error);
+    let mut page = Page::of("- saved", StyleRole::Error);
     diff::lines(
-        page.push("  + draft", Ink::Good),
+        page.push("  + draft", StyleRole::Good),
         saved.unwrap_or_default(),
         &draft.text,
     );
@@ -331,7 +331,7 @@ fn compare(draft: &Draft, snapshot: &Snapshot, consent: Consent) -> Outcome {
     }
 }
 
-fn conflict(draft: &Draft, snapshot: &Snapshot, consent: Consent) -> Outcome {
+fn conflict(draft: &Draft, snapshot: &Snapshot, consent: SaveConfirmation) -> Outcome {
     let theirs = snapshot.text_of(&draft.path);
     let mut page = Page::of(
         if theirs.is_some() {
@@ -339,16 +339,16 @@ fn conflict(draft: &Draft, snapshot: &Snapshot, consent: Consent) -> Outcome {
         } else {
             "- on disk, where the file is gone"
         },
-        Ink::Error,
+        StyleRole::Error,
     );
     diff::lines(
-        page.push("  + your draft", Ink::Good),
+        page.push("  + your draft", StyleRole::Good),
         theirs.unwrap_or_default(),
         &draft.text,
     );
     Outcome::Conflict(
         page,
-        Consent {
+        SaveConfirmation {
             over: Some(theirs.map(Fingerprint::of)),
             ..consent
         },
@@ -366,8 +366,8 @@ fn withdrawals(draft: &Draft, source: &Source, now: &Snapshot) -> Option<Page> {
                 .as_ref()
                 .map_or(source.syntax(), |prompt| prompt.syntax);
             if let Err(error) = Template::compile(syntax, &draft.text, &[]) {
-                page.line(format!("{}: ", entry.name), Ink::Strong)
-                    .push(&error.message, Ink::Error);
+                page.line(format!("{}: ", entry.name), StyleRole::Strong)
+                    .push(&error.message, StyleRole::Error);
             }
         }
     } else {
@@ -383,20 +383,23 @@ fn withdrawals(draft: &Draft, source: &Source, now: &Snapshot) -> Option<Page> {
             .filter(|(entry, gate)| gate.level().is_none() && was_served(entry))
         {
             if *gate == Gate::Disabled {
-                page.line(format!("{}: ", entry.name), Ink::Strong)
-                    .push(gate.to_string(), Ink::Warning);
+                page.line(format!("{}: ", entry.name), StyleRole::Strong)
+                    .push(gate.to_string(), StyleRole::Warning);
                 advice = "Clients can't get a disabled prompt until it is enabled again.";
             }
             for problem in after
                 .diagnostics_of(entry)
                 .filter(|problem| problem.is_error())
             {
-                describe(page.line(format!("{}: ", entry.name), Ink::Strong), problem);
+                describe(
+                    page.line(format!("{}: ", entry.name), StyleRole::Strong),
+                    problem,
+                );
             }
         }
     }
     (!page.text.is_empty()).then(|| {
-        page.paragraph(advice, Ink::Muted);
+        page.paragraph(advice, StyleRole::Muted);
         page
     })
 }

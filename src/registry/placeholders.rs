@@ -5,7 +5,7 @@ use crate::diagnostic::Code;
 use crate::prompt::{Argument, ArgumentKind};
 
 /// Bounds each stage of the search, which runs at every keystroke while a template has a fault.
-const MOST_TRIES: usize = 24;
+const MAX_TRIES: usize = 24;
 
 #[derive(Clone, Copy)]
 pub(super) enum Sample {
@@ -29,7 +29,7 @@ impl Sample {
 /// A reply with as many marks as will render. A program's own code is run again only once.
 pub(super) fn search(is_code: bool, attempt: impl Fn(&[Sample]) -> Reply) -> Reply {
     let marked = attempt(&[]);
-    let count = marked.trace.stand_ins.len();
+    let count = marked.trace.placeholders.len();
     if count == 0 || !may_be_the_stand_ins(&marked) {
         return marked;
     }
@@ -46,7 +46,7 @@ pub(super) fn search(is_code: bool, attempt: impl Fn(&[Sample]) -> Reply) -> Rep
             None => return best,
         }
     }
-    for at in 0..count.min(MOST_TRIES) {
+    for at in 0..count.min(MAX_TRIES) {
         if best.result.is_err() {
             break;
         }
@@ -73,5 +73,5 @@ fn with_dates(count: usize) -> impl Iterator<Item = Vec<Sample>> {
         dates.into_iter().for_each(|at| samples[at] = Sample::Date);
         samples
     });
-    mixed.take(MOST_TRIES).chain([vec![Sample::Date; count]])
+    mixed.take(MAX_TRIES).chain([vec![Sample::Date; count]])
 }

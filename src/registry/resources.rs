@@ -10,7 +10,7 @@ use globset::GlobSet;
 use jiff::tz::TimeZone;
 
 use super::asset::Asset;
-use super::files::{File, Held};
+use super::files::{File, FileContents};
 use crate::access::Gate;
 use crate::content::{Collection, CollectionSettings, Content, Rows, Standing, View, to_value};
 use crate::diagnostic::{Code, Diagnostic};
@@ -20,7 +20,7 @@ use crate::format::totalcms::data::{Kind, Record, Schemas, view_of_rows};
 use crate::settings::Settings;
 use crate::template::Partials;
 
-pub struct Surroundings {
+pub struct Resources {
     /// The library's folder, with links resolved.
     pub root: PathBuf,
     pub layout: Layout,
@@ -71,14 +71,14 @@ impl<'a> Claims<'a> {
     }
 
     /// `None` if nothing claims it, and `Some(None)` if several files do.
-    fn one(&self, role: Role, id: &str) -> Option<Option<&'a Held>> {
+    fn one(&self, role: Role, id: &str) -> Option<Option<&'a FileContents>> {
         let files = self.0.get(&(role, "", id.to_owned()))?;
-        Some((files.len() == 1).then(|| &files[0].held))
+        Some((files.len() == 1).then(|| &files[0].contents))
     }
 
     fn record(&self, kind: Kind, id: &str) -> Option<&'a Record> {
         match self.one(Role::TotalCms(kind), id)?? {
-            Held::TotalCms(record) => Some(record),
+            FileContents::TotalCms(record) => Some(record),
             _ => None,
         }
     }
@@ -86,7 +86,7 @@ impl<'a> Claims<'a> {
     fn is_unusable(&self, folder: &str) -> bool {
         matches!(
             self.one(Role::Folder, folder),
-            Some(Some(Held::Unusable(_)))
+            Some(Some(FileContents::Unusable(_)))
         )
     }
 
@@ -119,7 +119,9 @@ impl<'a> Claims<'a> {
             self.record(Kind::Meta, id),
         ) {
             (Layout::Native, None, _) => CollectionSettings::default(),
-            (Layout::Native, Some(Some(Held::Collection(settings))), _) => (**settings).clone(),
+            (Layout::Native, Some(Some(FileContents::Collection(settings))), _) => {
+                (**settings).clone()
+            }
             (Layout::TotalCms, _, Some(Record::Meta(meta))) if !self.is_unusable(".schemas") => {
                 meta.settings(id, schemas)
             }
@@ -149,8 +151,8 @@ impl<'a> Claims<'a> {
             let id = layout.collection_of(folder);
             let objects = self
                 .of(Role::Object, id)
-                .filter_map(|(_, file)| match &file?.held {
-                    Held::Object(object) => Some(object.clone()),
+                .filter_map(|(_, file)| match &file?.contents {
+                    FileContents::Object(object) => Some(object.clone()),
                     _ => None,
                 });
             (
@@ -167,19 +169,19 @@ impl<'a> Claims<'a> {
     fn views(&self) -> BTreeMap<Arc<str>, View> {
         let view = |(id, file): (&str, Option<&File>)| {
             // A collection that we can't see might have won the id.
-            let held = file
+            let contents = file
                 .filter(|_| !self.is_unusable(layout::CONTENT))
-                .map(|file| &file.held);
+                .map(|file| &file.contents);
             let ViewDefinition {
                 label,
                 access,
                 rows,
             } = match (
-                held,
+                contents,
                 self.record(Kind::View, id),
                 self.record(Kind::Rows, id),
             ) {
-                (Some(Held::View(view)), ..) => (**view).clone(),
+                (Some(FileContents::View(view)), ..) => (**view).clone(),
                 (_, Some(Record::View(view)), Some(Record::Rows(rows))) => ViewDefinition {
                     rows: Rows::clone(rows),
                     ..view.clone()
@@ -219,7 +221,7 @@ impl<'a> Claims<'a> {
     }
 }
 
-impl Surroundings {
+impl Resources {
     pub fn new(root: PathBuf, layout: Layout, files: &[&File]) -> Self {
         let claims = Claims::new(layout, files);
         let problems = files.iter().flat_map(|file| file.problems());
@@ -229,7 +231,7 @@ impl Surroundings {
             .find(|problem| layout.role(&problem.file) == Some(Role::Settings))
             .cloned();
         let settings = match claims.one(Role::Settings, "") {
-            Some(Some(Held::Settings(settings))) => (**settings).clone(),
+            Some(Some(FileContents::Settings(settings))) => (**settings).clone(),
             _ => Settings::default(),
         };
         let rules = settings.rules.iter().filter_map(|rule| {
@@ -241,15 +243,15 @@ impl Surroundings {
         let partials = claims.of(Role::Partial, "").filter_map(|(name, file)| {
             Some((
                 name.to_owned(),
-                file.filter(|file| matches!(file.held, Held::Plain))?
+                file.filter(|file| matches!(file.contents, FileContents::Plain))?
                     .text
                     .clone()?,
             ))
         });
         let assets = claims
             .of(Role::Asset, "")
-            .filter_map(|(name, file)| match &file?.held {
-                Held::Asset(asset) => Some((name.to_owned(), asset.clone())),
+            .filter_map(|(name, file)| match &file?.contents {
+                FileContents::Asset(asset) => Some((name.to_owned(), asset.clone())),
                 _ => None,
             });
         let defining = claims

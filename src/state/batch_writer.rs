@@ -8,7 +8,7 @@ use std::time::Duration;
 /// A writer can be stuck for good, on a pipe that nobody reads.
 const FLUSH_PATIENCE: Duration = Duration::from_millis(400);
 
-pub struct Spool<B>(Arc<Shared<B>>);
+pub struct BatchWriter<B>(Arc<Shared<B>>);
 
 #[derive(Default)]
 struct Shared<B> {
@@ -25,7 +25,7 @@ struct Queue<B> {
     closed: bool,
 }
 
-impl<B: Default + Send + 'static> Spool<B> {
+impl<B: Default + Send + 'static> BatchWriter<B> {
     /// `write` gets each batch and leaves it empty. The `pause` after it makes batches large under load.
     pub fn new(name: &str, pause: Duration, write: impl FnMut(&mut B) + Send + 'static) -> Self {
         let shared = Arc::<Shared<B>>::default();
@@ -37,7 +37,7 @@ impl<B: Default + Send + 'static> Spool<B> {
     }
 }
 
-impl<B> Spool<B> {
+impl<B> BatchWriter<B> {
     /// `add` must keep the batch within some bound, since the writer may never come for it.
     pub fn add(&self, add: impl FnOnce(&mut B)) {
         let mut queue = self.0.lock();
@@ -58,7 +58,7 @@ impl<B> Spool<B> {
     }
 }
 
-impl<B> Drop for Spool<B> {
+impl<B> Drop for BatchWriter<B> {
     fn drop(&mut self) {
         self.0.lock().closed = true;
         self.0.changed.notify_all();
@@ -103,7 +103,7 @@ mod tests {
     #[test]
     fn a_stuck_writer_holds_up_neither_adding_nor_flushing() {
         let (report, batches) = mpsc::sync_channel(0);
-        let spool = Spool::new("test", Duration::ZERO, move |count: &mut usize| {
+        let spool = BatchWriter::new("test", Duration::ZERO, move |count: &mut usize| {
             let _ = report.send(mem::take(count));
         });
         (0..1000).for_each(|_| spool.add(|count| *count += 1));
