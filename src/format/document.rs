@@ -34,6 +34,7 @@ impl<'a> Document<'a> {
     }
 
     pub fn parse_as(path: &Path, text: &'a str, reading: Reading) -> Result<Self, Diagnostic> {
+        super::refuse_conflict_markers(text)?;
         if let Some(notation) = Notation::of(path) {
             let (tree, keys) = (notation.parse(text, reading)?, 0..text.len());
             return Ok(Self {

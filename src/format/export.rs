@@ -32,8 +32,8 @@ impl Destination {
     fn format(self) -> Format {
         match self {
             Self::Native => Format::YAML,
-            Self::Drupal => Format::Drupal,
-            Self::TotalCms => Format::TotalCms,
+            Self::Drupal => Format::DRUPAL,
+            Self::TotalCms => Format::TOTAL_CMS,
         }
     }
 }

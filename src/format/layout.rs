@@ -1,6 +1,7 @@
 //! What each file of a library is for, going by its path alone.
 
-use std::path::Path;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
 
 use super::encoding::LastLine;
 use super::{Family, Notation, Skip, totalcms};
@@ -44,6 +45,10 @@ impl Role {
     }
 
     pub fn most_bytes(self) -> u64 {
+        self.max_bytes()
+    }
+
+    pub fn max_bytes(self) -> u64 {
         match self {
             Self::Asset | Self::Object | Self::TotalCms(totalcms::data::Kind::Rows) => 16 << 20,
             _ => 4 << 20,
@@ -187,4 +192,30 @@ pub fn owner_at(path: &Path) -> Option<Family> {
     is_markdown(path)
         .then(|| Family::of(path))
         .filter(|family| family.owns_folder())
+}
+
+/// The folders that are one prompt each, such as a skill's, with the format of that prompt.
+#[allow(dead_code)]
+pub struct OwnedFolders(HashSet<(PathBuf, Family)>);
+
+#[allow(dead_code)]
+impl OwnedFolders {
+    pub fn new<'a>(prompt_files: impl IntoIterator<Item = &'a Path>) -> Self {
+        let owned = |path: &Path| Some((path.with_file_name(""), owner_at(path)?));
+        Self(prompt_files.into_iter().filter_map(owned).collect())
+    }
+
+    /// Why the file at `path` is not a prompt of its own, if it only supports another.
+    pub fn skip(&self, path: &Path) -> Option<Skip> {
+        let is_in = |owner| {
+            let mut folders = path.ancestors();
+            !self.0.is_empty() && folders.any(|it| self.0.contains(&(it.to_owned(), owner)))
+        };
+        let is_owned = match owner_at(path) {
+            Some(Family::Skill) => false,
+            Some(_) => is_in(Family::Skill),
+            None => is_in(Family::Skill) || is_in(Family::Fabric),
+        };
+        is_owned.then_some(Skip("it belongs to a skill or a pattern"))
+    }
 }

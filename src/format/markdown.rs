@@ -232,8 +232,7 @@ fn first_line_of_text(body: &str) -> Option<String> {
 }
 
 pub fn tree(format: Format, prompt: &Prompt, file: &Value) -> Value {
-    let skill_name = (format == Format::Markdown(Family::Skill) && file.is_null())
-        .then(|| prompt.name.to_string());
+    let skill_name = (format == Format::SKILL && file.is_null()).then(|| prompt.name.to_string());
     let stated = file.get("enabled").is_some();
     map([
         (spelling(file, ["title", "name"]), json!(prompt.title)),

@@ -1,6 +1,7 @@
 //! The on-disk formats: text to model and back, without loss. No I/O happens here, and text is
 //! already decoded, with LF line ends.
 
+mod conflict;
 pub mod data;
 mod document;
 mod drupal;
@@ -25,6 +26,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
+pub use self::conflict::refuse_conflict_markers;
 use self::document::Document;
 pub use self::export::{Destination, Exported, export};
 pub use self::field::Field;
@@ -52,6 +54,9 @@ pub enum Format {
 
 impl Format {
     pub const YAML: Self = Self::Native(Notation::Yaml);
+    pub const DRUPAL: Self = Self::Drupal;
+    pub const TOTAL_CMS: Self = Self::TotalCms;
+    pub const SKILL: Self = Self::Markdown(Family::Skill);
 
     pub fn label(self) -> &'static str {
         match self {
