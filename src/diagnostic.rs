@@ -8,6 +8,8 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::spelling;
+
 /// The most findings that are listed for one file. Whoever looks for them may stop just past this.
 pub const MAX_FINDINGS: usize = 1_000;
 
@@ -211,7 +213,7 @@ impl Diagnostic {
         word: &str,
         candidates: impl IntoIterator<Item = &'a str>,
     ) -> Self {
-        if let Some(meant) = did_you_mean(word, candidates) {
+        if let Some(meant) = spelling::suggestion(word, candidates) {
             self.hint = Some(format!("did you mean `{meant}`?"));
         }
         self
@@ -242,27 +244,6 @@ impl fmt::Display for Diagnostic {
 
 impl std::error::Error for Diagnostic {}
 
-/// The candidate that `word` is most likely a slip for.
-pub fn did_you_mean<'a>(
-    word: &str,
-    candidates: impl IntoIterator<Item = &'a str>,
-) -> Option<&'a str> {
-    let word = word.to_lowercase();
-    let most = if word.len() <= 3 { 1 } else { 2 };
-    candidates
-        .into_iter()
-        .filter(|candidate| candidate.len().abs_diff(word.len()) <= 2 * most)
-        .map(|candidate| {
-            (
-                strsim::osa_distance(&word, &candidate.to_lowercase()),
-                candidate,
-            )
-        })
-        .filter(|&(distance, _)| distance <= most)
-        .min_by_key(|&(distance, _)| distance)
-        .map(|(_, candidate)| candidate)
-}
-
 /// Text that is safe to send to a terminal: control codes other than newline and tab, and the
 /// marks that reorder a line, each become one visible character.
 pub fn printable(text: &str) -> Cow<'_, str> {
@@ -289,13 +270,6 @@ mod tests {
     fn columns_count_characters() {
         let position = Position::new("a\néé x", 7..8);
         assert_eq!((position.line, position.column), (2, 4));
-    }
-
-    #[test]
-    fn only_near_words_are_suggested() {
-        let keys = ["access", "args", "target"];
-        assert_eq!(did_you_mean("Acess", keys), Some("access"));
-        assert_eq!(did_you_mean("colour", keys), None);
     }
 
     #[test]

@@ -38,6 +38,7 @@ mod prompt;
 mod registry;
 mod server;
 mod settings;
+mod spelling;
 mod state;
 mod template;
 mod tui;

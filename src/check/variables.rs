@@ -3,8 +3,9 @@
 use std::collections::HashSet;
 
 use super::texts::Text;
-use crate::diagnostic::{Code, Diagnostic, MAX_FINDINGS, did_you_mean};
+use crate::diagnostic::{Code, Diagnostic, MAX_FINDINGS};
 use crate::prompt::Prompt;
+use crate::spelling;
 use crate::template::{GLOBALS, Read, Survey};
 
 /// `surveys` has one for each text.
@@ -42,7 +43,7 @@ fn hint(prompt: &Prompt, survey: &Survey, name: &str) -> String {
     let arguments = prompt.arguments.iter().map(|it| it.name.as_str());
     let mut own: Vec<&str> = survey.given.iter().map(String::as_str).collect();
     own.sort_unstable();
-    let near = did_you_mean(name, GLOBALS.into_iter().chain(own).chain(arguments));
+    let near = spelling::suggestion(name, GLOBALS.into_iter().chain(own).chain(arguments));
     match prompt.argument(name).map(|_| name).or(near) {
         Some(near) if prompt.argument(near).is_some() => format!("did you mean `args.{near}`?"),
         Some(near) if near == name => "it is defined only inside another tag".to_owned(),

@@ -6,10 +6,10 @@ use rmcp::model::{ContentBlock, PromptMessage, Role};
 
 use super::{As, Context, Failure, output};
 use crate::access::Caller;
-use crate::diagnostic::did_you_mean;
 use crate::format::encoding::{LastLine, decode};
 use crate::prompt::Example;
 use crate::registry::{Refusal, RefusalKind, Rendered, Snapshot, Trace, Values};
+use crate::spelling;
 use crate::template::Effort;
 
 /// No request to the server can hold more.
@@ -141,7 +141,7 @@ pub fn run(args: &Args, context: &Context) -> Result<(), Failure> {
         prompt.filter(|_| reply.trace.decision.as_ref().is_some_and(|it| it.allowed))
     {
         for key in values.keys().filter(|key| prompt.argument(key).is_none()) {
-            let near = did_you_mean(
+            let near = spelling::suggestion(
                 key,
                 prompt
                     .arguments
@@ -186,7 +186,8 @@ fn explain(
             format!("\n{caller} does not get `{name}`: {}", decision.reason)
         }
         (RefusalKind::Unknown, None, _) => {
-            let near = did_you_mean(name, snapshot.list(caller).map(|listing| listing.name()));
+            let near =
+                spelling::suggestion(name, snapshot.list(caller).map(|listing| listing.name()));
             format!("\nno prompt is called `{name}`{}", suggestion(near))
         }
         (_, _, Some(fault)) if !caller.is_admin() => {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::diagnostic::did_you_mean;
+use crate::spelling;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ErrorKind {
@@ -54,7 +54,7 @@ impl TemplateError {
         word: &str,
         candidates: impl IntoIterator<Item = &'a str>,
     ) -> Fault {
-        match did_you_mean(word, candidates) {
+        match spelling::suggestion(word, candidates) {
             Some(near) => self.hint(format!("did you mean `{near}`?")),
             None => self,
         }

@@ -10,7 +10,7 @@ use minijinja::value::ValueKind;
 
 use super::error::excerpt;
 use super::php::{self, Number};
-use crate::diagnostic::did_you_mean;
+use crate::spelling;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Operator {
@@ -66,7 +66,7 @@ impl Filter {
         let name = operator.strip_prefix("not-").unwrap_or(operator);
         let Some(&(_, test, opposite)) = OPERATORS.iter().find(|known| known.0 == name) else {
             let names = || OPERATORS.iter().map(|known| known.0);
-            let advice = match did_you_mean(name, names()) {
+            let advice = match spelling::suggestion(name, names()) {
                 Some(near) => format!("did you mean `{near}`?"),
                 None => format!("use one of {}", names().collect::<Vec<_>>().join(", ")),
             };

@@ -8,7 +8,7 @@ use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use serde::Deserialize;
 
 use super::command::{Command, Scope, TABLE};
-use crate::diagnostic::did_you_mean;
+use crate::spelling;
 
 const NAMED: [(&str, KeyCode); 15] = [
     ("Enter", KeyCode::Enter),
@@ -223,10 +223,12 @@ fn command_named(name: &str) -> Result<Command, String> {
     let names: Vec<String> = TABLE.iter().map(|spec| spec.command.name()).collect();
     match names.iter().position(|known| known == name) {
         Some(index) => Ok(TABLE[index].command),
-        None => Err(match did_you_mean(name, names.iter().map(String::as_str)) {
-            Some(near) => format!("there is no command `{name}`; did you mean `{near}`?"),
-            None => format!("there is no command `{name}`"),
-        }),
+        None => Err(
+            match spelling::suggestion(name, names.iter().map(String::as_str)) {
+                Some(near) => format!("there is no command `{name}`; did you mean `{near}`?"),
+                None => format!("there is no command `{name}`"),
+            },
+        ),
     }
 }
 
