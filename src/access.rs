@@ -60,6 +60,8 @@ pub const DEFAULT_GROUP: &str = "default";
 pub struct Caller {
     persona: Persona,
     groups: Vec<String>,
+    /// Whether it counts as a member of [`DEFAULT_GROUP`] for having no other.
+    in_default_group: bool,
 }
 
 impl Caller {
@@ -71,7 +73,19 @@ impl Caller {
         let mut groups: Vec<String> = kept.collect();
         groups.sort();
         groups.dedup();
-        Self { persona, groups }
+        Self {
+            persona,
+            in_default_group: persona == Persona::Authenticated && groups.is_empty(),
+            groups,
+        }
+    }
+
+    /// An authenticated caller whose groups could not be read. It is in no group, not even `default`.
+    pub fn with_unknown_groups() -> Self {
+        Self {
+            in_default_group: false,
+            ..Self::new(Persona::Authenticated, [])
+        }
     }
 
     /// An anonymous caller.
@@ -212,7 +226,7 @@ pub fn decide(gate: &Gate, caller: &Caller, grants: &Grants) -> Decision {
         Gate::Collection(id, Some(Persona::Authenticated))
             if caller.persona == Persona::Authenticated =>
         {
-            let default = caller.groups.is_empty().then_some(DEFAULT_GROUP);
+            let default = caller.in_default_group.then_some(DEFAULT_GROUP);
             (caller.groups.iter().map(String::as_str).chain(default))
                 .find(|group| grants.get(*group).is_some_and(|grant| grant.covers(id)))
                 .map_or(GroupTest::Failed, |group| {
