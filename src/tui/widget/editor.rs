@@ -1,10 +1,9 @@
 //! Editable text, for the body and for every field.
 //!
-//! The textarea keeps the lines, the selection and the history. It is never drawn, since its own
-//! wrapping goes over the whole buffer at each key: rows come from [`Flow`](super::Flow).
+//! The textarea keeps the lines, the cursor and the selection. It is never drawn, because it would
+//! wrap the whole buffer at each key: rows come from [`SoftWrap`](super::SoftWrap). Its history is
+//! not used either, because that records one replacement as two steps.
 
-use std::collections::HashSet;
-use std::hash::{BuildHasher, RandomState};
 use std::ops::Range;
 
 use crossterm::event::KeyCode;
@@ -12,22 +11,18 @@ use ratatui::layout::Position;
 use tui_textarea::{CursorMove, TextArea};
 use unicode_segmentation::UnicodeSegmentation;
 
+use super::history::{Change, History};
 use super::{Step, Viewport};
 use crate::tui::keymap::Key;
-
-const UNDO_STEPS: usize = 10_000;
 
 #[derive(Clone, Debug)]
 pub struct Editor {
     area: TextArea<'static>,
     /// The lines, joined.
     text: String,
-    /// The textarea records a replacement as two steps. These are the texts between the two,
-    /// hashed, at which undo and redo don't stop.
-    halfway: HashSet<u64>,
-    hasher: RandomState,
+    history: History,
     /// The column that Up and Down aim for across shorter rows.
-    goal: Option<usize>,
+    goal_column: Option<usize>,
     pub viewport: Viewport,
 }
 
@@ -40,15 +35,13 @@ impl Default for Editor {
 impl Editor {
     pub fn new(text: &str) -> Self {
         let mut area = TextArea::from(text.split('\n'));
-        area.set_max_histories(UNDO_STEPS);
-        area.set_undo_coalescing(true);
+        area.set_max_histories(0);
         area.set_tab_length(2);
         Self {
             area,
             text: text.to_owned(),
-            halfway: HashSet::new(),
-            hasher: RandomState::new(),
-            goal: None,
+            history: History::default(),
+            goal_column: None,
             viewport: Viewport::default(),
         }
     }
@@ -96,7 +89,7 @@ impl Editor {
         start + line.len() - rest.as_str().len()
     }
 
-    /// How many of the textarea's steps cross the character that a person sees beside the cursor.
+    /// How many code points a key crosses: all those of the grapheme beside the cursor.
     fn steps_across(&self, key: Key) -> usize {
         let (before, after) = self.text.split_at(self.cursor());
         let beside = match key.code {
@@ -109,29 +102,32 @@ impl Editor {
         beside.map_or(1, |character| character.chars().count())
     }
 
-    /// Moves the cursor, taking any selection's loose end with it.
-    fn jump(&mut self, offset: usize) {
+    fn row_and_column(&self, offset: usize) -> (usize, usize) {
         let before = &self.text[..self.text.floor_char_boundary(offset)];
         let row = memchr::memchr_iter(b'\n', before.as_bytes()).count();
-        let column = before
-            .rsplit('\n')
-            .next()
-            .unwrap_or_default()
-            .chars()
-            .count();
+        let line = before.rsplit('\n').next().unwrap_or_default();
+        (row, line.chars().count())
+    }
+
+    /// Moves the cursor, and extends the selection if there is one.
+    fn jump(&mut self, offset: usize) {
+        let (row, column) = self.row_and_column(offset);
         match (u16::try_from(row), u16::try_from(column)) {
             (Ok(row), Ok(column)) => self.area.move_cursor(CursorMove::Jump(row, column)),
-            _ => self.jump_far(row, column),
+            // The textarea's jumps stop at 65,535.
+            _ if self.area.cursor() != (row, column) => self.reload(offset),
+            _ => {}
         }
+        self.history.end_run();
         self.viewport.reveal(self.cursor());
     }
 
-    /// The textarea's jumps stop at 65,535. Past that, the only way in starts a fresh history.
-    fn jump_far(&mut self, row: usize, column: usize) {
-        if self.area.cursor() != (row, column) {
-            self.area
-                .set_lines(self.area.lines().to_vec(), (row, column));
-        }
+    /// Fills the textarea from `self.text`, with the cursor at `offset` and no selection.
+    fn reload(&mut self, offset: usize) {
+        let lines = self.text.split('\n').map(str::to_owned).collect();
+        self.area.set_lines(lines, self.row_and_column(offset));
+        self.goal_column = None;
+        self.viewport.reveal(self.cursor());
     }
 
     pub fn select(&mut self, range: Range<usize>) {
@@ -153,67 +149,56 @@ impl Editor {
 
     /// Types `text` over the selection, as one step of the history.
     pub fn insert(&mut self, text: &str) {
-        let replaces = self.selection().is_some();
-        if replaces {
-            self.change(TextArea::cut);
-        }
-        if replaces && !text.is_empty() {
-            self.halfway.insert(self.hasher.hash_one(&self.text));
-        }
-        self.change(|area| area.insert_str(text));
+        self.edit(false, |area| area.insert_str(text));
     }
 
-    /// Makes the text `text`, as one step of the history that touches only what differs.
+    /// Replaces the whole text, as one step of the history. The cursor goes after what differs.
     pub fn set_text(&mut self, text: &str) {
-        if text == self.text {
-            return;
-        }
-        let head = text.floor_char_boundary(shared(self.text.bytes(), text.bytes()));
-        let tail = shared(self.text[head..].bytes().rev(), text[head..].bytes().rev());
-        let tail = text.len() - text.ceil_char_boundary(text.len() - tail);
-        self.select(head..self.text.len() - tail);
-        self.insert(&text[head..text.len() - tail]);
-        // The textarea drops carriage returns from what is inserted.
-        if self.text != text {
-            *self = Self::new(text);
+        if text != self.text {
+            let change = Change::between(&self.text, text, usize::MAX, self.cursor());
+            text.clone_into(&mut self.text);
+            self.reload(change.end());
+            self.history.record(change, false);
         }
     }
 
     pub fn undo(&mut self) {
-        self.travel(TextArea::undo);
+        if let Some(cursor) = self.history.undo(&mut self.text) {
+            self.reload(cursor);
+        }
     }
 
     pub fn redo(&mut self) {
-        self.travel(TextArea::redo);
-    }
-
-    fn travel(&mut self, step: fn(&mut TextArea<'static>) -> bool) {
-        if self.change(step) && self.halfway.contains(&self.hasher.hash_one(&self.text)) {
-            self.change(step);
+        if let Some(cursor) = self.history.redo(&mut self.text) {
+            self.reload(cursor);
         }
     }
 
-    fn change(&mut self, edit: impl FnOnce(&mut TextArea<'static>) -> bool) -> bool {
-        let changed = edit(&mut self.area);
-        if changed {
-            self.text = self.area.lines().join("\n");
+    /// Has the textarea make an edit, and records it. `apply` returns whether it changed anything.
+    fn edit(&mut self, is_keystroke: bool, apply: impl FnOnce(&mut TextArea<'static>) -> bool) {
+        let cursor = self.cursor();
+        if self.selection().is_some() {
+            self.history.end_run();
         }
-        self.goal = None;
+        if apply(&mut self.area) {
+            let old = std::mem::replace(&mut self.text, self.area.lines().join("\n"));
+            if old != self.text {
+                let change = Change::between(&old, &self.text, cursor.min(self.cursor()), cursor);
+                self.history.record(change, is_keystroke);
+            }
+        }
+        self.goal_column = None;
         self.viewport.reveal(self.cursor());
-        changed
     }
 
-    /// Types, deletes or moves. Gives false for a key that means nothing here.
+    /// Types, deletes or moves. Returns false for a key that does none of these.
     pub fn key(&mut self, key: Key) -> bool {
         let by_word = key.ctrl || key.alt;
         if let Some(c) = key.text() {
-            self.change(|area| {
-                area.insert_char(c);
-                true
-            });
+            self.edit(true, |area| area.insert_str(c.to_string()));
             return true;
         }
-        let edit: fn(&mut TextArea<'static>) -> bool = match key.code {
+        let apply: fn(&mut TextArea<'static>) -> bool = match key.code {
             KeyCode::Enter if !key.alt => |area| area.insert_str("\n"),
             KeyCode::Tab if !key.shift && !key.alt => TextArea::insert_tab,
             KeyCode::Backspace if by_word => TextArea::delete_word,
@@ -225,9 +210,11 @@ impl Editor {
             KeyCode::Char('u') if !key.alt => TextArea::delete_line_by_head,
             _ => return self.motion(key),
         };
-        for _ in 0..self.steps_across(key) {
-            self.change(edit);
-        }
+        let steps = self.steps_across(key);
+        let is_keystroke = !by_word && self.selection().is_none();
+        self.edit(is_keystroke, |area| {
+            (0..steps).filter(|_| apply(area)).count() > 0
+        });
         true
     }
 
@@ -252,16 +239,17 @@ impl Editor {
             KeyCode::Char('e') if !key.alt => &[CursorMove::End],
             _ => return false,
         };
-        let motions = motions.repeat(self.steps_across(key));
-        self.hold_anchor(key.shift);
-        self.change(|area| {
-            motions.iter().for_each(|motion| area.move_cursor(*motion));
-            false
-        });
+        self.set_selecting(key.shift);
+        for motion in motions.repeat(self.steps_across(key)) {
+            self.area.move_cursor(motion);
+        }
+        self.history.end_run();
+        self.goal_column = None;
+        self.viewport.reveal(self.cursor());
         true
     }
 
-    fn hold_anchor(&mut self, selecting: bool) {
+    fn set_selecting(&mut self, selecting: bool) {
         if !selecting {
             self.area.cancel_selection();
         } else if !self.area.is_selecting() {
@@ -282,24 +270,26 @@ impl Editor {
         let (flow, cursor) = (self.viewport.flow(&self.text), self.cursor());
         let by = step.rows(self.viewport.area().height);
         let (here, there) = (flow.row_near(cursor, 0), flow.row_near(cursor, by));
-        let goal = *self.goal.get_or_insert_with(|| flow.column(here, cursor));
+        let goal_column = *self
+            .goal_column
+            .get_or_insert_with(|| flow.column(here, cursor));
         let offset = match (here == there, by < 0) {
             (true, true) => 0,
             (true, false) => self.text.len(),
-            (false, _) => flow.offset(there, goal),
+            (false, _) => flow.offset(there, goal_column),
         };
         if matches!(step, Step::Pages(_)) {
             self.viewport.scroll(&self.text, by);
         }
-        self.hold_anchor(selecting);
+        self.set_selecting(selecting);
         self.jump(offset);
         true
     }
 
     /// Puts the cursor at a point of the screen; a drag selects up to it.
     pub fn click(&mut self, point: Position, dragging: bool) {
-        self.hold_anchor(dragging);
-        self.goal = None;
+        self.set_selecting(dragging);
+        self.goal_column = None;
         self.jump(self.viewport.offset_at(&self.text, point));
     }
 
@@ -307,11 +297,6 @@ impl Editor {
         self.viewport
             .scroll(&self.text, step.rows(self.viewport.area().height));
     }
-}
-
-/// How many bytes two texts have in common before they differ.
-pub fn shared(a: impl Iterator<Item = u8>, b: impl Iterator<Item = u8>) -> usize {
-    a.zip(b).take_while(|(a, b)| a == b).count()
 }
 
 #[cfg(test)]
@@ -334,6 +319,73 @@ mod tests {
         assert_eq!(editor.text(), "one two");
         editor.redo();
         assert_eq!(editor.text(), "one 2\n3");
+    }
+
+    #[test]
+    fn undo_stops_at_a_text_that_an_earlier_paste_passed_through() {
+        let mut editor = Editor::new("one two");
+        editor.select(4..7);
+        editor.insert("2");
+        press(&mut editor, "backspace x");
+        editor.undo();
+        assert_eq!(editor.text(), "one ");
+    }
+
+    #[test]
+    fn undo_takes_back_a_word_at_a_time() {
+        let mut editor = Editor::default();
+        press(&mut editor, "a a space b b . backspace backspace backspace");
+        for earlier in ["aa bb", "aa bb.", "aa bb", "aa ", ""] {
+            editor.undo();
+            assert_eq!(editor.text(), earlier);
+        }
+    }
+
+    #[test]
+    fn undo_and_redo_walk_through_exactly_the_earlier_texts() {
+        let keys: Vec<&str> = "a a é . space enter tab backspace backspace delete left right up \
+            home end shift+left shift+right shift+up ctrl+w ctrl+k ctrl+u ctrl+delete"
+            .split(' ')
+            .collect();
+        let pastes = ["", "a", "aa", "a\nb", "e\u{301}", "日\r\n", "one two"];
+        for seed in 0..500 {
+            let mut random = fastrand::Rng::with_seed(seed);
+            let mut editor = Editor::new("one two");
+            // Without runs each edit is a step. With them, undo may pass over texts within a word.
+            let with_runs = seed % 2 == 0;
+            let mut texts = vec![editor.text().to_owned()];
+            for _ in 0..40 {
+                match random.u8(..10) {
+                    0 => editor.insert(pastes[random.usize(..pastes.len())]),
+                    1 => editor.set_text(pastes[random.usize(..pastes.len())]),
+                    2 if !with_runs && texts.len() > 1 => {
+                        editor.undo();
+                        texts.pop();
+                        assert_eq!(texts.last().expect("a text"), editor.text(), "seed {seed}");
+                    }
+                    _ => press(&mut editor, keys[random.usize(..keys.len())]),
+                }
+                if !with_runs {
+                    editor.history.end_run();
+                }
+                texts.push(editor.text().to_owned());
+                texts.dedup();
+            }
+            let mut visited = vec![editor.text().to_owned()];
+            while let Some(cursor) = editor.history.undo(&mut editor.text) {
+                editor.reload(cursor);
+                visited.push(editor.text().to_owned());
+            }
+            visited.reverse();
+            let mut earlier = texts.iter();
+            let in_order = visited.iter().all(|text| earlier.any(|it| it == text));
+            assert!(in_order && visited[0] == texts[0], "seed {seed}");
+            assert!(with_runs || visited == texts, "seed {seed}");
+            for text in &visited[1..] {
+                editor.redo();
+                assert_eq!(editor.text(), text, "seed {seed}");
+            }
+        }
     }
 
     #[test]
@@ -372,8 +424,12 @@ mod tests {
     #[test]
     fn the_cursor_reaches_the_far_end_of_a_very_long_line() {
         let mut editor = Editor::new(&"x".repeat(70_000));
-        editor.select(69_999..69_999);
+        press(&mut editor, "?");
+        editor.select(70_000..70_000);
         press(&mut editor, "!");
         assert!(editor.text().ends_with("x!x"));
+        editor.undo();
+        editor.undo();
+        assert_eq!(editor.text(), "x".repeat(70_000));
     }
 }

@@ -6,13 +6,15 @@
 mod cursor;
 mod editor;
 mod form;
+mod history;
 mod page;
 mod picker;
 mod soft_wrap;
 
 pub use cursor::{Cursor, Step};
-pub use editor::{Editor, shared};
+pub use editor::Editor;
 pub use form::{Control, Field, Form};
+pub use history::common_prefix_len as shared;
 pub use page::{Page, Pager};
 pub use picker::{Choice, Fuzzy, Picker};
 pub use soft_wrap::{Glyph, Mark, Row, SoftWrap, Viewport};
