@@ -8,12 +8,15 @@ use similar::{ChangeTag, TextDiff};
 use crate::tui::theme::StyleRole;
 use crate::tui::widget::{Mark, Page};
 
-/// Past this a diff is coarser, but still true.
-const PATIENCE: Duration = Duration::from_millis(200);
+/// The time for one whole comparison. Past it a diff is coarser, but still correct.
+const TIME_LIMIT: Duration = Duration::from_millis(100);
 
 /// Adds the lines that differ, with a few around them.
 pub fn lines(page: &mut Page, old: &str, new: &str) {
-    let diff = TextDiff::configure().timeout(PATIENCE).diff_lines(old, new);
+    let deadline = Instant::now() + TIME_LIMIT;
+    let diff = TextDiff::configure()
+        .deadline(deadline)
+        .diff_lines(old, new);
     for hunk in diff.grouped_ops(3) {
         let line = hunk.first().map_or(0, |first| first.new_range().start) + 1;
         page.paragraph(format!("@@ line {line}"), StyleRole::Accent);
@@ -28,10 +31,12 @@ pub fn lines(page: &mut Page, old: &str, new: &str) {
                     ChangeTag::Equal => ("  ", StyleRole::Muted, StyleRole::Muted, None),
                 };
                 let text = change.value().trim_end_matches('\n');
-                let partner = partner.map(|line| line.trim_end_matches('\n'));
+                let partner = partner
+                    .filter(|_| Instant::now() < deadline)
+                    .map(|line| line.trim_end_matches('\n'));
                 page.line(sign, ink);
                 let mut at = 0;
-                for Mark { range, .. } in words(text, partner.into_iter()) {
+                for Mark { range, .. } in words_until(deadline, text, partner.into_iter()) {
                     page.push(&text[at..range.start], ink);
                     at = range.end;
                     page.push(&text[range], changed);
@@ -44,8 +49,15 @@ pub fn lines(page: &mut Page, old: &str, new: &str) {
 
 /// Marks the words of `text` that any of the `others` lacks.
 pub fn words<'a>(text: &str, others: impl Iterator<Item = &'a str>) -> Vec<Mark> {
+    words_until(Instant::now() + TIME_LIMIT, text, others)
+}
+
+fn words_until<'a>(
+    deadline: Instant,
+    text: &str,
+    others: impl Iterator<Item = &'a str>,
+) -> Vec<Mark> {
     let mut ranges: Vec<Range<usize>> = Vec::new();
-    let deadline = Instant::now() + PATIENCE;
     for other in others.filter(|other| *other != text) {
         // Lines first, or a new line would be marked from the middle of its neighbour.
         let lines = TextDiff::configure()
