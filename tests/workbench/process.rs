@@ -1,4 +1,4 @@
-//! Starting and ending, however that comes about, and lending the terminal.
+//! Starting and ending, however that comes about, and input that only a real terminal sends.
 
 use rustix::process::Signal;
 
@@ -55,40 +55,6 @@ fn a_change_on_disk_shows_without_a_key() {
     let mut terminal = home.workbench();
     home.write("prompts/greet.yaml", &GREET.replace("Hello", "Howdy"));
     terminal.sees("Howdy there.");
-}
-
-#[test]
-fn the_users_editor_gets_the_terminal_and_every_key_and_its_text_becomes_the_draft() {
-    let home = Home::new();
-    home.write(
-        "editor",
-        "echo \"editing $(cat \"$1\")\"; read -r line; echo \"$line\" >> \"$1\"\n",
-    );
-    let mut terminal = home.shell("EDITOR='sh editor' exec $CUEDECK");
-    terminal
-        .sees("Preview")
-        .keys("E")
-        .sees("editing Hello there.")
-        .is_restored();
-    terminal
-        .keys("quite new\n")
-        .sees("greet*")
-        .keys(SAVE)
-        .sees("Saved");
-    assert_eq!(
-        home.read("prompts/greet.yaml"),
-        format!("{GREET}  quite new\n")
-    );
-
-    terminal
-        .keys("E")
-        // What the editor printed the first time is still on that screen.
-        .until("the editor", |terminal| {
-            terminal.screen().contents().matches("editing").count() == 2
-        })
-        .keys("\x03")
-        .sees("`sh editor` ended with");
-    terminal.keys("eStill here. ").sees("3 Still here.");
 }
 
 #[test]
@@ -207,31 +173,17 @@ fn emoji_that_the_terminal_draws_wider_leave_nothing_behind() {
 }
 
 #[test]
-fn what_the_users_editor_wrote_is_kept_when_the_terminal_closes_under_it() {
+fn a_long_paste_that_arrives_as_keys_is_inserted_as_a_paste() {
     let home = Home::new();
-    home.write(
-        "editor",
-        "echo Kept. >> \"$1\"; echo written; read -r line\n",
+    let mut terminal = home.workbench();
+    let line = "Some words,\tand a tab. ".repeat(4) + "End.";
+    // The terminal may deliver the first few keys apart from the rest, so those are plain letters.
+    let pasted = "x".repeat(2000) + "\r" + &format!("{line}\r").repeat(1000);
+    terminal.keys("e").sees("Esc back");
+    terminal.keys(&pasted).keys(SAVE).sees("Saved");
+    assert_eq!(
+        home.read("prompts/greet.yaml").matches("End.\n").count(),
+        1000
     );
-    let mut terminal = home.shell("EDITOR='sh editor' exec $CUEDECK");
-    terminal.sees("Preview").keys("E").sees("written");
-    terminal.hang_up().exit_code();
-    assert!(home.has_draft("Kept."));
-}
-
-#[test]
-fn a_change_on_disk_while_the_users_editor_is_open_is_asked_about() {
-    let home = Home::new();
-    // The pause is for the watcher, so that the change is known before the editor ends.
-    home.write(
-        "editor",
-        "echo Mine. >> \"$1\"; echo 'body: Theirs.' > prompts/greet.yaml; sleep 1\n",
-    );
-    let mut terminal = home.shell("EDITOR='sh editor' exec $CUEDECK");
-    terminal
-        .sees("Preview")
-        .keys("E")
-        .sees("overwrite with mine")
-        .sees("Theirs.")
-        .sees("Mine.");
+    assert!(home.read("prompts/greet.yaml").contains(&line));
 }

@@ -18,8 +18,8 @@ pub const GREET: &str = "description: Greet.\naccess: public\nbody: |\n  Hello t
 pub const SAVE: &str = "\x13";
 const ROWS: NonZeroU16 = NonZeroU16::new(30).expect("not zero");
 const COLUMNS: NonZeroU16 = NonZeroU16::new(130).expect("not zero");
-const PATIENCE: Duration = Duration::from_secs(30);
-const LOOK_AGAIN: Duration = Duration::from_millis(5);
+const TIMEOUT: Duration = Duration::from_secs(30);
+const POLL_INTERVAL: Duration = Duration::from_millis(5);
 
 pub struct Home(TempDir);
 
@@ -62,7 +62,7 @@ impl Home {
         let mut drafts = files.filter(|file| {
             file.path()
                 .extension()
-                .is_some_and(|ending| ending == "json")
+                .is_some_and(|extension| extension == "json")
         });
         drafts.any(|file| fs::read_to_string(file.path()).is_ok_and(|draft| draft.contains(text)))
     }
@@ -124,7 +124,7 @@ impl Home {
             }
         });
         Terminal {
-            line: Some(Line {
+            connection: Some(Connection {
                 master: pty.master,
                 writer,
                 chunks,
@@ -136,7 +136,7 @@ impl Home {
 }
 
 /// Our end of a terminal.
-struct Line {
+struct Connection {
     master: Box<dyn MasterPty>,
     writer: Box<dyn Write + Send>,
     chunks: Receiver<Vec<u8>>,
@@ -152,14 +152,14 @@ impl vt100::Callbacks for Clipboard {
 }
 
 pub struct Terminal {
-    line: Option<Line>,
+    connection: Option<Connection>,
     child: Box<dyn Child + Send + Sync>,
     parser: vt100::Parser<Clipboard>,
 }
 
 impl Terminal {
     pub fn keys(&mut self, keys: &str) -> &mut Self {
-        self.line
+        self.connection
             .as_mut()
             .expect("an open terminal")
             .writer
@@ -180,21 +180,21 @@ impl Terminal {
     /// Reads the terminal until `condition` holds.
     #[track_caller]
     pub fn until(&mut self, what: &str, mut condition: impl FnMut(&mut Self) -> bool) -> &mut Self {
-        let deadline = Instant::now() + PATIENCE;
+        let deadline = Instant::now() + TIMEOUT;
         while !condition(self) {
             assert!(
                 Instant::now() < deadline,
-                "waited in vain for {what}:\n{}",
+                "timed out waiting for {what}:\n{}",
                 self.screen().contents()
             );
             match self
-                .line
+                .connection
                 .as_ref()
-                .map(|line| line.chunks.recv_timeout(LOOK_AGAIN))
+                .map(|connection| connection.chunks.recv_timeout(POLL_INTERVAL))
             {
                 Some(Ok(chunk)) => self.parser.process(&chunk),
                 Some(Err(RecvTimeoutError::Timeout)) => {}
-                _ => thread::sleep(LOOK_AGAIN),
+                _ => thread::sleep(POLL_INTERVAL),
             }
         }
         self
@@ -235,13 +235,13 @@ impl Terminal {
 
     /// Closes our end, as closing a window does.
     pub fn hang_up(&mut self) -> &mut Self {
-        if let Some(Line {
+        if let Some(Connection {
             master,
             mut writer,
             chunks,
-        }) = self.line.take()
+        }) = self.connection.take()
         {
-            // The reading thread holds the line open until it has something to pass on, such as a redraw.
+            // The reading thread holds the terminal open until it has something to pass on, such as a redraw.
             drop((chunks, master));
             writer.write_all(b"\x0c").expect("a write");
         }
@@ -265,9 +265,9 @@ impl Terminal {
         self.until("a restored terminal", |terminal| {
             let screen = terminal.screen();
             let modes = terminal
-                .line
+                .connection
                 .as_ref()
-                .and_then(|line| line.master.get_termios());
+                .and_then(|connection| connection.master.get_termios());
             let cooked =
                 modes.is_some_and(|modes| format!("{:?}", modes.local_flags).contains("ICANON"));
             let mouse = screen.mouse_protocol_mode() != vt100::MouseProtocolMode::None;

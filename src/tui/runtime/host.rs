@@ -1,5 +1,6 @@
-//! The workbench's ties to the outside: its servers, the folder's changes, traffic and signals.
+//! The workbench's background tasks: its servers, and watching the library, traffic and signals.
 
+use std::fs::File;
 use std::io;
 use std::time::Duration;
 
@@ -8,7 +9,8 @@ use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
 use tokio::task::JoinHandle;
 use tokio::time::timeout;
 
-use super::{Message, Post, StdioClient, system};
+use super::queue::{Message, Queue};
+use super::system;
 use crate::access::Caller;
 use crate::library::Library;
 use crate::server::{self, Listening, LogLevel, Server};
@@ -18,8 +20,14 @@ use crate::state::activity::Follower;
 use crate::tui::app::Event;
 
 const TRAFFIC_INTERVAL: Duration = Duration::from_millis(200);
-/// How long quitting waits for requests that are in hand.
-const LAST_REQUESTS: Duration = Duration::from_secs(1);
+/// How long quitting waits for requests that are in progress.
+const SHUTDOWN_TIMEOUT: Duration = Duration::from_secs(1);
+
+/// The client that started this process.
+pub struct StdioClient {
+    pub input: File,
+    pub output: File,
+}
 
 pub struct Host {
     runtime: Runtime,
@@ -34,34 +42,34 @@ impl Host {
         state: &StateDir,
         address: Option<String>,
         stdio: Option<(StdioClient, Caller)>,
-        post: &Post,
+        queue: &Queue,
     ) -> io::Result<Self> {
         let runtime = server::runtime()?;
         let _current = runtime.enter();
-        system::on_stop(post)?;
+        system::watch_for_stop(queue)?;
         // Anything logged would land on the screen; the traffic view shows it all.
         let server = Server::new(library.clone(), state.clone(), LogLevel::Off);
-        tokio::spawn(follow_library(library.clone(), post.clone()));
-        tokio::spawn(follow_traffic(Follower::new(state), post.clone()));
+        tokio::spawn(follow_library(library.clone(), queue.clone()));
+        tokio::spawn(follow_traffic(Follower::new(state), queue.clone()));
         if let Some((StdioClient { input, output }, caller)) = stdio {
-            let (server, post, tools) = (
+            let (server, queue, tools) = (
                 server.clone(),
-                post.clone(),
+                queue.clone(),
                 library.snapshot().settings().server.tools,
             );
             // The client's shell takes the terminal back when the client ends, so we end with it.
             tokio::spawn(async move {
                 server.serve_stdio(input, output, caller, tools).await.ok();
-                post.send(Message::Stop);
+                queue.send(Message::Stop);
             });
         }
-        let (toggles, asked) = mpsc::unbounded_channel();
+        let (toggles, requests) = mpsc::unbounded_channel();
         let http = tokio::spawn(serve_http(
             server.clone(),
             library.clone(),
             address,
-            asked,
-            post.clone(),
+            requests,
+            queue.clone(),
         ));
         Ok(Self {
             runtime,
@@ -79,29 +87,27 @@ impl Host {
         drop(self.toggles);
         self.server.close();
         self.runtime
-            .block_on(async { timeout(LAST_REQUESTS, self.http).await.ok() });
+            .block_on(async { timeout(SHUTDOWN_TIMEOUT, self.http).await.ok() });
         self.server.flush();
         self.runtime.shutdown_background();
     }
 }
 
-async fn follow_library(library: Library, post: Post) {
+async fn follow_library(library: Library, queue: Queue) {
     let mut snapshots = library.subscribe();
     let watcher = library.watch();
     if let Err(error) = &watcher {
-        post.event(Event::Failed(format!(
-            "Changes on disk won't show here: {error}"
-        )));
+        queue.error(format!("Changes on disk won't show here: {error}"));
     }
     while snapshots.changed().await.is_ok() {
-        post.send(Message::Changed);
+        queue.send(Message::LibraryChanged);
     }
 }
 
-async fn follow_traffic(mut follower: Follower, post: Post) {
+async fn follow_traffic(mut follower: Follower, queue: Queue) {
     loop {
         if let Some(traffic) = follower.poll() {
-            post.event(Event::Traffic(traffic));
+            queue.event(Event::Traffic(traffic));
         }
         tokio::time::sleep(TRAFFIC_INTERVAL).await;
     }
@@ -112,13 +118,13 @@ async fn serve_http(
     library: Library,
     address: Option<String>,
     mut toggles: UnboundedReceiver<()>,
-    post: Post,
+    queue: Queue,
 ) {
     let mut running: Option<Listening> = None;
     while toggles.recv().await.is_some() {
         if let Some(listening) = running.take() {
             listening.stop().await;
-            post.event(Event::NotServing);
+            queue.event(Event::NotServing);
             continue;
         }
         let settings = library.snapshot().settings().server.clone();
@@ -127,11 +133,11 @@ async fn serve_http(
             ..settings
         };
         match server.listen(&settings).await {
-            Ok(listening) => post.event(Event::Serving {
+            Ok(listening) => queue.event(Event::Serving {
                 url: running.insert(listening).url().to_owned(),
                 require_auth: settings.require_auth,
             }),
-            Err(error) => post.event(Event::Failed(error.to_string())),
+            Err(error) => queue.error(error),
         }
     }
     if let Some(listening) = running {

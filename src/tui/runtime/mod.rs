@@ -1,24 +1,30 @@
 //! Runs the workbench: one queue of events in, effects out, and a frame whenever the queue is empty.
 
+mod edit_files;
+mod external_editor;
 mod host;
+mod queue;
 mod reader;
 mod system;
 mod terminal;
 mod workers;
 
-use std::fs::File;
-use std::io;
-use std::ops::ControlFlow;
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::path::Path;
+use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
+use std::{io, mem};
 
+use self::edit_files::{EditFile, Origin};
 use self::host::Host;
-use self::reader::Reader;
+pub use self::host::StdioClient;
+use self::queue::{Message, Queue};
+use self::reader::{Reader, pasted_char};
 pub use self::system::take_stdio;
 use self::terminal::Screen;
 use self::workers::Workers;
-use super::app::{App, Effect, Event, Place};
+use super::app::{App, Effect, Event, Input, Place};
 use super::config::Config;
+use super::keymap::Key;
 use super::view;
 use super::work::{DiskWorker, Job};
 use crate::access::Caller;
@@ -29,12 +35,16 @@ use crate::state::StateDir;
 const PREVIEW_GRACE: Duration = Duration::from_millis(6);
 /// How long the terminal has to take a frame before workers compete with it for a core.
 const HEAD_START: Duration = Duration::from_micros(400);
-/// A preview that takes this long says that it is on its way.
-const NOTICEABLE: Duration = Duration::from_millis(150);
+/// A preview that takes this long is shown as pending.
+const SLOW_PREVIEW: Duration = Duration::from_millis(150);
 /// A flood of input still gets a frame this often.
-const FRAME: Duration = Duration::from_millis(16);
+const MAX_FRAME_DELAY: Duration = Duration::from_millis(16);
 /// A Ctrl+C that ended the user's editor may reach us this much later.
 const STRAY_INTERRUPT: Duration = Duration::from_millis(250);
+/// An editor that exits this soon has probably left a window open.
+const DETACHED_EDITOR: Duration = Duration::from_secs(2);
+/// How often the files that an editor may still have open are read.
+const EDIT_FILE_INTERVAL: Duration = Duration::from_millis(300);
 
 pub struct Options {
     pub library: Library,
@@ -46,227 +56,286 @@ pub struct Options {
     pub caller: Caller,
     /// Whether the HTTP server starts on.
     pub http: bool,
-    /// Wins over the address in the library's settings.
+    /// Overrides the address in the library's settings.
     pub address: Option<String>,
     pub stdio: Option<StdioClient>,
 }
 
-/// The client that started this process.
-pub struct StdioClient {
-    pub input: File,
-    pub output: File,
-}
-
-enum Message {
-    Event(Event),
-    /// The library has published a snapshot.
-    Changed,
-    Interrupt,
-    Stop,
-}
-
-/// How other threads reach the workbench. Once it has ended, nobody is listening.
-#[derive(Clone)]
-struct Post(Sender<Message>);
-
-impl Post {
-    fn send(&self, message: Message) {
-        self.0.send(message).ok();
-    }
-
-    fn event(&self, event: Event) {
-        self.send(Message::Event(event));
-    }
-}
-
-struct Workbench {
+struct Workbench<'a> {
     app: App,
     screen: Screen,
     reader: Reader,
     library: Library,
-    post: Post,
-    /// Started once the frame is out, since a woken worker may take this thread's core.
+    state: StateDir,
+    queue: Queue,
+    workers: &'a Workers,
+    host: &'a Host,
+    /// Started once the frame is drawn, since a woken worker may take this thread's core.
     jobs: Vec<Job>,
-    /// Interrupts before this were meant for another program.
-    deaf_until: Instant,
+    /// The files that the user's editor may still save to.
+    edit_files: Vec<EditFile>,
+    edit_files_checked: Instant,
+    /// Interrupts before this moment were meant for the user's editor.
+    ignore_interrupts_until: Instant,
+    stopping: bool,
 }
 
 pub fn run(options: Options) -> io::Result<()> {
     let Options {
         library,
         state,
-        place,
-        follow_links,
-        config,
         caller,
-        http,
-        address,
-        stdio,
+        config,
+        ..
     } = options;
-    let (sender, messages) = mpsc::channel();
-    let post = Post(sender);
-    let desk = DiskWorker::new(library.clone(), state.clone(), follow_links);
-    let mut workers = Workers::start(desk, &post)?;
-    let host = Host::start(
-        &library,
-        &state,
-        address,
-        stdio.map(|client| (client, caller.clone())),
-        &post,
-    )?;
-    if http {
+    let (queue, messages) = Queue::new();
+    let disk = DiskWorker::new(library.clone(), state.clone(), options.follow_links);
+    let mut workers = Workers::start(disk, &queue)?;
+    let stdio = options.stdio.map(|client| (client, caller.clone()));
+    let host = Host::start(&library, &state, options.address, stdio, &queue)?;
+    if options.http {
         host.toggle_http();
     }
-    let mut workbench = Workbench {
-        screen: Screen::take(config.preferences.mouse)?,
-        reader: Reader::start(post.clone())?,
-        app: App::new(
-            place,
-            config,
-            library.snapshot(),
-            &caller,
-            jiff::tz::TimeZone::system(),
-        ),
+    let zone = jiff::tz::TimeZone::system();
+    let workbench = Workbench {
+        screen: Screen::open(config.preferences.mouse)?,
+        reader: Reader::start(queue.clone())?,
+        app: App::new(options.place, config, library.snapshot(), &caller, zone),
+        edit_files: EditFile::abandoned(&state),
+        edit_files_checked: Instant::now(),
         library,
-        post,
+        state,
+        queue,
+        workers: &workers,
+        host: &host,
         jobs: Vec::new(),
-        deaf_until: Instant::now(),
+        ignore_interrupts_until: Instant::now(),
+        stopping: false,
     };
     // A terminal that can't be written to is gone, which ends the workbench as a hang-up does.
-    workbench.run(&messages, &workers, &host).ok();
-    drop(workbench);
-    let kept = workers.finish();
+    workbench.run(&messages).ok();
+    let drafts_stored = workers.finish();
     host.close();
-    kept
+    drafts_stored
 }
 
-impl Workbench {
-    fn run(
-        &mut self,
-        messages: &Receiver<Message>,
-        workers: &Workers,
-        host: &Host,
-    ) -> io::Result<()> {
+impl Workbench<'_> {
+    fn run(mut self, messages: &Receiver<Message>) -> io::Result<()> {
         let mut message = Message::Event(Event::Resized);
-        // When the screen first fell behind the state, while it is behind.
-        let mut behind: Option<Instant> = None;
         loop {
-            match message {
-                Message::Stop => return Ok(()),
-                Message::Interrupt if Instant::now() >= self.deaf_until => return Ok(()),
-                Message::Interrupt => {}
-                Message::Changed => {
-                    message = Message::Event(Event::Library(self.library.snapshot()));
-                    continue;
+            // Handles whatever is already queued, and then draws one frame for all of it.
+            let started = Instant::now();
+            loop {
+                self.handle(message)?;
+                if self.stopping {
+                    return Ok(());
                 }
-                Message::Event(mut event) => {
-                    // Snapshots are taken here alone, so that the app never gets an older one after a newer.
-                    if let Event::Done(_, snapshot) = &mut event {
-                        *snapshot = self.library.snapshot();
-                    }
-                    behind.get_or_insert_with(Instant::now);
-                    if self.update(event, workers, host)?.is_break() {
-                        return Ok(());
-                    }
+                match self.next_before_frame(messages, started.elapsed()) {
+                    Some(next) => message = next,
+                    None => break,
                 }
-            }
-            let waited = behind.map_or(Duration::ZERO, |since| since.elapsed());
-            let grace = if self.app.is_blank() {
-                self.jobs.drain(..).for_each(|job| workers.job(job));
-                PREVIEW_GRACE.saturating_sub(waited)
-            } else {
-                Duration::ZERO
-            };
-            if let Some(next) = (waited < FRAME)
-                .then(|| messages.recv_timeout(grace).ok())
-                .flatten()
-            {
-                message = next;
-                continue;
             }
             self.screen.draw(|frame| view::draw(&self.app, frame))?;
             if !self.jobs.is_empty() {
                 std::thread::sleep(HEAD_START);
-                self.jobs.drain(..).for_each(|job| workers.job(job));
+                self.start_jobs();
             }
-            behind = None;
-            let patience = if self.app.awaits_preview() && !self.app.slow {
-                NOTICEABLE
-            } else {
+            message = self.wait(messages)?;
+        }
+    }
+
+    /// The next message, if it should be handled before a frame that is already `delay` late.
+    fn next_before_frame(
+        &mut self,
+        messages: &Receiver<Message>,
+        delay: Duration,
+    ) -> Option<Message> {
+        let mut timeout = Duration::ZERO;
+        if self.app.is_blank() {
+            self.start_jobs();
+            timeout = PREVIEW_GRACE.saturating_sub(delay);
+        }
+        (delay < MAX_FRAME_DELAY).then(|| messages.recv_timeout(timeout).ok())?
+    }
+
+    /// Blocks until the next message, and meanwhile watches the files that an editor may save to.
+    fn wait(&mut self, messages: &Receiver<Message>) -> io::Result<Message> {
+        loop {
+            if self.edit_files_checked.elapsed() >= EDIT_FILE_INTERVAL {
+                self.check_edit_files()?;
+                self.edit_files_checked = Instant::now();
+            }
+            let awaits_preview = self.app.awaits_preview() && !self.app.slow;
+            let timeout = if awaits_preview {
+                SLOW_PREVIEW
+            } else if self.edit_files.is_empty() {
                 Duration::MAX
+            } else {
+                EDIT_FILE_INTERVAL
             };
-            message = match messages.recv_timeout(patience) {
-                Ok(message) => message,
-                Err(RecvTimeoutError::Timeout) => Message::Event(Event::Slow),
-                Err(RecvTimeoutError::Disconnected) => Message::Stop,
-            };
+            match messages.recv_timeout(timeout) {
+                Ok(message) => return Ok(message),
+                Err(RecvTimeoutError::Disconnected) => return Ok(Message::Stop),
+                Err(_) if awaits_preview => return Ok(Message::Event(Event::Slow)),
+                Err(_) => {}
+            }
         }
     }
 
-    fn update(
-        &mut self,
-        event: Event,
-        workers: &Workers,
-        host: &Host,
-    ) -> io::Result<ControlFlow<()>> {
+    fn start_jobs(&mut self) {
+        self.jobs.drain(..).for_each(|job| self.workers.job(job));
+    }
+
+    fn handle(&mut self, message: Message) -> io::Result<()> {
+        // Snapshots are taken only here, so that the app never gets an older one after a newer.
+        match message {
+            Message::LibraryChanged => self.update(Event::Library(self.library.snapshot()))?,
+            Message::Event(Event::Done(outcome, _)) => {
+                self.update(Event::Done(outcome, self.library.snapshot()))?
+            }
+            Message::Event(event) => self.update(event)?,
+            Message::PastedKeys(keys) => self.paste_keys(&keys)?,
+            Message::Interrupt if Instant::now() < self.ignore_interrupts_until => {}
+            Message::Interrupt | Message::Stop => self.stopping = true,
+        }
+        Ok(())
+    }
+
+    /// Keys act as commands until a text has the focus. All the rest are then one paste.
+    fn paste_keys(&mut self, keys: &[Key]) -> io::Result<()> {
+        for (index, key) in keys.iter().enumerate() {
+            if self.app.is_typing() {
+                let text = keys[index..].iter().copied().filter_map(pasted_char);
+                return self.update(Event::Input(Input::Paste(text.collect())));
+            }
+            self.update(Event::Input(Input::Key(*key)))?;
+        }
+        Ok(())
+    }
+
+    fn update(&mut self, event: Event) -> io::Result<()> {
+        if self.stopping {
+            return Ok(());
+        }
         for effect in self.app.update(event) {
-            if self.perform(effect, workers, host)?.is_break() {
-                return Ok(ControlFlow::Break(()));
+            match effect {
+                Effect::Job(job) => self.jobs.push(job),
+                Effect::DiskJob(job) => self.workers.disk_job(job),
+                Effect::ToggleServer => self.host.toggle_http(),
+                Effect::Copy(text) => self.screen.copy(&text)?,
+                Effect::EditText { text, ending } => self.edit_text(text, &ending)?,
+                Effect::EditFile(path) => {
+                    self.run_editor(&self.library.root().join(path));
+                    self.update(Event::Edited(None))?;
+                }
+                Effect::Mouse(on) => self.screen.set_mouse(on)?,
+                Effect::Redraw => self.screen.clear()?,
+                Effect::Quit => {
+                    self.stopping = true;
+                    break;
+                }
             }
         }
-        Ok(ControlFlow::Continue(()))
+        Ok(())
     }
+}
 
-    fn perform(
-        &mut self,
-        effect: Effect,
-        workers: &Workers,
-        host: &Host,
-    ) -> io::Result<ControlFlow<()>> {
-        match effect {
-            Effect::Job(job) => self.jobs.push(job),
-            Effect::DiskJob(chore) => workers.chore(chore),
-            Effect::ToggleServer => host.toggle_http(),
-            Effect::Copy(text) => self.screen.copy(&text)?,
-            Effect::EditText { mut text, ending } => {
-                let ended = self.lend(|| terminal::edit_text(&mut text, &ending));
-                return self.resume(Some(text), ended, workers, host);
-            }
-            Effect::EditFile(path) => {
-                let file = self.library.root().join(path);
-                let ended = self.lend(|| terminal::edit_file(&file));
-                return self.resume(None, ended, workers, host);
-            }
-            Effect::Mouse(on) => self.screen.set_mouse(on)?,
-            Effect::Redraw => self.screen.clear()?,
-            Effect::Quit => return Ok(ControlFlow::Break(())),
-        }
-        Ok(ControlFlow::Continue(()))
-    }
-
-    /// Gives the terminal to another program until it ends.
-    fn lend(&mut self, program: impl FnOnce() -> io::Result<()>) -> io::Result<()> {
+/// Handing text to the user's editor, and getting it back.
+impl Workbench<'_> {
+    /// Gives the terminal to the editor until it exits. Returns whether it succeeded.
+    fn run_editor(&mut self, file: &Path) -> bool {
         let _pause = self.reader.pause();
-        let (ended, is_back) = self.screen.lend(program);
-        self.deaf_until = Instant::now() + STRAY_INTERRUPT;
-        if !is_back {
-            self.post.send(Message::Stop);
+        let (result, has_terminal) = self.screen.suspend(|| external_editor::open(file));
+        self.ignore_interrupts_until = Instant::now() + STRAY_INTERRUPT;
+        if !has_terminal {
+            self.queue.send(Message::Stop);
         }
-        ended
+        result.map_err(|error| self.queue.error(error)).is_ok()
     }
 
-    /// The editor's text goes ahead of all that happened meanwhile. So a hang-up finds it in the
-    /// draft, and a change on disk finds a draft to ask about.
-    fn resume(
-        &mut self,
-        text: Option<String>,
-        ended: io::Result<()>,
-        workers: &Workers,
-        host: &Host,
-    ) -> io::Result<ControlFlow<()>> {
-        if let Err(error) = ended {
-            self.post.event(Event::Failed(error.to_string()));
+    /// The text in the body pane, unless a popup has the focus.
+    fn open_body(&self) -> Option<Origin> {
+        let document = self.app.document().filter(|_| self.app.overlay.is_none())?;
+        Some(Origin {
+            document: Some(self.library.root().join(&document.source().path)),
+            text: document.editor.text().to_owned(),
+        })
+    }
+
+    /// The app gets the editor's text before any message that was queued meanwhile. So a hang-up
+    /// finds that text in the draft, and a change on disk finds a draft to ask about.
+    fn edit_text(&mut self, text: String, extension: &str) -> io::Result<()> {
+        let origin = self.open_body().unwrap_or(Origin {
+            document: None,
+            text,
+        });
+        // The file of an earlier edit is opened again, since it may hold text that was refused.
+        let earlier = self.edit_files.iter().position(|file| {
+            let is_same_text = origin.document.is_some() && *file.origin() == origin;
+            is_same_text && file.path().exists()
+        });
+        let file = match earlier {
+            Some(index) => Ok(self.edit_files.remove(index)),
+            None => EditFile::create(&self.state, origin, extension),
+        };
+        let mut file = match file {
+            Ok(file) => file,
+            Err(error) => {
+                self.queue
+                    .error(format!("Can't write a file for your editor: {error}"));
+                return self.update(Event::Edited(None));
+            }
+        };
+        let started = Instant::now();
+        let succeeded = self.run_editor(&file.path());
+        match file.new_text() {
+            // The text counts however the editor ended, as when its terminal was closed.
+            Ok(Some(text)) => {
+                self.update(Event::Edited(Some(text)))?;
+                file.delete();
+                return Ok(());
+            }
+            Ok(None) if succeeded && started.elapsed() < DETACHED_EDITOR => {
+                self.queue.error(format!(
+                    "Your editor returned at once (it may need --wait). Watching for a save to {}",
+                    file.path().display()
+                ));
+            }
+            Ok(None) => {}
+            Err(refusal) => {
+                file.is_news(&refusal);
+                self.queue.error(refusal);
+            }
         }
-        self.update(Event::Edited(text), workers, host)
+        self.edit_files.push(file);
+        self.update(Event::Edited(None))
+    }
+
+    /// Takes what was saved after the editor returned, or else says where that text is.
+    fn check_edit_files(&mut self) -> io::Result<()> {
+        for mut file in mem::take(&mut self.edit_files) {
+            let problem = match file.new_text() {
+                Ok(None) => None,
+                Ok(Some(text)) if self.open_body().as_ref() == Some(file.origin()) => {
+                    self.update(Event::Edited(Some(text.clone())))?;
+                    // Wakes the main loop, which draws the new text.
+                    self.queue.event(Event::Resized);
+                    let origin = self.open_body().unwrap_or_default();
+                    file.mark_synced(text, origin)
+                        .err()
+                        .map(|error| error.to_string())
+                }
+                Ok(Some(_)) => Some(format!(
+                    "Text from your editor is not in any draft yet. It is kept in {}",
+                    file.path().display()
+                )),
+                Err(refusal) => Some(refusal),
+            };
+            if let Some(problem) = problem.filter(|problem| file.is_news(problem)) {
+                self.queue.error(problem);
+            }
+            self.edit_files.push(file);
+        }
+        Ok(())
     }
 }

@@ -1,10 +1,9 @@
-//! The terminal: taking it, lending it to another program, and always giving it back.
+//! The terminal: setting it up, drawing on it, and always restoring it.
 
 use std::collections::BTreeSet;
-use std::io::{self, BufWriter, Stdout, Write};
+use std::io::{self, BufWriter, Stdout};
 use std::mem::ManuallyDrop;
-use std::process::Command;
-use std::{env, fs, panic, thread};
+use std::{panic, thread};
 
 use crossterm::clipboard::CopyToClipboard;
 use crossterm::event::{DisableBracketedPaste, EnableBracketedPaste};
@@ -26,7 +25,7 @@ const MOUSE_OFF: &str = "\x1b[?1006l\x1b[?1002l\x1b[?1000l";
 const FRAME_BYTES: usize = 1 << 16;
 
 pub struct Screen {
-    /// Never dropped: on a terminal that is gone, its own clean-up prints, and so panics.
+    /// Never dropped: its clean-up prints an error, which panics if the terminal is gone.
     terminal: ManuallyDrop<Terminal<CrosstermBackend<BufWriter<Stdout>>>>,
     mouse: bool,
     /// Terminals disagree on how wide an emoji is, so these rows may not be as we last drew them.
@@ -34,14 +33,14 @@ pub struct Screen {
 }
 
 impl Screen {
-    pub fn take(mouse: bool) -> io::Result<Self> {
+    pub fn open(mouse: bool) -> io::Result<Self> {
         // NO_COLOR selects a theme. Left to crossterm, it would turn each colour into a full reset.
         force_color_output(true);
         let (owner, report) = (thread::current().id(), panic::take_hook());
         panic::set_hook(Box::new(move |panic| {
             // Other threads catch their own panics, and the screen goes on.
             if thread::current().id() == owner {
-                release();
+                restore();
                 report(panic);
             }
         }));
@@ -68,10 +67,10 @@ impl Screen {
     }
 
     pub fn draw(&mut self, view: impl FnOnce(&mut Frame)) -> io::Result<()> {
-        // So the terminal shows a frame whole, and the cursor never wanders across it.
+        // The terminal then shows each frame at once, without the cursor moving across it.
         queue!(self.terminal.backend_mut(), BeginSynchronizedUpdate)?;
         let frame = self.terminal.draw(view)?.buffer;
-        let mut again = Vec::new();
+        let mut repainted = Vec::new();
         for (row, y) in frame
             .content
             .chunks(usize::from(frame.area.width).max(1))
@@ -79,12 +78,12 @@ impl Screen {
         {
             let has_emoji = row.iter().any(|cell| cell.symbol().len() > 3);
             if self.emoji_rows.remove(&y) || has_emoji {
-                again.extend(repaint(row, y));
+                repainted.extend(repaint(row, y));
             }
             self.emoji_rows.extend(has_emoji.then_some(y));
         }
-        if !again.is_empty() {
-            let cells = again.iter().map(|(x, y, cell)| (*x, *y, cell));
+        if !repainted.is_empty() {
+            let cells = repainted.iter().map(|(x, y, cell)| (*x, *y, cell));
             let backend = self.terminal.backend_mut();
             queue!(backend, cursor::SavePosition)?;
             backend.draw(cells)?;
@@ -93,7 +92,7 @@ impl Screen {
         execute!(self.terminal.backend_mut(), EndSynchronizedUpdate)
     }
 
-    /// Has the next frame drawn in full.
+    /// Makes the next frame redraw every cell.
     pub fn clear(&mut self) -> io::Result<()> {
         // `Terminal::clear` would ask where the cursor is, and wait for the answer.
         let area = self.terminal.size()?.into();
@@ -110,9 +109,9 @@ impl Screen {
         execute!(io::stdout(), CopyToClipboard::to_clipboard_from(text))
     }
 
-    /// Runs `program` with the terminal as it was before the workbench. Also gives whether it came back.
-    pub fn lend<T>(&mut self, program: impl FnOnce() -> T) -> (T, bool) {
-        release();
+    /// Runs `program` with the terminal restored. Also returns whether the terminal is still there.
+    pub fn suspend<T>(&mut self, program: impl FnOnce() -> T) -> (T, bool) {
+        restore();
         (program(), self.enter().is_ok())
     }
 }
@@ -120,12 +119,12 @@ impl Screen {
 impl Drop for Screen {
     fn drop(&mut self) {
         if !thread::panicking() {
-            release();
+            restore();
         }
     }
 }
 
-/// What wipes a row, and then puts each of its characters in its own column.
+/// The cells to draw to blank a row and then put each of its characters in its own column.
 fn repaint(row: &[Cell], y: u16) -> Vec<(u16, u16, Cell)> {
     let mut blank = row[0].clone();
     blank.set_char(' ');
@@ -141,7 +140,7 @@ fn repaint(row: &[Cell], y: u16) -> Vec<(u16, u16, Cell)> {
 }
 
 /// Failures are ignored: the terminal may be gone, and each step is still worth trying.
-fn release() {
+fn restore() {
     execute!(
         io::stdout(),
         EndSynchronizedUpdate,
@@ -153,40 +152,4 @@ fn release() {
     )
     .ok();
     terminal::disable_raw_mode().ok();
-}
-
-/// Opens a file in the user's editor, and waits for it to close.
-pub fn edit_file(file: &std::path::Path) -> io::Result<()> {
-    let named = ["VISUAL", "EDITOR"]
-        .into_iter()
-        .filter_map(|name| env::var(name).ok())
-        .find(|editor| !editor.trim().is_empty());
-    let editor = named.unwrap_or_else(|| "vi".to_owned());
-    let words = shlex::split(&editor).unwrap_or_default();
-    let (program, arguments) = words
-        .split_first()
-        .ok_or_else(|| io::Error::other(format!("`{editor}` is not a command")))?;
-    let status = Command::new(program).args(arguments).arg(file).status();
-    match status
-        .map_err(|error| io::Error::other(format!("can't run `{editor}`: {error}; set $EDITOR")))?
-    {
-        status if status.success() => Ok(()),
-        status => Err(io::Error::other(format!("`{editor}` ended with {status}"))),
-    }
-}
-
-/// Has the user's editor change `text`, in a private file whose name ends in `ending`.
-/// What the editor wrote counts however it ended, as when its window was closed.
-pub fn edit_text(text: &mut String, ending: &str) -> io::Result<()> {
-    let mut file = tempfile::Builder::new()
-        .prefix("cuedeck-")
-        .suffix(&format!(".{ending}"))
-        .tempfile()?;
-    file.write_all(text.as_bytes())?;
-    let ended = edit_file(file.path());
-    *text = encoding_rs::UTF_8
-        .decode(&fs::read(file.path())?)
-        .0
-        .into_owned();
-    ended
 }

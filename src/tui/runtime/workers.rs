@@ -6,56 +6,59 @@ use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 use std::{io, mem};
 
-use super::{Post, system};
+use super::queue::Queue;
+use super::system;
 use crate::server::STACK_BYTES;
-use crate::tui::app::Event;
 use crate::tui::work::{DiskJob, DiskWorker, Job, Progress};
 
 /// How long typing may go on before the draft is written to the state folder.
-const STASH_DELAY: Duration = Duration::from_millis(250);
+const AUTOSAVE_DELAY: Duration = Duration::from_millis(250);
 /// How long until a draft that could not be written, as on a full disk, is tried again.
-const STASH_RETRY: Duration = Duration::from_secs(1);
+const AUTOSAVE_RETRY: Duration = Duration::from_secs(1);
 
 pub struct Workers {
     previews: Sender<Job>,
     filters: Sender<Job>,
     checks: Sender<Job>,
-    chores: Sender<DiskJob>,
-    desk: Option<JoinHandle<io::Result<()>>>,
+    disk_jobs: Sender<DiskJob>,
+    disk_thread: Option<JoinHandle<io::Result<()>>>,
 }
 
 impl Workers {
-    pub fn start(desk: DiskWorker, post: &Post) -> io::Result<Self> {
-        let (chores, queue) = mpsc::channel();
-        let desk_post = post.clone();
+    pub fn start(disk: DiskWorker, queue: &Queue) -> io::Result<Self> {
+        let (disk_jobs, jobs) = mpsc::channel();
+        let disk_queue = queue.clone();
+        let slow_previews = start_worker("slow preview", queue, None)?;
         Ok(Self {
-            previews: lane("preview", post, Some(lane("slow preview", post, None)?))?,
-            filters: lane("filter", post, None)?,
-            checks: lane("check", post, None)?,
-            chores,
-            desk: Some(spawn("desk", move || attend(desk, &queue, &desk_post))?),
+            previews: start_worker("preview", queue, Some(slow_previews))?,
+            filters: start_worker("filter", queue, None)?,
+            checks: start_worker("check", queue, None)?,
+            disk_jobs,
+            disk_thread: Some(spawn("disk", move || {
+                run_disk_jobs(disk, &jobs, &disk_queue)
+            })?),
         })
     }
 
     pub fn job(&self, job: Job) {
-        let lane = match job {
+        let worker = match job {
             Job::Preview(..) => &self.previews,
             Job::Filter(..) => &self.filters,
             Job::Check(..) => &self.checks,
         };
-        lane.send(job).ok();
+        worker.send(job).ok();
     }
 
-    pub fn chore(&self, chore: DiskJob) {
-        self.chores.send(chore).ok();
+    pub fn disk_job(&self, job: DiskJob) {
+        self.disk_jobs.send(job).ok();
     }
 
-    /// Waits until every chore is done and every draft is on disk.
+    /// Waits until every disk job is done and every draft is on disk.
     pub fn finish(&mut self) -> io::Result<()> {
-        drop(mem::replace(&mut self.chores, mpsc::channel().0));
-        self.desk
+        drop(mem::replace(&mut self.disk_jobs, mpsc::channel().0));
+        self.disk_thread
             .take()
-            .and_then(|desk| desk.join().ok())
+            .and_then(|thread| thread.join().ok())
             .unwrap_or(Ok(()))
     }
 }
@@ -77,50 +80,52 @@ fn spawn<T: Send + 'static>(
         .spawn(work)
 }
 
-/// A thread that does the latest job and skips the others. One that needs more time goes `onward`.
-fn lane(name: &'static str, post: &Post, onward: Option<Sender<Job>>) -> io::Result<Sender<Job>> {
+/// Starts a thread that runs only the latest job. A job that needs more time goes to `slow_jobs`.
+fn start_worker(
+    name: &'static str,
+    queue: &Queue,
+    slow_jobs: Option<Sender<Job>>,
+) -> io::Result<Sender<Job>> {
     let (sender, jobs) = mpsc::channel::<Job>();
-    let post = post.clone();
+    let queue = queue.clone();
     spawn(name, move || {
-        system::give_way();
+        system::lower_thread_priority();
         for job in &jobs {
             let job = jobs.try_iter().last().unwrap_or(job);
-            match (catch_unwind(AssertUnwindSafe(|| job.run())), &onward) {
-                (Ok(Progress::Done(event)), _) => post.event(event),
-                (Ok(Progress::Slow(job)), Some(onward)) => drop(onward.send(job)),
-                _ => post.event(Event::Failed(format!(
-                    "The {name} failed, which is a fault in cuedeck"
-                ))),
+            match (catch_unwind(AssertUnwindSafe(|| job.run())), &slow_jobs) {
+                (Ok(Progress::Done(event)), _) => queue.event(event),
+                (Ok(Progress::Slow(job)), Some(slow_jobs)) => drop(slow_jobs.send(job)),
+                _ => queue.error(format!("The {name} failed because of a bug in cuedeck")),
             }
         }
     })?;
     Ok(sender)
 }
 
-fn attend(mut desk: DiskWorker, chores: &Receiver<DiskJob>, post: &Post) -> io::Result<()> {
+fn run_disk_jobs(mut disk: DiskWorker, jobs: &Receiver<DiskJob>, queue: &Queue) -> io::Result<()> {
     let mut due: Option<Instant> = None;
-    // A failure is worth telling after a chore, and not again at each try.
-    let mut told = false;
+    // A failed autosave is reported once after each job, and not at every retry.
+    let mut reported = false;
     loop {
         let wait = due.map_or(Duration::MAX, |due| {
             due.saturating_duration_since(Instant::now())
         });
-        match chores.recv_timeout(wait) {
-            Ok(chore) => {
-                due.get_or_insert_with(|| Instant::now() + STASH_DELAY);
-                told = false;
-                desk.perform(chore)
+        match jobs.recv_timeout(wait) {
+            Ok(job) => {
+                due.get_or_insert_with(|| Instant::now() + AUTOSAVE_DELAY);
+                reported = false;
+                disk.perform(job)
                     .into_iter()
-                    .for_each(|event| post.event(event));
+                    .for_each(|event| queue.event(event));
             }
             Err(RecvTimeoutError::Timeout) => {
-                let failure = desk.stash().err();
-                due = failure.is_some().then(|| Instant::now() + STASH_RETRY);
-                if let Some(error) = failure.filter(|_| !mem::replace(&mut told, true)) {
-                    post.event(Event::Failed(error.to_string()));
+                let failure = disk.stash().err();
+                due = failure.is_some().then(|| Instant::now() + AUTOSAVE_RETRY);
+                if let Some(error) = failure.filter(|_| !mem::replace(&mut reported, true)) {
+                    queue.error(error);
                 }
             }
-            Err(RecvTimeoutError::Disconnected) => return desk.stash(),
+            Err(RecvTimeoutError::Disconnected) => return disk.stash(),
         }
     }
 }
