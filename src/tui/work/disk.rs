@@ -1,4 +1,4 @@
-//! Work on the disk, done in the order it was asked for: saves and their kin, and keeping drafts.
+//! The disk worker: it saves, renames and deletes files and autosaves drafts, in the order asked.
 
 use std::collections::BTreeMap;
 use std::io;
@@ -6,91 +6,27 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Request, describe, diff, preview};
-use crate::access::{Caller, Gate};
-use crate::check::clients::Client;
+use super::{DiskJob, Outcome, SaveConfirmation, Task, describe, diff, preview};
+use crate::access::Gate;
 use crate::library::{self, Library, SaveError};
-use crate::prompt::{Prompt, PromptName};
 use crate::registry::{Draft, Entry, Fingerprint, Snapshot};
 use crate::server::connect::{Target, Via, configure};
 use crate::state::StateDir;
 use crate::state::drafts::Drafts;
-use crate::state::preferences::Preferences;
 use crate::template::Template;
 use crate::tui::app::Event;
 use crate::tui::source::{Source, partial_name};
 use crate::tui::theme::StyleRole;
 use crate::tui::widget::Page;
 
-pub enum DiskJob {
-    /// This is now the draft of a file, or it has none.
-    Stash(PathBuf, Option<Source>),
-    Remember(Preferences),
-    Task(Box<Task>),
-}
-
-/// A chore whose outcome the workbench waits for.
-pub enum Task {
-    Recover,
-    Save(Source, SaveConfirmation),
-    Discard(PathBuf),
-    Delete(PathBuf),
-    Rename(PathBuf, PromptName),
-    Create(Prompt),
-    Duplicate(Source, PromptName),
-    /// Turns a prompt into its file's text, or that text into a prompt.
-    Reopen(Source),
-    Diff(Source),
-    Copy(Request),
-    Connect {
-        client: &'static Client,
-        http: bool,
-        url: Option<String>,
-        caller: Caller,
-    },
-    Starter,
-    /// Makes sure that the drafts will be there at the next start.
-    Leave,
-}
-
-/// What the user has agreed to for one save.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct SaveConfirmation {
-    /// The version that was shown, and may be overwritten. A later one may not.
-    over: Option<Option<Fingerprint>>,
-    withdraw: bool,
-}
-
-pub enum Outcome {
-    /// With any draft of the same file that another workbench left.
-    Saved(Source, Vec<Source>),
-    Conflict(Page, SaveConfirmation),
-    Withdraws(Page, SaveConfirmation),
-    Discarded(Vec<Source>),
-    Deleted(PathBuf),
-    Renamed(PathBuf),
-    Created(Source),
-    Reopened(Source),
-    Recovered(Vec<Source>, usize),
-    Read {
-        title: String,
-        page: Page,
-        copy: Option<String>,
-    },
-    Copied(String),
-    Left,
-    Said(String),
-    Failed(String),
-}
-
-type Attempt<T = Outcome> = Result<T, Box<dyn std::error::Error>>;
+type TaskResult<T = Outcome> = Result<T, Box<dyn std::error::Error>>;
 
 pub struct DiskWorker {
     library: Library,
     state: StateDir,
     follow_links: bool,
     drafts: Drafts,
-    /// What the state folder has yet to be told.
+    /// Drafts that are not yet written to the state folder. `None` removes a file's draft.
     pending: BTreeMap<PathBuf, Option<Source>>,
 }
 
@@ -105,8 +41,8 @@ impl DiskWorker {
         }
     }
 
-    pub fn perform(&mut self, chore: DiskJob) -> Option<Event> {
-        match chore {
+    pub fn perform(&mut self, job: DiskJob) -> Option<Event> {
+        match job {
             DiskJob::Stash(path, source) => {
                 self.pending.insert(path, source);
                 None
@@ -119,11 +55,11 @@ impl DiskWorker {
             }
             DiskJob::Task(task) => {
                 // Input waits for the outcome, so there must always be one.
-                let attempt = catch_unwind(AssertUnwindSafe(|| self.attempt(*task)));
-                let attempt = attempt
-                    .unwrap_or_else(|_| Err("That failed, which is a fault in cuedeck".into()));
+                let result = catch_unwind(AssertUnwindSafe(|| self.run_task(*task)));
+                let result = result
+                    .unwrap_or_else(|_| Err("That failed because of a bug in cuedeck".into()));
                 Some(Event::Done(
-                    attempt.unwrap_or_else(|error| Outcome::Failed(error.to_string())),
+                    result.unwrap_or_else(|error| Outcome::Failed(error.to_string())),
                     self.library.snapshot(),
                 ))
             }
@@ -152,7 +88,7 @@ impl DiskWorker {
         result
     }
 
-    fn attempt(&mut self, task: Task) -> Attempt {
+    fn run_task(&mut self, task: Task) -> TaskResult {
         let snapshot = self.library.snapshot();
         Ok(match task {
             Task::Recover => {
@@ -161,8 +97,8 @@ impl DiskWorker {
                     .map_err(|error| format!("Unsaved drafts can't be read: {error}"))?;
                 Outcome::Recovered(sources, waiting)
             }
-            Task::Save(source, consent) => self
-                .save(&source, consent)
+            Task::Save(source, confirmed) => self
+                .save(&source, confirmed)
                 .map_err(|error| format!("Not saved: {error}. The draft is kept"))?,
             Task::Discard(path) => Outcome::Discarded(self.next_draft(&path)),
             Task::Delete(path) => {
@@ -253,7 +189,7 @@ impl DiskWorker {
         ))
     }
 
-    /// Lets go of a file's draft, and takes up any other that was waiting behind it.
+    /// Drops a file's draft, and recovers any other draft of that file that was waiting.
     fn next_draft(&mut self, path: &Path) -> Vec<Source> {
         self.pending.remove(path);
         let next = self
@@ -264,29 +200,29 @@ impl DiskWorker {
         next.map(|(sources, _)| sources).unwrap_or_default()
     }
 
-    fn save(&mut self, source: &Source, consent: SaveConfirmation) -> Attempt {
+    fn save(&mut self, source: &Source, confirmed: SaveConfirmation) -> TaskResult {
         let draft = source.draft().map_err(|problem| problem.message)?;
         if let Some(page) =
-            withdrawals(&draft, source, &self.library.snapshot()).filter(|_| !consent.withdraw)
+            withdrawals(&draft, source, &self.library.snapshot()).filter(|_| !confirmed.withdraw)
         {
             return Ok(Outcome::Withdraws(
                 page,
                 SaveConfirmation {
                     withdraw: true,
-                    ..consent
+                    ..confirmed
                 },
             ));
         }
         let saved = self.library.save(
             &Draft {
-                base: consent.over.unwrap_or(draft.base),
+                base: confirmed.over.unwrap_or(draft.base),
                 ..draft.clone()
             },
             false,
         );
         let snapshot = self.library.snapshot();
         match saved {
-            Err(SaveError::Changed(_)) => return Ok(conflict(&draft, &snapshot, consent)),
+            Err(SaveError::Changed(_)) => return Ok(conflict(&draft, &snapshot, confirmed)),
             saved => saved?,
         }
         // Read from the draft, since someone else may already have saved over it.
@@ -296,7 +232,7 @@ impl DiskWorker {
     }
 }
 
-fn reopen(source: Source, snapshot: &Snapshot) -> Attempt {
+fn reopen(source: Source, snapshot: &Snapshot) -> TaskResult {
     let draft = source.draft().map_err(|problem| problem.message)?;
     if source.prompt.is_some() {
         return Ok(Outcome::Reopened(Source {
@@ -313,10 +249,10 @@ fn reopen(source: Source, snapshot: &Snapshot) -> Attempt {
 }
 
 /// The draft against the saved file, which is a conflict if that is not what the draft started from.
-fn compare(draft: &Draft, snapshot: &Snapshot, consent: SaveConfirmation) -> Outcome {
+fn compare(draft: &Draft, snapshot: &Snapshot, confirmed: SaveConfirmation) -> Outcome {
     let saved = snapshot.text_of(&draft.path);
     if saved.map(Fingerprint::of) != draft.base {
-        return conflict(draft, snapshot, consent);
+        return conflict(draft, snapshot, confirmed);
     }
     let mut page = Page::of("- saved", StyleRole::Error);
     diff::lines(
@@ -331,7 +267,7 @@ fn compare(draft: &Draft, snapshot: &Snapshot, consent: SaveConfirmation) -> Out
     }
 }
 
-fn conflict(draft: &Draft, snapshot: &Snapshot, consent: SaveConfirmation) -> Outcome {
+fn conflict(draft: &Draft, snapshot: &Snapshot, confirmed: SaveConfirmation) -> Outcome {
     let theirs = snapshot.text_of(&draft.path);
     let mut page = Page::of(
         if theirs.is_some() {
@@ -350,7 +286,7 @@ fn conflict(draft: &Draft, snapshot: &Snapshot, consent: SaveConfirmation) -> Ou
         page,
         SaveConfirmation {
             over: Some(theirs.map(Fingerprint::of)),
-            ..consent
+            ..confirmed
         },
     )
 }

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use regex::{Regex, RegexBuilder};
 
 use crate::registry::{Entry, Snapshot};
+use crate::tui::source::Source;
 use crate::tui::widget::Fuzzy;
 
 pub enum Row {
@@ -33,8 +34,7 @@ impl Row {
         }
     }
 
-    /// Its title and its description.
-    fn prose(&self) -> [&str; 2] {
+    fn title_and_description(&self) -> [&str; 2] {
         let Self::Entry(entry) = self else {
             return [""; 2];
         };
@@ -47,7 +47,7 @@ impl Row {
         })
     }
 
-    fn holds(&self, words: &Regex, snapshot: &Snapshot) -> bool {
+    fn text_matches(&self, words: &Regex, snapshot: &Snapshot) -> bool {
         match self {
             Self::Entry(entry) => match &entry.prompt {
                 Some(prompt) => prompt.texts().any(|(_, text)| words.is_match(text)),
@@ -79,11 +79,11 @@ impl PartialEq for Query {
 #[derive(Default)]
 pub struct Matches {
     pub query: Query,
-    /// Places in the query's rows, best first. `None` is all of them.
+    /// Indices into the query's rows, best first. `None` is all of them.
     pub places: Option<Vec<usize>>,
 }
 
-/// What finds `words` in any letter case, unless there are none.
+/// A pattern that finds `words` in any letter case, or `None` if they are empty.
 pub fn finder(words: &str) -> Option<Regex> {
     let words = Some(words).filter(|words| !words.is_empty())?;
     RegexBuilder::new(&regex::escape(words))
@@ -92,17 +92,20 @@ pub fn finder(words: &str) -> Option<Regex> {
         .ok()
 }
 
-pub fn run(query: Query, drafts: &[crate::tui::source::Source], snapshot: &Snapshot) -> Matches {
+pub fn run(query: Query, drafts: &[Source], snapshot: &Snapshot) -> Matches {
     let rows = &query.rows;
     let places = match finder(&query.text).filter(|_| query.in_text) {
         Some(words) => {
-            let holds = |row: &Row| match drafts.iter().find(|draft| draft.path == row.path()) {
+            let is_match = |row: &Row| match drafts.iter().find(|draft| draft.path == row.path()) {
                 Some(draft) => draft.texts().any(|text| words.is_match(text)),
-                None => row.holds(&words, snapshot),
+                None => row.text_matches(&words, snapshot),
             };
-            rows.par_iter().positions(holds).collect()
+            rows.par_iter().positions(is_match).collect()
         }
-        None => Fuzzy::new(&query.text).rank(rows.iter().map(|row| (row.name(), row.prose()))),
+        None => Fuzzy::new(&query.text).rank(
+            rows.iter()
+                .map(|row| (row.name(), row.title_and_description())),
+        ),
     };
     Matches {
         query,

@@ -6,11 +6,11 @@ use crate::registry::{Placeholder, Rendered};
 use crate::tui::theme::StyleRole;
 use crate::tui::widget::Page;
 
-/// The usual rule of thumb for English, in bytes.
-const TOKEN: usize = 4;
+/// The usual rule of thumb for English.
+const BYTES_PER_TOKEN: usize = 4;
 
-/// Parts the line that sums up content other than text from the text after it.
-fn parts<'a>(content: &ContentBlock, text: &'a str) -> (&'a str, &'a str) {
+/// Splits off the summary line that any content other than text starts with.
+fn split_summary<'a>(content: &ContentBlock, text: &'a str) -> (&'a str, &'a str) {
     match content {
         ContentBlock::Text(_) => ("", text),
         _ => text.split_at(text.find('\n').unwrap_or(text.len())),
@@ -26,19 +26,19 @@ pub fn page(messages: &[PromptMessage], placeholders: &[Placeholder]) -> Page {
         };
         page.push("\n", StyleRole::Text);
         let text = Rendered::text_of(&message.content);
-        let (summary, text) = parts(&message.content, &text);
+        let (summary, text) = split_summary(&message.content, &text);
         push_marked(page.push(summary, StyleRole::Literal), text, placeholders);
     }
     page
 }
 
-/// A stand-in that is a plain number can't be told from the text around it; the notes name that one.
+/// Adds text with its placeholders marked. A number can't be recognised, so the notes name it.
 fn push_marked(page: &mut Page, text: &str, placeholders: &[Placeholder]) {
     let mut done = 0;
     for (at, _) in text.match_indices('‹') {
         if let Some(found) = placeholders
             .iter()
-            .find(|stand_in| at >= done && text[at..].starts_with(&stand_in.text))
+            .find(|placeholder| at >= done && text[at..].starts_with(&placeholder.text))
         {
             page.push(&text[done..at], StyleRole::Text)
                 .push(&found.text, StyleRole::Placeholder);
@@ -53,7 +53,7 @@ pub fn wire(messages: &[PromptMessage]) -> String {
     format!("{:#}", serde_json::json!({ "messages": messages }))
 }
 
-/// The same, with its keys set off.
+/// The same, with its keys highlighted.
 pub fn wire_page(messages: &[PromptMessage]) -> Page {
     let mut page = Page::default();
     for line in wire(messages).split_inclusive('\n') {
@@ -69,11 +69,16 @@ pub fn wire_page(messages: &[PromptMessage]) -> Page {
 
 pub fn tokens(messages: &[PromptMessage]) -> String {
     let length = |message: &PromptMessage| {
-        parts(&message.content, &Rendered::text_of(&message.content))
+        split_summary(&message.content, &Rendered::text_of(&message.content))
             .1
             .len()
     };
-    match messages.iter().map(length).sum::<usize>().div_ceil(TOKEN) {
+    match messages
+        .iter()
+        .map(length)
+        .sum::<usize>()
+        .div_ceil(BYTES_PER_TOKEN)
+    {
         1 => "about 1 token".to_owned(),
         count => format!("about {count} tokens"),
     }

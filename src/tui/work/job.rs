@@ -1,0 +1,84 @@
+//! What the workbench can ask its workers to do, and the outcomes of tasks.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::{Order, Query, Request};
+use crate::access::Caller;
+use crate::check::clients::Client;
+use crate::prompt::{Prompt, PromptName};
+use crate::registry::{Fingerprint, Snapshot};
+use crate::state::preferences::Preferences;
+use crate::tui::source::Source;
+use crate::tui::widget::Page;
+
+/// Work that only reads. Only the latest job of each kind matters.
+/// The sources are the drafts, which are read in place of their files.
+pub enum Job {
+    Preview(Box<Order>),
+    Filter(Query, Vec<Source>, Arc<Snapshot>),
+    Check(Vec<Source>, Arc<Snapshot>),
+}
+
+/// Work that may write. It is done in order.
+pub enum DiskJob {
+    /// Autosaves a file's draft, or removes it.
+    Stash(PathBuf, Option<Source>),
+    Remember(Preferences),
+    Task(Box<Task>),
+}
+
+/// A disk job whose outcome the workbench waits for.
+pub enum Task {
+    Recover,
+    Save(Source, SaveConfirmation),
+    Discard(PathBuf),
+    Delete(PathBuf),
+    Rename(PathBuf, PromptName),
+    Create(Prompt),
+    Duplicate(Source, PromptName),
+    /// Turns a prompt into its file's text, or that text into a prompt.
+    Reopen(Source),
+    Diff(Source),
+    Copy(Request),
+    Connect {
+        client: &'static Client,
+        http: bool,
+        url: Option<String>,
+        caller: Caller,
+    },
+    Starter,
+    /// Makes sure that the drafts will be there at the next start.
+    Leave,
+}
+
+/// What the user has agreed to for one save.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct SaveConfirmation {
+    /// The version that was shown, and may be overwritten. A later one may not.
+    pub(super) over: Option<Option<Fingerprint>>,
+    pub(super) withdraw: bool,
+}
+
+/// How a task ended.
+pub enum Outcome {
+    /// With any draft of the same file that another workbench left.
+    Saved(Source, Vec<Source>),
+    Conflict(Page, SaveConfirmation),
+    Withdraws(Page, SaveConfirmation),
+    Discarded(Vec<Source>),
+    Deleted(PathBuf),
+    Renamed(PathBuf),
+    Created(Source),
+    Reopened(Source),
+    Recovered(Vec<Source>, usize),
+    Read {
+        title: String,
+        page: Page,
+        copy: Option<String>,
+    },
+    Copied(String),
+    Left,
+    Said(String),
+    Failed(String),
+}
