@@ -18,10 +18,10 @@ const SERVICES: [(&str, u32, bool); 3] = [
 ];
 
 fn services(caller: &Caller) -> Vec<String> {
-    let open = SERVICES
+    let allowed = SERVICES
         .iter()
-        .filter(|(_, _, closed)| !closed || caller.is_admin());
-    open.map(|(name, ..)| (*name).to_owned()).collect()
+        .filter(|(_, _, admin_only)| !admin_only || caller.is_admin());
+    allowed.map(|(name, ..)| (*name).to_owned()).collect()
 }
 
 fn deploy_plan(request: &Request) -> Result<Vec<Message>, HandlerError> {

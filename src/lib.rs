@@ -1,32 +1,38 @@
 //! A terminal workbench and MCP server for reusable prompts.
 //!
-//! A program embeds cuedeck to add prompts and completion providers of its own. It then has the
-//! whole command line, and its prompts are listed, guarded and previewed like the stored ones.
+//! This crate is also the engine behind that program. A [`Library`] lists, renders and completes a
+//! folder's prompts for a [`Caller`], with the same access checks and results as the server.
 //!
-//! ```no_run
-//! use cuedeck::{Argument, Cuedeck, Message, Persona, Prompt};
-//!
-//! fn main() -> std::process::ExitCode {
-//!     let greet = Prompt::new("greet", |request| {
-//!         let team = request.argument("team").unwrap_or("everyone");
-//!         Ok(vec![Message::user(format!("Write a welcome note to {team}."))])
-//!     })
-//!     .description("Welcome a team")
-//!     .access(Persona::Public)
-//!     .argument(Argument::new("team").provider("teams"));
-//!
-//!     Cuedeck::new()
-//!         .prompt(greet)
-//!         .provider("teams", |_caller| vec!["design".into(), "support".into()])
-//!         .run()
-//! }
 //! ```
+//! use cuedeck::{Caller, Library};
+//!
+//! # let folder = tempfile::tempdir()?;
+//! let file = "
+//! access: public
+//! args: [{name: who}]
+//! body: Hello, {{ args.who }}.
+//! ";
+//! std::fs::write(folder.path().join("greet.yaml"), file)?;
+//!
+//! let library = Library::open(&folder)?;
+//! let rendered = library.render(&Caller::public(), "greet", &[("who", "Ada")])?;
+//! assert_eq!(rendered.text(), "Hello, Ada.");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! [`Cuedeck`] adds prompts and completion providers that are defined in code, and can then run the
+//! whole command line with them.
+//!
+//! # Features
+//!
+//! `cli`, on by default, is the command line with its workbench, server and model client. With
+//! `default-features = false` the crate is the engine alone.
 
 #![warn(missing_docs)]
+// Parts of the engine's modules serve only the command line. The default build checks for dead code.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 mod access;
-mod check;
-mod cli;
 mod content;
 mod diagnostic;
 mod embed;
@@ -36,14 +42,27 @@ pub mod fuzzing;
 mod library;
 mod prompt;
 mod registry;
-mod server;
 mod settings;
 mod spelling;
-mod state;
 mod template;
+
+#[cfg(feature = "cli")]
+mod check;
+#[cfg(feature = "cli")]
+mod cli;
+#[cfg(feature = "cli")]
+mod server;
+#[cfg(feature = "cli")]
+mod state;
+#[cfg(feature = "cli")]
 mod tui;
 
+/// MCP's own types, in which prompts are listed and messages are rendered.
+pub use rmcp::model as mcp;
+
 pub use self::access::{Caller, Persona};
-pub use self::embed::{Argument, Cuedeck, Message, Prompt};
+pub use self::embed::{
+    Argument, Cuedeck, Error, ErrorKind, Library, Message, Prompt, Rendered, Watcher,
+};
 pub use self::prompt::ArgumentKind;
-pub use self::registry::{HandlerError, Request};
+pub use self::registry::{Completion, HandlerError, Request};

@@ -76,7 +76,7 @@ pub fn run(args: &Args, context: &Context) -> Result<(), Failure> {
     }
     context.mention_if_empty(&snapshot);
     if errors > 0 || (args.strict && warnings > 0) {
-        Err(Failure::ALREADY_SAID)
+        Err(Failure::ALREADY_REPORTED)
     } else {
         Ok(())
     }

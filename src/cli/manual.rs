@@ -1,9 +1,9 @@
-//! `cuedeck completions` and `cuedeck man`, both made from the flags themselves.
+//! `cuedeck completions` and `cuedeck man`, both generated from the definitions of the flags.
 
-use clap::CommandFactory;
+use clap::Command;
 use clap_mangen::Man as Page;
 
-use super::{Cli, Failure, output};
+use super::{Failure, output};
 
 /// Print a shell's completion script
 #[derive(clap::Args)]
@@ -17,9 +17,9 @@ pub struct Completions {
 }
 
 impl Completions {
-    pub fn run(self) -> Result<(), Failure> {
+    pub fn run(self, mut root: Command) -> Result<(), Failure> {
         let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut Cli::command(), "cuedeck", &mut script);
+        clap_complete::generate(self.shell, &mut root, "cuedeck", &mut script);
         output::result(&String::from_utf8(script)?)
     }
 }
@@ -36,8 +36,8 @@ pub struct Man {
 }
 
 impl Man {
-    pub fn run(self) -> Result<(), Failure> {
-        let mut root = Cli::command().disable_help_subcommand(true);
+    pub fn run(self, root: Command) -> Result<(), Failure> {
+        let mut root = root.disable_help_subcommand(true);
         root.build();
         let command = self
             .command

@@ -5,6 +5,7 @@ mod check;
 mod connect;
 mod context;
 mod export;
+mod failure;
 mod init;
 mod key;
 mod list;
@@ -17,14 +18,13 @@ mod schema;
 mod serve;
 mod workbench;
 
-use std::fmt::Display;
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use self::context::{As, Context};
-use crate::prompt::BadName;
+use self::failure::Failure;
 use crate::registry::Extensions;
 
 /// A workbench and MCP server for reusable prompts
@@ -71,22 +71,28 @@ enum Command {
     Man(manual::Man),
 }
 
-pub fn run(extensions: Result<Extensions, BadName>) -> ExitCode {
+/// `extensions` is what the embedding program adds, or why that is invalid.
+pub fn run(extensions: Result<Extensions, impl std::error::Error>) -> ExitCode {
+    let Err(failure) = dispatch(Cli::parse(), extensions) else {
+        return ExitCode::SUCCESS;
+    };
+    if let Some(message) = &failure.message {
+        output::error(message);
+    }
+    failure.code.into()
+}
+
+fn dispatch(
+    cli: Cli,
+    extensions: Result<Extensions, impl std::error::Error>,
+) -> Result<(), Failure> {
     let Cli {
         command,
         workbench,
         mut context,
-    } = Cli::parse();
-    context.extensions = match extensions {
-        Ok(extensions) => Arc::new(extensions),
-        Err(error) => {
-            return Failure::problem(format_args!(
-                "in a prompt that this program defines, {error}"
-            ))
-            .report();
-        }
-    };
-    let result = match command {
+    } = cli;
+    context.extensions = Arc::new(extensions?);
+    match command {
         None => workbench::run(workbench, &context),
         Some(_) if workbench.is_given() => {
             Err(Failure::usage("a command's own flags go after its name"))
@@ -102,49 +108,7 @@ pub fn run(extensions: Result<Extensions, BadName>) -> ExitCode {
         Some(Command::Connect(args)) => connect::run(&args, &context),
         Some(Command::Export(args)) => export::run(&args, &context),
         Some(Command::Schema(args)) => schema::run(&args),
-        Some(Command::Completions(args)) => args.run(),
-        Some(Command::Man(args)) => args.run(),
-    };
-    result.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
-}
-
-/// Why a command ends with a code other than 0.
-struct Failure {
-    code: u8,
-    /// `None` where the command's own output has said it.
-    message: Option<String>,
-}
-
-impl Failure {
-    const ALREADY_SAID: Self = Self {
-        code: 1,
-        message: None,
-    };
-
-    fn problem(message: impl Display) -> Self {
-        Self {
-            code: 1,
-            message: Some(message.to_string()),
-        }
-    }
-
-    fn usage(message: impl Display) -> Self {
-        Self {
-            code: 2,
-            ..Self::problem(message)
-        }
-    }
-
-    fn report(self) -> ExitCode {
-        if let Some(message) = &self.message {
-            output::error(message);
-        }
-        self.code.into()
-    }
-}
-
-impl<E: std::error::Error> From<E> for Failure {
-    fn from(error: E) -> Self {
-        Self::problem(error)
+        Some(Command::Completions(args)) => args.run(Cli::command()),
+        Some(Command::Man(args)) => args.run(Cli::command()),
     }
 }

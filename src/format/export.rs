@@ -8,14 +8,15 @@ use crate::access::{Gate, Persona};
 use crate::prompt::{Content, Prompt, PromptName, Syntax};
 use crate::template::{self, UseKind};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum Destination {
     /// cuedeck's own YAML
     Native,
     /// Configuration for Drupal's mcp_server
     Drupal,
     /// Objects for Total CMS's mcp-prompt collection
-    #[value(name = "totalcms")]
+    #[cfg_attr(feature = "cli", value(name = "totalcms"))]
     TotalCms,
 }
 

@@ -21,9 +21,12 @@ const MAX_SUGGESTIONS: usize = 100;
 /// How many objects a thread that serves others may scan for choices.
 const QUICK_SCAN: usize = 500;
 
+/// Suggested values for an argument.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Completion {
+    /// The best matches, at most 100.
     pub values: Vec<String>,
+    /// How many values match in all.
     pub total: usize,
 }
 

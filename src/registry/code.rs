@@ -16,15 +16,38 @@ pub type HandlerError = Box<dyn std::error::Error + Send + Sync>;
 pub type Handler = Box<dyn Fn(&Request) -> Result<Vec<Message>, HandlerError> + Send + Sync>;
 type Provider = Box<dyn Fn(&Caller) -> Vec<String> + Send + Sync>;
 
-/// A request that has passed the gate, with values that have passed their checks.
-#[derive(Debug)]
+/// What a handler gets: a caller who has access, and values that have been checked.
+///
+/// A test can make one, and call its handler directly:
+///
+/// ```
+/// use cuedeck::{Caller, HandlerError, Message, Request};
+///
+/// fn greet(request: &Request) -> Result<Vec<Message>, HandlerError> {
+///     let team = request.argument("team").ok_or("no team")?;
+///     Ok(vec![Message::user(format!("Welcome, {team}."))])
+/// }
+///
+/// let request = Request::new(Caller::public(), &[("team", "design")]);
+/// let messages = greet(&request)?;
+/// assert_eq!(messages, [Message::user("Welcome, design.")]);
+/// assert_eq!(messages[0].text(), Some("Welcome, design."));
+/// assert!(greet(&Request::new(Caller::public(), &[])).is_err());
+/// # Ok::<(), HandlerError>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Request {
     caller: Caller,
     values: BTreeMap<String, String>,
 }
 
 impl Request {
-    pub(super) fn new(caller: Caller, values: BTreeMap<String, String>) -> Self {
+    /// A request with exactly these values: nothing is checked, and no default is filled in.
+    pub fn new(caller: Caller, arguments: &[(&str, &str)]) -> Self {
+        let values = arguments
+            .iter()
+            .map(|&(name, value)| (name.to_owned(), value.to_owned()))
+            .collect();
         Self { caller, values }
     }
 

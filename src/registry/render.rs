@@ -103,14 +103,11 @@ impl Snapshot {
     ) -> Result<Vec<PromptMessage>, Stop> {
         let caller = reader.caller();
         if let Some(handler) = &entry.handler {
-            let values = bound
-                .into_iter()
-                .map(|(argument, text)| (argument.name.clone(), text.into_owned()));
-            let messages = code::run(
-                handler,
-                &Request::new(caller.clone(), values.collect()),
-                effort,
-            )?;
+            let values: Vec<_> = bound
+                .iter()
+                .map(|(argument, text)| (argument.name.as_str(), &**text))
+                .collect();
+            let messages = code::run(handler, &Request::new(caller.clone(), &values), effort)?;
             return wire::messages(&messages, &self.resources, effort, |_, text| {
                 Ok(text.to_owned())
             });

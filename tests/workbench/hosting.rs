@@ -73,7 +73,7 @@ async fn a_prompt_made_in_the_workbench_is_served_as_it_was_previewed() {
         .sees("public sees 1 of 2")
         .url();
 
-    let key = output(&home, &["key", "add", "mine"]);
+    let key = output(&home, &["key", "add", "mine", "--as", "admin"]);
     let (public, admin) = (
         over_http(&url, None).await,
         over_http(&url, Some(&key)).await,

@@ -1,64 +1,25 @@
-//! The builder through which a program adds prompts and providers of its own.
+//! Prompts that a program defines in code, with their arguments and messages.
 
-use std::process::ExitCode;
+use std::fmt;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 
-use crate::access::{Caller, Persona};
+use crate::access::Persona;
 use crate::prompt::{
     self as model, ArgumentKind, BadName, ChoiceSource, Content, Payload, PromptName, Role, Syntax,
 };
-use crate::registry::{Extensions, Handler, HandlerError, Request};
+use crate::registry::{Handler, HandlerError, Request};
 
-/// The cuedeck program, with whatever is added to it.
-#[derive(Default)]
-#[must_use]
-pub struct Cuedeck {
-    extensions: Extensions,
-    bad_name: Option<BadName>,
-}
-
-impl Cuedeck {
-    /// cuedeck as it comes.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// Adds a prompt. A stored prompt of the same name takes its place, with a warning.
-    pub fn prompt(mut self, prompt: Prompt) -> Self {
-        match prompt.model {
-            Ok(model) => self.extensions.add_prompt(model, prompt.handler),
-            Err(error) => self.bad_name = Some(error),
-        }
-        self
-    }
-
-    /// Binds a provider's id to a function that gives all the values that a caller may send.
-    /// They are suggested as the caller types, and any other value is refused.
-    pub fn provider(
-        mut self,
-        id: impl Into<String>,
-        values: impl Fn(&Caller) -> Vec<String> + Send + Sync + 'static,
-    ) -> Self {
-        self.extensions.add_provider(id.into(), Box::new(values));
-        self
-    }
-
-    /// Does what the process's arguments ask: the workbench, `serve`, or any other command.
-    pub fn run(self) -> ExitCode {
-        crate::cli::run(self.bad_name.map_or(Ok(self.extensions), Err))
-    }
-}
-
-/// A prompt whose messages a function makes.
+/// A prompt whose messages come from a function, its handler.
 #[must_use]
 pub struct Prompt {
-    model: Result<model::Prompt, BadName>,
-    handler: Handler,
+    pub(super) model: Result<model::Prompt, BadName>,
+    pub(super) handler: Handler,
 }
 
 impl Prompt {
-    /// `name` is snake_case, or [`Cuedeck::run`] fails. Only admin gets the prompt until it is opened.
+    /// `name` must be snake_case. Only admin gets the prompt until [`Self::access`] or
+    /// [`Self::target`] says otherwise.
     ///
     /// `handler` runs on a thread where it may block. An error or a panic fails that request alone.
     pub fn new(
@@ -88,7 +49,7 @@ impl Prompt {
         self
     }
 
-    /// The name that people are shown.
+    /// The name to show to people.
     pub fn title(self, title: impl Into<String>) -> Self {
         self.with(|model| model.title = Some(title.into()))
     }
@@ -114,12 +75,21 @@ impl Prompt {
     }
 }
 
+impl fmt::Debug for Prompt {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Prompt")
+            .field("model", &self.model)
+            .finish_non_exhaustive()
+    }
+}
+
 /// An argument of a [`Prompt`]. Its value is checked before the handler runs.
+#[derive(Clone, Debug)]
 #[must_use]
 pub struct Argument(model::Argument);
 
 impl Argument {
-    /// Optional free text.
+    /// An argument that is optional and takes any text.
     pub fn new(name: impl Into<String>) -> Self {
         Self(model::Argument::new(name))
     }
@@ -161,7 +131,7 @@ impl Argument {
         })
     }
 
-    /// Allows the values of a provider: see [`Cuedeck::provider`].
+    /// Allows the values of a provider: see [`Cuedeck::provider`](crate::Cuedeck::provider).
     pub fn provider(mut self, id: impl Into<String>) -> Self {
         self.0
             .sources
@@ -171,17 +141,18 @@ impl Argument {
 }
 
 /// One message of a result. Its strings are sent as they are, never read as templates.
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[must_use]
 pub struct Message(model::Message);
 
 impl Message {
-    fn of(content: Content) -> Self {
+    fn from_user(content: Content) -> Self {
         Self(model::Message::new(Role::User, content))
     }
 
     /// Text from the user.
     pub fn user(text: impl Into<String>) -> Self {
-        Self::of(Content::Text(text.into()))
+        Self::from_user(Content::Text(text.into()))
     }
 
     /// Text from the assistant.
@@ -192,17 +163,25 @@ impl Message {
         ))
     }
 
+    /// The text of a message made by [`Self::user`] or [`Self::assistant`].
+    pub fn text(&self) -> Option<&str> {
+        match &self.0.items.first()?.content {
+            Content::Text(text) => Some(text),
+            _ => None,
+        }
+    }
+
     /// An image from the user.
     pub fn image(bytes: &[u8], mime_type: impl Into<String>) -> Self {
-        Self::of(Content::Image {
+        Self::from_user(Content::Image {
             payload: Payload::Base64(BASE64_STANDARD.encode(bytes)),
             mime_type: Some(mime_type.into()),
         })
     }
 
-    /// A sound from the user.
+    /// Audio from the user.
     pub fn audio(bytes: &[u8], mime_type: impl Into<String>) -> Self {
-        Self::of(Content::Audio {
+        Self::from_user(Content::Audio {
             payload: Payload::Base64(BASE64_STANDARD.encode(bytes)),
             mime_type: Some(mime_type.into()),
         })
@@ -214,16 +193,16 @@ impl Message {
         mime_type: impl Into<String>,
         text: impl Into<String>,
     ) -> Self {
-        Self::of(Content::Resource {
+        Self::from_user(Content::Resource {
             uri: uri.into(),
             payload: Payload::Text(text.into()),
             mime_type: Some(mime_type.into()),
         })
     }
 
-    /// A link that the user gives.
+    /// A link from the user.
     pub fn link(uri: impl Into<String>, name: impl Into<String>) -> Self {
-        Self::of(Content::Link {
+        Self::from_user(Content::Link {
             uri: uri.into(),
             name: name.into(),
             title: None,
