@@ -84,7 +84,7 @@ pub struct ServerSettings {
     pub tools: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 pub struct OAuthSettings {
     /// The authorization server whose access tokens make a caller authenticated.
     pub issuer: String,

@@ -2,7 +2,7 @@
 
 use super::{As, Context, Failure, output};
 use crate::server::{self, Limits, LogLevel, Server};
-use crate::settings::{OAuthSettings, ServerSettings};
+use crate::settings::ServerSettings;
 
 /// Serve the library to MCP clients, over stdio or HTTP
 ///
@@ -18,9 +18,6 @@ Examples:
 pub struct Args {
     #[command(flatten)]
     caller: As,
-    /// Also offer the tools list_prompts and get_prompt, for clients with no prompt support
-    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
-    tools: Option<bool>,
     /// How much to log on stderr
     #[arg(
         long,
@@ -30,7 +27,19 @@ pub struct Args {
         default_value = "info"
     )]
     log_level: LogLevel,
+    #[command(flatten)]
+    settings: SettingFlags,
+    #[command(flatten, next_help_heading = "HTTP")]
+    limits: Limits,
+}
 
+/// The flags that override `server` in cuedeck.yaml.
+#[derive(Clone, Default, clap::Args)]
+#[command(about = None, long_about = None)]
+struct SettingFlags {
+    /// Also offer the tools list_prompts and get_prompt, for clients with no prompt support
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    tools: Option<bool>,
     /// Serve streamable HTTP at /mcp, in place of stdio; port 0 picks one [default: 127.0.0.1:7411]
     #[arg(long, value_name = "ADDR", help_heading = "HTTP")]
     http: Option<Option<String>>,
@@ -53,63 +62,58 @@ pub struct Args {
         help_heading = "HTTP"
     )]
     oauth_groups_claim: Option<String>,
-    #[command(flatten, next_help_heading = "HTTP")]
-    limits: Limits,
 }
 
 impl Args {
-    /// `serve` with no flag but the caller.
+    /// The arguments of `serve` with no flags other than the caller's.
     pub fn stdio(caller: As) -> Self {
         Self {
             caller,
-            tools: None,
             log_level: LogLevel::Info,
-            http: None,
-            public_url: None,
-            require_auth: None,
-            oauth_issuer: None,
-            oauth_groups_claim: None,
+            settings: SettingFlags::default(),
             limits: Limits::DEFAULT,
         }
     }
+}
 
-    fn laid_over(&self, file: &ServerSettings) -> Result<ServerSettings, Failure> {
-        let file = file.clone();
-        let (issuer, claim) = file
-            .oauth
-            .map(|oauth| (oauth.issuer, oauth.groups_claim))
-            .unzip();
-        let issuer = self.oauth_issuer.clone().or(issuer);
-        if issuer.is_none() && self.oauth_groups_claim.is_some() {
-            return Err(Failure::usage(
-                "--oauth-groups-claim needs an issuer; add --oauth-issuer",
-            ));
+impl SettingFlags {
+    fn apply_to(&self, mut settings: ServerSettings) -> ServerSettings {
+        settings.address = self.http.clone().flatten().or(settings.address);
+        settings.public_url = self.public_url.clone().or(settings.public_url);
+        settings.require_auth = self.require_auth.unwrap_or(settings.require_auth);
+        settings.tools = self.tools.unwrap_or(settings.tools);
+        if let Some(issuer) = &self.oauth_issuer {
+            settings
+                .oauth
+                .get_or_insert_default()
+                .issuer
+                .clone_from(issuer);
         }
-        let groups_claim = self.oauth_groups_claim.clone().or(claim.flatten());
-        Ok(ServerSettings {
-            address: self.http.clone().flatten().or(file.address),
-            public_url: self.public_url.clone().or(file.public_url),
-            oauth: issuer.map(|issuer| OAuthSettings {
-                issuer,
-                groups_claim,
-            }),
-            require_auth: self.require_auth.unwrap_or(file.require_auth),
-            tools: self.tools.unwrap_or(file.tools),
-        })
+        if let (Some(oauth), Some(claim)) = (&mut settings.oauth, &self.oauth_groups_claim) {
+            oauth.groups_claim = Some(claim.clone());
+        }
+        settings
     }
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<(), Failure> {
-    if args.http.is_some() && args.caller.is_given() {
+    let flags = args.settings.clone();
+    if flags.http.is_some() && args.caller.is_given() {
         return Err(Failure::usage(
             "--as and --group are for stdio; over HTTP the credentials decide, and `cuedeck key add --as` makes those",
         ));
     }
     let caller = args.caller.caller()?;
-    let library = context.open()?;
-    let settings = args.laid_over(&library.snapshot().settings().server)?;
+    let library = context.open_quietly()?;
+    context.mention_if_empty(&library.snapshot());
+    let settings = flags.apply_to(library.snapshot().settings().server.clone());
+    if settings.oauth.is_none() && flags.oauth_groups_claim.is_some() {
+        let why = "--oauth-groups-claim needs an issuer; add --oauth-issuer";
+        return Err(Failure::usage(why));
+    }
     let _watcher = library.watch()?;
-    let server = Server::new(library, context.state_dir(), args.log_level);
+    let flush_log = server::log_to_stderr(args.log_level);
+    let server = Server::new(library, context.state_dir());
 
     let runtime = server::runtime()?;
     let result = runtime.block_on(async {
@@ -118,9 +122,10 @@ pub fn run(args: &Args, context: &Context) -> Result<(), Failure> {
             termination.await;
             closing.close();
         });
-        tokio::spawn(server.clone().log_reloads());
-        if args.http.is_some() {
-            let listening = server.listen_within(&settings, args.limits).await?;
+        tokio::spawn(server.log_problems());
+        if flags.http.is_some() {
+            let apply_flags = move |settings| flags.apply_to(settings);
+            let listening = server.listen(args.limits, apply_flags).await?;
             output::remark(format_args!("serving MCP at {}", listening.url()));
             closed.await?;
             listening.stop().await;
@@ -133,6 +138,7 @@ pub fn run(args: &Args, context: &Context) -> Result<(), Failure> {
         Ok(())
     });
     server.flush();
+    flush_log();
     // A fetch from an issuer that hangs must not hold up the exit.
     runtime.shutdown_background();
     result

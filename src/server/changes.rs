@@ -1,4 +1,4 @@
-//! Tells a stream when its own caller's list has changed, and at no other time.
+//! Notifies a client when its own list of prompts has changed, and at no other time.
 
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -7,85 +7,97 @@ use std::sync::{Arc, Mutex, Weak};
 use futures_util::future::BoxFuture;
 use tokio::sync::watch;
 
-use super::{Server, lock};
+use super::threads::lock;
 use crate::access::Caller;
+use crate::library::Library;
 use crate::registry::Snapshot;
 
-/// For the revisions that have no subscriptions.
-pub const NOTICE: &str = r#"{"jsonrpc":"2.0","method":"notifications/prompts/list_changed"}"#;
+/// The notification for the revisions that have no `subscriptions/listen`.
+pub const LIST_CHANGED: &str = r#"{"jsonrpc":"2.0","method":"notifications/prompts/list_changed"}"#;
 
-/// Stands for the whole of one caller's list. Replicas with the same files agree on it.
+/// A hash of one caller's list. Replicas with the same files compute the same one.
 pub type Digest = u64;
 
-/// The latest snapshot's digests, so that a thousand streams of one caller cost one pass.
+/// Caches the latest snapshot's digests, so that a caller's list is hashed once for all its streams.
 #[derive(Default)]
-pub struct Digests(Mutex<(Weak<Snapshot>, HashMap<Caller, Digest>)>);
-
-impl Digests {
-    fn of(&self, snapshot: &Arc<Snapshot>, caller: &Caller) -> Digest {
-        let (latest, digests) = &mut *lock(&self.0);
-        if latest.as_ptr() != Arc::as_ptr(snapshot) {
-            *latest = Arc::downgrade(snapshot);
-            digests.clear();
-        }
-        *digests.entry(caller.clone()).or_insert_with(|| {
-            let mut hasher = DefaultHasher::new();
-            (snapshot.list(caller)).for_each(|listing| listing.json().hash(&mut hasher));
-            hasher.finish()
-        })
-    }
+struct DigestCache {
+    snapshot: Weak<Snapshot>,
+    digests: HashMap<Caller, Digest>,
 }
 
 pub struct Changes {
-    server: Server,
-    caller: Caller,
-    snapshots: watch::Receiver<Arc<Snapshot>>,
-    /// The list that the client is taken to have.
-    known: Digest,
-    until: BoxFuture<'static, ()>,
+    library: Library,
+    cache: Arc<Mutex<DigestCache>>,
 }
 
 impl Changes {
-    /// Follows the caller's list from now `until` that future resolves.
-    pub fn new(
-        server: &Server,
-        caller: Caller,
-        until: impl Future<Output = ()> + Send + 'static,
-    ) -> Self {
-        let mut changes = Self {
-            server: server.clone(),
-            caller,
-            snapshots: server.0.library.subscribe(),
-            known: 0,
-            until: Box::pin(until),
-        };
-        changes.known = changes.current();
-        changes
+    pub fn new(library: Library) -> Self {
+        let cache = Arc::default();
+        Self { library, cache }
     }
 
-    /// For a client that comes back: what changed while it was away counts too.
-    pub fn resume_from(&mut self, known: Digest) {
-        self.known = known;
+    /// Watches the caller's list from now until `end` resolves.
+    pub fn subscribe(
+        &self,
+        caller: Caller,
+        end: impl Future<Output = ()> + Send + 'static,
+    ) -> Subscription {
+        let mut subscription = Subscription {
+            cache: Arc::clone(&self.cache),
+            caller,
+            snapshots: self.library.subscribe(),
+            last_seen: 0,
+            end: Box::pin(end),
+        };
+        subscription.last_seen = subscription.current_digest();
+        subscription
+    }
+}
+
+pub struct Subscription {
+    cache: Arc<Mutex<DigestCache>>,
+    caller: Caller,
+    snapshots: watch::Receiver<Arc<Snapshot>>,
+    /// The digest of the list that the client is assumed to have.
+    last_seen: Digest,
+    end: BoxFuture<'static, ()>,
+}
+
+impl Subscription {
+    /// For a client that reconnects: also reports what changed while it was away.
+    pub fn resume_from(&mut self, last_seen: Digest) {
+        self.last_seen = last_seen;
         self.snapshots.mark_changed();
     }
 
-    /// Waits for the next change. `None` is the end, after which it must not be called again.
+    /// Waits for the next change. After it returns `None`, it must not be called again.
     pub async fn next(&mut self) -> Option<Digest> {
         loop {
             tokio::select! {
                 biased;
-                () = &mut self.until => return None,
+                () = &mut self.end => return None,
                 changed = self.snapshots.changed() => changed.ok()?,
             }
-            let current = self.current();
-            if std::mem::replace(&mut self.known, current) != current {
+            let current = self.current_digest();
+            if std::mem::replace(&mut self.last_seen, current) != current {
                 return Some(current);
             }
         }
     }
 
-    fn current(&mut self) -> Digest {
+    fn current_digest(&mut self) -> Digest {
         let snapshot = Arc::clone(&self.snapshots.borrow_and_update());
-        self.server.0.digests.of(&snapshot, &self.caller)
+        let mut cache = lock(&self.cache);
+        if cache.snapshot.as_ptr() != Arc::as_ptr(&snapshot) {
+            cache.snapshot = Arc::downgrade(&snapshot);
+            cache.digests.clear();
+        }
+        *cache.digests.entry(self.caller.clone()).or_insert_with(|| {
+            let mut hasher = DefaultHasher::new();
+            for listing in snapshot.list(&self.caller) {
+                listing.json().hash(&mut hasher);
+            }
+            hasher.finish()
+        })
     }
 }

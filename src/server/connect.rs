@@ -4,7 +4,7 @@ use std::path::{self, Path};
 
 use serde_json::{Value, json};
 
-use super::http::site::{self, SIGNED_IN, Site};
+use super::http::site::{self, AUTH_SUFFIX, Site};
 use crate::access::{Caller, Persona};
 use crate::check::client_findings_for;
 use crate::check::clients::{Client, Http, KeyPassing, Language, Sends, Stdio};
@@ -139,7 +139,7 @@ fn http_entry(
 
     // A client starts a login only on a 401, which the plain endpoint may never give.
     if let (Persona::Authenticated, Some(oauth)) = (persona, &settings.oauth) {
-        entry[http.url_key] = format!("{url}{SIGNED_IN}").into();
+        entry[http.url_key] = format!("{url}{AUTH_SUFFIX}").into();
         notes.push(format!(
             "The client signs in at {}, whose token gives the groups.",
             oauth.issuer

@@ -1,212 +1,218 @@
-//! A first reading of a JSON-RPC message: the right error for junk, and what the transports need to know.
+//! Parses a JSON-RPC message. One pass finds its parts, which are decoded only when they are used.
 
-use std::collections::HashMap;
-use std::time::Instant;
+use std::borrow::Cow;
 
-use rmcp::ErrorData;
-use rmcp::model::{ErrorCode, RequestId};
+use rmcp::model::{ErrorCode, ErrorData, ProtocolVersion, RequestId};
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use super::call::{Subject, clip};
-use super::tools;
+use super::failure::Failure;
+use super::json::{self, decode, object_or_null, present, string};
 
-pub mod method {
-    pub const CALL_TOOL: &str = "tools/call";
-    pub const CANCELLED: &str = "notifications/cancelled";
-    pub const COMPLETE: &str = "completion/complete";
-    pub const GET: &str = "prompts/get";
-    pub const INITIALIZE: &str = "initialize";
-    pub const LIST: &str = "prompts/list";
-    pub const LISTEN: &str = "subscriptions/listen";
-}
-
-/// A request, or with no id a notification.
-pub struct Message {
+/// A request or, if it has no id, a notification.
+pub struct Message<'a> {
     pub id: Option<RequestId>,
-    pub method: String,
-    pub json: Value,
+    pub method: Cow<'a, str>,
+    /// The whole message, as it was sent.
+    pub text: &'a str,
+    pub params: Params<'a>,
+    /// Whether `params` or its `_meta` is not an object, in which case `params` above is empty.
+    pub has_malformed_params: bool,
 }
 
-/// A message that goes no further, and the answer to it.
+#[derive(Deserialize)]
+struct Envelope<'a, P: Default> {
+    #[serde(borrow)]
+    jsonrpc: Option<&'a RawValue>,
+    #[serde(default, deserialize_with = "present")]
+    id: Option<&'a RawValue>,
+    method: Option<&'a RawValue>,
+    #[serde(default, deserialize_with = "present")]
+    result: Option<&'a RawValue>,
+    error: Option<&'a RawValue>,
+    #[serde(default)]
+    params: P,
+}
+
+/// The members of `params` that frequent requests use. [`Message::parse_params`] reads any others.
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Params<'a> {
+    #[serde(borrow)]
+    pub name: Option<&'a RawValue>,
+    pub uri: Option<&'a RawValue>,
+    pub arguments: Option<&'a RawValue>,
+    pub cursor: Option<&'a RawValue>,
+    pub request_id: Option<&'a RawValue>,
+    pub protocol_version: Option<&'a RawValue>,
+    client_info: Option<&'a RawValue>,
+    #[serde(rename = "_meta", default, deserialize_with = "object_or_null")]
+    meta: Meta<'a>,
+}
+
+#[derive(Default, Deserialize)]
+struct ParamsObject<'a>(#[serde(borrow, deserialize_with = "object_or_null")] Params<'a>);
+
+#[derive(Default, Deserialize)]
+struct Meta<'a> {
+    #[serde(borrow, rename = "io.modelcontextprotocol/protocolVersion")]
+    revision: Option<&'a RawValue>,
+    #[serde(rename = "io.modelcontextprotocol/clientCapabilities")]
+    capabilities: Option<&'a RawValue>,
+    #[serde(rename = "io.modelcontextprotocol/clientInfo")]
+    client_info: Option<&'a RawValue>,
+}
+
+/// A failure, with as much as is known of the message that it answers.
 pub struct Rejection {
     pub id: Option<RequestId>,
     pub method: Option<String>,
-    pub error: ErrorData,
+    pub failure: Failure,
 }
 
-impl Rejection {
-    pub fn new(id: Option<RequestId>, error: ErrorData) -> Self {
+impl From<Failure> for Rejection {
+    fn from(failure: Failure) -> Self {
+        let (id, method) = (None, None);
         Self {
             id,
-            method: None,
-            error,
+            method,
+            failure,
         }
-    }
-
-    pub fn subject(&self, started: Instant) -> Subject {
-        let method = self.method.clone().map_or("-".into(), Into::into);
-        Subject::new(method, None, started)
-    }
-
-    /// JSON-RPC wants a null id where none could be read.
-    pub fn reply(&self) -> String {
-        json!({"jsonrpc": "2.0", "id": self.id, "error": self.error}).to_string()
     }
 }
 
-impl Message {
-    /// `None` for a response: this server asks nothing, so one needs no answer.
-    pub fn read(bytes: &[u8]) -> Result<Option<Self>, Box<Rejection>> {
-        let json: Value = serde_json::from_slice(bytes).map_err(|error| {
-            Rejection::new(
-                None,
-                ErrorData::parse_error(format!("this is not JSON: {error}"), None),
-            )
+impl<'a> Message<'a> {
+    /// Returns `None` for a response, since this server sends no requests.
+    pub fn parse(bytes: &'a [u8]) -> Result<Option<Self>, Rejection> {
+        let text = str::from_utf8(bytes).map_err(not_json)?;
+        if let Ok(envelope) = json::parse_object::<Envelope<ParamsObject>>(text) {
+            return envelope.validate(text, |params| Some(params.0));
+        }
+        // The error for malformed params needs the request's id, so parse again without them.
+        serde_json::from_str::<IgnoredAny>(text).map_err(not_json)?;
+        let envelope = json::parse_object::<Envelope<IgnoredAny>>(text).map_err(|_| {
+            Failure::invalid_request("a message is one JSON object, with no repeated key")
         })?;
-        let id = json
-            .get("id")
-            .and_then(|id| RequestId::deserialize(id).ok());
-        let invalid = |why: &'static str| {
-            Box::new(Rejection::new(
-                id.clone(),
-                ErrorData::invalid_request(why, None),
-            ))
-        };
-        let Some(members) = json.as_object() else {
-            return Err(invalid(
-                "a message is one JSON object; batches are not supported",
-            ));
-        };
-        let has = |member| members.contains_key(member);
-        let method = match json["method"].as_str() {
-            None if !has("method") && (has("result") || has("error")) => return Ok(None),
-            None => return Err(invalid("a request needs a `method`, as a string")),
-            Some(_) if json["jsonrpc"] != "2.0" => {
-                return Err(invalid("`jsonrpc` must be \"2.0\""));
-            }
-            Some(_) if has("id") && id.is_none() => {
-                return Err(invalid("`id` must be a string or an integer"));
-            }
-            Some(method) => method.to_owned(),
-        };
-        let mut message = Self { id, method, json };
-        if let (Some(_), Some(why)) = (&message.id, message.misshapen_params()) {
-            return Err(Box::new(
-                message.reject(ErrorData::invalid_params(why, None)),
-            ));
-        }
-        message.keep_numbers_as_written(bytes);
-        Ok(Some(message))
+        envelope.validate(text, |_| None)
     }
 
-    pub fn reject(&self, error: ErrorData) -> Rejection {
+    pub fn reject(&self, failure: Failure) -> Rejection {
+        let (id, method) = (self.id.clone(), Some(self.method.to_string()));
         Rejection {
-            id: self.id.clone(),
-            method: Some(self.method.clone()),
-            error,
+            id,
+            method,
+            failure,
         }
     }
 
-    pub fn params(&self) -> &Value {
-        &self.json["params"]
+    /// Parses all of `params` into one of rmcp's types.
+    pub fn parse_params<T: DeserializeOwned>(&self) -> Result<T, Failure> {
+        let parsed = serde_json::from_str::<Value>(self.text).and_then(|mut message| {
+            let params = Some(message["params"].take()).filter(|params| !params.is_null());
+            serde_json::from_value(params.unwrap_or_else(|| json!({})))
+        });
+        parsed.map_err(|error| self.invalid_params(error))
     }
 
-    /// What the client calls itself, where this message says.
-    pub fn client_name(&self) -> Option<&str> {
-        match &*self.method {
-            method::INITIALIZE => self.params()["clientInfo"]["name"].as_str(),
-            _ => self.params()["_meta"]["io.modelcontextprotocol/clientInfo"]["name"].as_str(),
+    pub fn invalid_params(&self, why: impl std::fmt::Display) -> Failure {
+        Failure::invalid_params(format!("invalid params for {}: {why}", self.method))
+    }
+
+    /// The name that the client gives itself in this message, if any.
+    pub fn client_name(&self) -> Option<Cow<'a, str>> {
+        #[derive(Deserialize)]
+        struct ClientInfo<'a> {
+            #[serde(borrow)]
+            name: Cow<'a, str>,
         }
+        let info = self.params.client_info.or(self.params.meta.client_info);
+        decode::<ClientInfo>(info).map(|info| info.name)
     }
 
-    pub fn subject(&self, started: Instant) -> Subject {
-        let prompt = match (&*self.method, self.get_request()) {
-            (method::COMPLETE, _) => self.params()["ref"]["name"].as_str(),
-            (_, path) => path.and_then(|path| {
-                let request = path.iter().fold(&self.json, |json, &key| &json[key]);
-                request["name"].as_str()
-            }),
+    /// The protocol revision in `_meta`, which may be one that the server does not know.
+    pub fn declared_revision(&self) -> Option<Cow<'a, str>> {
+        string(self.params.meta.revision)
+    }
+
+    /// The revision to answer in: the one in `_meta`, or else the one from the `handshake`.
+    pub fn revision(&self, handshake: Option<ProtocolVersion>) -> Result<ProtocolVersion, Failure> {
+        let missing = |key| {
+            let why = format!("`_meta` needs a valid io.modelcontextprotocol/{key}");
+            Failure::invalid_params(why)
         };
-        Subject::new(self.method.clone().into(), prompt, started)
-    }
-
-    /// The faults that rmcp would pass over, or answer with another code.
-    fn misshapen_params(&self) -> Option<&'static str> {
-        let is_optional_object = |value: &Value| value.is_null() || value.is_object();
-        let cursor = &self.params()["cursor"];
-        if !is_optional_object(self.params()) {
-            Some("`params` must be an object")
-        } else if !is_optional_object(&self.params()["_meta"]) {
-            Some("`_meta` must be an object")
-        } else if self.method == method::LIST && !cursor.is_null() && cursor != "" {
-            Some("the list is one page, so no cursor is valid")
+        if self.has_malformed_params {
+            return Err(self.invalid_params("`params` and its `_meta` must be objects"));
+        }
+        let Some(declared) = self.declared_revision() else {
+            return handshake.ok_or_else(|| missing("protocolVersion"));
+        };
+        let revision = supported_revision(&declared)?;
+        let capabilities = self.params.meta.capabilities;
+        let has_capabilities = capabilities.is_some_and(|json| json.get().starts_with('{'));
+        if has_capabilities || (handshake.is_some() && revision.has_initialize()) {
+            Ok(revision)
         } else {
-            None
+            Err(missing("clientCapabilities"))
         }
     }
+}
 
-    /// The path to the object that holds a prompt's `name` and `arguments`.
-    fn get_request(&self) -> Option<&'static [&'static str]> {
-        match &*self.method {
-            method::GET => Some(&["params"]),
-            method::CALL_TOOL if self.params()["name"] == tools::GET => {
-                Some(&["params", "arguments"])
+impl<'a, P: Default> Envelope<'a, P> {
+    fn validate(
+        self,
+        text: &'a str,
+        read_params: impl FnOnce(P) -> Option<Params<'a>>,
+    ) -> Result<Option<Message<'a>>, Rejection> {
+        let id = decode(self.id);
+        let why = match string(self.method) {
+            None if self.method.is_none() && self.result.or(self.error).is_some() => {
+                return Ok(None);
             }
-            _ => None,
-        }
-    }
-
-    /// A number is taken as its text, and parsing made `1.10` into `1.1`.
-    fn keep_numbers_as_written(&mut self, bytes: &[u8]) -> Option<()> {
-        let members = |json| serde_json::from_slice::<HashMap<String, &RawValue>>(json).ok();
-        let path = self.get_request()?.iter().copied().chain(["arguments"]);
-        let arguments = (path.clone()).try_fold(&mut self.json, |json, key| json.get_mut(key))?;
-        let mut numbers = (arguments.as_object_mut()?.iter_mut())
-            .filter(|(_, value)| value.is_number())
-            .peekable();
-        numbers.peek()?;
-        let mut written = members(bytes)?;
-        for key in path {
-            written = members(written.get(key).copied()?.get().as_bytes())?;
-        }
-        for (name, value) in numbers {
-            *value = written.get(name)?.get().into();
-        }
-        Some(())
+            None => "a request needs a `method`, as a string",
+            Some(_) if string(self.jsonrpc).as_deref() != Some("2.0") => {
+                "`jsonrpc` must be \"2.0\""
+            }
+            Some(_) if self.id.is_some() && id.is_none() => "`id` must be a string or an integer",
+            Some(method) => {
+                let params = read_params(self.params);
+                return Ok(Some(Message {
+                    id,
+                    method,
+                    text,
+                    has_malformed_params: params.is_none(),
+                    params: params.unwrap_or_default(),
+                }));
+            }
+        };
+        let (method, failure) = (None, Failure::invalid_request(why));
+        Err(Rejection {
+            id,
+            method,
+            failure,
+        })
     }
 }
 
-pub fn unknown_method(method: &str) -> ErrorData {
-    let message = format!("unknown method {:?}", clip(method));
-    ErrorData::new(ErrorCode::METHOD_NOT_FOUND, message, None)
+pub fn not_json(error: impl std::fmt::Display) -> Failure {
+    Failure::invalid(ErrorCode::PARSE_ERROR, format!("this is not JSON: {error}"))
 }
 
-/// Says why `params` are not those of `method`.
-pub fn misfit<Params: DeserializeOwned>(method: &str, params: Option<Value>) -> ErrorData {
-    let params = params.unwrap_or_else(|| json!({}));
-    let why = serde_json::from_value::<Params>(params).err().map_or_else(
-        || "they have the wrong shape".to_owned(),
-        |error| error.to_string(),
-    );
-    ErrorData::invalid_params(format!("invalid params for {method}: {why}"), None)
+pub fn supported_revision(name: &str) -> Result<ProtocolVersion, Failure> {
+    let supported = ProtocolVersion::KNOWN_VERSIONS;
+    let found = supported.iter().rfind(|revision| revision.as_str() == name);
+    found.cloned().ok_or_else(|| {
+        let requested = serde_json::from_value(name.into()).unwrap_or_default();
+        ErrorData::unsupported_protocol_version(requested, supported).into()
+    })
 }
 
-/// A list or an error from rmcp, if it needs mending. rmcp takes `cacheScope` off an older
-/// revision's list, and refuses a method that it knows and we lack with the bare name.
-pub fn amended(reply: &[u8]) -> Option<Vec<u8>> {
-    let mut reply: Value = serde_json::from_slice(reply).ok()?;
-    if let Some(list) = reply.get_mut("result") {
-        list.as_object_mut()?
-            .entry("cacheScope")
-            .or_insert("private".into());
-    } else {
-        let error = &reply["error"];
-        let is_bare =
-            |text: &&str| error["code"] == ErrorCode::METHOD_NOT_FOUND.0 && !text.contains(' ');
-        reply["error"] = json!(unknown_method(error["message"].as_str().filter(is_bare)?));
-    }
-    serde_json::to_vec(&reply).ok()
+/// Appends an error response to `out`.
+pub fn write_error(id: Option<&RequestId>, error: &ErrorData, out: &mut Vec<u8>) {
+    let mut response = json::ObjectWriter::new(out);
+    response.raw("jsonrpc", r#""2.0""#);
+    response.value("id", &id);
+    response.value("error", error);
+    response.end();
 }

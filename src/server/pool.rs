@@ -6,26 +6,23 @@ use std::sync::{Arc, Mutex, OnceLock, Weak};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use tokio::sync::{Semaphore, oneshot};
 
-use super::call::Source;
-use super::{STACK_BYTES, lock, os};
+use super::failure::Failure;
+use super::os;
+use super::requester::LimitKey;
+use super::threads::{STACK_BYTES, lock};
+use crate::state::activity::Outcome;
 
 const THREADS: usize = 8;
 const THREADS_PER_SOURCE: usize = 4;
 /// How many jobs one network caller may have running or waiting.
-pub const JOBS_PER_SOURCE: usize = 128;
-
-pub enum PoolError {
-    Busy,
-    /// The job panicked, or there was no thread to be had.
-    Lost,
-}
+const JOBS_PER_SOURCE: usize = 128;
 
 pub struct Pool {
     name: &'static str,
     /// Started by the first job: most servers never need them.
     threads: OnceLock<Option<ThreadPool>>,
     /// Each job holds its source's queue, so the holders are that source's jobs.
-    queues: Mutex<HashMap<Source, Weak<Semaphore>>>,
+    queues: Mutex<HashMap<LimitKey, Weak<Semaphore>>>,
 }
 
 impl Pool {
@@ -40,27 +37,32 @@ impl Pool {
     /// Dropping the future withdraws a job that has not started.
     pub async fn run<T: Send + 'static>(
         &self,
-        source: Source,
+        source: LimitKey,
         job: impl FnOnce() -> T + Send + 'static,
-    ) -> Result<T, PoolError> {
+    ) -> Result<T, Failure> {
         let turn = self.queue(source)?.acquire_owned().await;
         let (reply, result) = oneshot::channel();
-        self.threads().ok_or(PoolError::Lost)?.spawn(move || {
-            if !reply.is_closed() {
-                let _ = reply.send(job());
-            }
-            drop(turn);
-        });
-        result.await.map_err(|_| PoolError::Lost)
+        self.threads()
+            .ok_or_else(Failure::internal)?
+            .spawn(move || {
+                if !reply.is_closed() {
+                    let _ = reply.send(job());
+                }
+                drop(turn);
+            });
+        result.await.map_err(|_| Failure::internal())
     }
 
-    fn queue(&self, source: Source) -> Result<Arc<Semaphore>, PoolError> {
+    fn queue(&self, source: LimitKey) -> Result<Arc<Semaphore>, Failure> {
         let mut queues = lock(&self.queues);
         match queues.get(&source).and_then(Weak::upgrade) {
             Some(queue)
-                if source != Source::Stdio && Arc::strong_count(&queue) > JOBS_PER_SOURCE =>
+                if source != LimitKey::Stdio && Arc::strong_count(&queue) > JOBS_PER_SOURCE =>
             {
-                Err(PoolError::Busy)
+                let why = format!(
+                    "you have reached the limit of {JOBS_PER_SOURCE} slow requests at once; try again shortly"
+                );
+                Err(Failure::new(Outcome::Limited, why))
             }
             Some(queue) => Ok(queue),
             None => {
@@ -98,8 +100,8 @@ mod tests {
 
     use super::*;
 
-    fn source(name: &str) -> Source {
-        Source::Credential(name.to_owned())
+    fn source(name: &str) -> LimitKey {
+        LimitKey::Credential(name.to_owned())
     }
 
     #[tokio::test]
@@ -114,7 +116,13 @@ mod tests {
         let stuck = || Box::pin(pool.run(source("greedy"), || GATE.read().is_ok()));
         let mut jobs: Vec<_> = (0..JOBS_PER_SOURCE).map(|_| stuck()).collect();
         assert!(jobs.iter_mut().all(|job| job.now_or_never().is_none()));
-        assert!(matches!(stuck().await, Err(PoolError::Busy)));
+        assert!(matches!(
+            stuck().await,
+            Err(Failure {
+                outcome: Outcome::Limited,
+                ..
+            })
+        ));
         assert!(matches!(pool.run(source("other"), || 7).await, Ok(7)));
 
         drop(open);
@@ -125,8 +133,14 @@ mod tests {
     #[tokio::test]
     async fn a_panic_fails_only_its_own_job() {
         let pool = Pool::new("test");
-        let lost: Result<(), _> = pool.run(Source::Stdio, || panic!("on purpose")).await;
-        assert!(matches!(lost, Err(PoolError::Lost)));
-        assert!(matches!(pool.run(Source::Stdio, || 7).await, Ok(7)));
+        let lost: Result<(), _> = pool.run(LimitKey::Stdio, || panic!("on purpose")).await;
+        assert!(matches!(
+            lost,
+            Err(Failure {
+                outcome: Outcome::Failed,
+                ..
+            })
+        ));
+        assert!(matches!(pool.run(LimitKey::Stdio, || 7).await, Ok(7)));
     }
 }

@@ -2,11 +2,14 @@
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::process::{ChildStdin, Command, Stdio};
+use std::sync::LazyLock;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
 
+use bytes::{Buf, Bytes};
+use http::HeaderMap;
 use serde_json::{Value, json};
-use ureq::http::{HeaderMap, Request};
+use tokio::runtime::Runtime;
 
 use crate::site::{PATIENCE, Process};
 
@@ -183,7 +186,7 @@ impl Client for Piped {
 
 #[derive(Clone)]
 pub struct Http {
-    agent: ureq::Agent,
+    agent: reqwest::Client,
     url: String,
     revision: &'static str,
     /// These replace the usual ones, and an empty value leaves one out.
@@ -207,31 +210,46 @@ impl Reply {
     }
 }
 
-type Response = ureq::http::Response<ureq::Body>;
+/// Drives the HTTP client, so that tests can stay synchronous.
+static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| Runtime::new().unwrap());
+
+/// A response whose body is read as it arrives.
+pub struct Response {
+    response: reqwest::Response,
+    unread: Bytes,
+}
+
+impl Response {
+    pub fn status(&self) -> u16 {
+        self.response.status().as_u16()
+    }
+}
+
+impl Read for Response {
+    fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
+        if self.unread.is_empty() {
+            let chunk = RUNTIME.block_on(self.response.chunk());
+            self.unread = chunk.map_err(std::io::Error::other)?.unwrap_or_default();
+        }
+        (&mut self.unread).reader().read(buffer)
+    }
+}
 
 impl From<Response> for Reply {
     fn from(response: Response) -> Self {
-        let (head, body) = response.into_parts();
-        let text = std::io::read_to_string(body.into_reader()).unwrap();
         Self {
-            status: head.status.as_u16(),
-            headers: head.headers,
-            text,
+            status: response.status(),
+            headers: response.response.headers().clone(),
+            text: std::io::read_to_string(response).unwrap(),
         }
     }
 }
 
 impl Http {
     pub fn new(url: &str, revision: &'static str) -> Self {
-        let config = ureq::Agent::config_builder()
-            .http_status_as_error(false)
-            .proxy(None);
-        let agent = config
-            .timeout_global(Some(2 * PATIENCE))
-            .build()
-            .new_agent();
+        let builder = reqwest::Client::builder().no_proxy().tls_certs_only([]);
         Self {
-            agent,
+            agent: builder.timeout(2 * PATIENCE).build().unwrap(),
             url: url.to_owned(),
             revision,
             headers: Vec::new(),
@@ -281,15 +299,15 @@ impl Http {
             .iter()
             .map(|(name, value)| (*name, value.as_str()));
         let headers = own.chain(usual).filter(|(_, value)| !value.is_empty());
-        let request = Request::builder().method(verb).uri(&self.url);
+        let request = self.agent.request(verb.parse().unwrap(), &self.url);
         let request = headers.fold(request, |request, (name, value)| {
             request.header(name, value)
         });
-        let response = match verb {
-            "POST" => self.agent.run(request.body(body).unwrap()),
-            _ => self.agent.run(request.body(()).unwrap()),
-        };
-        response.unwrap()
+        let response = RUNTIME.block_on(async { request.body(body.to_owned()).send().await });
+        Response {
+            response: response.unwrap(),
+            unread: Bytes::new(),
+        }
     }
 
     pub fn post(&self, body: &str) -> Reply {
@@ -313,7 +331,7 @@ impl Http {
         if response.status() != 200 {
             return Err(Box::new(response.into()));
         }
-        let mut messages = Messages::after_prefix("data: ", response.into_body().into_reader());
+        let mut messages = Messages::after_prefix("data: ", response);
         if self.revision == NEW {
             assert_eq!(
                 messages.next().unwrap()["method"],

@@ -14,6 +14,7 @@ mod limits;
 mod oauth;
 mod process;
 mod protocol;
-mod shortcut;
+mod requests;
+mod settings;
 mod swaps;
 mod tools;

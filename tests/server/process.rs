@@ -14,7 +14,7 @@ use crate::client::{
 };
 use crate::site::{ADMIN, ENDLESS, PUBLIC, Process, Site, until, until_true};
 
-/// A handshake and then `count` requests, the last with no line end. Half are ones that go through rmcp.
+/// A handshake and then `count` requests, the last with no line end. Half have a number as a value.
 fn script(count: usize) -> String {
     let get = |id: usize| {
         let who: Value = if id.is_multiple_of(2) {
@@ -221,6 +221,28 @@ fn the_log_can_be_turned_down_and_never_reaches_stdout() {
         client.server.wait();
         assert_eq!(client.server.log().lines().count(), lines, "{level}");
     }
+}
+
+#[test]
+fn errors_in_the_library_are_logged_at_start_and_once_for_each_reload_that_adds_one() {
+    let site = Site::with(&[("first.yaml", "access: pubic\nbody: Hi\n")]);
+    let (server, _) = site.serve_http(&["--log-level", "warn"]);
+    server.wait_for_log("first.yaml:1");
+    site.write("second.yaml", "body: [\n");
+    server.wait_for_log("second.yaml");
+    assert_eq!(server.log().matches("first.yaml").count(), 1);
+}
+
+#[test]
+fn lines_have_the_documented_format_and_include_warnings_from_rmcp() {
+    let site = Site::with(&[]);
+    let (server, url) = site.serve_http(&[]);
+    Http::new(&url, NEW).get("greet", json!({"who": "Ada"}));
+    let line = server.wait_for_log("prompt=greet");
+    let format = r"^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z http method=prompts/get prompt=greet outcome=ok as=public client=tester from=127\.0\.0\.1 us=\d+$";
+    assert!(regex::Regex::new(format).unwrap().is_match(&line), "{line}");
+    Http::new(&url, OLD).post(&handshake("2025-06-18").to_string());
+    assert!(server.wait_for_log("rejecting initialize").contains(OLD));
 }
 
 #[test]

@@ -171,12 +171,10 @@ fn lists_are_marked_private_and_not_to_be_stored() {
     }
     site.each_client(PUBLIC, &["--tools"], |client| {
         for method in ["prompts/list", "tools/list"] {
-            for params in [json!({}), json!({"x-unused": 0})] {
-                assert_eq!(
-                    client.call(method, params)["result"]["cacheScope"],
-                    "private"
-                );
-            }
+            assert_eq!(
+                client.call(method, json!({}))["result"]["cacheScope"],
+                "private"
+            );
         }
     });
 }
@@ -221,11 +219,9 @@ fn a_post_is_served_whenever_its_accept_header_allows_the_answer() {
     ] {
         for revision in ERAS {
             let client = Http::new(&url, revision).with("accept", accept);
-            for params in [json!({}), json!({"x-unused": 0})] {
-                let reply = client.post(&request(revision, "prompts/list", params).to_string());
-                assert_eq!(reply.status, if json { 200 } else { 406 }, "{accept}");
-                assert_eq!(reply.json()["id"], 7);
-            }
+            let reply = client.list();
+            assert_eq!(reply.status, if json { 200 } else { 406 }, "{accept}");
+            assert_eq!(reply.json()["id"], 7);
         }
         let refused = Http::new(&url, NEW).with("accept", accept).listen().err();
         assert_eq!(

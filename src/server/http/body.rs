@@ -7,12 +7,11 @@ use bytes::{Bytes, BytesMut};
 use http::StatusCode;
 use http_body_util::BodyExt;
 use hyper::body::{Body as _, Incoming};
-use rmcp::ErrorData;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::time::timeout;
 
-use super::reply::Refused;
-use crate::server::message::Rejection;
+use super::response::Refused;
+use crate::server::failure::Failure;
 use crate::server::size;
 
 /// The bound on connections is enough for bodies up to this size.
@@ -94,7 +93,7 @@ impl Bodies {
     }
 
     /// Counts a reply until it has been sent, since its client may never read it.
-    pub fn hold(&self, bytes: Bytes) -> Result<Bytes, Refused> {
+    pub fn track_response(&self, bytes: Bytes) -> Result<Bytes, Refused> {
         if bytes.len() <= SMALL_BYTES {
             return Ok(bytes);
         }
@@ -122,6 +121,6 @@ fn take(room: &Arc<Semaphore>, bytes: usize, what: &str) -> Result<OwnedSemaphor
     })
 }
 
-fn too_large(error: ErrorData) -> Refused {
-    Refused::with_status(StatusCode::PAYLOAD_TOO_LARGE, Rejection::new(None, error))
+fn too_large(failure: Failure) -> Refused {
+    Refused::with_status(StatusCode::PAYLOAD_TOO_LARGE, failure)
 }

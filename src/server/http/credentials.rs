@@ -11,34 +11,18 @@ use jiff::Timestamp;
 use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
-use super::oauth::Tokens;
-use crate::access::Caller;
-use crate::server::lock;
+use super::identity::{Credential, Denial, Identity};
+use super::oauth::TokenVerifier;
+use crate::server::threads::lock;
 use crate::state::{StateDir, keys};
 
 const API_KEY: HeaderName = HeaderName::from_static("x-api-key");
 /// How often the key of an open stream is looked for.
 const REVOCATION_CHECK: Duration = Duration::from_millis(250);
 
-/// What a good key or token proves.
-pub struct Identity {
-    pub caller: Caller,
-    /// For logs and limits.
-    pub label: String,
-    pub proof: Proof,
-}
-
-pub enum Proof {
-    Key { secret: String },
-    Token { expires: Timestamp },
-}
-
-/// Why credentials were refused, in words that are safe in a quoted header value.
-pub type Denial = &'static str;
-
 pub struct Credentials {
     state: StateDir,
-    tokens: Option<Tokens>,
+    tokens: Option<TokenVerifier>,
     /// Good keys, and when each one's file was last read.
     keys: Mutex<HashMap<String, (Arc<Identity>, Instant)>>,
     /// For each key with open streams, what its revocation cancels.
@@ -46,7 +30,7 @@ pub struct Credentials {
 }
 
 impl Credentials {
-    pub fn new(state: StateDir, tokens: Option<Tokens>) -> Self {
+    pub fn new(state: StateDir, tokens: Option<TokenVerifier>) -> Self {
         Self {
             state,
             tokens,
@@ -87,7 +71,7 @@ impl Credentials {
         let identity = Arc::new(Identity {
             caller: key.caller,
             label: format!("key {}", key.name),
-            proof: Proof::Key {
+            credential: Credential::Key {
                 secret: secret.to_owned(),
             },
         });
@@ -96,10 +80,13 @@ impl Credentials {
     }
 
     /// Resolves when the key is revoked or the token expires, and never for an anonymous caller.
-    pub fn lapse(&self, identity: Option<&Identity>) -> impl Future<Output = ()> + Send + use<> {
-        let (revoked, expires) = match identity.map(|identity| &identity.proof) {
-            Some(Proof::Key { secret }) => (Some(self.revocation(secret)), None),
-            Some(Proof::Token { expires }) => (None, Some(*expires)),
+    pub fn invalidated(
+        &self,
+        identity: Option<&Identity>,
+    ) -> impl Future<Output = ()> + Send + use<> {
+        let (revoked, expires) = match identity.map(|identity| &identity.credential) {
+            Some(Credential::Key { secret }) => (Some(self.revocation(secret)), None),
+            Some(Credential::Token { expires }) => (None, Some(*expires)),
             None => (None, None),
         };
         async move {

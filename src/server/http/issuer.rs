@@ -1,18 +1,19 @@
-//! Fetches an authorization server's signing keys, by way of its metadata. All of it blocks.
+//! Fetches an authorization server's signing keys, by way of its metadata.
 
+use std::error::Error;
 use std::time::Duration;
 
 use jsonwebtoken::jwk::{Jwk, PublicKeyUse};
 use jsonwebtoken::{Algorithm, AlgorithmFamily, DecodingKey, Header};
+use reqwest::redirect::Policy;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use ureq::tls::{RootCerts, TlsConfig};
 use url::Url;
 
 use super::site::{is_loopback, parse_url};
 
-const PATIENCE: Duration = Duration::from_secs(3);
-const DOCUMENT_BYTES: u64 = 1024 * 1024;
+const TIMEOUT: Duration = Duration::from_secs(3);
+const MAX_DOCUMENT_BYTES: usize = 1024 * 1024;
 
 pub struct SigningKey {
     id: Option<String>,
@@ -62,19 +63,20 @@ impl Issuer {
         })
     }
 
-    pub fn signing_keys(&self) -> Result<Vec<SigningKey>, String> {
+    pub async fn signing_keys(&self) -> Result<Vec<SigningKey>, String> {
         #[derive(Deserialize)]
         struct KeySet {
             keys: Vec<serde_json::Value>,
         }
-        let url = self.keys_url()?;
-        let KeySet { keys } =
-            fetch(&url)?.ok_or_else(|| format!("there is no key set at {url}"))?;
+        let url = self.keys_url().await?;
+        let KeySet { keys } = fetch(&url)
+            .await?
+            .ok_or_else(|| format!("there is no key set at {url}"))?;
         Ok(keys.into_iter().filter_map(SigningKey::read).collect())
     }
 
     /// Looks in each place that OpenID Connect and RFC 8414 give.
-    fn keys_url(&self) -> Result<Url, String> {
+    async fn keys_url(&self) -> Result<Url, String> {
         #[derive(Deserialize)]
         struct Metadata {
             issuer: String,
@@ -89,7 +91,7 @@ impl Issuer {
         ] {
             let mut url = self.url.clone();
             url.set_path(&place);
-            match fetch(&url)? {
+            match fetch(&url).await? {
                 Some(Metadata { issuer, jwks_uri }) if issuer == self.name => {
                     let keys =
                         Url::parse(&jwks_uri).map_err(|error| format!("jwks_uri: {error}"))?;
@@ -113,25 +115,37 @@ fn require_secure(url: &Url) -> Result<(), String> {
         .ok_or_else(|| format!("signing keys must come over https, and {url} is not"))
 }
 
-/// `None` where the server answers, but not with such a document.
-fn fetch<T: DeserializeOwned>(url: &Url) -> Result<Option<T>, String> {
-    let roots = TlsConfig::builder().root_certs(RootCerts::PlatformVerifier);
-    let agent = (ureq::Agent::config_builder().timeout_global(Some(PATIENCE)))
-        .tls_config(roots.build())
-        .https_only(url.scheme() == "https")
-        .proxy(ureq::Proxy::try_from_env().filter(|_| !is_loopback(url)))
-        .build()
-        .new_agent();
-    let body = (agent.get(url.as_str()).call()).and_then(|mut response| {
-        response
-            .body_mut()
-            .with_config()
-            .limit(DOCUMENT_BYTES)
-            .read_to_vec()
-    });
-    match body {
-        Ok(body) => Ok(serde_json::from_slice(&body).ok()),
-        Err(ureq::Error::StatusCode(400..500)) => Ok(None),
-        Err(error) => Err(format!("{url}: {error}")),
+/// Returns `None` if the server answers, but not with a document of this type.
+async fn fetch<T: DeserializeOwned>(url: &Url) -> Result<Option<T>, String> {
+    let body = download(url).await.map_err(|error| {
+        // reqwest keeps the useful part of an error, such as a bad certificate, in its causes.
+        let causes = std::iter::successors(Some(&*error as &dyn Error), |&error| error.source());
+        format!("{url}: {}", causes.last().unwrap_or(&*error))
+    })?;
+    Ok(body.and_then(|body| serde_json::from_slice(&body).ok()))
+}
+
+async fn download(url: &Url) -> Result<Option<Vec<u8>>, Box<dyn Error + Send + Sync>> {
+    let mut builder = reqwest::Client::builder().timeout(TIMEOUT);
+    builder = match url.scheme() {
+        "https" => builder.https_only(true),
+        _ => builder.redirect(Policy::none()).tls_certs_only([]),
+    };
+    if is_loopback(url) {
+        builder = builder.no_proxy();
     }
+    // Building a client reads the system's certificates from disk.
+    let client = tokio::task::spawn_blocking(|| builder.build()).await??;
+    let response = client.get(url.clone()).send().await?;
+    if response.status().is_client_error() {
+        return Ok(None);
+    }
+    let (mut response, mut body) = (response.error_for_status()?, Vec::new());
+    while let Some(chunk) = response.chunk().await? {
+        body.extend_from_slice(&chunk);
+        if body.len() > MAX_DOCUMENT_BYTES {
+            return Err("the document is over the limit of 1 MiB".into());
+        }
+    }
+    Ok(Some(body))
 }

@@ -1,15 +1,19 @@
 //! MCP over streamable HTTP: the listener, its connections, and a clean stop.
 
-mod accept;
 mod body;
+mod context;
 mod credentials;
 mod endpoint;
-mod exchange;
+mod headers;
+mod identity;
 mod issuer;
-mod label;
 mod oauth;
+mod policy;
+mod post;
 mod rate;
-mod reply;
+mod response;
+mod router;
+mod session_id;
 pub(super) mod site;
 mod streams;
 
@@ -28,8 +32,11 @@ use tokio::task::{JoinHandle, JoinSet};
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::DropGuard;
 
-use self::endpoint::{Endpoint, Peer};
-use super::{LogLevel, Server, os};
+use self::endpoint::Endpoint;
+pub use self::endpoint::Limits;
+use self::router::Addresses;
+use super::os;
+use super::shared::Server;
 use crate::settings::ServerSettings;
 
 /// Room for requests, however many streams are open.
@@ -41,29 +48,6 @@ const HEAD_BYTES: usize = 64 * 1024;
 const GRACE: Duration = Duration::from_millis(250);
 /// On stopping, how long requests have to finish.
 const DRAIN: Duration = Duration::from_secs(10);
-
-/// The bounds that depend on where the server runs.
-#[derive(Clone, Copy, Debug, clap::Args)]
-pub struct Limits {
-    /// The most notice streams that may be open at once
-    #[arg(long, value_name = "COUNT", default_value_t = Self::DEFAULT.max_streams, requires = "http")]
-    pub max_streams: u32,
-    /// How long a connection may idle or stall, and a request take to arrive
-    #[arg(long, value_name = "SECONDS", default_value_t = Self::DEFAULT.idle_timeout, requires = "http",
-        value_parser = clap::value_parser!(u16).range(1..))]
-    pub idle_timeout: u16,
-}
-
-impl Limits {
-    pub const DEFAULT: Self = Self {
-        max_streams: 2048,
-        idle_timeout: 15,
-    };
-
-    fn patience(self) -> Duration {
-        Duration::from_secs(self.idle_timeout.into())
-    }
-}
 
 #[derive(Debug, thiserror::Error)]
 pub enum ServeError {
@@ -99,19 +83,18 @@ impl Listening {
 }
 
 impl Server {
-    pub async fn listen(&self, settings: &ServerSettings) -> Result<Listening, ServeError> {
-        self.listen_within(settings, Limits::DEFAULT).await
-    }
-
-    pub async fn listen_within(
+    /// Starts serving HTTP. `apply_flags` overrides the settings from `cuedeck.yaml`, whenever they are read.
+    pub async fn listen(
         &self,
-        settings: &ServerSettings,
         mut limits: Limits,
+        apply_flags: impl Fn(ServerSettings) -> ServerSettings + Send + Sync + 'static,
     ) -> Result<Listening, ServeError> {
-        if let Some(error) = self.0.library.snapshot().settings_error() {
+        let snapshot = self.0.library.snapshot();
+        if let Some(error) = snapshot.settings_error() {
             return Err(ServeError::BrokenSettings(error.to_string()));
         }
-        let address = site::address(settings);
+        let from_file = &snapshot.settings().server;
+        let address = site::address(&apply_flags(from_file.clone()));
         let (listener, local) = bind(&address).await.map_err(|error| match error.kind() {
             io::ErrorKind::AddrInUse => ServeError::PortInUse(address.clone()),
             _ => ServeError::Listen(address.clone(), error),
@@ -125,7 +108,8 @@ impl Server {
             limits.max_streams = limits.max_streams.min((connections / 4 * 3) as u32);
         }
         let url = site::local_url(&local.to_string());
-        let endpoint = Endpoint::new(self, settings, &url, limits).map_err(ServeError::BadUrl)?;
+        let endpoint = Endpoint::new(self, from_file, Box::new(apply_flags), url.clone(), limits)
+            .map_err(ServeError::BadUrl)?;
         Ok(Listening {
             url,
             stop: endpoint.closing.clone().drop_guard(),
@@ -150,7 +134,6 @@ async fn bind(address: &str) -> io::Result<(TcpListener, SocketAddr)> {
 }
 
 async fn accept(listener: TcpListener, endpoint: Arc<Endpoint>, most: usize) {
-    let log = &endpoint.server.0.log;
     let mut connections = JoinSet::new();
     loop {
         tokio::select! {
@@ -162,11 +145,11 @@ async fn accept(listener: TcpListener, endpoint: Arc<Endpoint>, most: usize) {
                     connections.spawn(converse(stream, Arc::clone(&endpoint)));
                 }
                 Ok((stream, from)) => {
-                    log.say(LogLevel::Warn, format_args!("refused {from}: {most} connections are open"));
+                    tracing::warn!("refused {from}: {most} connections are open");
                     let _ = turn_away(stream, most);
                 }
                 Err(error) => {
-                    log.say(LogLevel::Warn, format_args!("can't accept a connection: {error}"));
+                    tracing::warn!("can't accept a connection: {error}");
                     sleep(Duration::from_millis(50)).await;
                 }
             },
@@ -184,7 +167,7 @@ async fn accept(listener: TcpListener, endpoint: Arc<Endpoint>, most: usize) {
         }
     }
     if timeout(DRAIN, connections.join_all()).await.is_err() {
-        log.say(LogLevel::Warn, "stopped with requests unfinished");
+        tracing::warn!("stopped with requests unfinished");
     }
 }
 
@@ -199,7 +182,11 @@ async fn converse(stream: TcpStream, endpoint: Arc<Endpoint>) {
     let (Ok(remote), Ok(local)) = (stream.peer_addr(), stream.local_addr()) else {
         return;
     };
-    let (peer, patience) = (Peer::new(remote, local), endpoint.limits.patience());
+    let peer = Addresses {
+        remote: remote.ip().to_canonical(),
+        local: local.ip().to_canonical(),
+    };
+    let patience = endpoint.limits.timeout();
     let _ = stream.set_nodelay(true);
     os::drop_when_stalled(&stream, patience);
 
@@ -228,6 +215,6 @@ async fn converse(stream: TcpStream, endpoint: Arc<Endpoint>) {
         }
     };
     if let Err(error) = result {
-        (endpoint.server.0.log).say(LogLevel::Debug, format_args!("dropped {remote}: {error}"));
+        tracing::debug!("dropped {remote}: {error}");
     }
 }

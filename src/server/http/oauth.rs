@@ -10,12 +10,12 @@ use jsonwebtoken::errors::ErrorKind;
 use jsonwebtoken::{AlgorithmFamily, Header, Validation};
 use serde_json::Value;
 
-use super::credentials::{Denial, Identity, Proof};
+use super::identity::{Credential, Denial, Identity};
 use super::issuer::{Issuer, SigningKey};
 use super::rate::Rate;
 use crate::access::{Caller, Persona};
-use crate::server::call::clip;
-use crate::server::{LogLevel, Server, lock};
+use crate::server::requester::truncate;
+use crate::server::threads::lock;
 use crate::settings::OAuthSettings;
 
 /// Keys that could not be fetched again by this age are not used, so a withdrawn one can't linger.
@@ -23,7 +23,7 @@ const KEYS_TRUSTED_FOR: Duration = Duration::from_secs(60);
 /// Anyone can send a token with an unknown key, and must not be able to flood the issuer that way.
 const FETCHES: Rate = Rate {
     burst: 4,
-    every: Duration::from_secs(2),
+    interval: Duration::from_secs(2),
 };
 const REMEMBERED_TOKENS: usize = 4096;
 /// For `nbf`, since the issuer's clock may be ahead. Expiry gets no such allowance.
@@ -33,8 +33,7 @@ const EXPIRED: Denial = "the token has expired";
 const ILL_FORMED: Denial = "the token needs well-formed exp, iss and aud claims";
 const NOT_SIGNED: Denial = "the token is not signed by the issuer";
 
-pub struct Tokens {
-    server: Server,
+pub struct TokenVerifier {
     issuer: Issuer,
     audiences: Vec<String>,
     groups_claim: String,
@@ -55,18 +54,13 @@ struct Fetches {
     last_ended: Option<Instant>,
 }
 
-impl Tokens {
-    pub fn new(
-        server: &Server,
-        settings: &OAuthSettings,
-        audiences: &[String],
-    ) -> Result<Self, String> {
+impl TokenVerifier {
+    pub fn new(settings: &OAuthSettings, audiences: &[String]) -> Result<Self, String> {
         let fetches = Fetches {
             refilled: Instant::now(),
             last_ended: None,
         };
         Ok(Self {
-            server: server.clone(),
             issuer: Issuer::new(&settings.issuer)?,
             audiences: audiences.to_vec(),
             groups_claim: settings
@@ -87,8 +81,8 @@ impl Tokens {
             Some(identity) => identity,
             None => Box::pin(self.verify_new(token)).await?,
         };
-        match identity.proof {
-            Proof::Token { expires } if Timestamp::now() < expires => Ok(identity),
+        match identity.credential {
+            Credential::Token { expires } if Timestamp::now() < expires => Ok(identity),
             _ => Err(EXPIRED),
         }
     }
@@ -122,26 +116,21 @@ impl Tokens {
     async fn fetch_keys(&self) {
         let asked = Instant::now();
         let mut fetches = Arc::clone(&self.fetches).lock_owned().await;
-        if fetches.last_ended > Some(asked) || FETCHES.take(&mut fetches.refilled, asked).is_err() {
+        if fetches.last_ended > Some(asked)
+            || FETCHES.acquire(&mut fetches.refilled, asked).is_err()
+        {
             return;
         }
-        let (issuer, current, server) = (
-            self.issuer.clone(),
-            Arc::clone(&self.keys),
-            self.server.clone(),
-        );
+        let (issuer, current) = (self.issuer.clone(), Arc::clone(&self.keys));
         // It finishes for the others even if this request's client leaves.
-        let fetch = tokio::task::spawn_blocking(move || {
-            match issuer.signing_keys() {
+        let fetch = tokio::spawn(async move {
+            match issuer.signing_keys().await {
                 Ok(keys) => current.store(Some(Arc::new(KeySet {
                     keys,
                     fetched: Instant::now(),
                     verified: Mutex::default(),
                 }))),
-                Err(why) => server.0.log.say(
-                    LogLevel::Warn,
-                    format_args!("can't fetch the issuer's keys: {why}"),
-                ),
+                Err(why) => tracing::warn!("can't fetch the issuer's keys: {why}"),
             }
             fetches.last_ended = Some(Instant::now());
         });
@@ -172,8 +161,8 @@ impl Tokens {
         let subject = claims["sub"].as_str().or(claims["client_id"].as_str());
         let identity = Arc::new(Identity {
             caller: Caller::new(Persona::Authenticated, groups(&claims, &self.groups_claim)?),
-            label: format!("token {}", clip(subject.unwrap_or("with no subject"))),
-            proof: Proof::Token {
+            label: format!("token {}", truncate(subject.unwrap_or("with no subject"))),
+            credential: Credential::Token {
                 expires: Timestamp::from_second(seconds as i64).unwrap_or(Timestamp::MAX),
             },
         });

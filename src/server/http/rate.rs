@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use crate::server::call::Source;
-use crate::server::lock;
+use crate::server::requester::LimitKey;
+use crate::server::threads::lock;
 
 /// The most sources that one limit remembers.
 const SOURCES: usize = 16_384;
@@ -13,14 +13,14 @@ const SOURCES: usize = 16_384;
 #[derive(Clone, Copy)]
 pub struct Rate {
     pub burst: u32,
-    pub every: Duration,
+    pub interval: Duration,
 }
 
 impl Rate {
     /// Takes one turn from an allowance that will be whole again at `refilled`, or says how long to wait.
-    pub fn take(self, refilled: &mut Instant, now: Instant) -> Result<(), Duration> {
-        let debt = refilled.saturating_duration_since(now) + self.every;
-        match debt.saturating_sub(self.every * self.burst) {
+    pub fn acquire(self, refilled: &mut Instant, now: Instant) -> Result<(), Duration> {
+        let debt = refilled.saturating_duration_since(now) + self.interval;
+        match debt.saturating_sub(self.interval * self.burst) {
             Duration::ZERO => {
                 *refilled = now + debt;
                 Ok(())
@@ -33,7 +33,7 @@ impl Rate {
 /// One allowance for each source.
 pub struct Limiter {
     rate: Rate,
-    refilled: Mutex<HashMap<Source, Instant>>,
+    refilled: Mutex<HashMap<LimitKey, Instant>>,
 }
 
 impl Limiter {
@@ -44,12 +44,12 @@ impl Limiter {
         }
     }
 
-    pub fn take(&self, source: Source) -> Result<(), Duration> {
+    pub fn acquire(&self, source: LimitKey) -> Result<(), Duration> {
         let (mut sources, now) = (lock(&self.refilled), Instant::now());
         if sources.len() >= SOURCES {
             sources.clear();
         }
-        self.rate.take(sources.entry(source).or_insert(now), now)
+        self.rate.acquire(sources.entry(source).or_insert(now), now)
     }
 }
 
@@ -59,17 +59,20 @@ mod tests {
 
     #[test]
     fn a_burst_passes_and_then_one_for_each_interval() {
-        let every = Duration::from_secs(2);
-        let (rate, start) = (Rate { burst: 3, every }, Instant::now());
+        let interval = Duration::from_secs(2);
+        let (rate, start) = (Rate { burst: 3, interval }, Instant::now());
         let mut refilled = start;
         let mut passes = |now| {
             (0..10)
-                .filter(|_| rate.take(&mut refilled, now).is_ok())
+                .filter(|_| rate.acquire(&mut refilled, now).is_ok())
                 .count()
         };
         assert_eq!(passes(start), 3);
-        assert_eq!(passes(start + every), 1);
-        assert_eq!(passes(start + 100 * every), 3);
-        assert_eq!(rate.take(&mut refilled, start + 100 * every), Err(every));
+        assert_eq!(passes(start + interval), 1);
+        assert_eq!(passes(start + 100 * interval), 3);
+        assert_eq!(
+            rate.acquire(&mut refilled, start + 100 * interval),
+            Err(interval)
+        );
     }
 }

@@ -2,16 +2,16 @@
 
 use std::net::{IpAddr, SocketAddr};
 
-use http::HeaderValue;
 use http::uri::Authority;
+use http::{HeaderMap, HeaderValue};
 use url::{Host, Url};
 
 use crate::settings::ServerSettings;
 
 const DEFAULT_PORT: u16 = 7411;
-pub const ENDPOINT: &str = "/mcp";
+pub const MCP_PATH: &str = "/mcp";
 /// After the endpoint: the same, but always with credentials.
-pub const SIGNED_IN: &str = "/auth";
+pub const AUTH_SUFFIX: &str = "/auth";
 const METADATA: &str = "/.well-known/oauth-protected-resource";
 
 /// `host:port`. A port alone means loopback, and a host alone means the usual port.
@@ -35,7 +35,7 @@ pub fn local_url(address: &str) -> String {
         Some(("[::]", port)) => &format!("[::1]:{port}"),
         _ => address,
     };
-    format!("http://{address}{ENDPOINT}")
+    format!("http://{address}{MCP_PATH}")
 }
 
 /// Parses the value of `setting` as a plain http or https URL.
@@ -64,7 +64,7 @@ pub struct Site {
     url: Url,
     /// The same, as the owner wrote it, which is how an issuer will have it too.
     written: String,
-    pub is_behind_proxy: bool,
+    is_behind_proxy: bool,
 }
 
 impl Site {
@@ -72,7 +72,7 @@ impl Site {
         let written = settings.public_url.as_deref().unwrap_or(local_url);
         let mut url = parse_url("public_url", written)?;
         let path = url.path().trim_end_matches('/').to_owned();
-        url.set_path(if path.is_empty() { ENDPOINT } else { &path });
+        url.set_path(if path.is_empty() { MCP_PATH } else { &path });
         Ok(Self {
             url,
             written: written.to_owned(),
@@ -84,12 +84,27 @@ impl Site {
         self.url.as_str()
     }
 
+    /// The client's address. Behind a proxy, that is the last one in `X-Forwarded-For`. The header
+    /// counts only from a private address, because anyone who can connect directly could forge it.
+    pub fn client_address(&self, headers: &HeaderMap, remote: IpAddr) -> IpAddr {
+        let is_private = match remote {
+            IpAddr::V4(ip) => ip.is_private() || ip.is_link_local(),
+            IpAddr::V6(ip) => ip.is_unique_local() || ip.is_unicast_link_local(),
+        };
+        let is_proxy = self.is_behind_proxy && (is_private || remote.is_loopback());
+        let forwarded = || {
+            let chain = headers.get_all("x-forwarded-for").iter().next_back()?;
+            chain.to_str().ok()?.rsplit(',').next()?.trim().parse().ok()
+        };
+        is_proxy.then(forwarded).flatten().unwrap_or(remote)
+    }
+
     /// What a token for this server may have as its `aud`.
     pub fn audiences(&self) -> [String; 3] {
         [
             self.written.clone(),
             self.url.to_string(),
-            format!("{}{SIGNED_IN}", self.url),
+            format!("{}{AUTH_SUFFIX}", self.url),
         ]
     }
 
@@ -106,21 +121,21 @@ impl Site {
     pub fn resource_at(&self, path: &str) -> Option<String> {
         let path = path.strip_prefix(METADATA)?;
         let (path, tail) = path
-            .strip_suffix(SIGNED_IN)
-            .map_or((path, ""), |path| (path, SIGNED_IN));
-        ["", ENDPOINT, self.url.path()]
+            .strip_suffix(AUTH_SUFFIX)
+            .map_or((path, ""), |path| (path, AUTH_SUFFIX));
+        ["", MCP_PATH, self.url.path()]
             .contains(&path)
             .then(|| format!("{}{tail}", self.url))
     }
 
     /// A web page can point a name of its own at this machine, so only known names pass.
-    pub fn knows_host(&self, host: &Authority, local: IpAddr) -> bool {
+    pub fn allows_host(&self, host: &Authority, local: IpAddr) -> bool {
         is_local(host.host(), local)
             || (self.url.host_str()).is_some_and(|known| known.eq_ignore_ascii_case(host.host()))
     }
 
     /// Only this server's own origin passes: a page on another local port is as foreign as any.
-    pub fn knows_origin(&self, origin: &HeaderValue, host: &Authority, local: IpAddr) -> bool {
+    pub fn is_own_origin(&self, origin: &HeaderValue, host: &Authority, local: IpAddr) -> bool {
         let Some(origin) = origin
             .to_str()
             .ok()
@@ -146,6 +161,29 @@ fn is_local(host: &str, local: IpAddr) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_forwarded_address_counts_only_from_a_private_one() -> Result<(), Box<dyn std::error::Error>>
+    {
+        let settings = ServerSettings {
+            public_url: Some("https://prompts.example.org".to_owned()),
+            ..Default::default()
+        };
+        let (site, mut headers) = (Site::new(&settings, "")?, HeaderMap::new());
+        headers.insert("x-forwarded-for", "192.0.2.1, 192.0.2.2".parse()?);
+        for (remote, client) in [
+            ("127.0.0.1", "192.0.2.2"),
+            ("10.1.2.3", "192.0.2.2"),
+            ("fd00::1", "192.0.2.2"),
+            ("198.51.100.7", "198.51.100.7"),
+        ] {
+            assert_eq!(
+                site.client_address(&headers, remote.parse()?).to_string(),
+                client
+            );
+        }
+        Ok(())
+    }
 
     #[test]
     fn an_address_may_leave_out_its_host_or_its_port() {

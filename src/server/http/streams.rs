@@ -1,4 +1,4 @@
-//! Streams of change notices: how many may be open, when they end, and the GET stream of older clients.
+//! Notification streams: how many may be open, when they end, and the GET stream of older clients.
 
 use std::convert::Infallible;
 use std::sync::Arc;
@@ -7,102 +7,89 @@ use std::time::Duration;
 use bytes::Bytes;
 use futures_util::{StreamExt, stream};
 use http::header::{ACCEPT, ALLOW, CONTENT_TYPE};
-use http::{HeaderName, HeaderValue, StatusCode};
+use http::{HeaderValue, StatusCode};
 use http_body_util::{BodyExt, StreamBody};
 use hyper::body::Frame;
-use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::time::timeout;
 
-use super::endpoint::{Endpoint, Visit};
-use super::label::{self, REVISION};
-use super::reply::{EVENT_STREAM, Refused, Response};
-use crate::server::call::{Sender, Subject};
-use crate::server::changes::{Changes, NOTICE};
+use super::context::RequestContext;
+use super::endpoint::Endpoint;
+use super::headers;
+use super::response::{EVENT_STREAM, Refused, Response};
+use crate::server::changes::{LIST_CHANGED, Subscription};
+use crate::server::requester::Requester;
+use crate::server::shared::Summary;
 use crate::state::activity::Outcome;
 
-const LAST_EVENT: HeaderName = HeaderName::from_static("last-event-id");
-/// Well inside the time after which proxies and clients give up on a silent stream.
+/// Well under the time after which proxies and clients close a silent stream.
 const KEEP_ALIVE: Duration = Duration::from_secs(25);
 const COMMENT: &str = ":\n\n";
 
-pub struct Streams {
-    most: usize,
-    places: Arc<Semaphore>,
-}
-
-impl Streams {
-    pub fn new(most: usize) -> Self {
-        Self {
-            most,
-            places: Arc::new(Semaphore::new(most)),
-        }
-    }
-
-    /// The last quarter is kept for callers with credentials, so strangers can't shut them out.
-    fn take_place(&self, is_anonymous: bool) -> Result<OwnedSemaphorePermit, Refused> {
-        let kept = if is_anonymous { self.most / 4 } else { 0 };
-        let place = Arc::clone(&self.places).try_acquire_owned().ok();
-        place
-            .filter(|_| self.places.available_permits() >= kept)
-            .ok_or_else(|| {
-                let why = format!(
-                    "the server is at its limit of {} open streams",
-                    self.most - kept
-                );
-                Refused::limited(StatusCode::SERVICE_UNAVAILABLE, why, KEEP_ALIVE)
-            })
-    }
-}
-
 impl Endpoint {
-    /// Follows a caller's list until its credentials lapse or the server stops.
-    pub fn subscribe(&self, visit: &Visit, sender: &Sender) -> Result<Changes, Refused> {
-        let place = self.streams.take_place(visit.identity.is_none())?;
-        let presence = self.server.0.activity.connect(&sender.client);
-        let lapse = self.credentials.lapse(visit.identity.as_deref());
+    /// Watches a caller's list until its credentials become invalid or the server stops.
+    pub fn subscribe(
+        &self,
+        context: &RequestContext,
+        requester: &Requester,
+    ) -> Result<Subscription, Refused> {
+        let (identity, max) = (
+            context.identity.as_deref(),
+            self.limits.max_streams as usize,
+        );
+        // Anonymous callers must not be able to take every stream.
+        let reserved = if identity.is_none() { max / 4 } else { 0 };
+        let permit = Arc::clone(&self.streams).try_acquire_owned().ok();
+        let Some(permit) = permit.filter(|_| self.streams.available_permits() >= reserved) else {
+            let why = format!(
+                "the server is at its limit of {} open streams",
+                max - reserved
+            );
+            return Err(Refused::limited(
+                StatusCode::SERVICE_UNAVAILABLE,
+                why,
+                KEEP_ALIVE,
+            ));
+        };
+        let presence = self.server.0.activity.connect(&requester.client);
+        let invalidated = context.policy.credentials.invalidated(identity);
         let closing = self.closing.clone();
-        Ok(Changes::new(
-            &self.server,
-            sender.caller().clone(),
-            async move {
-                let _held = (place, presence);
-                closing.run_until_cancelled(lapse).await;
-            },
-        ))
+        let end = async move {
+            let _held = (permit, presence);
+            closing.run_until_cancelled(invalidated).await;
+        };
+        Ok(self
+            .server
+            .0
+            .changes
+            .subscribe(requester.caller().clone(), end))
     }
 
-    /// Answers a GET. With its sessions off rmcp has no such stream, and this one needs no session.
-    pub fn notices(&self, visit: &Visit) -> Result<Response, Refused> {
-        let header = |name| {
-            visit
-                .head
-                .headers
-                .get(name)
-                .and_then(|value| value.to_str().ok())
-        };
-        if header(REVISION).is_some_and(|revision| label::older_revision(revision).is_none()) {
+    /// Answers a GET. rmcp offers this stream only with sessions, which this server does not keep.
+    pub fn open_get_stream(&self, context: &RequestContext) -> Result<Response, Refused> {
+        let header = |name: &str| context.head.headers.get(name)?.to_str().ok();
+        if !headers::revision(&context.head.headers).is_ok_and(|it| it.has_initialize()) {
             let why = "that protocol revision has no GET stream; POST subscriptions/listen";
-            return Err(
-                Refused::new(StatusCode::METHOD_NOT_ALLOWED, why).with_header(ALLOW, "POST")
-            );
+            let refused = Refused::new(StatusCode::METHOD_NOT_ALLOWED, why);
+            return Err(refused.with_header(ALLOW, "POST"));
         }
-        if !header(ACCEPT)
-            .is_some_and(|accepted| accepted.to_ascii_lowercase().contains(EVENT_STREAM))
-        {
+        let accepted = header(ACCEPT.as_str()).unwrap_or_default();
+        if !accepted.to_ascii_lowercase().contains(EVENT_STREAM) {
             let why = format!("this is an MCP endpoint; a GET must accept {EVENT_STREAM}");
             return Err(Refused::new(StatusCode::NOT_ACCEPTABLE, why));
         }
-        let sender = visit.sender(None);
-        let mut changes = self.subscribe(visit, &sender)?;
-        if let Some(known) = header(LAST_EVENT).and_then(|id| id.parse().ok()) {
-            changes.resume_from(known);
+        let requester = context.requester(None);
+        let mut changes = self.subscribe(context, &requester)?;
+        if let Some(last_seen) = header("last-event-id").and_then(|id| id.parse().ok()) {
+            changes.resume_from(last_seen);
         }
-        let subject = Subject::new("GET".into(), None, visit.started);
-        self.server.record(sender, subject, Outcome::Ok);
+        let summary = Summary::new(requester, "GET", context.started);
+        self.server.record(summary, Outcome::Ok);
 
         let events = stream::unfold(changes, |mut changes| async {
             let event = match timeout(KEEP_ALIVE, changes.next()).await {
-                Ok(digest) => format!("event: message\nid: {}\ndata: {NOTICE}\n\n", digest?).into(),
+                Ok(digest) => {
+                    format!("event: message\nid: {}\ndata: {LIST_CHANGED}\n\n", digest?).into()
+                }
                 Err(_) => Bytes::from(COMMENT),
             };
             Some((event, changes))

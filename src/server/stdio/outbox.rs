@@ -11,7 +11,6 @@ use tokio_util::sync::CancellationToken;
 /// With this much unread, the server waits for the client.
 const BACKLOG_BYTES: u32 = 64 * 1024 * 1024;
 
-#[derive(Clone)]
 pub struct Outbox {
     lines: mpsc::Sender<(Vec<u8>, OwnedSemaphorePermit)>,
     room: Arc<Semaphore>,
@@ -52,7 +51,7 @@ impl Outbox {
     }
 
     /// Resolves when all that was queued has been written.
-    pub async fn emptied(&self) {
+    pub async fn drained(&self) {
         drop(self.room.acquire_many(BACKLOG_BYTES).await);
     }
 }

@@ -1,4 +1,4 @@
-//! The thread that reads a client's lines, answers what it can, and hands the rest to rmcp.
+//! The thread that reads a client's messages, one on each line, and answers or forwards them.
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
@@ -6,49 +6,51 @@ use std::sync::Arc;
 use std::time::Instant;
 use std::{mem, thread};
 
-use rmcp::ErrorData;
 use rmcp::model::{
-    ClientRequest, GetExtensions, InitializeRequestParams, JsonRpcMessage, JsonRpcRequest,
-    RequestId,
+    ClientJsonRpcMessage, ClientRequest, GetExtensions, JsonRpcMessage, JsonRpcRequest,
+    ProtocolVersion, RequestId,
 };
 use serde::Deserialize;
 use tokio::runtime::Handle;
+use tokio::sync::mpsc::Sender;
 
-use super::{Inbox, Session};
-use crate::server::call::{Call, Sender, UNNAMED, clip};
-use crate::server::message::{Message, Rejection, method, misfit};
-use crate::server::shortcut::{Plain, STATELESS};
-use crate::server::size::{self, REQUEST_BYTES};
-use crate::server::{LogLevel, STACK_BYTES, lock};
+use super::session::Session;
+use crate::server::failure::Failure;
+use crate::server::lifecycle::{self, SubscriptionSlot};
+use crate::server::message::{Message, Rejection};
+use crate::server::methods::{Answer, Context, PING};
+use crate::server::requester::{Requester, UNNAMED, truncate};
+use crate::server::shared::Summary;
+use crate::server::threads::{STACK_BYTES, lock};
+use crate::server::{json, size};
 use crate::state::activity::{Outcome, Presence};
 
-/// Replies to requests that came together leave together, up to this size.
-const BATCH_BYTES: usize = 32 * 1024;
-/// A line this long is still read, for its id: a refusal with none leaves the client waiting.
-const LINE_BYTES: usize = 8 * REQUEST_BYTES;
+/// Responses to requests that arrived together are written together, up to this size.
+const BUFFER_BYTES: usize = 32 * 1024;
+/// An oversized line is still read up to here, because the client needs its id in the error.
+const MAX_LINE_BYTES: usize = 8 * size::REQUEST_BYTES;
 
-/// .NET and PowerShell put one at the start of a pipe.
+/// .NET and PowerShell put a byte order mark at the start of a pipe.
 const BOM: &[u8] = "\u{feff}".as_bytes();
 
-pub fn spawn(input: File, session: Arc<Session>, inbox: Inbox) -> io::Result<()> {
+pub fn spawn(
+    input: File,
+    session: Arc<Session>,
+    to_rmcp: Sender<ClientJsonRpcMessage>,
+) -> io::Result<()> {
     let mut reader = Reader {
-        sender: Sender::new(UNNAMED, session.caller.clone(), None, None),
+        requester: Requester::new(UNNAMED, session.caller.clone(), None, None),
         session,
-        inbox,
+        to_rmcp,
         runtime: Handle::current(),
         presence: None,
-        begun: false,
-        replies: Vec::new(),
+        responses: Vec::new(),
     };
     let thread = thread::Builder::new().name("stdin".to_owned());
     thread.stack_size(STACK_BYTES).spawn(move || {
         let _ended = reader.session.input_ended.clone().drop_guard();
-        if let Err(error) = reader.run(BufReader::with_capacity(BATCH_BYTES, input)) {
-            let log = &reader.session.server.0.log;
-            log.say(
-                LogLevel::Warn,
-                format_args!("can't read from the client: {error}"),
-            );
+        if let Err(error) = reader.run(BufReader::with_capacity(BUFFER_BYTES, input)) {
+            tracing::warn!("can't read from the client: {error}");
         }
     })?;
     Ok(())
@@ -56,30 +58,32 @@ pub fn spawn(input: File, session: Arc<Session>, inbox: Inbox) -> io::Result<()>
 
 struct Reader {
     session: Arc<Session>,
-    inbox: Inbox,
+    to_rmcp: Sender<ClientJsonRpcMessage>,
     runtime: Handle,
-    sender: Sender,
+    requester: Requester,
+    /// Lists the client as connected in the activity file.
     presence: Option<Presence>,
-    /// rmcp settles a session's lifecycle from its first real request, so it must see that one.
-    begun: bool,
-    replies: Vec<u8>,
+    /// Responses that are not yet in the outbox.
+    responses: Vec<u8>,
 }
 
 impl Reader {
     fn run(&mut self, mut input: BufReader<File>) -> io::Result<()> {
-        let mut line = Vec::new();
-        while (&mut input)
-            .take(LINE_BYTES as u64)
-            .read_until(b'\n', &mut line)?
-            > 0
-        {
-            if line.len() == LINE_BYTES && !line.ends_with(b"\n") {
+        let (mut line, limit) = (Vec::new(), MAX_LINE_BYTES as u64);
+        while input.by_ref().take(limit).read_until(b'\n', &mut line)? > 0 {
+            if line.len() == MAX_LINE_BYTES && !line.ends_with(b"\n") {
                 input.skip_until(b'\n')?;
             }
-            self.take(line.strip_prefix(BOM).unwrap_or(&line).trim_ascii());
+            let started = Instant::now();
+            let message = line.strip_prefix(BOM).unwrap_or(&line).trim_ascii();
+            if let Err(rejection) = self.handle_line(message, started) {
+                let (server, requester) = (&self.session.server, self.requester.clone());
+                server.reject(&rejection, requester, started, &mut self.responses);
+                self.responses.push(b'\n');
+            }
             line.clear();
-            line.shrink_to(BATCH_BYTES);
-            if self.replies.len() >= BATCH_BYTES || !input.buffer().contains(&b'\n') {
+            line.shrink_to(BUFFER_BYTES);
+            if self.responses.len() >= BUFFER_BYTES || !input.buffer().contains(&b'\n') {
                 self.flush();
                 if self.session.input_ended.is_cancelled() {
                     break;
@@ -90,122 +94,127 @@ impl Reader {
     }
 
     fn flush(&mut self) {
-        let replies = mem::take(&mut self.replies);
-        self.runtime.block_on(self.session.outbox.send(replies));
+        let responses = mem::take(&mut self.responses);
+        self.runtime.block_on(self.session.outbox.send(responses));
     }
 
-    fn take(&mut self, line: &[u8]) {
-        let started = Instant::now();
-        let rejection = if let Err(error) = size::check(line) {
+    fn handle_line(&mut self, line: &[u8], started: Instant) -> Result<(), Rejection> {
+        if let Err(failure) = size::check(line) {
             #[derive(Deserialize)]
-            struct Named {
+            struct IdOnly {
                 id: RequestId,
             }
-            let id = serde_json::from_slice(line).ok().map(|Named { id }| id);
-            Some((Box::new(Rejection::new(id, error)), Outcome::Limited))
-        } else if line.is_empty() || self.answer_directly(line, started).is_some() {
-            None
-        } else {
-            let forwarded = self.forward(line, started);
-            forwarded
-                .err()
-                .map(|rejection| (rejection, Outcome::Invalid))
-        };
-        if let Some((rejection, outcome)) = rejection {
-            (self.session.server).record(self.sender.clone(), rejection.subject(started), outcome);
-            self.replies.extend_from_slice(rejection.reply().as_bytes());
-            self.replies.push(b'\n');
+            let id = serde_json::from_slice(line).ok().map(|IdOnly { id }| id);
+            return Err(Rejection {
+                id,
+                ..failure.into()
+            });
         }
-    }
-
-    fn answer_directly(&mut self, line: &[u8], started: Instant) -> Option<()> {
-        let plain = Plain::read(line).filter(|plain| !self.is_in_flight(plain.id()))?;
-        let revision = match plain.is_stateless {
-            true => self.begun.then_some(STATELESS)?,
-            false => self.session.revision.get()?.clone(),
-        };
-        self.meet(plain.client_name());
-        self.replies
-            .reserve(BATCH_BYTES.saturating_sub(self.replies.len()));
-        plain.answer(
-            &self.session.server,
-            &self.sender,
-            revision,
-            started,
-            &mut self.replies,
-        )?;
-        self.replies.push(b'\n');
-        Some(())
-    }
-
-    fn forward(&mut self, line: &[u8], started: Instant) -> Result<(), Box<Rejection>> {
-        let Some(message) = Message::read(line)? else {
+        if line.is_empty() {
+            return Ok(());
+        }
+        let Some(message) = Message::parse(line)? else {
             return Ok(());
         };
-        let typed = match &message.id {
-            Some(id) => {
-                self.meet(message.client_name());
-                if self.is_in_flight(id) {
-                    let why = "this id is that of a request which has not been answered yet";
-                    return Err(message.reject(ErrorData::invalid_request(why, None)).into());
-                }
-                let mut request = JsonRpcRequest::<ClientRequest>::deserialize(&message.json)
-                    .map_err(|error| {
-                        message.reject(ErrorData::invalid_params(error.to_string(), None))
-                    })?;
-                // rmcp would take it for a request of the stateless revision, and ask for `_meta`.
-                if let ClientRequest::CustomRequest(custom) = &request.request
-                    && message.method == method::INITIALIZE
-                    && message.params()["_meta"]["io.modelcontextprotocol/protocolVersion"]
-                        .is_null()
-                {
-                    let error =
-                        misfit::<InitializeRequestParams>(&message.method, custom.params.clone());
-                    return Err(message.reject(error).into());
-                }
-                self.begun |= !matches!(
-                    request.request,
-                    ClientRequest::PingRequest(_) | ClientRequest::DiscoverRequest(_)
-                );
-                let changes = (message.method == method::LISTEN).then(|| self.session.changes());
-                let subject = message.subject(started);
-                let call = Call::new(&self.session.server, self.sender.clone(), subject, changes);
-                request.request.extensions_mut().insert(Arc::clone(&call));
-                lock(&self.session.pending).insert(id.clone(), (call, self.inbox.clone()));
-                JsonRpcMessage::Request(request)
-            }
-            None => {
-                self.session.server.0.log.notification(&message.method);
-                let Ok(notification) = serde_json::from_value(message.json.clone()) else {
-                    return Ok(());
-                };
-                if message.method == method::CANCELLED
-                    && let Ok(id) = RequestId::deserialize(&message.params()["requestId"])
-                {
-                    // rmcp sends no reply to a cancelled request.
-                    lock(&self.session.pending).remove(&id);
-                }
-                JsonRpcMessage::Notification(notification)
-            }
+        let Some(id) = &message.id else {
+            self.handle_notification(&message);
+            return Ok(());
         };
-        // It fails only when the server is stopping.
-        let _ = self.inbox.blocking_send(typed);
+        let handled = self.handle_request(&message, id, started);
+        handled.map_err(|failure| message.reject(failure))
+    }
+
+    fn handle_request(
+        &mut self,
+        message: &Message,
+        id: &RequestId,
+        started: Instant,
+    ) -> Result<(), Failure> {
+        self.update_client(message.client_name().as_deref());
+        if lock(&self.session.in_flight).contains_key(id) {
+            let why = "this id is that of a request which has not been answered yet";
+            return Err(Failure::invalid_request(why));
+        }
+        if lifecycle::is_for_rmcp(message)? {
+            return self.forward(message, started);
+        }
+        // A client may ping before its handshake.
+        let for_ping =
+            || (message.method == PING).then_some(ProtocolVersion::LATEST_WITH_INITIALIZE);
+        let handshake = self.session.revision.get().cloned().or_else(for_ping);
+        let context = self.context(message.revision(handshake)?);
+        let out = &mut self.responses;
+        out.reserve(BUFFER_BYTES.saturating_sub(out.len()));
+        match self.session.server.answer(message, context, started, out) {
+            Answer::Written(_) => out.push(b'\n'),
+            Answer::Deferred(request) => {
+                let (session, id) = (Arc::clone(&self.session), id.clone());
+                let cancelled = session.track(id.clone());
+                let task = async move {
+                    if let Some(response) = cancelled.run_until_cancelled(request.finish()).await {
+                        session.send(Some(&id), response).await;
+                    }
+                };
+                self.session.tasks.spawn_on(task, &self.runtime);
+            }
+        }
         Ok(())
     }
 
-    /// Each pending request holds the inbox, so with none there is no lock to take.
-    fn is_in_flight(&self, id: &RequestId) -> bool {
-        self.inbox.strong_count() > 1 && lock(&self.session.pending).contains_key(id)
+    fn context(&self, revision: ProtocolVersion) -> Context {
+        Context {
+            requester: self.requester.clone(),
+            revision,
+            tools: self.session.tools,
+        }
+    }
+
+    fn forward(&mut self, message: &Message, started: Instant) -> Result<(), Failure> {
+        let mut request: JsonRpcRequest<ClientRequest> =
+            serde_json::from_str(message.text).map_err(|error| message.invalid_params(error))?;
+        let is_subscription = message.method == lifecycle::LISTEN;
+        if is_subscription {
+            let slot = SubscriptionSlot::from(self.session.subscribe());
+            request.request.extensions_mut().insert(slot);
+        }
+        let answered = self.session.track(request.id.clone());
+        self.flush();
+        // This fails only when the server is stopping.
+        let _ = self.to_rmcp.blocking_send(JsonRpcMessage::Request(request));
+        if !is_subscription {
+            // The requests that follow a handshake need the revision that it agrees on.
+            let input_ended = &self.session.input_ended;
+            self.runtime
+                .block_on(input_ended.run_until_cancelled(answered.cancelled()));
+        }
+        let summary = Summary::new(self.requester.clone(), &message.method, started);
+        self.session.server.record(summary, Outcome::Ok);
+        Ok(())
+    }
+
+    fn handle_notification(&self, message: &Message) {
+        tracing::debug!("notified of {:?}", truncate(&message.method));
+        if message.method == "notifications/cancelled"
+            && let Some(id) = json::decode::<RequestId>(message.params.request_id)
+        {
+            lock(&self.session.in_flight).remove(&id);
+        }
+        if let Ok(notification) = serde_json::from_str(message.text) {
+            let _ = self
+                .to_rmcp
+                .blocking_send(JsonRpcMessage::Notification(notification));
+        }
     }
 
     /// Shows the client as connected, under the last name that it gave.
-    fn meet(&mut self, name: Option<&str>) {
-        if let Some(name) = name.filter(|name| clip(name) != self.sender.client.name) {
-            self.sender = Sender::new(name, self.session.caller.clone(), None, None);
+    fn update_client(&mut self, name: Option<&str>) {
+        if let Some(name) = name.filter(|name| truncate(name) != self.requester.client.name) {
+            self.requester = Requester::new(name, self.session.caller.clone(), None, None);
             self.presence = None;
         }
         if self.presence.is_none() {
-            self.presence = Some(self.session.server.0.activity.connect(&self.sender.client));
+            let activity = &self.session.server.0.activity;
+            self.presence = Some(activity.connect(&self.requester.client));
         }
     }
 }

@@ -13,7 +13,7 @@ use super::queue::{Message, Queue};
 use super::system;
 use crate::access::Caller;
 use crate::library::Library;
-use crate::server::{self, Listening, LogLevel, Server};
+use crate::server::{self, Limits, Listening, Server};
 use crate::settings::ServerSettings;
 use crate::state::StateDir;
 use crate::state::activity::Follower;
@@ -48,7 +48,7 @@ impl Host {
         let _current = runtime.enter();
         system::watch_for_stop(queue)?;
         // Anything logged would land on the screen; the traffic view shows it all.
-        let server = Server::new(library.clone(), state.clone(), LogLevel::Off);
+        let server = Server::new(library.clone(), state.clone());
         tokio::spawn(follow_library(library.clone(), queue.clone()));
         tokio::spawn(follow_traffic(Follower::new(state), queue.clone()));
         if let Some((StdioClient { input, output }, caller)) = stdio {
@@ -127,15 +127,15 @@ async fn serve_http(
             queue.event(Event::NotServing);
             continue;
         }
-        let settings = library.snapshot().settings().server.clone();
-        let settings = ServerSettings {
+        let address = address.clone();
+        let apply_flags = move |settings: ServerSettings| ServerSettings {
             address: address.clone().or(settings.address),
             ..settings
         };
-        match server.listen(&settings).await {
+        match server.listen(Limits::DEFAULT, apply_flags).await {
             Ok(listening) => queue.event(Event::Serving {
                 url: running.insert(listening).url().to_owned(),
-                require_auth: settings.require_auth,
+                require_auth: library.snapshot().settings().server.require_auth,
             }),
             Err(error) => queue.error(error),
         }

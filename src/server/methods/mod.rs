@@ -1,0 +1,12 @@
+//! Answers requests, for both transports. To add a method, write its handler and list it in [`dispatch`].
+//!
+//! A handler first runs on the thread that read the request, with a small budget. If that is not
+//! enough, the same handler runs again on a pool, so that a slow request delays no other.
+
+mod call;
+mod dispatch;
+mod prompts;
+mod tools;
+
+pub use self::call::Context;
+pub use self::dispatch::{Answer, COMPLETE, PING};

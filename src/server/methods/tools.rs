@@ -1,0 +1,132 @@
+//! Prompts as tools, for clients that have no prompt support.
+
+use rmcp::model::{ContentBlock, ErrorCode, PromptMessage, Role, Tool, ToolAnnotations};
+use serde::Deserialize;
+use serde_json::value::RawValue;
+use serde_json::{Value, json};
+
+use super::call::{Call, Stop};
+use super::prompts::{render, write_content};
+use crate::server::failure::Failure;
+use crate::server::json::{argument_values, parse_object, string, write_array};
+
+const LIST: &str = "list_prompts";
+const GET: &str = "get_prompt";
+
+fn definitions() -> Vec<Tool> {
+    let tool = |name: &'static str, description: &'static str, schema: Value| {
+        let schema = schema.as_object().cloned().unwrap_or_default();
+        let read_only = ToolAnnotations::new().read_only(true).open_world(false);
+        Tool::new(name, description, schema).annotate(read_only)
+    };
+    vec![
+        tool(
+            LIST,
+            "Lists the prompts that you can get, with their descriptions and arguments.",
+            json!({"type": "object", "properties": {}}),
+        ),
+        tool(
+            GET,
+            "Gets a prompt, filled in with your arguments. list_prompts gives the names and arguments.",
+            json!({
+                "type": "object",
+                "properties": {
+                    "name": {"type": "string", "description": "The prompt's name"},
+                    "arguments": {
+                        "type": "object",
+                        "description": "A value for each of the prompt's arguments, by name",
+                        "additionalProperties": {"type": "string"},
+                    },
+                },
+                "required": ["name"],
+            }),
+        ),
+    ]
+}
+
+pub fn list(call: &mut Call) -> Result<(), Stop> {
+    require_tools(call)?;
+    call.begin_list()?;
+    call.result.value("tools", &definitions());
+    Ok(())
+}
+
+pub fn call(call: &mut Call) -> Result<(), Stop> {
+    require_tools(call)?;
+    let message = call.message;
+    let input = message.params.arguments.map_or("{}", RawValue::get);
+    if !input.starts_with('{') {
+        return Err(message
+            .invalid_params("`arguments` must be an object")
+            .into());
+    }
+    let output = match string(message.params.name).as_deref() {
+        Some(LIST) => Ok(list_prompts(call)),
+        Some(GET) => get_prompt(call, input),
+        _ => {
+            let why = format!("unknown tool; there are {LIST} and {GET}");
+            return Err(Failure::invalid_params(why).into());
+        }
+    };
+    let content = match output {
+        // Sent as a result and not as a protocol error, so that the model reads it and can try again.
+        Err(Stop::Failed(failure)) => {
+            call.outcome = failure.outcome;
+            vec![ContentBlock::text(failure.error.message)]
+        }
+        output => output?,
+    };
+    write_array(&content, call.result.member("content"), write_content);
+    call.result.value("isError", &!call.outcome.is_ok());
+    Ok(())
+}
+
+fn require_tools(call: &Call) -> Result<(), Failure> {
+    if call.context.tools {
+        return Ok(());
+    }
+    let why = "this server's tools are off; `--tools` or `server.tools` turns them on";
+    Err(Failure::invalid(ErrorCode::METHOD_NOT_FOUND, why))
+}
+
+fn list_prompts(call: &Call) -> Vec<ContentBlock> {
+    let listings = call.snapshot.list(call.caller());
+    let listings: Vec<&str> = listings.map(|listing| listing.json()).collect();
+    let text = format!(r#"{{"prompts":[{}]}}"#, listings.join(","));
+    vec![ContentBlock::text(text)]
+}
+
+fn get_prompt(call: &mut Call, input: &str) -> Result<Vec<ContentBlock>, Stop> {
+    #[derive(Deserialize)]
+    struct Input<'a> {
+        name: String,
+        #[serde(borrow)]
+        arguments: Option<&'a RawValue>,
+    }
+    let invalid = |error| {
+        Failure::invalid_params(format!(
+            "{GET} takes a `name` and an object of `arguments`: {error}"
+        ))
+    };
+    let Input { name, arguments } = parse_object(input).map_err(invalid)?;
+    call.log_prompt(&name);
+    let values = argument_values(arguments).map_err(invalid)?;
+    Ok(without_roles(render(call, &name, &values)?.messages))
+}
+
+/// A tool's result has no roles, so in a dialogue each turn gets a heading.
+fn without_roles(messages: Vec<PromptMessage>) -> Vec<ContentBlock> {
+    let is_dialogue = messages.iter().any(|message| message.role != Role::User);
+    let (mut blocks, mut speaker) = (Vec::new(), None);
+    for message in messages {
+        let heading = match message.role {
+            Role::User => "[user]",
+            Role::Assistant => "[assistant]",
+        };
+        if is_dialogue && speaker.replace(heading) != Some(heading) {
+            blocks.push(ContentBlock::text(heading));
+        }
+        blocks.push(message.content);
+    }
+    blocks
+}
