@@ -7,8 +7,8 @@ use crate::settings::ServerSettings;
 /// Serve the library to MCP clients, over stdio or HTTP
 ///
 /// Over stdio there is one client, which gets what the caller given by --as would get. Over HTTP
-/// each request's credentials decide: none is public, a key is what it was made as, and an OAuth
-/// token is authenticated. Changes on disk go live at once. Flags win over `server` in cuedeck.yaml.
+/// each request's credentials decide: none is public, a key has its own persona, and an OAuth
+/// token is authenticated. Changes on disk go live at once. Flags override `server` in cuedeck.yaml.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

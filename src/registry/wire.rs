@@ -1,4 +1,4 @@
-//! The model in MCP's own types. Previews and the server both send what is made here.
+//! Converts prompts to MCP's types. The preview and the server both use the result.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use mime_guess::mime::{self, Mime};
@@ -12,7 +12,7 @@ use crate::prompt::{Annotations, Argument, Content, Message, Part, Payload, Prom
 use crate::template::Effort;
 pub(super) use crate::template::MAX_TEXT as RESULT_BYTES;
 
-/// One prompt of a list.
+/// A prompt as it appears in a list.
 #[derive(Clone, Copy)]
 pub struct Listing<'a> {
     entry: &'a Entry,
@@ -47,7 +47,7 @@ impl<'a> Listing<'a> {
         wire
     }
 
-    /// [`Self::wire`] as JSON text, which is written once for each version of the file.
+    /// [`Self::wire`] as JSON text, cached until the file changes.
     pub fn json(self) -> &'a str {
         self.entry.listing.get_or_init(|| {
             serde_json::to_string(&self.wire())
@@ -61,14 +61,16 @@ pub(super) fn too_large() -> String {
     format!("the result passes the limit of {} MiB", RESULT_BYTES >> 20)
 }
 
-fn type_by_ending(content: &Content) -> Option<Mime> {
-    let family = |found: &Mime| {
+fn mime_type_from_extension(content: &Content) -> Option<Mime> {
+    let has_right_kind = |found: &Mime| {
         matches!(content, Content::Resource { .. }) || found.type_() == content.kind()
     };
-    mime_guess::from_path(content.file()?).iter().find(family)
+    mime_guess::from_path(content.file()?)
+        .iter()
+        .find(has_right_kind)
 }
 
-/// An image or a sound must say what it is.
+/// MCP requires a MIME type for an image or audio.
 pub(super) fn lacks_mime_type(content: &Content) -> bool {
     matches!(
         content,
@@ -79,39 +81,39 @@ pub(super) fn lacks_mime_type(content: &Content) -> bool {
             mime_type: None,
             ..
         }
-    ) && type_by_ending(content).is_none()
+    ) && mime_type_from_extension(content).is_none()
 }
 
-/// One wire message for each item. `fill` gives the final text of each string.
+/// Makes one MCP message for each item. `render` gives the final text of each string.
 pub(super) fn messages(
     messages: &[Message],
     resources: &Resources,
     effort: Effort,
-    mut fill: impl FnMut(Slot, &str) -> Result<String, Stop>,
+    mut render: impl FnMut(Slot, &str) -> Result<String, Stop>,
 ) -> Result<Vec<PromptMessage>, Stop> {
     let (mut wire, mut size) = (Vec::with_capacity(messages.len()), 0);
-    for (m, message) in messages.iter().enumerate() {
-        for (i, item) in message.items.iter().enumerate() {
-            let fill = &mut |part, text: &str| {
-                fill(
+    for (message_index, message) in messages.iter().enumerate() {
+        for (item_index, item) in message.items.iter().enumerate() {
+            let render = &mut |part, text: &str| {
+                render(
                     Slot {
-                        message: m,
-                        item: i,
+                        message: message_index,
+                        item: item_index,
                         part,
                     },
                     text,
                 )
             };
-            let mut maker = Maker {
+            let mut builder = BlockBuilder {
                 content: &item.content,
                 resources,
                 effort,
-                fill,
+                render,
                 size: &mut size,
             };
             wire.push(PromptMessage::new(
                 role(message.role),
-                maker.block(item.annotations.as_ref().map(annotations))?,
+                builder.block(item.annotations.as_ref().map(annotations))?,
             ));
         }
     }
@@ -125,26 +127,26 @@ fn role(role: Role) -> mcp::Role {
     }
 }
 
-fn annotations(ours: &Annotations) -> mcp::Annotations {
+fn annotations(annotations: &Annotations) -> mcp::Annotations {
     let mut wire = mcp::Annotations::default();
-    wire.audience = ours
+    wire.audience = annotations
         .audience
         .as_ref()
         .map(|roles| roles.iter().copied().map(role).collect());
-    wire.priority = ours
+    wire.priority = annotations
         .priority
         .as_ref()
         .and_then(|number| number.to_string().parse().ok());
-    wire.last_modified.clone_from(&ours.last_modified);
+    wire.last_modified.clone_from(&annotations.last_modified);
     wire
 }
 
-struct Maker<'a> {
+struct BlockBuilder<'a> {
     content: &'a Content,
     resources: &'a Resources,
     effort: Effort,
-    fill: &'a mut dyn FnMut(Part, &str) -> Result<String, Stop>,
-    /// Of the whole result so far.
+    render: &'a mut dyn FnMut(Part, &str) -> Result<String, Stop>,
+    /// The size in bytes of the whole result so far.
     size: &'a mut usize,
 }
 
@@ -153,8 +155,8 @@ enum Body {
     Base64(String),
 }
 
-impl Maker<'_> {
-    fn counted(&mut self, text: String) -> Result<String, Stop> {
+impl BlockBuilder<'_> {
+    fn charge_size(&mut self, text: String) -> Result<String, Stop> {
         *self.size += text.len();
         if *self.size > RESULT_BYTES {
             Err(Diagnostic::new(Code::Limit, too_large()).into())
@@ -163,29 +165,29 @@ impl Maker<'_> {
         }
     }
 
-    fn optional(&mut self, part: Part) -> Result<Option<String>, Stop> {
-        let filled = self
+    fn optional_string(&mut self, part: Part) -> Result<Option<String>, Stop> {
+        let rendered = self
             .content
             .part(part)
-            .map(|text| (self.fill)(part, text))
+            .map(|text| (self.render)(part, text))
             .transpose()?;
-        filled.map(|text| self.counted(text)).transpose()
+        rendered.map(|text| self.charge_size(text)).transpose()
     }
 
     fn string(&mut self, part: Part) -> Result<String, Stop> {
-        self.optional(part).map(Option::unwrap_or_default)
+        self.optional_string(part).map(Option::unwrap_or_default)
     }
 
     fn mime_type(&mut self) -> Result<Option<String>, Stop> {
         Ok(self
-            .optional(Part::MimeType)?
-            .or_else(|| type_by_ending(self.content).map(|found| found.to_string())))
+            .optional_string(Part::MimeType)?
+            .or_else(|| mime_type_from_extension(self.content).map(|found| found.to_string())))
     }
 
     fn body(&mut self, payload: &Payload, may_be_text: bool) -> Result<Body, Stop> {
         let file = match payload {
             Payload::Text(_) => return self.string(Part::Text).map(Body::Text),
-            // Long base64 is wrapped in files, and clients' decoders refuse that.
+            // Files wrap long base64 over several lines, which clients' decoders refuse.
             Payload::Base64(_) => {
                 return Ok(Body::Base64(
                     self.string(Part::Data)?.split_ascii_whitespace().collect(),
@@ -210,9 +212,9 @@ impl Maker<'_> {
             .bytes()
             .map_err(|error| unreadable(error.to_string()))?;
         match may_be_text.then(|| decode(bytes, LastLine::AsWritten)) {
-            Some((text, None)) => self.counted(text).map(Body::Text),
+            Some((text, None)) => self.charge_size(text).map(Body::Text),
             _ => self
-                .counted(BASE64_STANDARD.encode(bytes))
+                .charge_size(BASE64_STANDARD.encode(bytes))
                 .map(Body::Base64),
         }
     }
@@ -252,8 +254,8 @@ impl Maker<'_> {
                 let mut link =
                     mcp::Resource::new(self.string(Part::Uri)?, self.string(Part::Name)?);
                 (link.title, link.description) = (
-                    self.optional(Part::Title)?,
-                    self.optional(Part::Description)?,
+                    self.optional_string(Part::Title)?,
+                    self.optional_string(Part::Description)?,
                 );
                 (link.mime_type, link.size) = (self.mime_type()?, *size);
                 ContentBlock::resource_link(link)
@@ -271,7 +273,7 @@ impl Maker<'_> {
     }
 }
 
-/// Such a file goes as text if it reads as text.
+/// Whether a file of this type is sent as text, provided that it decodes as text.
 fn may_be_text(mime_type: &str) -> bool {
     let is_binary = |found: Mime| {
         [mime::IMAGE, mime::AUDIO, mime::FONT].contains(&found.type_())

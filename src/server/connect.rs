@@ -19,7 +19,7 @@ const KEY_PLACEHOLDER: &str = "YOUR_KEY";
 #[derive(Clone, Copy)]
 pub enum Via<'a> {
     Stdio,
-    /// With the running server's URL, or else the one that the settings give.
+    /// `url` is that of a running server. Without it, the URL comes from the settings.
     Http {
         url: Option<&'a str>,
     },
@@ -35,9 +35,9 @@ pub struct Target<'a> {
 }
 
 pub struct Setup {
-    /// To paste into the client's file.
+    /// The text to paste into the client's configuration file.
     pub text: String,
-    /// Where it goes, what that caller will get, and what is left to do.
+    /// Tells the user where the text goes, what the caller will get, and what is left to do.
     pub notes: Vec<String>,
 }
 
@@ -71,17 +71,17 @@ pub fn configure(client: &Client, target: &Target) -> Result<Setup, String> {
             client.name
         ));
     } else {
-        notes.extend(misfits(client, target)?);
+        notes.extend(compatibility_note(client, target)?);
     }
     if config.stdio == Stdio::CmdAndArgs {
         (entry["name"], entry["enabled"]) = (NAME.into(), true.into());
     }
-    let text = write(config.language, config.top_key, entry)?;
+    let text = serialize(config.language, config.top_key, entry)?;
     Ok(Setup { text, notes })
 }
 
-/// Says how many of the caller's prompts this client would not pass on whole.
-fn misfits(
+/// Says how many of the caller's prompts this client would not send to its model unchanged.
+fn compatibility_note(
     client: &Client,
     &Target {
         snapshot,
@@ -101,18 +101,18 @@ fn misfits(
     }
     let mut flags = vec!["--dir".to_owned(), absolute(library)?];
     flags.extend(follow_links.then(|| "--follow-links".to_owned()));
-    let flags = quoted(&flags)?;
+    let flags = shell_quote(&flags)?;
     Ok(Some(format!(
         "{name} may hide, cut or split {count} of them; `cuedeck check --client {id} {flags}` says how."
     )))
 }
 
-/// Clients start a server from an unknown folder with a bare environment, so nothing is left to either.
+/// Clients start a server from an unknown folder with an empty environment, so every path is explicit.
 fn stdio_entry(client: &Client, target: &Target) -> Result<Value, String> {
     let program =
         std::env::current_exe().map_err(|error| format!("can't find this program: {error}"))?;
     let mut args = vec!["serve".to_owned()];
-    args.extend(place_flags(target.library, target.state)?);
+    args.extend(directory_flags(target.library, target.state)?);
     args.extend(caller_flags(target.caller));
     args.extend(target.follow_links.then(|| "--follow-links".to_owned()));
     args.extend((client.sends == Sends::ToolsOnly).then(|| "--tools".to_owned()));
@@ -175,15 +175,15 @@ pub fn key_command(
     caller: Option<&Caller>,
 ) -> Result<String, String> {
     let mut flags = caller.map(caller_flags).unwrap_or_default();
-    flags.extend(place_flags(library, state)?);
-    Ok(format!("cuedeck key add NAME {}", quoted(&flags)?))
+    flags.extend(directory_flags(library, state)?);
+    Ok(format!("cuedeck key add NAME {}", shell_quote(&flags)?))
 }
 
-fn quoted(words: &[String]) -> Result<String, String> {
+fn shell_quote(words: &[String]) -> Result<String, String> {
     shlex::try_join(words.iter().map(String::as_str)).map_err(|error| error.to_string())
 }
 
-fn place_flags(library: &Path, state: &StateDir) -> Result<Vec<String>, String> {
+fn directory_flags(library: &Path, state: &StateDir) -> Result<Vec<String>, String> {
     let mut flags = vec!["--dir".to_owned(), absolute(library)?];
     if let Ok(state) = state.path() {
         flags.extend(["--state-dir".to_owned(), absolute(state)?]);
@@ -203,7 +203,7 @@ fn caller_flags(caller: &Caller) -> Vec<String> {
     flags
 }
 
-/// Links stay unresolved, so the entry outlives a swap.
+/// Does not resolve symbolic links, so the entry still works after one is pointed elsewhere.
 fn absolute(path: &Path) -> Result<String, String> {
     let absolute = path::absolute(path).map_err(|error| format!("{}: {error}", path.display()))?;
     (absolute.into_os_string().into_string()).map_err(|_| {
@@ -214,7 +214,7 @@ fn absolute(path: &Path) -> Result<String, String> {
     })
 }
 
-fn write(language: Language, top_key: &str, entry: Value) -> Result<String, String> {
+fn serialize(language: Language, top_key: &str, entry: Value) -> Result<String, String> {
     let document = |entry| json!({top_key: {NAME: entry}});
     match language {
         Language::Json => Ok(format!("{:#}\n", document(entry))),

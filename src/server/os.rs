@@ -1,4 +1,4 @@
-//! What the server asks of the operating system. The tuning is optional: where it fails, serving goes on.
+//! Calls to the operating system: signals, standard streams and tuning. Tuning that fails is ignored.
 
 use std::fs::File;
 use std::io;
@@ -36,7 +36,8 @@ pub fn standard_streams() -> io::Result<(File, File)> {
     Ok((copy(&io::stdin())?.into(), copy(&io::stdout())?.into()))
 }
 
-/// A client may hand over non-blocking ends. A wide pipe takes a long list in one write.
+/// Makes the streams blocking, whatever the client passed, and enlarges the pipe so that a long list
+/// fits in one write.
 pub(super) fn tune_stdio(_input: &File, _output: &File) {
     #[cfg(unix)]
     for file in [_input, _output] {
@@ -47,15 +48,15 @@ pub(super) fn tune_stdio(_input: &File, _output: &File) {
 }
 
 /// Has the kernel close a connection whose peer has vanished, or has stopped reading.
-pub(super) fn drop_when_stalled(_stream: &TcpStream, _patience: std::time::Duration) {
+pub(super) fn close_when_stalled(_stream: &TcpStream, _timeout: std::time::Duration) {
     #[cfg(target_os = "linux")]
     {
-        let milliseconds = u32::try_from(_patience.as_millis()).unwrap_or(u32::MAX);
+        let milliseconds = u32::try_from(_timeout.as_millis()).unwrap_or(u32::MAX);
         let _ = rustix::net::sockopt::set_tcp_user_timeout(_stream, milliseconds);
     }
 }
 
-/// Asks for room for `wanted` open files, and returns how many there is room for.
+/// Raises the limit on open files towards `wanted`, and returns how many of those are allowed.
 #[cfg(unix)]
 pub(super) fn allow_open_files(wanted: usize) -> usize {
     use rustix::process::{Resource, getrlimit, setrlimit};
@@ -72,8 +73,8 @@ pub(super) fn allow_open_files(wanted: usize) -> usize {
     wanted
 }
 
-/// Lets the serving threads go ahead of this one. At 10 it still held up one request in a hundred
-/// on a shared core, and the lowest priority would starve it on a busy machine.
+/// Gives the serving threads priority over this one. A nice value of 10 still delayed one request in
+/// a hundred on a shared core, and 19 would starve this thread on a busy machine.
 pub(super) fn lower_thread_priority() {
     #[cfg(target_os = "linux")]
     let _ = rustix::process::nice(15);

@@ -1,4 +1,4 @@
-//! Threads for work that may be slow, shared so that no one caller can take them all.
+//! A thread pool for slow work, with limits so that no one caller can take all of it.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock, Weak};
@@ -13,15 +13,15 @@ use super::threads::{STACK_BYTES, lock};
 use crate::state::activity::Outcome;
 
 const THREADS: usize = 8;
-const THREADS_PER_SOURCE: usize = 4;
+const THREADS_PER_CALLER: usize = 4;
 /// How many jobs one network caller may have running or waiting.
-const JOBS_PER_SOURCE: usize = 128;
+const MAX_JOBS_PER_CALLER: usize = 128;
 
 pub struct Pool {
     name: &'static str,
-    /// Started by the first job: most servers never need them.
+    /// Started by the first job, since most servers never need them.
     threads: OnceLock<Option<ThreadPool>>,
-    /// Each job holds its source's queue, so the holders are that source's jobs.
+    /// Each job holds its caller's semaphore, so the reference count is that caller's number of jobs.
     queues: Mutex<HashMap<LimitKey, Weak<Semaphore>>>,
 }
 
@@ -34,13 +34,13 @@ impl Pool {
         }
     }
 
-    /// Dropping the future withdraws a job that has not started.
+    /// Dropping the future cancels a job that has not started.
     pub async fn run<T: Send + 'static>(
         &self,
-        source: LimitKey,
+        key: LimitKey,
         job: impl FnOnce() -> T + Send + 'static,
     ) -> Result<T, Failure> {
-        let turn = self.queue(source)?.acquire_owned().await;
+        let permit = self.queue(key)?.acquire_owned().await;
         let (reply, result) = oneshot::channel();
         self.threads()
             .ok_or_else(Failure::internal)?
@@ -48,27 +48,27 @@ impl Pool {
                 if !reply.is_closed() {
                     let _ = reply.send(job());
                 }
-                drop(turn);
+                drop(permit);
             });
         result.await.map_err(|_| Failure::internal())
     }
 
-    fn queue(&self, source: LimitKey) -> Result<Arc<Semaphore>, Failure> {
+    fn queue(&self, key: LimitKey) -> Result<Arc<Semaphore>, Failure> {
         let mut queues = lock(&self.queues);
-        match queues.get(&source).and_then(Weak::upgrade) {
+        match queues.get(&key).and_then(Weak::upgrade) {
             Some(queue)
-                if source != LimitKey::Stdio && Arc::strong_count(&queue) > JOBS_PER_SOURCE =>
+                if key != LimitKey::Stdio && Arc::strong_count(&queue) > MAX_JOBS_PER_CALLER =>
             {
                 let why = format!(
-                    "you have reached the limit of {JOBS_PER_SOURCE} slow requests at once; try again shortly"
+                    "you have reached the limit of {MAX_JOBS_PER_CALLER} slow requests at once; try again shortly"
                 );
                 Err(Failure::new(Outcome::Limited, why))
             }
             Some(queue) => Ok(queue),
             None => {
                 queues.retain(|_, queue| queue.strong_count() > 0);
-                let queue = Arc::new(Semaphore::new(THREADS_PER_SOURCE));
-                queues.insert(source, Arc::downgrade(&queue));
+                let queue = Arc::new(Semaphore::new(THREADS_PER_CALLER));
+                queues.insert(key, Arc::downgrade(&queue));
                 Ok(queue)
             }
         }
@@ -100,7 +100,7 @@ mod tests {
 
     use super::*;
 
-    fn source(name: &str) -> LimitKey {
+    fn caller(name: &str) -> LimitKey {
         LimitKey::Credential(name.to_owned())
     }
 
@@ -113,8 +113,8 @@ mod tests {
         std::thread::spawn(move || (GATE.write(), closed.send(()), opened.recv()).2);
         assert!(is_closed.await.is_ok());
 
-        let stuck = || Box::pin(pool.run(source("greedy"), || GATE.read().is_ok()));
-        let mut jobs: Vec<_> = (0..JOBS_PER_SOURCE).map(|_| stuck()).collect();
+        let stuck = || Box::pin(pool.run(caller("greedy"), || GATE.read().is_ok()));
+        let mut jobs: Vec<_> = (0..MAX_JOBS_PER_CALLER).map(|_| stuck()).collect();
         assert!(jobs.iter_mut().all(|job| job.now_or_never().is_none()));
         assert!(matches!(
             stuck().await,
@@ -123,7 +123,7 @@ mod tests {
                 ..
             })
         ));
-        assert!(matches!(pool.run(source("other"), || 7).await, Ok(7)));
+        assert!(matches!(pool.run(caller("other"), || 7).await, Ok(7)));
 
         drop(open);
         let results = join_all(jobs).await;

@@ -11,7 +11,7 @@ use http::HeaderMap;
 use serde_json::{Value, json};
 use tokio::runtime::Runtime;
 
-use crate::site::{PATIENCE, Process};
+use crate::site::{Process, TIMEOUT};
 
 pub const OLD: &str = "2025-11-25";
 pub const NEW: &str = "2026-07-28";
@@ -116,7 +116,7 @@ impl Iterator for Messages {
     type Item = Value;
 
     fn next(&mut self) -> Option<Value> {
-        match self.0.recv_timeout(PATIENCE) {
+        match self.0.recv_timeout(TIMEOUT) {
             Ok(line) => {
                 Some(serde_json::from_str(&line).unwrap_or_else(|_| panic!("not JSON: {line}")))
             }
@@ -249,7 +249,7 @@ impl Http {
     pub fn new(url: &str, revision: &'static str) -> Self {
         let builder = reqwest::Client::builder().no_proxy().tls_certs_only([]);
         Self {
-            agent: builder.timeout(2 * PATIENCE).build().unwrap(),
+            agent: builder.timeout(2 * TIMEOUT).build().unwrap(),
             url: url.to_owned(),
             revision,
             headers: Vec::new(),

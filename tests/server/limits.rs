@@ -6,7 +6,7 @@ use std::net::TcpStream;
 use serde_json::{Value, json};
 
 use crate::client::{Client, ERAS, Http, NEW, OLD, refusal, request, text_of};
-use crate::site::{ADMIN, ENDLESS, PATIENCE, PUBLIC, Site, until};
+use crate::site::{ADMIN, ENDLESS, PUBLIC, Site, TIMEOUT, until};
 
 const MEBIBYTE: usize = 1 << 20;
 const LIMITED: i64 = -32000;
@@ -14,7 +14,7 @@ const LIMITED: i64 = -32000;
 /// Sends `text` and no more.
 fn open(client: &Http, text: &str) -> TcpStream {
     let mut stream = TcpStream::connect(client.address()).unwrap();
-    stream.set_read_timeout(Some(PATIENCE)).unwrap();
+    stream.set_read_timeout(Some(TIMEOUT)).unwrap();
     stream.write_all(text.as_bytes()).unwrap();
     stream
 }

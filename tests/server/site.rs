@@ -10,7 +10,7 @@ use tempfile::{NamedTempFile, TempDir};
 
 use crate::client::{Client, ERAS, Http, Piped};
 
-pub const PATIENCE: Duration = Duration::from_secs(60);
+pub const TIMEOUT: Duration = Duration::from_secs(60);
 
 /// One prompt for each level of access.
 pub const LEVELS: &[(&str, &str)] = &[
@@ -39,7 +39,7 @@ pub const ENDLESS: (&str, &str) = (
 /// Waits until `probe` gives something.
 #[track_caller]
 pub fn until<T>(mut probe: impl FnMut() -> Option<T>) -> T {
-    let deadline = Instant::now() + PATIENCE;
+    let deadline = Instant::now() + TIMEOUT;
     loop {
         if let Some(found) = probe() {
             return found;

@@ -1,4 +1,4 @@
-//! Bodies, in and out: bounds on a request's size and time, and on the memory that all of them hold.
+//! Limits the size of a request's body, the time it takes to arrive, and the memory of all bodies together.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -14,111 +14,117 @@ use super::response::Refused;
 use crate::server::failure::Failure;
 use crate::server::size;
 
-/// The bound on connections is enough for bodies up to this size.
-const SMALL_BYTES: usize = 64 * 1024;
-/// For all larger requests being read or answered, and again for all larger replies being sent.
-const SHARED_BYTES: usize = 128 * 1024 * 1024;
+/// Bodies up to this size are not counted, since the limit on connections already bounds them.
+const UNCOUNTED_BYTES: usize = 64 * 1024;
+/// The total for all larger requests. Larger responses have a total of the same size.
+const MAX_TOTAL_BYTES: usize = 128 * 1024 * 1024;
 
 pub struct Bodies {
     requests: Arc<Semaphore>,
-    replies: Arc<Semaphore>,
-    patience: Duration,
+    responses: Arc<Semaphore>,
+    timeout: Duration,
 }
 
-/// Bytes that count against a shared bound while they live.
-struct Counted {
+/// Bytes that count towards a total until they are dropped.
+struct CountedBytes {
     bytes: Bytes,
-    _room: OwnedSemaphorePermit,
+    _permit: OwnedSemaphorePermit,
 }
 
-impl AsRef<[u8]> for Counted {
+impl AsRef<[u8]> for CountedBytes {
     fn as_ref(&self) -> &[u8] {
         &self.bytes
     }
 }
 
 impl Bodies {
-    pub fn new(patience: Duration) -> Self {
-        let room = || Arc::new(Semaphore::new(SHARED_BYTES));
+    pub fn new(timeout: Duration) -> Self {
+        let semaphore = || Arc::new(Semaphore::new(MAX_TOTAL_BYTES));
         Self {
-            requests: room(),
-            replies: room(),
-            patience,
+            requests: semaphore(),
+            responses: semaphore(),
+            timeout,
         }
     }
 
     pub async fn read(&self, incoming: &mut Incoming) -> Result<Bytes, Refused> {
-        let late = |_| {
+        let timed_out = |_| {
             let why = format!(
                 "the request did not arrive within the limit of {:?}",
-                self.patience
+                self.timeout
             );
             Refused::new(StatusCode::REQUEST_TIMEOUT, why)
         };
-        let body = timeout(self.patience, self.collect(incoming))
+        let body = timeout(self.timeout, self.collect(incoming))
             .await
-            .map_err(late)??;
+            .map_err(timed_out)??;
         size::check(&body).map_err(too_large)?;
         Ok(body)
     }
 
     async fn collect(&self, incoming: &mut Incoming) -> Result<Bytes, Refused> {
-        let (mut collected, mut room) = (BytesMut::new(), None);
+        let (mut collected, mut permit) = (BytesMut::new(), None);
         size::check_length(incoming.size_hint().lower()).map_err(too_large)?;
         while let Some(frame) = incoming.frame().await {
-            let broken = |error| {
+            let unreadable = |error| {
                 Refused::new(
                     StatusCode::BAD_REQUEST,
                     format!("can't read the request: {error}"),
                 )
             };
-            let chunk = frame.map_err(broken)?.into_data().unwrap_or_default();
+            let chunk = frame.map_err(unreadable)?.into_data().unwrap_or_default();
             let length = collected.len() + chunk.len();
             size::check_length(length as u64).map_err(too_large)?;
-            if length > SMALL_BYTES {
-                let more = take(&self.requests, chunk.len(), "requests")?;
-                match &mut room {
-                    None => room = Some(more),
-                    Some(room) => room.merge(more),
+            if length > UNCOUNTED_BYTES {
+                let more = reserve(&self.requests, chunk.len(), "requests")?;
+                match &mut permit {
+                    None => permit = Some(more),
+                    Some(permit) => permit.merge(more),
                 }
             } else if collected.is_empty() && incoming.is_end_stream() {
                 return Ok(chunk);
             }
             collected.extend_from_slice(&chunk);
         }
-        Ok(match (collected.freeze(), room) {
-            (bytes, Some(_room)) => Bytes::from_owner(Counted { bytes, _room }),
+        Ok(match (collected.freeze(), permit) {
+            (bytes, Some(_permit)) => Bytes::from_owner(CountedBytes { bytes, _permit }),
             (bytes, None) => bytes,
         })
     }
 
-    /// Counts a reply until it has been sent, since its client may never read it.
+    /// Counts a response towards the total until it has been sent, since its client may never read it.
     pub fn track_response(&self, bytes: Bytes) -> Result<Bytes, Refused> {
-        if bytes.len() <= SMALL_BYTES {
+        if bytes.len() <= UNCOUNTED_BYTES {
             return Ok(bytes);
         }
-        let _room = take(&self.replies, bytes.len(), "replies")?;
-        Ok(Bytes::from_owner(Counted { bytes, _room }))
+        let _permit = reserve(&self.responses, bytes.len(), "responses")?;
+        Ok(Bytes::from_owner(CountedBytes { bytes, _permit }))
     }
 
-    /// Reads past a refused body. A client that is cut off while it sends never sees the refusal.
+    /// Reads and drops a refused body. A client that is cut off while it sends would not see the error.
     pub fn discard(&self, mut incoming: Incoming) {
         if !incoming.is_end_stream() {
             let rest = async move { while let Some(Ok(_)) = incoming.frame().await {} };
-            tokio::spawn(timeout(self.patience, rest));
+            tokio::spawn(timeout(self.timeout, rest));
         }
     }
 }
 
-fn take(room: &Arc<Semaphore>, bytes: usize, what: &str) -> Result<OwnedSemaphorePermit, Refused> {
-    let bytes = bytes.min(SHARED_BYTES) as u32;
-    Arc::clone(room).try_acquire_many_owned(bytes).map_err(|_| {
-        let why = format!(
-            "the server is at its limit of {} MiB of large {what} at once",
-            SHARED_BYTES >> 20
-        );
-        Refused::limited(StatusCode::SERVICE_UNAVAILABLE, why, Duration::ZERO)
-    })
+fn reserve(
+    total: &Arc<Semaphore>,
+    bytes: usize,
+    what: &str,
+) -> Result<OwnedSemaphorePermit, Refused> {
+    let bytes = bytes.min(MAX_TOTAL_BYTES) as u32;
+    Arc::clone(total)
+        .try_acquire_many_owned(bytes)
+        .map_err(|_| {
+            let why = format!(
+                "the server is at its limit of {} MiB of large {what} at once",
+                MAX_TOTAL_BYTES >> 20
+            );
+            Refused::limited(StatusCode::SERVICE_UNAVAILABLE, why, Duration::ZERO)
+        })
 }
 
 fn too_large(failure: Failure) -> Refused {

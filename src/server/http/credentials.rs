@@ -1,4 +1,4 @@
-//! Works out the caller from a request's headers. Bad credentials never count as none.
+//! Identifies the caller from a request's headers. Bad credentials are refused, never treated as anonymous.
 
 use std::collections::HashMap;
 use std::future::pending;
@@ -17,15 +17,15 @@ use crate::server::threads::lock;
 use crate::state::{StateDir, keys};
 
 const API_KEY: HeaderName = HeaderName::from_static("x-api-key");
-/// How often the key of an open stream is looked for.
-const REVOCATION_CHECK: Duration = Duration::from_millis(250);
+/// How often the server checks that the key of an open stream still exists.
+const REVOCATION_POLL_INTERVAL: Duration = Duration::from_millis(250);
 
 pub struct Credentials {
     state: StateDir,
     tokens: Option<TokenVerifier>,
-    /// Good keys, and when each one's file was last read.
+    /// A cache of valid keys, with the time when each one's file was last read.
     keys: Mutex<HashMap<String, (Arc<Identity>, Instant)>>,
-    /// For each key with open streams, what its revocation cancels.
+    /// For each key with open streams, a token that is cancelled when the key is revoked.
     revocations: Mutex<HashMap<String, Weak<CancellationToken>>>,
 }
 
@@ -41,7 +41,7 @@ impl Credentials {
 
     /// `None` for a request with no credentials at all.
     pub async fn identify(&self, headers: &HeaderMap) -> Result<Option<Arc<Identity>>, Denial> {
-        let Some(secret) = presented(headers)? else {
+        let Some(secret) = secret_in(headers)? else {
             return Ok(None);
         };
         match &self.tokens {
@@ -51,16 +51,16 @@ impl Credentials {
                 tokens.verify(secret).await.map(Some)
             }
             _ => self
-                .key(secret)
+                .find_key(secret)
                 .map(Some)
                 .ok_or("the key is unknown or has been revoked"),
         }
     }
 
-    fn key(&self, secret: &str) -> Option<Arc<Identity>> {
+    fn find_key(&self, secret: &str) -> Option<Arc<Identity>> {
         let now = Instant::now();
-        if let Some((identity, read)) = lock(&self.keys).get(secret)
-            && now.duration_since(*read) < keys::TRUSTED_FOR
+        if let Some((identity, read_at)) = lock(&self.keys).get(secret)
+            && now.duration_since(*read_at) < keys::TRUSTED_FOR
         {
             return Some(Arc::clone(identity));
         }
@@ -101,29 +101,29 @@ impl Credentials {
         }
     }
 
-    /// One task watches a key for all of its streams, for as long as it has any.
+    /// One task polls a key on behalf of all its streams, until the last one closes.
     fn revocation(&self, secret: &str) -> Arc<CancellationToken> {
         let mut revocations = lock(&self.revocations);
         if let Some(revoked) = revocations.get(secret).and_then(Weak::upgrade) {
             return revoked;
         }
         let revoked = Arc::new(CancellationToken::new());
-        let wanted = Arc::downgrade(&revoked);
+        let watched = Arc::downgrade(&revoked);
         revocations.retain(|_, revoked| revoked.strong_count() > 0);
-        revocations.insert(secret.to_owned(), wanted.clone());
+        revocations.insert(secret.to_owned(), watched.clone());
         let (state, secret) = (self.state.clone(), secret.to_owned());
         tokio::spawn(async move {
-            while wanted.strong_count() > 0 && keys::find(&state, &secret).is_some() {
-                sleep(REVOCATION_CHECK).await;
+            while watched.strong_count() > 0 && keys::find(&state, &secret).is_some() {
+                sleep(REVOCATION_POLL_INTERVAL).await;
             }
-            wanted.upgrade().inspect(|revoked| revoked.cancel());
+            watched.upgrade().inspect(|revoked| revoked.cancel());
         });
         revoked
     }
 }
 
-/// The one secret in the headers. Two that differ are refused, not ranked.
-fn presented(headers: &HeaderMap) -> Result<Option<&str>, Denial> {
+/// The key or token in the headers. A request with two different ones is refused.
+fn secret_in(headers: &HeaderMap) -> Result<Option<&str>, Denial> {
     fn text(value: &HeaderValue) -> Result<&str, Denial> {
         str::from_utf8(value.as_bytes()).map_err(|_| "the credentials are not text")
     }

@@ -1,4 +1,4 @@
-//! Fetches an authorization server's signing keys, by way of its metadata.
+//! Fetches an authorization server's signing keys, using its metadata.
 
 use std::error::Error;
 use std::time::Duration;
@@ -22,8 +22,8 @@ pub struct SigningKey {
 }
 
 impl SigningKey {
-    /// `None` for a key of another use, and for a shared secret, which anyone could read there.
-    fn read(jwk: serde_json::Value) -> Option<Self> {
+    /// Returns `None` for a key that is not for signatures, and for a shared secret, which would be public.
+    fn from_jwk(jwk: serde_json::Value) -> Option<Self> {
         let algorithm = jwk
             .get("alg")
             .map(Algorithm::deserialize)
@@ -31,12 +31,16 @@ impl SigningKey {
             .ok()?;
         let jwk: Jwk = serde_json::from_value(jwk).ok()?;
         let key = DecodingKey::from_jwk(&jwk).ok()?;
-        let signs = matches!(
+        let is_for_signatures = matches!(
             jwk.common.public_key_use,
             None | Some(PublicKeyUse::Signature)
         );
         let id = jwk.common.key_id;
-        (signs && key.family() != AlgorithmFamily::Hmac).then_some(Self { id, algorithm, key })
+        (is_for_signatures && key.family() != AlgorithmFamily::Hmac).then_some(Self {
+            id,
+            algorithm,
+            key,
+        })
     }
 
     pub fn may_have_signed(&self, header: &Header) -> bool {
@@ -48,7 +52,7 @@ impl SigningKey {
 
 #[derive(Clone)]
 pub struct Issuer {
-    /// As written, which is what tokens and metadata must say, letter for letter.
+    /// The URL as the settings spell it. Tokens and metadata must match it exactly.
     pub name: String,
     url: Url,
 }
@@ -72,10 +76,10 @@ impl Issuer {
         let KeySet { keys } = fetch(&url)
             .await?
             .ok_or_else(|| format!("there is no key set at {url}"))?;
-        Ok(keys.into_iter().filter_map(SigningKey::read).collect())
+        Ok(keys.into_iter().filter_map(SigningKey::from_jwk).collect())
     }
 
-    /// Looks in each place that OpenID Connect and RFC 8414 give.
+    /// Tries each metadata location that OpenID Connect and RFC 8414 define.
     async fn keys_url(&self) -> Result<Url, String> {
         #[derive(Deserialize)]
         struct Metadata {
@@ -84,13 +88,13 @@ impl Issuer {
         }
         let path = self.url.path().trim_end_matches('/');
         let mut problem = format!("{} publishes no metadata with a jwks_uri", self.name);
-        for place in [
+        for location in [
             format!("{path}/.well-known/openid-configuration"),
             format!("/.well-known/oauth-authorization-server{path}"),
             format!("/.well-known/openid-configuration{path}"),
         ] {
             let mut url = self.url.clone();
-            url.set_path(&place);
+            url.set_path(&location);
             match fetch(&url).await? {
                 Some(Metadata { issuer, jwks_uri }) if issuer == self.name => {
                     let keys =
@@ -107,7 +111,7 @@ impl Issuer {
     }
 }
 
-/// Whoever can change the keys on their way can sign in as anyone.
+/// Anyone who could alter the keys in transit could sign in as any user.
 fn require_secure(url: &Url) -> Result<(), String> {
     let is_secure = url.scheme() == "https" || is_loopback(url);
     is_secure

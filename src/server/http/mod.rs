@@ -1,4 +1,4 @@
-//! MCP over streamable HTTP: the listener, its connections, and a clean stop.
+//! MCP over streamable HTTP: the listener, its connections, and graceful shutdown.
 
 mod body;
 mod context;
@@ -39,22 +39,22 @@ use super::os;
 use super::shared::Server;
 use crate::settings::ServerSettings;
 
-/// Room for requests, however many streams are open.
+/// How many connections are allowed for requests, in addition to those for streams.
 const REQUEST_CONNECTIONS: usize = 4096;
-/// Open files kept back for the library, the keys and the logs.
+/// File descriptors reserved for the library, the keys and the logs.
 const RESERVED_FILES: usize = 64;
-const HEAD_BYTES: usize = 64 * 1024;
-/// On stopping, how long an idle connection stays, in case a request is already on its way.
-const GRACE: Duration = Duration::from_millis(250);
-/// On stopping, how long requests have to finish.
-const DRAIN: Duration = Duration::from_secs(10);
+const MAX_HEADER_BYTES: usize = 64 * 1024;
+/// At shutdown, how long an idle connection stays open, in case a request is already on its way.
+const IDLE_GRACE_PERIOD: Duration = Duration::from_millis(250);
+/// At shutdown, how long requests have to finish.
+const SHUTDOWN_TIMEOUT: Duration = Duration::from_secs(10);
 
 #[derive(Debug, thiserror::Error)]
 pub enum ServeError {
     #[error("HTTP won't start while cuedeck.yaml is broken, since that file may restrict it: {0}")]
     BrokenSettings(String),
     #[error(
-        "can't listen on {0}: the port is in use; stop what holds it, or pick another (0 takes a free one)"
+        "can't listen on {0}: the port is in use; stop the program that has it, or pick another (0 picks a free one)"
     )]
     PortInUse(String),
     #[error("can't listen on {0}: {1}")]
@@ -75,7 +75,7 @@ impl Listening {
         &self.url
     }
 
-    /// Takes no more connections, ends the streams, and waits for the requests in hand.
+    /// Stops accepting connections, ends the streams, and waits for unfinished requests.
     pub async fn stop(self) {
         drop(self.stop);
         let _ = self.task.await;
@@ -113,7 +113,11 @@ impl Server {
         Ok(Listening {
             url,
             stop: endpoint.closing.clone().drop_guard(),
-            task: tokio::spawn(accept(listener, Arc::new(endpoint), connections)),
+            task: tokio::spawn(accept_connections(
+                listener,
+                Arc::new(endpoint),
+                connections,
+            )),
         })
     }
 }
@@ -133,7 +137,11 @@ async fn bind(address: &str) -> io::Result<(TcpListener, SocketAddr)> {
     Ok((socket.listen(REQUEST_CONNECTIONS as u32)?, local))
 }
 
-async fn accept(listener: TcpListener, endpoint: Arc<Endpoint>, most: usize) {
+async fn accept_connections(
+    listener: TcpListener,
+    endpoint: Arc<Endpoint>,
+    max_connections: usize,
+) {
     let mut connections = JoinSet::new();
     loop {
         tokio::select! {
@@ -141,12 +149,12 @@ async fn accept(listener: TcpListener, endpoint: Arc<Endpoint>, most: usize) {
             () = endpoint.closing.cancelled() => break,
             Some(_) = connections.join_next() => {}
             accepted = listener.accept() => match accepted {
-                Ok((stream, _)) if connections.len() < most => {
-                    connections.spawn(converse(stream, Arc::clone(&endpoint)));
+                Ok((stream, _)) if connections.len() < max_connections => {
+                    connections.spawn(serve_connection(stream, Arc::clone(&endpoint)));
                 }
                 Ok((stream, from)) => {
-                    tracing::warn!("refused {from}: {most} connections are open");
-                    let _ = turn_away(stream, most);
+                    tracing::warn!("refused {from}: {max_connections} connections are open");
+                    let _ = refuse_connection(stream, max_connections);
                 }
                 Err(error) => {
                     tracing::warn!("can't accept a connection: {error}");
@@ -157,54 +165,60 @@ async fn accept(listener: TcpListener, endpoint: Arc<Endpoint>, most: usize) {
     }
     // Closing the listener would reset the connections that wait in its queue.
     if let Ok(listener) = listener.into_std() {
-        for stream in listener.incoming().take(most).map_while(Result::ok) {
+        for stream in listener
+            .incoming()
+            .take(max_connections)
+            .map_while(Result::ok)
+        {
             if let Ok(stream) = stream
                 .set_nonblocking(true)
                 .and_then(|()| TcpStream::from_std(stream))
             {
-                connections.spawn(converse(stream, Arc::clone(&endpoint)));
+                connections.spawn(serve_connection(stream, Arc::clone(&endpoint)));
             }
         }
     }
-    if timeout(DRAIN, connections.join_all()).await.is_err() {
+    if timeout(SHUTDOWN_TIMEOUT, connections.join_all())
+        .await
+        .is_err()
+    {
         tracing::warn!("stopped with requests unfinished");
     }
 }
 
-fn turn_away(stream: TcpStream, most: usize) -> io::Result<()> {
-    let why = format!("the server is at its limit of {most} connections\n");
+fn refuse_connection(stream: TcpStream, max_connections: usize) -> io::Result<()> {
+    let why = format!("the server is at its limit of {max_connections} connections\n");
     let head = "HTTP/1.1 503 Service Unavailable\r\nretry-after: 1\r\nconnection: close";
     let reply = format!("{head}\r\ncontent-length: {}\r\n\r\n{why}", why.len());
     stream.into_std()?.write_all(reply.as_bytes())
 }
 
-async fn converse(stream: TcpStream, endpoint: Arc<Endpoint>) {
+async fn serve_connection(stream: TcpStream, endpoint: Arc<Endpoint>) {
     let (Ok(remote), Ok(local)) = (stream.peer_addr(), stream.local_addr()) else {
         return;
     };
-    let peer = Addresses {
+    let addresses = Addresses {
         remote: remote.ip().to_canonical(),
         local: local.ip().to_canonical(),
     };
-    let patience = endpoint.limits.timeout();
+    let idle_timeout = endpoint.limits.timeout();
     let _ = stream.set_nodelay(true);
-    os::drop_when_stalled(&stream, patience);
+    os::close_when_stalled(&stream, idle_timeout);
 
     let endpoint = &*endpoint;
-    let service =
-        service_fn(
-            |request| async move { Ok::<_, Infallible>(endpoint.handle(request, peer).await) },
-        );
+    let service = service_fn(|request| async move {
+        Ok::<_, Infallible>(endpoint.handle(request, addresses).await)
+    });
     let mut connection = pin!(
         http1::Builder::new()
             .timer(TokioTimer::new())
-            .header_read_timeout(patience)
-            .max_buf_size(HEAD_BYTES)
+            .header_read_timeout(idle_timeout)
+            .max_buf_size(MAX_HEADER_BYTES)
             .serve_connection(TokioIo::new(stream), service)
     );
     let closing = async {
         endpoint.closing.cancelled().await;
-        sleep(GRACE).await;
+        sleep(IDLE_GRACE_PERIOD).await;
     };
     let result = tokio::select! {
         biased;

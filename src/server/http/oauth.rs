@@ -18,19 +18,19 @@ use crate::server::requester::truncate;
 use crate::server::threads::lock;
 use crate::settings::OAuthSettings;
 
-/// Keys that could not be fetched again by this age are not used, so a withdrawn one can't linger.
-const KEYS_TRUSTED_FOR: Duration = Duration::from_secs(60);
-/// Anyone can send a token with an unknown key, and must not be able to flood the issuer that way.
-const FETCHES: Rate = Rate {
+/// Older keys are not used, even if the issuer is down, so that a withdrawn key stops working.
+const MAX_KEY_AGE: Duration = Duration::from_secs(60);
+/// A token with an unknown key causes a fetch, so this keeps callers from flooding the issuer.
+const FETCH_RATE: Rate = Rate {
     burst: 4,
     interval: Duration::from_secs(2),
 };
-const REMEMBERED_TOKENS: usize = 4096;
+const MAX_CACHED_TOKENS: usize = 4096;
 /// For `nbf`, since the issuer's clock may be ahead. Expiry gets no such allowance.
 const CLOCK_SKEW_SECONDS: u64 = 30;
 
 const EXPIRED: Denial = "the token has expired";
-const ILL_FORMED: Denial = "the token needs well-formed exp, iss and aud claims";
+const MALFORMED: Denial = "the token needs well-formed exp, iss and aud claims";
 const NOT_SIGNED: Denial = "the token is not signed by the issuer";
 
 pub struct TokenVerifier {
@@ -38,26 +38,26 @@ pub struct TokenVerifier {
     audiences: Vec<String>,
     groups_claim: String,
     keys: Arc<ArcSwapOption<KeySet>>,
-    /// Held by the one fetch that may run at a time.
-    fetches: Arc<tokio::sync::Mutex<Fetches>>,
+    /// Locked during a fetch, so that only one runs at a time.
+    fetches: Arc<tokio::sync::Mutex<FetchHistory>>,
 }
 
 struct KeySet {
     keys: Vec<SigningKey>,
     fetched: Instant,
-    /// Tokens that these very keys have verified. They go when the keys do.
+    /// A cache of the tokens that these keys have verified.
     verified: Mutex<HashMap<String, Arc<Identity>>>,
 }
 
-struct Fetches {
-    refilled: Instant,
+struct FetchHistory {
+    rate_refilled: Instant,
     last_ended: Option<Instant>,
 }
 
 impl TokenVerifier {
     pub fn new(settings: &OAuthSettings, audiences: &[String]) -> Result<Self, String> {
-        let fetches = Fetches {
-            refilled: Instant::now(),
+        let fetches = FetchHistory {
+            rate_refilled: Instant::now(),
             last_ended: None,
         };
         Ok(Self {
@@ -74,10 +74,10 @@ impl TokenVerifier {
     }
 
     pub async fn verify(&self, token: &str) -> Result<Arc<Identity>, Denial> {
-        let known = self
+        let cached = self
             .fresh_keys()
             .and_then(|keys| lock(&keys.verified).get(token).cloned());
-        let identity = match known {
+        let identity = match cached {
             Some(identity) => identity,
             None => Box::pin(self.verify_new(token)).await?,
         };
@@ -90,7 +90,7 @@ impl TokenVerifier {
     fn fresh_keys(&self) -> Option<Arc<KeySet>> {
         self.keys
             .load_full()
-            .filter(|keys| keys.fetched.elapsed() < KEYS_TRUSTED_FOR)
+            .filter(|keys| keys.fetched.elapsed() < MAX_KEY_AGE)
     }
 
     async fn verify_new(&self, token: &str) -> Result<Arc<Identity>, Denial> {
@@ -114,15 +114,17 @@ impl TokenVerifier {
     }
 
     async fn fetch_keys(&self) {
-        let asked = Instant::now();
+        let requested = Instant::now();
         let mut fetches = Arc::clone(&self.fetches).lock_owned().await;
-        if fetches.last_ended > Some(asked)
-            || FETCHES.acquire(&mut fetches.refilled, asked).is_err()
+        if fetches.last_ended > Some(requested)
+            || FETCH_RATE
+                .acquire(&mut fetches.rate_refilled, requested)
+                .is_err()
         {
             return;
         }
         let (issuer, current) = (self.issuer.clone(), Arc::clone(&self.keys));
-        // It finishes for the others even if this request's client leaves.
+        // Spawned, so that it finishes for other requests even if this one's client leaves.
         let fetch = tokio::spawn(async move {
             match issuer.signing_keys().await {
                 Ok(keys) => current.store(Some(Arc::new(KeySet {
@@ -138,24 +140,24 @@ impl TokenVerifier {
     }
 
     fn check(&self, keys: &KeySet, token: &str, header: &Header) -> Result<Arc<Identity>, Denial> {
-        let mut rules = Validation::new(header.alg);
-        rules.set_required_spec_claims(&["exp", "iss", "aud"]);
-        rules.set_issuer(&[&self.issuer.name]);
-        rules.set_audience(&self.audiences);
-        rules.validate_nbf = true;
-        rules.leeway = CLOCK_SKEW_SECONDS;
+        let mut validation = Validation::new(header.alg);
+        validation.set_required_spec_claims(&["exp", "iss", "aud"]);
+        validation.set_issuer(&[&self.issuer.name]);
+        validation.set_audience(&self.audiences);
+        validation.validate_nbf = true;
+        validation.leeway = CLOCK_SKEW_SECONDS;
         let claims = (keys.keys.iter().filter(|key| key.may_have_signed(header)))
             .map(|key| {
-                jsonwebtoken::decode::<Value>(token, &key.key, &rules)
-                    .map_err(|error| explain(error.kind()))
+                jsonwebtoken::decode::<Value>(token, &key.key, &validation)
+                    .map_err(|error| denial_for(error.kind()))
             })
             .find(|result| !matches!(result, Err(NOT_SIGNED)))
             .unwrap_or(Err(NOT_SIGNED))?
             .claims;
 
-        // The library would also take a list that holds the issuer.
+        // jsonwebtoken would also accept a list that contains the issuer.
         if !claims["iss"].is_string() {
-            return Err(ILL_FORMED);
+            return Err(MALFORMED);
         }
         let seconds = claims["exp"].as_f64().ok_or(EXPIRED)?;
         let subject = claims["sub"].as_str().or(claims["client_id"].as_str());
@@ -167,7 +169,7 @@ impl TokenVerifier {
             },
         });
         let mut verified = lock(&keys.verified);
-        if verified.len() >= REMEMBERED_TOKENS {
+        if verified.len() >= MAX_CACHED_TOKENS {
             verified.clear();
         }
         verified.insert(token.to_owned(), Arc::clone(&identity));
@@ -175,7 +177,7 @@ impl TokenVerifier {
     }
 }
 
-fn explain(error: &ErrorKind) -> Denial {
+fn denial_for(error: &ErrorKind) -> Denial {
     match error {
         ErrorKind::ExpiredSignature => EXPIRED,
         ErrorKind::ImmatureSignature => "the token is not valid yet",
@@ -183,7 +185,7 @@ fn explain(error: &ErrorKind) -> Denial {
         ErrorKind::InvalidAudience => "the token's audience is not this server",
         ErrorKind::MissingRequiredClaim(_)
         | ErrorKind::InvalidClaimFormat(_)
-        | ErrorKind::Json(_) => ILL_FORMED,
+        | ErrorKind::Json(_) => MALFORMED,
         _ => NOT_SIGNED,
     }
 }
@@ -191,7 +193,7 @@ fn explain(error: &ErrorKind) -> Denial {
 /// `claim` is a claim's name, or else a dotted path such as `realm_access.roles`.
 fn groups(claims: &Value, claim: &str) -> Result<Vec<String>, Denial> {
     let nested = || claim.split('.').fold(claims, |value, key| &value[key]);
-    // No groups would mean the default group, which may grant more than the real ones.
+    // An unreadable claim is an error: no groups would mean the default group, which may grant more.
     let name = |group: &Value| match group {
         Value::String(name) => Ok(name.clone()),
         Value::Number(id) => Ok(id.to_string()),

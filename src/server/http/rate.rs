@@ -1,4 +1,4 @@
-//! Rate limits: a burst at once, and then a steady pace.
+//! Rate limits: a burst of requests is allowed, and then a steady rate.
 
 use std::collections::HashMap;
 use std::sync::Mutex;
@@ -7,8 +7,8 @@ use std::time::{Duration, Instant};
 use crate::server::requester::LimitKey;
 use crate::server::threads::lock;
 
-/// The most sources that one limit remembers.
-const SOURCES: usize = 16_384;
+/// With this many callers, a limiter forgets them all, so that its memory stays bounded.
+const MAX_CALLERS: usize = 16_384;
 
 #[derive(Clone, Copy)]
 pub struct Rate {
@@ -17,12 +17,12 @@ pub struct Rate {
 }
 
 impl Rate {
-    /// Takes one turn from an allowance that will be whole again at `refilled`, or says how long to wait.
+    /// Counts one request, or returns how long to wait. `refilled` is when a full burst is allowed again.
     pub fn acquire(self, refilled: &mut Instant, now: Instant) -> Result<(), Duration> {
-        let debt = refilled.saturating_duration_since(now) + self.interval;
-        match debt.saturating_sub(self.interval * self.burst) {
+        let until_refilled = refilled.saturating_duration_since(now) + self.interval;
+        match until_refilled.saturating_sub(self.interval * self.burst) {
             Duration::ZERO => {
-                *refilled = now + debt;
+                *refilled = now + until_refilled;
                 Ok(())
             }
             wait => Err(wait),
@@ -30,7 +30,7 @@ impl Rate {
     }
 }
 
-/// One allowance for each source.
+/// Applies a rate to each caller separately.
 pub struct Limiter {
     rate: Rate,
     refilled: Mutex<HashMap<LimitKey, Instant>>,
@@ -44,12 +44,12 @@ impl Limiter {
         }
     }
 
-    pub fn acquire(&self, source: LimitKey) -> Result<(), Duration> {
-        let (mut sources, now) = (lock(&self.refilled), Instant::now());
-        if sources.len() >= SOURCES {
-            sources.clear();
+    pub fn acquire(&self, key: LimitKey) -> Result<(), Duration> {
+        let (mut refilled, now) = (lock(&self.refilled), Instant::now());
+        if refilled.len() >= MAX_CALLERS {
+            refilled.clear();
         }
-        self.rate.acquire(sources.entry(source).or_insert(now), now)
+        self.rate.acquire(refilled.entry(key).or_insert(now), now)
     }
 }
 

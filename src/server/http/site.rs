@@ -1,4 +1,4 @@
-//! The names that the server goes by, and the check that a request came by one of them.
+//! The server's own URLs, and the checks of a request's Host and Origin against them.
 
 use std::net::{IpAddr, SocketAddr};
 
@@ -10,11 +10,11 @@ use crate::settings::ServerSettings;
 
 const DEFAULT_PORT: u16 = 7411;
 pub const MCP_PATH: &str = "/mcp";
-/// After the endpoint: the same, but always with credentials.
+/// Added to the path, this gives the same endpoint but always requires credentials.
 pub const AUTH_SUFFIX: &str = "/auth";
-const METADATA: &str = "/.well-known/oauth-protected-resource";
+const METADATA_PATH: &str = "/.well-known/oauth-protected-resource";
 
-/// `host:port`. A port alone means loopback, and a host alone means the usual port.
+/// `host:port`. A port alone means loopback, and a host alone means the default port.
 pub fn address(settings: &ServerSettings) -> String {
     let address = settings.address.as_deref().unwrap_or("127.0.0.1");
     if let Ok(ip) = address.trim_matches(['[', ']']).parse() {
@@ -60,22 +60,22 @@ pub fn is_loopback(url: &Url) -> bool {
 }
 
 pub struct Site {
-    /// The endpoint as clients know it.
+    /// The endpoint's URL as clients see it, normalized.
     url: Url,
-    /// The same, as the owner wrote it, which is how an issuer will have it too.
-    written: String,
+    /// The URL as the settings spell it, which is how an issuer will have it too.
+    configured_url: String,
     is_behind_proxy: bool,
 }
 
 impl Site {
     pub fn new(settings: &ServerSettings, local_url: &str) -> Result<Self, String> {
-        let written = settings.public_url.as_deref().unwrap_or(local_url);
-        let mut url = parse_url("public_url", written)?;
+        let configured_url = settings.public_url.as_deref().unwrap_or(local_url);
+        let mut url = parse_url("public_url", configured_url)?;
         let path = url.path().trim_end_matches('/').to_owned();
         url.set_path(if path.is_empty() { MCP_PATH } else { &path });
         Ok(Self {
             url,
-            written: written.to_owned(),
+            configured_url: configured_url.to_owned(),
             is_behind_proxy: settings.public_url.is_some(),
         })
     }
@@ -102,16 +102,16 @@ impl Site {
     /// What a token for this server may have as its `aud`.
     pub fn audiences(&self) -> [String; 3] {
         [
-            self.written.clone(),
+            self.configured_url.clone(),
             self.url.to_string(),
             format!("{}{AUTH_SUFFIX}", self.url),
         ]
     }
 
-    /// `door` is what follows the endpoint. RFC 9728 wants the very URL that the client used described.
-    pub fn metadata_url(&self, door: &str) -> String {
+    /// RFC 9728 requires metadata for the exact URL that the client used, including its `suffix`.
+    pub fn metadata_url(&self, suffix: &str) -> String {
         format!(
-            "{}{METADATA}{}{door}",
+            "{}{METADATA_PATH}{}{suffix}",
             self.url.origin().ascii_serialization(),
             self.url.path()
         )
@@ -119,22 +119,22 @@ impl Site {
 
     /// The resource whose RFC 9728 metadata is at `path`.
     pub fn resource_at(&self, path: &str) -> Option<String> {
-        let path = path.strip_prefix(METADATA)?;
-        let (path, tail) = path
+        let path = path.strip_prefix(METADATA_PATH)?;
+        let (path, suffix) = path
             .strip_suffix(AUTH_SUFFIX)
             .map_or((path, ""), |path| (path, AUTH_SUFFIX));
         ["", MCP_PATH, self.url.path()]
             .contains(&path)
-            .then(|| format!("{}{tail}", self.url))
+            .then(|| format!("{}{suffix}", self.url))
     }
 
-    /// A web page can point a name of its own at this machine, so only known names pass.
+    /// Prevents DNS rebinding, in which a web page points its own host name at this machine.
     pub fn allows_host(&self, host: &Authority, local: IpAddr) -> bool {
         is_local(host.host(), local)
             || (self.url.host_str()).is_some_and(|known| known.eq_ignore_ascii_case(host.host()))
     }
 
-    /// Only this server's own origin passes: a page on another local port is as foreign as any.
+    /// A page on another local port counts as another origin.
     pub fn is_own_origin(&self, origin: &HeaderValue, host: &Authority, local: IpAddr) -> bool {
         let Some(origin) = origin
             .to_str()

@@ -1,4 +1,4 @@
-//! Writes to the client from a thread of its own, so that a client may send a lot before it reads.
+//! Writes to the client from a thread of its own, so that a client can send many requests before it reads.
 
 use std::fs::File;
 use std::io::{self, Write};
@@ -8,12 +8,12 @@ use std::thread;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
 use tokio_util::sync::CancellationToken;
 
-/// With this much unread, the server waits for the client.
-const BACKLOG_BYTES: u32 = 64 * 1024 * 1024;
+/// When this much is waiting to be written, the server waits for the client.
+const MAX_BACKLOG_BYTES: u32 = 64 * 1024 * 1024;
 
 pub struct Outbox {
     lines: mpsc::Sender<(Vec<u8>, OwnedSemaphorePermit)>,
-    room: Arc<Semaphore>,
+    capacity: Arc<Semaphore>,
 }
 
 impl Outbox {
@@ -29,29 +29,29 @@ impl Outbox {
             .spawn(move || {
                 if let Err(error) = queue
                     .iter()
-                    .try_for_each(|(bytes, _room)| output.write_all(&bytes))
+                    .try_for_each(|(bytes, _permit)| output.write_all(&bytes))
                 {
                     let _ = report.send(error);
                     stop.cancel();
                 }
             })?;
-        let room = Arc::new(Semaphore::new(BACKLOG_BYTES as usize));
-        Ok((Self { lines, room }, failure))
+        let capacity = Arc::new(Semaphore::new(MAX_BACKLOG_BYTES as usize));
+        Ok((Self { lines, capacity }, failure))
     }
 
-    /// Queues whole lines, each with its line end.
+    /// Queues whole lines, each with its newline.
     pub async fn send(&self, lines: Vec<u8>) {
-        let size = lines.len().clamp(1, BACKLOG_BYTES as usize) as u32;
-        if let Ok(room) = Arc::clone(&self.room).acquire_many_owned(size).await
+        let size = lines.len().clamp(1, MAX_BACKLOG_BYTES as usize) as u32;
+        if let Ok(capacity) = Arc::clone(&self.capacity).acquire_many_owned(size).await
             && !lines.is_empty()
         {
-            // It fails only once the client has gone.
-            let _ = self.lines.send((lines, room));
+            // This fails only once the client has gone.
+            let _ = self.lines.send((lines, capacity));
         }
     }
 
     /// Resolves when all that was queued has been written.
     pub async fn drained(&self) {
-        drop(self.room.acquire_many(BACKLOG_BYTES).await);
+        drop(self.capacity.acquire_many(MAX_BACKLOG_BYTES).await);
     }
 }

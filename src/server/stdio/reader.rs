@@ -28,7 +28,7 @@ use crate::state::activity::{Outcome, Presence};
 /// Responses to requests that arrived together are written together, up to this size.
 const BUFFER_BYTES: usize = 32 * 1024;
 /// An oversized line is still read up to here, because the client needs its id in the error.
-const MAX_LINE_BYTES: usize = 8 * size::REQUEST_BYTES;
+const MAX_LINE_BYTES: usize = 8 * size::MAX_REQUEST_BYTES;
 
 /// .NET and PowerShell put a byte order mark at the start of a pipe.
 const BOM: &[u8] = "\u{feff}".as_bytes();
