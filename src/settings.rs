@@ -82,6 +82,8 @@ pub struct ServerSettings {
     pub require_auth: bool,
     /// Whether to offer the tools `list_prompts` and `get_prompt` too.
     pub tools: bool,
+    /// The origins of browser clients that may call the server, such as `https://app.example.org`.
+    pub allowed_origins: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
@@ -90,6 +92,11 @@ pub struct OAuthSettings {
     pub issuer: String,
     /// The claim that holds a caller's groups. Omitted: `groups`.
     pub groups_claim: Option<String>,
+    /// The scopes that clients should ask the issuer for.
+    #[serde(default)]
+    pub scopes: Vec<String>,
+    /// Another audience to accept besides the server's URL, such as an Entra ID client id.
+    pub audience: Option<String>,
 }
 
 impl<'de> Deserialize<'de> for Grant {
