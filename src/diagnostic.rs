@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fmt;
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -235,7 +235,7 @@ impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if !self.file.as_os_str().is_empty() {
             let (line, column) = self.line_and_column();
-            write!(f, "{}:{line}:{column}: ", self.file.display())?;
+            write!(f, "{}:{line}:{column}: ", slash_path(&self.file))?;
         }
         write!(f, "{}[{}]: {}", self.severity, self.code, self.message)?;
         self.hint.iter().try_for_each(|hint| write!(f, " ({hint})"))
@@ -243,6 +243,11 @@ impl fmt::Display for Diagnostic {
 }
 
 impl std::error::Error for Diagnostic {}
+
+/// A path with `/` between its parts, so that findings and JSON are the same on every system.
+pub fn slash_path(path: &Path) -> String {
+    path.to_string_lossy().replace(MAIN_SEPARATOR, "/")
+}
 
 /// Text that is safe to send to a terminal: control codes other than newline and tab, and the
 /// marks that reorder a line, each become one visible character.

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::{Context, Failure, output};
 use crate::access::{Caller, Gate, Persona, decide};
+use crate::diagnostic::slash_path;
 use crate::registry::Snapshot;
 
 /// Show which callers get each prompt, and why
@@ -30,7 +31,7 @@ pub fn run(args: &Args, context: &Context) -> Result<(), Failure> {
                 let decision = decide(gate, caller, snapshot.groups());
                 json!({"persona": caller.persona(), "groups": caller.groups(), "allowed": decision.allowed, "reason": decision.reason.to_string()})
             };
-            let file = entry.format.map(|_| entry.path.to_string_lossy());
+            let file = entry.format.map(|_| slash_path(&entry.path));
             json!({"name": entry.name, "file": file, "callers": callers.iter().map(decision).collect::<Value>()})
         });
         return output::json(&json!({"prompts": prompts.collect::<Value>()}));

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::{Context, Failure, output, report};
 use crate::check::clients::{self, Client};
 use crate::check::{client_findings, findings, in_order};
-use crate::diagnostic::{Diagnostic, Severity};
+use crate::diagnostic::{Diagnostic, Severity, slash_path};
 use crate::registry::Snapshot;
 
 /// Find errors and likely mistakes, and run every example
@@ -51,7 +51,7 @@ pub fn run(args: &Args, context: &Context) -> Result<(), Failure> {
     if args.json {
         output::json(&json!({
             "diagnostics": found.iter().map(as_json).collect::<Value>(),
-            "skipped": skipped.iter().map(|(path, why)| json!({"file": path.to_string_lossy(), "reason": why.0})).collect::<Value>(),
+            "skipped": skipped.iter().map(|(path, why)| json!({"file": slash_path(path), "reason": why.0})).collect::<Value>(),
             "summary": {"prompts": snapshot.entries().len(), "examples": examples, "errors": errors, "warnings": warnings},
         }))?;
     } else {
@@ -65,9 +65,7 @@ pub fn run(args: &Args, context: &Context) -> Result<(), Failure> {
             output::table(
                 &skipped
                     .iter()
-                    .map(|(path, why)| {
-                        vec![path.display().to_string(), format!("skipped: {}", why.0)]
-                    })
+                    .map(|(path, why)| vec![slash_path(path), format!("skipped: {}", why.0)])
                     .collect::<Vec<_>>(),
                 output::Long::Kept,
             )?;
@@ -105,7 +103,7 @@ fn summary(snapshot: &Snapshot, args: &Args, [examples, errors, warnings]: [usiz
 fn as_json(finding: &Diagnostic) -> Value {
     let (line, column) = finding.line_and_column();
     json!({
-        "file": finding.file.to_string_lossy(),
+        "file": slash_path(&finding.file),
         "line": line,
         "column": column,
         "severity": finding.severity,
