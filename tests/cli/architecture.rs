@@ -20,7 +20,7 @@ fn order() -> Vec<String> {
         .collect()
 }
 
-/// Each file with its module, tests aside.
+/// The top module, the path and the text of each file that is not a test.
 fn sources() -> Vec<(String, String, String)> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
     let files = WalkDir::new(&root)
@@ -52,7 +52,8 @@ fn a_module_imports_only_those_above_it() {
             .position(|it| it == module)
             .unwrap_or_else(|| panic!("the page does not list `{module}`"))
     };
-    let import = Regex::new(r"\bcrate::(?:(\w+)|\{([^;]*)\};)").expect("a pattern");
+    // Modules are in lower case. Doc comments also link to the types that the crate exports.
+    let import = Regex::new(r"\bcrate::(?:([a-z_]+)|\{([^;]*)\};)").expect("a pattern");
     for (module, path, text) in sources() {
         for found in import.captures_iter(&text) {
             let several = found
