@@ -42,31 +42,20 @@ pub fn run(args: &Args, context: &Context) -> Result<(), Failure> {
             .first()
             .map_or_else(|| caller.to_string(), |group| format!("+{group}"))
     });
-    let mut rows = vec![
-        ["prompt".to_owned()]
-            .into_iter()
-            .chain(headings)
-            .chain(["why".to_owned()])
-            .collect(),
-    ];
+    let mut rows = vec![row("prompt", headings, "why")];
     for (entry, gate) in snapshot.gated() {
         let marks = callers.iter().map(|caller| {
-            if decide(gate, caller, snapshot.groups()).allowed {
-                "yes"
-            } else {
-                "no"
-            }
-            .to_owned()
+            let allowed = decide(gate, caller, snapshot.groups()).allowed;
+            String::from(if allowed { "yes" } else { "no" })
         });
-        rows.push(
-            [entry.name.clone()]
-                .into_iter()
-                .chain(marks)
-                .chain([why(&snapshot, gate)])
-                .collect(),
-        );
+        rows.push(row(&entry.name, marks, &why(&snapshot, gate)));
     }
     output::table(&rows, output::Long::Kept)
+}
+
+fn row(first: &str, middle: impl Iterator<Item = String>, last: &str) -> Vec<String> {
+    let cells = [first.to_owned()].into_iter().chain(middle);
+    cells.chain([last.to_owned()]).collect()
 }
 
 fn why(snapshot: &Snapshot, gate: &Gate) -> String {

@@ -6,7 +6,6 @@ use super::{Context, Failure, output, report};
 use crate::check::clients::{self, Client};
 use crate::check::{client_findings, findings, in_order};
 use crate::diagnostic::{Diagnostic, Severity, slash_path};
-use crate::registry::Snapshot;
 
 /// Find errors and likely mistakes, and run every example
 ///
@@ -24,7 +23,7 @@ pub struct Args {
     /// Print {"diagnostics": [...], "skipped": [...], "summary": {...}}
     #[arg(long)]
     json: bool,
-    /// Also warn of what this client would hide, drop or split; repeats
+    /// Also warn of what this client would hide, drop or split; can be repeated
     #[arg(long = "client", value_name = "NAME", value_parser = clients::parse)]
     clients: Vec<&'static Client>,
     /// List the files that are not prompts, with the reasons
@@ -34,13 +33,14 @@ pub struct Args {
 
 pub fn run(args: &Args, context: &Context) -> Result<(), Failure> {
     let snapshot = context.open_quietly()?.snapshot();
-    let of_clients = args
+    let for_clients = args
         .clients
         .iter()
         .flat_map(|client| client_findings(&snapshot, client));
-    let found = in_order(findings(&snapshot).into_iter().chain(of_clients).collect());
-    let [errors, warnings] = [Severity::Error, Severity::Warning]
-        .map(|severity| found.iter().filter(|it| it.severity == severity).count());
+    let found = in_order(findings(&snapshot).into_iter().chain(for_clients).collect());
+    let count = |severity| found.iter().filter(|it| it.severity == severity).count();
+    let (errors, warnings) = (count(Severity::Error), count(Severity::Warning));
+    let prompts = snapshot.entries().len();
     let served = snapshot.gated().filter(|(_, gate)| gate.level().is_some());
     let examples = served
         .filter_map(|(entry, _)| Some(entry.prompt.as_ref()?.examples.len()))
@@ -49,28 +49,32 @@ pub fn run(args: &Args, context: &Context) -> Result<(), Failure> {
     skipped.sort();
 
     if args.json {
+        let skipped = skipped
+            .iter()
+            .map(|(path, why)| json!({"file": slash_path(path), "reason": why.0}));
         output::json(&json!({
             "diagnostics": found.iter().map(as_json).collect::<Value>(),
-            "skipped": skipped.iter().map(|(path, why)| json!({"file": slash_path(path), "reason": why.0})).collect::<Value>(),
-            "summary": {"prompts": snapshot.entries().len(), "examples": examples, "errors": errors, "warnings": warnings},
+            "skipped": skipped.collect::<Value>(),
+            "summary": {"prompts": prompts, "examples": examples, "errors": errors, "warnings": warnings},
         }))?;
     } else {
-        output::styled(
-            &found
-                .iter()
-                .map(|finding| report::full(&snapshot, context.dir(), finding))
-                .collect::<String>(),
-        )?;
-        if args.skipped {
-            output::table(
-                &skipped
-                    .iter()
-                    .map(|(path, why)| vec![slash_path(path), format!("skipped: {}", why.0)])
-                    .collect::<Vec<_>>(),
-                output::Long::Kept,
-            )?;
+        for finding in &found {
+            output::styled(&report::full(&snapshot, context.dir(), finding))?;
         }
-        output::result(&summary(&snapshot, args, [examples, errors, warnings]))?;
+        if args.skipped {
+            let rows = skipped
+                .iter()
+                .map(|(path, why)| vec![slash_path(path), format!("skipped: {}", why.0)]);
+            output::table(&rows.collect::<Vec<_>>(), output::Long::Kept)?;
+        }
+        output::result(&format!(
+            "{} and {} checked: {}, {}{}\n",
+            output::count(prompts, "prompt"),
+            output::count(examples, "example"),
+            output::count(errors, "error"),
+            output::count(warnings, "warning"),
+            skipped_note(skipped.len(), args.skipped),
+        ))?;
     }
     context.mention_if_empty(&snapshot);
     if errors > 0 || (args.strict && warnings > 0) {
@@ -80,24 +84,12 @@ pub fn run(args: &Args, context: &Context) -> Result<(), Failure> {
     }
 }
 
-fn summary(snapshot: &Snapshot, args: &Args, [examples, errors, warnings]: [usize; 3]) -> String {
-    let counts = [
-        (snapshot.entries().len(), "prompt"),
-        (examples, "example"),
-        (errors, "error"),
-        (warnings, "warning"),
-    ];
-    let [prompts, examples, errors, warnings] =
-        counts.map(|(number, noun)| output::count(number, noun));
-    let skipped = match (snapshot.skipped().len(), args.skipped) {
-        (0, _) => String::new(),
-        (files, listed) => format!(
-            "; {} skipped{}",
-            output::count(files, "other file"),
-            if listed { "" } else { " (--skipped says why)" }
-        ),
-    };
-    format!("{prompts} and {examples} checked: {errors}, {warnings}{skipped}\n")
+fn skipped_note(files: usize, listed: bool) -> String {
+    let hint = if listed { "" } else { " (--skipped says why)" };
+    match files {
+        0 => String::new(),
+        _ => format!("; {} skipped{hint}", output::count(files, "other file")),
+    }
 }
 
 fn as_json(finding: &Diagnostic) -> Value {

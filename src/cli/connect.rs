@@ -6,8 +6,8 @@ use crate::server::connect::{Target, Via, configure};
 
 /// Print the configuration that connects a client to this library
 ///
-/// Paths are absolute and the persona is spelt out, since clients start a server from an unknown
-/// folder. Where the text goes, and how many prompts that caller gets, are said on stderr.
+/// Paths are absolute and the persona is explicit, since clients start a server from an unknown
+/// folder. Notes on stderr say where to put the text and how many prompts that caller gets.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -18,7 +18,7 @@ pub struct Args {
     client: &'static Client,
     #[command(flatten)]
     caller: As,
-    /// Connect to `cuedeck serve --http`, in place of having the client start a server
+    /// Connect to `cuedeck serve --http`, instead of having the client start a server
     #[arg(long)]
     http: bool,
 }

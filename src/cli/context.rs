@@ -13,8 +13,8 @@ use crate::library::{Library, OpenError, Options};
 use crate::registry::{Extensions, Snapshot};
 use crate::state::StateDir;
 
-/// How many of other files' problems a command mentions before it leaves the rest to `check`.
-const MENTIONED: usize = 10;
+/// How many of the library's problems a command prints. `check` shows the rest.
+const MAX_PROBLEMS_SHOWN: usize = 10;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Library", about = None, long_about = None)]
@@ -45,16 +45,19 @@ impl Context {
         StateDir::new(self.state_dir.clone(), &self.dir)
     }
 
-    /// Opens the library, and mentions on stderr whatever was wrong in it.
+    /// Opens the library, and prints its problems to stderr.
     pub fn open(&self) -> Result<Library, Failure> {
         let library = self.open_quietly()?;
         let snapshot = library.snapshot();
         let problems = snapshot.diagnostics();
-        problems.iter().take(MENTIONED).for_each(output::remark);
-        if problems.len() > MENTIONED {
+        problems
+            .iter()
+            .take(MAX_PROBLEMS_SHOWN)
+            .for_each(output::remark);
+        if problems.len() > MAX_PROBLEMS_SHOWN {
             output::remark(format_args!(
                 "and {} more, which `cuedeck check` shows",
-                problems.len() - MENTIONED
+                problems.len() - MAX_PROBLEMS_SHOWN
             ));
         }
         self.mention_if_empty(&snapshot);
@@ -89,14 +92,14 @@ impl Context {
         }
     }
 
-    /// On a terminal, a load that takes long enough to notice counts its files aloud.
+    /// Calls `open`. On a terminal, a slow load shows how many files it has read.
     fn load<T>(&self, open: impl FnOnce(&Path, Options) -> T) -> T {
         let options = Options {
             follow_links: self.follow_links,
             extensions: self.extensions.clone(),
             ..Options::default()
         };
-        let (read, (loading, loaded)) = (options.progress.clone(), mpsc::channel::<()>());
+        let (files_read, (loading, loaded)) = (options.progress.clone(), mpsc::channel::<()>());
         std::thread::scope(|scope| {
             if std::io::stderr().is_terminal() {
                 scope.spawn(move || {
@@ -107,25 +110,26 @@ impl Context {
                         shown = true;
                         output::progress(&format!(
                             "reading the library: {} files",
-                            read.load(Ordering::Relaxed)
+                            files_read.load(Ordering::Relaxed)
                         ));
                     }
                     shown.then(|| output::progress(""));
                 });
             }
-            let _ends_the_count = loading;
+            // Dropping this ends the progress thread.
+            let _loading = loading;
             open(&self.dir, options)
         })
     }
 }
 
-/// A line for each folder of another tool's prompts that `project` holds.
+/// A hint for each folder in `project` that holds another tool's prompts.
 pub fn other_folders(project: &Path) -> String {
-    let there = Format::FOLDERS
+    let existing = Format::FOLDERS
         .iter()
         .map(|(folder, _)| project.join(folder))
         .filter(|folder| folder.is_dir());
-    there
+    existing
         .map(|folder| {
             format!(
                 "\nthere are prompts to open with --dir {}",
@@ -135,13 +139,14 @@ pub fn other_folders(project: &Path) -> String {
         .collect()
 }
 
+/// The flags that say who the caller is.
 #[derive(clap::Args)]
 #[command(about = None, long_about = None)]
 pub struct As {
     /// Who is asking [default: admin]
     #[arg(long = "as", value_name = "PERSONA", ignore_case = true)]
     persona: Option<Persona>,
-    /// A group that the caller is in; repeats, and implies authenticated
+    /// A group that the caller is in; can be repeated, and implies authenticated
     #[arg(long = "group", value_name = "GROUP")]
     groups: Vec<String>,
 }

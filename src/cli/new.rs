@@ -14,7 +14,7 @@ Examples:
   cuedeck new summarize_thread --description 'Sum up a long thread' --access public
   $EDITOR \"$(cuedeck new triage_issue)\"")]
 pub struct Args {
-    /// In snake_case; other words are made so
+    /// The prompt's name, which is converted to snake_case
     name: String,
     /// What the prompt is for
     #[arg(long, value_name = "TEXT")]

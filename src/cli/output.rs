@@ -1,4 +1,4 @@
-//! Results go to stdout and all else to stderr. A terminal is never sent a user's control codes.
+//! Results go to stdout and everything else to stderr. A terminal is never sent a user's control codes.
 
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
@@ -9,7 +9,7 @@ use unicode_width::UnicodeWidthStr;
 use super::Failure;
 use crate::diagnostic::printable;
 
-/// Byte for byte, unless a terminal is reading.
+/// Prints a result byte for byte. On a terminal, control codes are shown and the last line is ended.
 pub fn result(text: &str) -> Result<(), Failure> {
     if !io::stdout().is_terminal() {
         return write(io::stdout().lock(), text);
@@ -26,20 +26,12 @@ pub fn json(value: &impl serde::Serialize) -> Result<(), Failure> {
     result(&(serde_json::to_string_pretty(value)? + "\n"))
 }
 
-/// Text with colours of our own, which are dropped where they are not wanted.
+/// Text with our own colour codes. They are dropped for a pipe, or under `NO_COLOR`.
 pub fn styled(text: &str) -> Result<(), Failure> {
-    let plain = anstream::AutoStream::choice(&io::stdout()) == anstream::ColorChoice::Never;
-    write(
-        io::stdout().lock(),
-        &if plain {
-            anstream::adapter::strip_str(text).to_string()
-        } else {
-            text.to_owned()
-        },
-    )
+    write(anstream::stdout().lock(), text)
 }
 
-/// A reader such as `head` may stop early, which is no failure of ours.
+/// A reader such as `head` may stop early, which is not an error.
 fn write(mut to: impl Write, text: &str) -> Result<(), Failure> {
     match to.write_all(text.as_bytes()).and_then(|()| to.flush()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(Failure::problem(
@@ -49,6 +41,7 @@ fn write(mut to: impl Write, text: &str) -> Result<(), Failure> {
     }
 }
 
+/// Prints a line to stderr.
 pub fn remark(message: impl Display) {
     let _ = write(
         io::stderr(),
@@ -70,18 +63,19 @@ pub fn progress(line: &str) {
     let _ = write(io::stderr(), &format!("\r{:50}\r{line}", ""));
 }
 
+/// A number with its noun, in the plural if need be.
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
-/// What becomes of a line that is wider than the terminal.
+/// Whether a line that is wider than the terminal is shortened.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Long {
     Cut,
     Kept,
 }
 
-/// Aligned columns, one line a row.
+/// Prints rows in aligned columns.
 pub fn table(rows: &[Vec<String>], long: Long) -> Result<(), Failure> {
     let one_line = |cell: &String| {
         printable(cell)
@@ -102,7 +96,7 @@ pub fn table(rows: &[Vec<String>], long: Long) -> Result<(), Failure> {
                 .unwrap_or(0)
         })
         .collect();
-    let room = (long == Long::Cut && io::stdout().is_terminal())
+    let max_width = (long == Long::Cut && io::stdout().is_terminal())
         .then(crossterm::terminal::size)
         .and_then(Result::ok)
         .map(|(width, _)| usize::from(width));
@@ -112,8 +106,8 @@ pub fn table(rows: &[Vec<String>], long: Long) -> Result<(), Failure> {
             format!("{cell}{:1$}", "", width.saturating_sub(cell.width()) + 2)
         });
         let line: String = padded.collect();
-        match room.filter(|&room| room > 40 && line.trim_end().width() > room) {
-            Some(room) => text += &format!("{}…\n", textwrap::wrap(&line, room - 1)[0]),
+        match max_width.filter(|&max_width| max_width > 40 && line.trim_end().width() > max_width) {
+            Some(max_width) => text += &format!("{}…\n", textwrap::wrap(&line, max_width - 1)[0]),
             None => text += &format!("{}\n", line.trim_end()),
         }
     }

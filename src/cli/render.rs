@@ -12,7 +12,7 @@ use crate::registry::{Refusal, RefusalKind, Rendered, Snapshot, Trace, Values};
 use crate::spelling;
 use crate::template::Effort;
 
-/// No request to the server can hold more.
+/// The server's limit on the size of a request.
 const MAX_BYTES: u64 = 4 << 20;
 
 /// Print a prompt as a caller would get it
@@ -28,10 +28,10 @@ pub struct Args {
     /// The prompt, as `cuedeck list` names it
     name: String,
     /// An argument's value
-    #[arg(value_name = "KEY=VALUE", value_parser = pair)]
+    #[arg(value_name = "KEY=VALUE", value_parser = parse_pair)]
     values: Vec<(String, String)>,
     /// Take an argument's value from a file, or from stdin with KEY=-
-    #[arg(long = "file", value_name = "KEY=PATH", value_parser = pair)]
+    #[arg(long = "file", value_name = "KEY=PATH", value_parser = parse_pair)]
     files: Vec<(String, String)>,
     /// Start from the values and the caller of one of the prompt's examples
     #[arg(long, value_name = "NAME")]
@@ -43,7 +43,7 @@ pub struct Args {
     json: bool,
 }
 
-fn pair(text: &str) -> Result<(String, String), &'static str> {
+fn parse_pair(text: &str) -> Result<(String, String), &'static str> {
     let (key, value) = text
         .split_once('=')
         .filter(|(key, _)| !key.is_empty())
@@ -75,20 +75,13 @@ fn read_value(path: &str) -> Result<String, Failure> {
 }
 
 impl Args {
-    fn given(&self) -> Result<Values, Failure> {
+    fn given_values(&self) -> Result<Values, Failure> {
+        let mut pairs = self.values.clone();
+        for (key, path) in &self.files {
+            pairs.push((key.clone(), read_value(path)?));
+        }
         let mut given = Values::new();
-        let from_files = self
-            .files
-            .iter()
-            .map(|(key, path)| Ok((key.clone(), read_value(path)?)));
-        for pair in self
-            .values
-            .iter()
-            .cloned()
-            .map(Ok::<_, Failure>)
-            .chain(from_files)
-        {
-            let (key, value) = pair?;
+        for (key, value) in pairs {
             if given.insert(key.clone(), value.into()).is_some() {
                 return Err(Failure::usage(format_args!(
                     "the argument `{key}` is given twice"
@@ -99,29 +92,23 @@ impl Args {
     }
 
     fn example<'a>(&self, examples: &'a [Example]) -> Result<Option<&'a Example>, Failure> {
-        let find = |name: &String| {
-            let names: Vec<_> = examples
-                .iter()
-                .map(|example| example.name.as_str())
-                .collect();
-            let missing = || {
-                Failure::problem(format_args!(
-                    "`{}` has no example `{name}`; it has [{}]",
-                    self.name,
-                    names.join(", ")
-                ))
-            };
-            examples
-                .iter()
-                .find(|example| example.name == *name)
-                .ok_or_else(missing)
+        let Some(name) = &self.example else {
+            return Ok(None);
         };
-        self.example.as_ref().map(find).transpose()
+        let names: Vec<_> = examples.iter().map(|it| it.name.as_str()).collect();
+        match examples.iter().find(|example| example.name == *name) {
+            None => Err(Failure::problem(format_args!(
+                "`{}` has no example `{name}`; it has [{}]",
+                self.name,
+                names.join(", ")
+            ))),
+            found => Ok(found),
+        }
     }
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<(), Failure> {
-    let (stated, given) = (args.caller.caller()?, args.given()?);
+    let (flag_caller, given) = (args.caller.caller()?, args.given_values()?);
     let snapshot = context.open()?.snapshot();
     let prompt = snapshot
         .entry(&args.name)
@@ -132,7 +119,7 @@ pub fn run(args: &Args, context: &Context) -> Result<(), Failure> {
         .flatten();
     let caller = example
         .filter(|_| !args.caller.is_given())
-        .map_or(stated, Example::caller);
+        .map_or(flag_caller, Example::caller);
     let mut values = example.map(Example::values).unwrap_or_default();
     values.extend(given);
 
@@ -141,17 +128,11 @@ pub fn run(args: &Args, context: &Context) -> Result<(), Failure> {
         prompt.filter(|_| reply.trace.decision.as_ref().is_some_and(|it| it.allowed))
     {
         for key in values.keys().filter(|key| prompt.argument(key).is_none()) {
-            let near = spelling::suggestion(
-                key,
-                prompt
-                    .arguments
-                    .iter()
-                    .map(|argument| argument.name.as_str()),
-            );
+            let declared = prompt.arguments.iter().map(|it| it.name.as_str());
             output::remark(format_args!(
                 "`{key}` is not an argument of {}, so it is dropped{}",
                 args.name,
-                suggestion(near)
+                did_you_mean(key, declared)
             ));
         }
     }
@@ -168,12 +149,13 @@ pub fn run(args: &Args, context: &Context) -> Result<(), Failure> {
     }
 }
 
-fn suggestion(near: Option<&str>) -> String {
-    near.map(|near| format!("; did you mean `{near}`?"))
+fn did_you_mean<'a>(word: &str, candidates: impl Iterator<Item = &'a str>) -> String {
+    spelling::suggestion(word, candidates)
+        .map(|near| format!("; did you mean `{near}`?"))
         .unwrap_or_default()
 }
 
-/// What the caller is told, and then what only the library's owner is.
+/// The refusal that the caller gets, followed by details for the library's owner.
 fn explain(
     snapshot: &Snapshot,
     caller: &Caller,
@@ -186,9 +168,11 @@ fn explain(
             format!("\n{caller} does not get `{name}`: {}", decision.reason)
         }
         (RefusalKind::Unknown, None, _) => {
-            let near =
-                spelling::suggestion(name, snapshot.list(caller).map(|listing| listing.name()));
-            format!("\nno prompt is called `{name}`{}", suggestion(near))
+            let names = snapshot.list(caller).map(|listing| listing.name());
+            format!(
+                "\nno prompt is called `{name}`{}",
+                did_you_mean(name, names)
+            )
         }
         (_, _, Some(fault)) if !caller.is_admin() => {
             format!("\n`--as admin` shows the cause, of the kind {}", fault.code)
@@ -210,10 +194,9 @@ fn transcript(rendered: &Rendered) -> String {
         return only.text.clone();
     }
     let shown = |message: &PromptMessage| {
-        let role = if message.role == Role::User {
-            "user"
-        } else {
-            "assistant"
+        let role = match message.role {
+            Role::User => "user",
+            Role::Assistant => "assistant",
         };
         let text = Rendered::text_of(&message.content);
         format!(
@@ -221,10 +204,6 @@ fn transcript(rendered: &Rendered) -> String {
             if text.ends_with('\n') { "" } else { "\n" }
         )
     };
-    rendered
-        .messages
-        .iter()
-        .map(shown)
-        .collect::<Vec<_>>()
-        .join("\n")
+    let messages: Vec<_> = rendered.messages.iter().map(shown).collect();
+    messages.join("\n")
 }

@@ -66,7 +66,7 @@ pub fn run(args: Args, context: &Context) -> Result<(), Failure> {
     };
     Ok(tui::run(Options {
         place: Place {
-            name: shortened(library.root()),
+            name: with_tilde(library.root()),
             nearby,
         },
         library,
@@ -80,7 +80,8 @@ pub fn run(args: Args, context: &Context) -> Result<(), Failure> {
     })?)
 }
 
-fn shortened(folder: &Path) -> String {
+/// A path with `~` in place of the home folder.
+fn with_tilde(folder: &Path) -> String {
     let below_home =
         env::home_dir().and_then(|home| Some(Path::new("~").join(folder.strip_prefix(home).ok()?)));
     below_home

@@ -1,4 +1,4 @@
-//! The selected row of a list, and the rows in sight around it.
+//! The selected row of a list, and the visible rows around it.
 
 use std::cell::Cell;
 use std::ops::Range;
@@ -48,14 +48,14 @@ impl Cursor {
         self.index = index.min(len.saturating_sub(1));
     }
 
-    /// Settles into `area`, and gives the rows to draw there.
+    /// Scrolls so that the selected row is inside `area`, and returns the rows to draw there.
     pub fn place(&self, area: Rect, len: usize) -> Range<usize> {
         let height = usize::from(area.height);
-        let lowest = (self.index + 1).saturating_sub(height);
+        let min_top = (self.index + 1).saturating_sub(height);
         let top = self
             .top
             .get()
-            .max(lowest)
+            .max(min_top)
             .min(self.index)
             .min(len.saturating_sub(height));
         self.area.set(area);

@@ -279,7 +279,7 @@ impl Editor {
             (false, _) => flow.offset(there, goal_column),
         };
         if matches!(step, Step::Pages(_)) {
-            self.viewport.scroll(&self.text, by);
+            self.viewport.scroll(&self.text, step);
         }
         self.set_selecting(selecting);
         self.jump(offset);
@@ -294,8 +294,7 @@ impl Editor {
     }
 
     pub fn scroll(&self, step: Step) {
-        self.viewport
-            .scroll(&self.text, step.rows(self.viewport.area().height));
+        self.viewport.scroll(&self.text, step);
     }
 }
 

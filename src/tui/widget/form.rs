@@ -1,4 +1,4 @@
-//! A form: labelled fields, one of which has the keys.
+//! A form: labelled fields, one of which has the focus.
 
 use std::cell::Cell;
 
@@ -11,10 +11,10 @@ use crate::tui::keymap::Key;
 #[derive(Clone, Debug)]
 pub enum Control {
     Line(Box<Editor>),
-    /// A line that is made snake_case as it is typed.
+    /// A line that is converted to snake_case as it is typed.
     Name(Box<Editor>),
     Lines(Box<Editor>),
-    /// A few words, all in sight.
+    /// A few options, all shown in a row.
     Switch {
         options: Vec<String>,
         chosen: usize,
@@ -32,7 +32,7 @@ pub struct Field {
     pub control: Control,
     /// Shown in an empty field.
     pub placeholder: String,
-    /// Shown under the form while the field has the keys.
+    /// Shown under the form while the field has the focus.
     pub help: String,
     /// Why the field can't be changed.
     pub locked: Option<String>,
@@ -109,7 +109,7 @@ impl Field {
         }
     }
 
-    /// Has the text start out selected, so that typing replaces it.
+    /// Selects the text, so that typing replaces it.
     pub fn selected(mut self) -> Self {
         if let Some(editor) = self.editor_mut() {
             editor.select_all();
@@ -145,7 +145,7 @@ pub struct Form {
     pub title: String,
     pub fields: Vec<Field>,
     pub focus: usize,
-    /// The focused menu's list, while it is down.
+    /// The focused menu's list, while it is open.
     pub dropdown: Option<Picker<String>>,
     pub error: Option<String>,
 }
@@ -165,7 +165,7 @@ impl Form {
         }
     }
 
-    /// The form as it comes back after being left: at its start, with the old text selected.
+    /// The form as it is reopened: on its first field, with the old text selected.
     pub fn resumed(self) -> Self {
         Self::new(
             self.title,
@@ -185,13 +185,13 @@ impl Form {
         self.fields.get(self.focus)
     }
 
-    fn open_field(&mut self) -> Option<&mut Field> {
+    fn editable_field(&mut self) -> Option<&mut Field> {
         self.fields
             .get_mut(self.focus)
             .filter(|field| field.locked.is_none())
     }
 
-    /// The text that has the keys.
+    /// The text that has the focus.
     pub fn editor_mut(&mut self) -> Option<&mut Editor> {
         match &mut self.dropdown {
             Some(picker) => Some(&mut picker.query),
@@ -209,7 +209,7 @@ impl Form {
     }
 
     /// Goes to the next or the previous field. Arrows first cross the rows of this one, or the
-    /// dropped list; Tab takes that list's choice along.
+    /// open dropdown. Tab accepts the dropdown's selected choice.
     pub fn advance(&mut self, by: isize, arrow: bool) {
         if let Some(picker) = self.dropdown.as_mut().filter(|_| arrow) {
             return picker.step(Step::Rows(by));
@@ -226,7 +226,7 @@ impl Form {
         }
     }
 
-    /// Takes the dropped list's choice. Gives false if no list is down.
+    /// Accepts the dropdown's selected choice. Returns false if no dropdown is open.
     pub fn choose(&mut self) -> bool {
         let Some(picker) = self.dropdown.take() else {
             return false;
@@ -234,7 +234,7 @@ impl Form {
         if let Some(Field {
             control: Control::Menu { chosen, .. },
             ..
-        }) = self.open_field()
+        }) = self.editable_field()
         {
             *chosen = picker
                 .shown
@@ -248,7 +248,7 @@ impl Form {
     pub fn paste(&mut self, text: &str) {
         let text = match self.focused().map(|field| &field.control) {
             Some(Control::Lines(_)) => text.to_owned(),
-            Some(Control::Name(_)) => text.trim().chars().filter_map(snake).collect(),
+            Some(Control::Name(_)) => text.trim().chars().filter_map(snake_case_char).collect(),
             _ => text.trim_end_matches('\n').replace('\n', " "),
         };
         if let Some(editor) = self.editor_mut() {
@@ -256,7 +256,7 @@ impl Form {
         }
     }
 
-    /// Gives false for a key that means nothing here.
+    /// Returns false for a key that the form does not use.
     pub fn key(&mut self, key: Key) -> bool {
         if let Some(picker) = &mut self.dropdown {
             return picker.query.key(key);
@@ -266,7 +266,7 @@ impl Form {
             KeyCode::Right => 1,
             _ => 0,
         };
-        let Some(field) = self.open_field() else {
+        let Some(field) = self.editable_field() else {
             return false;
         };
         match (&mut field.control, key.text()) {
@@ -276,7 +276,9 @@ impl Form {
                         && editor.selection().is_none()
                         && editor.text()[..editor.cursor()].ends_with('_')
                 };
-                if let Some(c) = snake(c).filter(|snaked| c == '_' || !doubled(snaked)) {
+                if let Some(c) =
+                    snake_case_char(c).filter(|converted| c == '_' || !doubled(converted))
+                {
                     editor.key(Key::plain(KeyCode::Char(c)));
                 }
             }
@@ -287,8 +289,8 @@ impl Form {
                 *chosen = cycle(*chosen, 1, options.len())
             }
             (Control::Switch { options, chosen }, Some(c)) => {
-                let mut onward = (1..=options.len()).map(|by| (*chosen + by) % options.len());
-                *chosen = onward
+                let mut following = (1..=options.len()).map(|by| (*chosen + by) % options.len());
+                *chosen = following
                     .find(|index| options[*index].starts_with(c))
                     .unwrap_or(*chosen);
             }
@@ -326,7 +328,7 @@ impl Form {
             return;
         };
         self.focus = index;
-        let Some(field) = self.open_field() else {
+        let Some(field) = self.editable_field() else {
             return;
         };
         let column = usize::from(point.x - field.area.get().x);
@@ -354,7 +356,7 @@ fn cycle(index: usize, by: isize, len: usize) -> usize {
 }
 
 /// What a typed character becomes in a snake_case name.
-fn snake(c: char) -> Option<char> {
+fn snake_case_char(c: char) -> Option<char> {
     match nucleo_matcher::chars::normalize(c) {
         c if c.is_ascii_alphanumeric() => Some(c.to_ascii_lowercase()),
         ' ' | '-' | '_' | '.' | '/' => Some('_'),

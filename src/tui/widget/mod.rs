@@ -1,7 +1,7 @@
 //! Parts of the screen that know nothing of prompts.
 //!
-//! Each remembers, in a `Cell`, where it was last drawn and how far it had scrolled. That is all
-//! that drawing changes, and it is what lets a click or a page key land in the right place.
+//! Each remembers, in a `Cell`, where it was last drawn and how far it had scrolled, so that clicks
+//! and page keys go to the right place. Drawing changes nothing else.
 
 mod cursor;
 mod editor;

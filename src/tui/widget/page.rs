@@ -1,4 +1,4 @@
-//! Read-only text with inks, and a scrolling view of it.
+//! Read-only styled text, and a scrolling view of it.
 
 use super::{Mark, Step, Viewport};
 use crate::tui::theme::StyleRole;
@@ -53,8 +53,7 @@ pub struct Pager {
 
 impl Pager {
     pub fn step(&self, step: Step) {
-        self.viewport
-            .scroll(&self.page.text, step.rows(self.viewport.area().height));
+        self.viewport.scroll(&self.page.text, step);
     }
 }
 

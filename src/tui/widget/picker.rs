@@ -1,4 +1,4 @@
-//! A list that narrows as one types.
+//! A list that is filtered as the user types.
 
 use std::cmp::Reverse;
 
@@ -8,7 +8,7 @@ use nucleo_matcher::{Config, Matcher, Utf32Str};
 use super::{Cursor, Editor, Step};
 use crate::tui::theme::StyleRole;
 
-/// Ranks things by how well they match what was typed.
+/// Ranks items by how well they match what was typed.
 pub struct Fuzzy {
     query: String,
     letters: Pattern,
@@ -29,7 +29,7 @@ impl Fuzzy {
         }
     }
 
-    fn best(&mut self, scattered: bool, texts: &[&str]) -> Option<u32> {
+    fn best_score(&mut self, scattered: bool, texts: &[&str]) -> Option<u32> {
         let pattern = if scattered {
             &self.letters
         } else {
@@ -40,37 +40,39 @@ impl Fuzzy {
         texts.iter().filter_map(score).max()
     }
 
-    /// Higher is better. The very name comes first, then whole words in a name, then in its
-    /// prose, and last, scattered letters in a name.
-    fn score(&mut self, name: &str, prose: &[&str]) -> Option<(u8, u32)> {
+    /// Higher is better. An exact name comes first, then a substring of a name, then one of
+    /// its descriptions, and last, scattered letters in a name.
+    fn score(&mut self, name: &str, descriptions: &[&str]) -> Option<(u8, u32)> {
         if name.eq_ignore_ascii_case(&self.query) {
             return Some((4, 0));
         }
         [
             (3, false, &[name][..]),
-            (2, false, prose),
+            (2, false, descriptions),
             (1, true, &[name]),
         ]
         .into_iter()
-        .find_map(|(tier, scattered, texts)| Some((tier, self.best(scattered, texts)?)))
+        .find_map(|(tier, scattered, texts)| Some((tier, self.best_score(scattered, texts)?)))
     }
 
-    /// The places of the things that match, best first. Each thing is a name and some prose.
+    /// The indices of the items that match, best first. Each item is a name and its descriptions.
     pub fn rank<'a>(
         &mut self,
-        things: impl Iterator<Item = (&'a str, [&'a str; 2])> + Clone,
+        items: impl Iterator<Item = (&'a str, [&'a str; 2])> + Clone,
     ) -> Vec<usize> {
         if self.query.is_empty() {
-            return (0..things.count()).collect();
+            return (0..items.count()).collect();
         }
-        let things = things.enumerate();
-        let mut scored: Vec<_> = (things.clone())
-            .filter_map(|(index, (name, prose))| Some((Reverse(self.score(name, &prose)?), index)))
+        let items = items.enumerate();
+        let mut scored: Vec<_> = (items.clone())
+            .filter_map(|(index, (name, descriptions))| {
+                Some((Reverse(self.score(name, &descriptions)?), index))
+            })
             .collect();
         // Almost any long sentence holds a few given letters, so those count only when nothing else does.
         if scored.is_empty() {
-            scored.extend(things.filter_map(|(index, (_, prose))| {
-                Some((Reverse((0, self.best(true, &prose)?)), index))
+            scored.extend(items.filter_map(|(index, (_, descriptions))| {
+                Some((Reverse((0, self.best_score(true, &descriptions)?)), index))
             }));
         }
         scored.sort_unstable();
@@ -105,10 +107,10 @@ impl<T> Choice<T> {
 pub struct Picker<T> {
     pub query: Editor,
     pub choices: Vec<Choice<T>>,
-    /// The places in `choices` of those that match.
+    /// The indices in `choices` of those that match.
     pub shown: Vec<usize>,
     pub cursor: Cursor,
-    narrowed_by: String,
+    applied_query: String,
 }
 
 impl<T> Picker<T> {
@@ -118,7 +120,7 @@ impl<T> Picker<T> {
             shown: (0..choices.len()).collect(),
             choices,
             cursor: Cursor::default(),
-            narrowed_by: String::new(),
+            applied_query: String::new(),
         }
     }
 
@@ -127,15 +129,15 @@ impl<T> Picker<T> {
         self
     }
 
-    /// Catches up with the query.
+    /// Filters the choices again if the query has changed.
     pub fn narrow(&mut self) {
-        if self.narrowed_by != self.query.text() {
-            self.query.text().clone_into(&mut self.narrowed_by);
-            let things = self
+        if self.applied_query != self.query.text() {
+            self.query.text().clone_into(&mut self.applied_query);
+            let items = self
                 .choices
                 .iter()
                 .map(|choice| (choice.label.as_str(), [choice.detail.as_str(), ""]));
-            self.shown = Fuzzy::new(&self.narrowed_by).rank(things);
+            self.shown = Fuzzy::new(&self.applied_query).rank(items);
             self.cursor.index = 0;
         }
     }
@@ -154,15 +156,15 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_very_name_beats_a_longer_one_which_beats_the_prose() {
-        let things = [
+    fn an_exact_name_beats_a_longer_one_which_beats_a_description() {
+        let items = [
             ("summary", ["Shorten a post", ""]),
             ("draft_post", ["", ""]),
             ("post", ["", ""]),
             ("audit", ["Proof so that", ""]),
         ];
-        assert_eq!(Fuzzy::new("post").rank(things.into_iter()), [2, 1, 0]);
-        assert_eq!(Fuzzy::new("drpo").rank(things.into_iter()), [1]);
-        assert_eq!(Fuzzy::new("shrtn").rank(things.into_iter()), [0]);
+        assert_eq!(Fuzzy::new("post").rank(items.into_iter()), [2, 1, 0]);
+        assert_eq!(Fuzzy::new("drpo").rank(items.into_iter()), [1]);
+        assert_eq!(Fuzzy::new("shrtn").rank(items.into_iter()), [0]);
     }
 }

@@ -9,11 +9,12 @@ use ratatui::layout::{Position, Rect};
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
+use super::Step;
 use crate::tui::theme::StyleRole;
 
 const TAB: &str = "    ";
 
-/// An ink over some bytes of a text. A list of marks is in order, and none overlaps the next.
+/// A style for some bytes of a text. A list of marks is in order, and none overlaps the next.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Mark {
     pub range: Range<usize>,
@@ -30,12 +31,18 @@ pub struct Row {
 }
 
 impl Row {
+    /// A row whose line goes on in the row below.
+    fn wrapped(start: usize, end: usize) -> Self {
+        let next = Some(end);
+        Self { start, end, next }
+    }
+
     pub fn holds(&self, offset: usize) -> bool {
         self.start <= offset && self.next.is_none_or(|next| offset < next)
     }
 }
 
-/// One character as a person sees it.
+/// One grapheme, as it is drawn.
 pub struct Glyph<'a> {
     pub offset: usize,
     /// What to draw, which is never a control code.
@@ -94,8 +101,8 @@ impl<'a> SoftWrap<'a> {
         })
     }
 
-    /// Where a row of plain ASCII breaks, which takes no measuring. One line can hold thousands.
-    fn plain_break(self, start: usize) -> Option<usize> {
+    /// The fast path: where a row of plain ASCII breaks, without measuring its characters.
+    fn ascii_break(self, start: usize) -> Option<usize> {
         // The character after the overflowing one is looked at too, since it might join that one.
         let ahead = self.text.as_bytes().get(start..start + self.width + 2)?;
         let plain = (ahead.iter()).fold(true, |plain, byte| plain & matches!(byte, b' '..=b'~'));
@@ -104,12 +111,8 @@ impl<'a> SoftWrap<'a> {
     }
 
     fn row_from(self, start: usize) -> Row {
-        match self.plain_break(start) {
-            Some(end) => Row {
-                start,
-                end,
-                next: Some(end),
-            },
+        match self.ascii_break(start) {
+            Some(end) => Row::wrapped(start, end),
             None => self.measured_row(start),
         }
     }
@@ -130,12 +133,7 @@ impl<'a> SoftWrap<'a> {
             }
             used += glyph.width;
             if used > self.width && glyph.offset > start {
-                let end = after_space.unwrap_or(glyph.offset);
-                return Row {
-                    start,
-                    end,
-                    next: Some(end),
-                };
+                return Row::wrapped(start, after_space.unwrap_or(glyph.offset));
             }
         }
         Row {
@@ -155,14 +153,14 @@ impl<'a> SoftWrap<'a> {
     /// The row that holds `offset`, then those above it, nearest first.
     fn rows_upward(self, offset: usize) -> impl Iterator<Item = Row> {
         let mut pending: Vec<Row> = Vec::new();
-        let mut reach = Some(offset.min(self.text.len()));
+        let mut next_offset = Some(offset.min(self.text.len()));
         iter::from_fn(move || {
             if pending.is_empty() {
-                let offset = reach?;
+                let offset = next_offset?;
                 let newline = memchr::memrchr(b'\n', &self.text.as_bytes()[..offset]);
                 let line = self.rows(newline.map_or(0, |at| at + 1));
                 pending.extend(line.take_while(|row| row.start <= offset));
-                reach = newline;
+                next_offset = newline;
             }
             pending.pop()
         })
@@ -186,7 +184,7 @@ impl<'a> SoftWrap<'a> {
             .sum()
     }
 
-    /// The place in `row` that is nearest to `column`.
+    /// The offset in `row` that is nearest to `column`.
     pub fn offset(self, row: Row, column: usize) -> usize {
         let mut used = 0;
         let mut last = row.start;
@@ -200,9 +198,9 @@ impl<'a> SoftWrap<'a> {
         if row.holds(row.end) { row.end } else { last }
     }
 
-    /// How many rows the text takes, up to `most`.
-    pub fn height(self, most: u16) -> u16 {
-        self.rows(0).take(most.into()).count() as u16
+    /// How many rows the text takes, up to `max_rows`.
+    pub fn height(self, max_rows: u16) -> u16 {
+        self.rows(0).take(max_rows.into()).count() as u16
     }
 }
 
@@ -212,8 +210,8 @@ pub struct Viewport {
     area: Cell<Rect>,
     /// An offset in the first row shown.
     top: Cell<usize>,
-    /// An offset to bring into sight at the next drawing, when the size is known.
-    wanted: Cell<Option<usize>>,
+    /// An offset to scroll into view at the next drawing, when the size is known.
+    to_reveal: Cell<Option<usize>>,
 }
 
 impl Default for Viewport {
@@ -222,7 +220,7 @@ impl Default for Viewport {
         Self {
             area: Cell::new(Rect::new(0, 0, 80, 20)),
             top: Cell::new(0),
-            wanted: Cell::new(None),
+            to_reveal: Cell::new(None),
         }
     }
 }
@@ -238,16 +236,17 @@ impl Viewport {
     }
 
     pub fn reveal(&self, offset: usize) {
-        self.wanted.set(Some(offset));
+        self.to_reveal.set(Some(offset));
     }
 
-    pub fn scroll(&self, text: &str, by: isize) {
-        self.wanted.set(None);
+    pub fn scroll(&self, text: &str, step: Step) {
+        let by = step.rows(self.area().height);
+        self.to_reveal.set(None);
         self.top
             .set(self.flow(text).row_near(self.top.get(), by).start);
     }
 
-    /// Settles into `area`, and gives the rows to draw there.
+    /// Fits the view to `area`, and returns the rows to draw there.
     pub fn place(&self, text: &str, area: Rect) -> Vec<Row> {
         self.area.set(area);
         let flow = self.flow(text);
@@ -260,22 +259,18 @@ impl Viewport {
         let last = 1 - height as isize;
         let mut rows = from(self.top.get(), 0);
         if let Some(offset) = self
-            .wanted
+            .to_reveal
             .take()
             .filter(|offset| !rows.iter().any(|row| row.holds(*offset)))
         {
             let above = rows.first().is_some_and(|row| offset < row.start);
             let just_below = flow.row_near(self.top.get(), height as isize).holds(offset);
-            rows = from(
-                offset,
-                if above {
-                    0
-                } else if just_below {
-                    last
-                } else {
-                    last / 2
-                },
-            );
+            let shift = match (above, just_below) {
+                (true, _) => 0,
+                (_, true) => last,
+                _ => last / 2,
+            };
+            rows = from(offset, shift);
         }
         if rows.len() < height && rows.first().is_some_and(|row| row.start > 0) {
             rows = from(text.len(), last);
@@ -284,7 +279,7 @@ impl Viewport {
         rows
     }
 
-    /// The place in the text that is nearest to a point of the screen.
+    /// The offset in the text that is nearest to a point of the screen.
     pub fn offset_at(&self, text: &str, point: Position) -> usize {
         let (flow, area) = (self.flow(text), self.area());
         let row = flow.row_near(self.top.get(), point.y as isize - area.y as isize);
