@@ -185,7 +185,7 @@ impl Job<'_> {
     /// A Drupal site has the providers that its own prompts name.
     fn with_bound_providers(&self, entry: &Entry) -> Option<Prompt> {
         let mut prompt = entry.prompt.clone()?;
-        let goes_home = (entry.format, self.args.to) == (Some(Format::Drupal), Destination::Drupal);
+        let goes_home = (entry.format, self.args.to) == (Some(Format::DRUPAL), Destination::Drupal);
         for argument in &mut prompt.arguments {
             argument.sources.retain(|source| {
                 let ChoiceSource::Provider { id } = source else {

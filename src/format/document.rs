@@ -6,9 +6,14 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::notation::{Change, Notation, Reading, Style};
-use super::{Format, front_matter};
-use crate::diagnostic::Diagnostic;
+use super::conflict::refuse_conflict_markers;
+use super::notation::{Change, Map, Notation, Reading, Style};
+use super::values::entries;
+use super::{front_matter, restricting_keys};
+use crate::diagnostic::{Diagnostic, FieldPath, Step};
+
+/// Bounds the work of [`recover_keys`], which runs the parser once for each line.
+const MAX_RECOVERED_LINES: usize = 500;
 
 pub struct Document<'a> {
     pub text: &'a str,
@@ -25,7 +30,7 @@ pub struct Document<'a> {
 impl<'a> Document<'a> {
     /// For a file that defines something: a prompt, settings, a view.
     pub fn parse(path: &Path, text: &'a str) -> Result<Self, Diagnostic> {
-        let foreign = Reading::Foreign(&super::GUARDING);
+        let foreign = Reading::Foreign(&restricting_keys::KEYS);
         Self::parse_as(
             path,
             text,
@@ -34,7 +39,7 @@ impl<'a> Document<'a> {
     }
 
     pub fn parse_as(path: &Path, text: &'a str, reading: Reading) -> Result<Self, Diagnostic> {
-        super::refuse_conflict_markers(text)?;
+        refuse_conflict_markers(text)?;
         if let Some(notation) = Notation::of(path) {
             let (tree, keys) = (notation.parse(text, reading)?, 0..text.len());
             return Ok(Self {
@@ -46,10 +51,7 @@ impl<'a> Document<'a> {
                 body_start: None,
             });
         }
-        let (keys, body_start) = front_matter::split(text)?;
-        if body_start == 0 {
-            front_matter::refuse_misplaced(text, reading)?;
-        }
+        let (keys, body_start) = front_matter::split(text, reading)?;
         let (tree, parsed) =
             front_matter::parse(&text[keys.clone()], reading).map_err(|problem| {
                 let span = problem.position.as_ref().map_or(0..0, |at| at.span.clone());
@@ -81,23 +83,35 @@ impl<'a> Document<'a> {
         self.body_start.map(|start| &self.text[start..])
     }
 
-    /// The text with `tree` for its keys and, in Markdown, `body` after them.
-    pub fn change(
+    /// Whether the key at `field` has nothing after its colon, rather than an explicit `null`.
+    pub fn is_left_blank(&self, field: &FieldPath) -> bool {
+        let outline = self.notation.outline(&self.parsed);
+        let value = field
+            .0
+            .iter()
+            .fold(outline.as_ref(), |node, step| match step {
+                Step::Key(key) => Some(&node?.child(key)?.value),
+                Step::Index(index) => Some(&node?.children.get(*index)?.value),
+            });
+        // A key with no place of its own came from a YAML merge.
+        value.map_or(self.notation == Notation::Yaml, |value| {
+            value.span.is_empty()
+        })
+    }
+
+    /// The text with `tree` as its keys and, in Markdown, `body` after them.
+    pub fn rewrite(
         &self,
-        format: Format,
         tree: &Value,
         body: Option<&str>,
+        style: Style,
     ) -> Result<String, Diagnostic> {
         let change = Change {
             text: &self.text[self.keys.clone()],
             parsed: &self.parsed,
             old: &self.tree,
             new: tree,
-            style: if format == Format::Drupal {
-                Style::Drupal
-            } else {
-                Style::Plain
-            },
+            style,
         };
         let Some(body_start) = self.body_start else {
             return self.notation.change(&change, |text| {
@@ -106,13 +120,40 @@ impl<'a> Document<'a> {
         };
         let read = |keys: &str| Some(front_matter::parse(keys, Reading::Foreign(&[])).ok()?.0);
         let keys = self.notation.change(&change, read)?;
-        let fences = match keys.is_empty() && !self.keys.is_empty() {
-            true => ("", ""),
-            false => (
-                &self.text[..self.keys.start],
-                &self.text[self.keys.end..body_start],
-            ),
+        let (before, between) = (
+            &self.text[..self.keys.start],
+            &self.text[self.keys.end..body_start],
+        );
+        let loses_last_key = keys.is_empty() && !self.keys.is_empty() && before.trim() == "---";
+        let fences = if loses_last_key {
+            ("", "")
+        } else {
+            (before, between)
         };
         Ok(front_matter::join(fences, &keys, body.unwrap_or_default()))
     }
+}
+
+/// The top-level keys that can still be read in a file that does not parse.
+pub fn recover_keys(path: &Path, text: &str) -> Value {
+    // YAML's parser also reads JSON, even with a trailing comma, and TOML's strings.
+    let parse = |text: &str| Notation::Yaml.parse(text, Reading::Foreign(&[])).ok();
+    let notation = Notation::of(path);
+    if let Some(tree) = notation.and_then(|_| parse(text)).filter(Value::is_object) {
+        return tree;
+    }
+    let mut keys = Map::new();
+    for line in text.lines().take(MAX_RECOVERED_LINES) {
+        let line = match notation {
+            Some(Notation::Json) => line.trim_matches([' ', '\t', ',', '{', '}']).to_owned(),
+            Some(Notation::Toml) => line.replacen('=', ": ", 1),
+            _ if line.starts_with([' ', '\t']) => continue,
+            _ => line.to_owned(),
+        };
+        let key_alone = || parse(&format!("{}:", line.split_once(':')?.0));
+        for (key, value) in entries(&parse(&line).or_else(key_alone).unwrap_or_default()) {
+            keys.entry(key).or_insert_with(|| value.clone());
+        }
+    }
+    keys.into()
 }

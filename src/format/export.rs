@@ -1,9 +1,11 @@
-//! A prompt in another format: it renders the same messages to no more callers, or it is refused.
+//! Converts a prompt to another format. The result renders the same messages and is open to no
+//! more callers, or else the export is refused.
 
 use std::path::PathBuf;
 
-use super::field::BEHAVIOURS;
-use super::{Field, Format, create};
+use super::descriptor::Format;
+use super::field::{ARGUMENT_FIELDS, Field};
+use super::prompt_file::create;
 use crate::access::{Gate, Persona};
 use crate::prompt::{Content, Prompt, PromptName, Syntax};
 use crate::template::{self, UseKind};
@@ -25,7 +27,7 @@ pub struct Exported {
     pub prompt: Prompt,
     pub file: PathBuf,
     pub text: String,
-    /// What differs from the source without changing any message.
+    /// Differences from the source that change no message.
     pub notes: Vec<String>,
 }
 
@@ -39,10 +41,12 @@ impl Destination {
     }
 }
 
-/// `gate` is what guards `source` where it is now. The error says what the format can't say.
+/// `gate` decides who gets `source` where it is now. The error says what the format can't hold.
 pub fn export(source: &Prompt, gate: &Gate, to: Destination) -> Result<Exported, String> {
     let format = to.format();
-    refuse_what_it_lacks(source, format)?;
+    if let Some(reason) = missing_field(source, format).or_else(|| missing_feature(source, to)) {
+        return Err(reason.to_owned());
+    }
     let (mut prompt, mut notes) = (source.clone(), Vec::new());
     prompt.name = PromptName::from_words(&source.name).map_err(|error| error.to_string())?;
     if prompt.name != source.name {
@@ -55,24 +59,26 @@ pub fn export(source: &Prompt, gate: &Gate, to: Destination) -> Result<Exported,
             prompt.enabled = false;
             notes.push("Drupal would serve it to anyone, so it has `status: false`".to_owned());
         }
-        // A level alone could not say "and a group that grants it".
+        _ if !prompt.groups.is_empty() && format.lacks(Field::Groups).is_some() => {
+            prompt.access = Some(Persona::Admin);
+            notes.push(format!(
+                "{format} has no groups, so only admin gets it there"
+            ));
+        }
+        // A target is kept, because a level alone would drop the need for a group that grants it.
         (_, Gate::Explicit(_) | Gate::Collection(..) | Gate::View(..) | Gate::Disabled) => {}
-        // The rules stay behind, and the new place may have others.
+        // Rules are not exported, and the new folder may have other ones.
         _ => prompt.access = Some(gate.level().unwrap_or(Persona::Admin)),
     }
-    let described = [
+    let has_labels = prompt.arguments.iter().any(|it| it.label.is_some());
+    let optional = [
         (Field::Title, prompt.title.is_some(), "title"),
-        (
-            Field::ArgumentLabel,
-            prompt.arguments.iter().any(|it| it.label.is_some()),
-            "argument labels",
-        ),
+        (Field::ArgumentLabel, has_labels, "argument labels"),
         (Field::Examples, !prompt.examples.is_empty(), "examples"),
     ];
-    let dropped: Vec<&str> = described
+    let dropped: Vec<&str> = optional
         .into_iter()
-        .filter(|&(field, has, _)| has && format.lacks(field).is_some())
-        .map(|it| it.2)
+        .filter_map(|(field, is_set, name)| format.lacks(field).and(is_set.then_some(name)))
         .collect();
     if !dropped.is_empty() {
         notes.push(format!(
@@ -81,13 +87,11 @@ pub fn export(source: &Prompt, gate: &Gate, to: Destination) -> Result<Exported,
         ));
     }
     let file = format.file_for(&prompt.name);
-    let text = create(format, &file, &prompt).map_err(|problem| problem.message)?;
+    let mut text = create(format, &file, &prompt).map_err(|problem| problem.message)?;
     // The CMS ends its files without a newline.
-    let text = if to == Destination::TotalCms {
-        text.trim_end().to_owned()
-    } else {
-        text
-    };
+    if to == Destination::TotalCms {
+        text.truncate(text.trim_end().len());
+    }
     Ok(Exported {
         prompt,
         file,
@@ -96,49 +100,43 @@ pub fn export(source: &Prompt, gate: &Gate, to: Destination) -> Result<Exported,
     })
 }
 
-fn refuse_what_it_lacks(prompt: &Prompt, format: Format) -> Result<(), String> {
-    let behaviours = BEHAVIOURS.map(|(field, has)| (field, prompt.arguments.iter().any(has)));
-    let mut needed = [
+/// Why `format` can't hold a field that changes what the prompt does.
+fn missing_field(prompt: &Prompt, format: Format) -> Option<&'static str> {
+    let of_prompt = [
         (Field::Enabled, !prompt.enabled),
         (Field::Messages, prompt.body().is_none()),
-    ]
-    .into_iter()
-    .chain(behaviours);
-    let lacking = needed.find_map(|(field, needed)| format.lacks(field).filter(|_| needed));
-    let in_drupal = |content: &Content| match content {
-        Content::Link { .. } => Some("Drupal has no resource_link content"),
-        _ => content
-            .file()
-            .map(|_| "Drupal can't send a file from _assets/; put its bytes in the item"),
-    };
-    let of_content = || {
-        prompt
-            .items()
-            .filter(|_| format == Format::Drupal)
-            .find_map(|(.., item)| in_drupal(&item.content))
-    };
-    let in_cms = |kind: UseKind| match kind {
-        UseKind::Include { .. } => Some("Total CMS has no partials"),
-        UseKind::Caller => Some("a Total CMS template can't see `persona` or `groups`"),
-        _ => None,
-    };
-    let texts = prompt.texts().filter(|_| format == Format::TotalCms);
-    let of_texts = || {
-        texts
+    ];
+    let of_arguments =
+        ARGUMENT_FIELDS.map(|(field, has)| (field, prompt.arguments.iter().any(has)));
+    let fields = of_prompt.into_iter().chain(of_arguments);
+    fields
+        .filter(|&(field, is_used)| is_used && field != Field::ArgumentLabel)
+        .find_map(|(field, _)| format.lacks(field))
+}
+
+/// Why the program at the destination can't do what the prompt does.
+fn missing_feature(prompt: &Prompt, to: Destination) -> Option<&'static str> {
+    match to {
+        Destination::Native => {
+            let has_several = prompt.arguments.iter().any(|it| it.sources.len() > 1);
+            has_several.then_some("a cuedeck argument takes its choices from one provider at most")
+        }
+        Destination::Drupal => prompt.items().find_map(|(.., item)| match &item.content {
+            Content::Link { .. } => Some("Drupal has no resource_link content"),
+            content if content.file().is_some() => {
+                Some("Drupal can't send a file from _assets/; put its bytes in the item")
+            }
+            _ => None,
+        }),
+        Destination::TotalCms => prompt
+            .texts()
             .flat_map(|(_, text)| template::uses(prompt.syntax, text))
-            .find_map(|found| in_cms(found.kind))
-    };
-    let several = prompt
-        .arguments
-        .iter()
-        .any(|argument| format == Format::YAML && argument.sources.len() > 1);
-    let of_sources =
-        several.then_some("a cuedeck argument takes its choices from one provider at most");
-    lacking
-        .or_else(of_content)
-        .or_else(of_texts)
-        .or(of_sources)
-        .map_or(Ok(()), |why| Err(why.to_owned()))
+            .find_map(|found| match found.kind {
+                UseKind::Include { .. } => Some("Total CMS has no partials"),
+                UseKind::Caller => Some("a Total CMS template can't see `persona` or `groups`"),
+                _ => None,
+            }),
+    }
 }
 
 fn translate(prompt: &mut Prompt, to: Destination) -> Result<(), String> {
@@ -151,20 +149,11 @@ fn translate(prompt: &mut Prompt, to: Destination) -> Result<(), String> {
         }
         _ => to.format().syntax(),
     };
-    let texts = prompt.texts().map(|(slot, text)| {
-        Ok((
-            slot,
-            template::translate(from, prompt.syntax, text, &prompt.arguments)?,
-        ))
-    });
-    let texts: Vec<_> = texts
-        .collect::<Result<_, template::TemplateError>>()
-        .map_err(|error| error.message)?;
-    for (slot, text) in texts {
-        prompt
-            .text_mut(slot)
-            .into_iter()
-            .for_each(|old| old.clone_from(&text));
+    for (slot, text) in prompt.clone().texts() {
+        let translated = template::translate(from, prompt.syntax, text, &prompt.arguments);
+        if let Some(old) = prompt.text_mut(slot) {
+            *old = translated.map_err(|error| error.message)?;
+        }
     }
     Ok(())
 }

@@ -1,10 +1,7 @@
-//! What each format can't hold, and why.
+//! The parts of a prompt that a file format may be unable to hold.
 
-use super::Format;
-use crate::diagnostic::{Code, Diagnostic};
-use crate::prompt::{Argument, ArgumentKind, ChoiceSource, Prompt, Syntax};
+use crate::prompt::{Argument, ArgumentKind, ChoiceSource, Prompt};
 
-/// A part of the model that some format lacks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Field {
     Name,
@@ -12,6 +9,7 @@ pub enum Field {
     Description,
     Enabled,
     Access,
+    Groups,
     Target,
     Syntax,
     /// Declaring arguments at all.
@@ -30,119 +28,57 @@ pub enum Field {
     Allow,
 }
 
-impl Format {
-    /// Why this format can't hold `field`, if it can't.
-    pub fn lacks(self, field: Field) -> Option<&'static str> {
-        use Field::*;
-        Some(match (self, field) {
-            (Self::Native(_), _) | (_, Description) => return None,
-            (Self::Drupal, Access | Target) => {
-                "Drupal files hold no access; `rules` in cuedeck.yaml opens them"
-            }
-            (Self::Drupal, Syntax) => "Drupal files always use placeholders",
-            (Self::Drupal, ArgumentType) => "Drupal arguments are always text",
-            (Self::Drupal, ArgumentDefault) => "Drupal arguments have no default",
-            (Self::Drupal, ChoicesFrom) => "Drupal takes choices from providers, not from content",
-            (Self::Drupal, Examples | Allow) => "Drupal's import would refuse a key of ours",
-            (Self::Drupal, _) => return None,
-            (_, Messages) => "this format holds one user message of text",
-            (Self::TotalCms, Title) => "Total CMS prompts have no title",
-            (Self::TotalCms, Enabled) => {
-                "Total CMS serves every prompt; set access to admin instead"
-            }
-            (Self::TotalCms, Syntax) => "Total CMS bodies are always Twig",
-            (
-                Self::TotalCms,
-                ArgumentLabel | ArgumentType | ArgumentDefault | Choices | ChoicesFrom | Provider,
-            ) => "a Total CMS argument has only a name, a description and `required`",
-            (Self::TotalCms, Examples | Allow) => {
-                "Total CMS would drop a key of ours at its next save"
-            }
-            (Self::Markdown(_) | Self::Gemini, Name) => {
-                "its path is its name; rename the prompt instead"
-            }
-            (Self::Markdown(_) | Self::Gemini, Syntax) => {
-                "its placeholders follow its own tool's rules"
-            }
-            (
-                Self::Markdown(_) | Self::Gemini,
-                Arguments | ArgumentLabel | ArgumentType | ArgumentDefault | Choices | ChoicesFrom
-                | Provider,
-            ) => "the placeholders in its text declare its arguments",
-            _ => return None,
-        })
-    }
+type IsUsed = fn(&Argument) -> bool;
 
-    /// The syntax that the format imposes, or starts a new prompt in.
-    pub fn syntax(self) -> Syntax {
-        match self {
-            Self::Native(_) | Self::NativeMarkdown => Syntax::Jinja,
-            Self::Drupal => Syntax::Placeholders,
-            Self::TotalCms => Syntax::Twig,
-            Self::Markdown(family) => family.syntax(),
-            Self::Gemini => Syntax::Gemini,
-        }
-    }
-
-    /// Refuses an edit that a save would drop. Names and arguments that a format works out for
-    /// itself are not edits.
-    pub(super) fn refuse_changes_it_lacks(
-        self,
-        old: &Prompt,
-        new: &Prompt,
-    ) -> Result<(), Diagnostic> {
-        let declared = self.lacks(Field::Arguments).is_none();
-        let gained = |has: fn(&Argument) -> bool| {
-            let had = |name| old.argument(name).is_some_and(has);
-            declared
-                && new
-                    .arguments
-                    .iter()
-                    .any(|argument| has(argument) && !had(&argument.name))
-        };
-        let changes = [
-            (Field::Title, old.title != new.title),
-            (Field::Enabled, old.enabled && !new.enabled),
-            (Field::Access, old.access != new.access),
-            (Field::Target, old.target != new.target),
-            (Field::Syntax, old.syntax != new.syntax),
-            (Field::Messages, new.body().is_none()),
-            (Field::Examples, old.examples != new.examples),
-            (Field::Allow, old.allow != new.allow),
-            (
-                Field::ArgumentLabel,
-                gained(|argument| argument.label.is_some()),
-            ),
-        ];
-        let mut changes = changes
-            .into_iter()
-            .chain(BEHAVIOURS.map(|(field, has)| (field, gained(has))));
-        match changes.find_map(|(field, changed)| self.lacks(field).filter(|_| changed)) {
-            Some(reason) => Err(Diagnostic::new(Code::Unwritable, reason)),
-            None => Ok(()),
-        }
-    }
-}
-
-type Has = fn(&Argument) -> bool;
-
-/// The parts of an argument that change what a caller may send or gets back.
-pub(super) const BEHAVIOURS: [(Field, Has); 5] = [
-    (Field::ArgumentType, |argument| {
-        argument.kind != ArgumentKind::String
-    }),
-    (Field::ArgumentDefault, |argument| {
-        argument.default.is_some()
-    }),
-    (Field::Choices, |argument| argument.choices.is_some()),
-    (Field::ChoicesFrom, |argument| {
-        !argument.sources.iter().all(is_provider)
-    }),
-    (Field::Provider, |argument| {
-        argument.sources.iter().any(is_provider)
-    }),
+/// The optional parts of an argument, each with a test for whether an argument uses it.
+pub const ARGUMENT_FIELDS: [(Field, IsUsed); 6] = [
+    (Field::ArgumentLabel, |it| it.label.is_some()),
+    (Field::ArgumentType, |it| it.kind != ArgumentKind::String),
+    (Field::ArgumentDefault, |it| it.default.is_some()),
+    (Field::Choices, |it| it.choices.is_some()),
+    (Field::ChoicesFrom, |it| !it.sources.iter().all(is_provider)),
+    (Field::Provider, |it| it.sources.iter().any(is_provider)),
 ];
 
 fn is_provider(source: &ChoiceSource) -> bool {
     matches!(source, ChoiceSource::Provider { .. })
+}
+
+/// The fields that a file must be able to hold for the edit from `old` to `new` to be saved.
+/// `declares_arguments` is false where the placeholders in the text give the arguments.
+pub fn edited_fields(old: &Prompt, new: &Prompt, declares_arguments: bool) -> Vec<Field> {
+    // There is no `..` here, so a field that is added to the model has to be handled.
+    let Prompt {
+        name: _,
+        messages: _,
+        title,
+        description,
+        enabled,
+        access,
+        groups,
+        target,
+        syntax,
+        arguments,
+        examples,
+        allow,
+    } = new;
+    let changes = [
+        (Field::Title, old.title != *title),
+        (Field::Description, old.description != *description),
+        (Field::Enabled, old.enabled && !enabled),
+        (Field::Access, old.access != *access),
+        (Field::Groups, old.groups != *groups),
+        (Field::Target, old.target != *target),
+        (Field::Syntax, old.syntax != *syntax),
+        (Field::Messages, new.body().is_none()),
+        (Field::Examples, old.examples != *examples),
+        (Field::Allow, old.allow != *allow),
+    ];
+    let additions = ARGUMENT_FIELDS.map(|(field, is_used)| {
+        let is_added = |it: &Argument| is_used(it) && !old.argument(&it.name).is_some_and(is_used);
+        (field, declares_arguments && arguments.iter().any(is_added))
+    });
+    let all = changes.into_iter().chain(additions);
+    all.filter_map(|(field, is_edited)| is_edited.then_some(field))
+        .collect()
 }

@@ -2,120 +2,113 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
-use std::sync::LazyLock;
 
-use regex::Regex;
 use serde_json::Value;
 
+use super::misplaced::{self, key_and_value};
 use super::notation::{Notation, Reading};
 use crate::diagnostic::{Code, Diagnostic};
 
-/// Keys that people write as bare prose, brackets and colons included.
+/// Keys that people write as unquoted prose, brackets and colons included.
 const PROSE_KEYS: [&str; 2] = ["argument-hint", "description"];
+/// How comments open and close in HTML, in templates and in plain Markdown.
+const COMMENTS: [(&str, &str); 3] = [("<!--", "-->"), ("{#", "#}"), ("[//]:", "\n")];
 
-fn opening_line(text: &str) -> Range<usize> {
-    let start = text.len() - text.trim_start().len();
-    start
-        ..text[start..]
-            .find('\n')
-            .map_or(text.len(), |length| start + length + 1)
+/// Where the first line starts, past blank space and comments. Generators and linters put
+/// comments above front matter.
+fn first_line_start(text: &str) -> usize {
+    let is_blank = |c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}');
+    let mut rest = text.trim_start_matches(is_blank);
+    while let Some((_, after)) = COMMENTS
+        .iter()
+        .find_map(|(open, close)| rest.strip_prefix(open)?.split_once(close))
+    {
+        rest = after.trim_start_matches(is_blank);
+    }
+    text.len() - rest.len()
 }
 
-/// Where the front matter's YAML stands, and where the body starts. One blank line between
-/// them belongs to neither.
-pub fn split(text: &str) -> Result<(Range<usize>, usize), Diagnostic> {
-    let opening = opening_line(text);
-    let problem = |message| {
-        Diagnostic::new(Code::Syntax, message).spanning(text, opening.start..opening.start + 3)
+/// Where the front matter's YAML is, and where the body starts. One blank line between them
+/// belongs to neither. Fails if front matter that restricts the file would be read as text.
+pub fn split(text: &str, reading: Reading) -> Result<(Range<usize>, usize), Diagnostic> {
+    let start = first_line_start(text);
+    let Some((keys, body_start)) = find_fences(text, start)? else {
+        return misplaced::refuse(text, start, reading, false).map(|()| (0..0, 0));
     };
-    match text[opening.clone()].trim_end() {
-        "---" => {}
-        "+++" => {
-            return Err(problem("front matter must be YAML").hint("put YAML between `---` lines"));
-        }
-        _ => return Ok((0..0, 0)),
+    // Empty front matter is the way to say that what follows is text.
+    if !keys.is_empty() {
+        misplaced::refuse(text, body_start, reading, true)?;
     }
-    let mut at = opening.end;
-    for line in text[at..].split_inclusive('\n') {
-        if matches!(line.trim_end(), "---" | "...") {
-            let after = at + line.len();
-            return Ok((
-                opening.end..at,
-                after + usize::from(text[after..].starts_with('\n')),
-            ));
-        }
-        at += line.len();
-    }
-    Err(problem("the front matter is never closed").hint("end it with a line of `---`"))
+    Ok((keys, body_start))
 }
 
-/// For a text that [`split`] finds no front matter in: an error if it has some that is slightly
-/// out of place, and that would have kept something back. An object's may hold hidden fields.
-pub fn refuse_misplaced(text: &str, reading: Reading) -> Result<(), Diagnostic> {
-    static BLOCK: LazyLock<Option<Regex>> = LazyLock::new(|| {
-        let before = r"\A(?:[ \t\n]*<!--(?s:.*?)-->)*[ \t\n]*([^\n]*\n[ \t\n]*)??";
-        let key = r#" *"?[A-Za-z_-]+"?:[^\n]*\n"#;
-        let block = format!(
-            r"(--[^\n]*|—[^\n]*|\{{)\n({key}(?:{key}|[ \t][^\n]*\n|- [^\n]*\n|\n)*?)(?:--|—|\}})"
-        );
-        Regex::new(&format!("{before}{block}")).ok()
+fn find_fences(text: &str, start: usize) -> Result<Option<(Range<usize>, usize)>, Diagnostic> {
+    let mut lines = text[start..].split_inclusive('\n');
+    let opener = lines.next().unwrap_or_default();
+    let keys_start = start + opener.len();
+    let mut keys_end = keys_start;
+    let closer = lines.find(|line| {
+        let is_closer = matches!(line.trim_end(), "---" | "...");
+        keys_end += if is_closer { 0 } else { line.len() };
+        is_closer
     });
-    let head = &text[..text.floor_char_boundary(16 << 10)];
-    let is_fenced = ["--\n", "—\n", "\n}"].iter().any(|end| head.contains(end));
-    let Some(found) = is_fenced.then(|| BLOCK.as_ref()?.captures(head)).flatten() else {
-        return Ok(());
-    };
-    let keeps_back = |line: &str| {
-        let line = line.to_lowercase();
-        match (
-            reading,
-            line.split_once(':').map(|(key, value)| (key, value.trim())),
-        ) {
-            (Reading::Data, _) => {
-                found.get(1).is_none() || line.replace([' ', '"'], "").starts_with("draft:")
-            }
-            (_, Some(("access", level))) => level.contains("admin") || level.contains("auth"),
-            (_, Some(("enabled", switch))) => switch != "true",
-            (_, entry) => entry.is_some_and(|(key, id)| key == "target" && !id.contains(' ')),
+    // Below a comment, `---` may be just a horizontal rule.
+    let is_below_comment = text[..start].contains(['<', '{', '[']);
+    let mut yaml = text[keys_start..keys_end].lines();
+    let first_key = yaml.find(|line| !line.trim().is_empty() && !line.starts_with('#'));
+    let is_yaml = first_key.map_or(keys_start == keys_end, |line| key_and_value(line).is_some());
+    let problem = |message| Diagnostic::new(Code::Syntax, message).spanning(text, start..start + 3);
+    match (opener.trim_end(), closer) {
+        _ if is_below_comment && !(is_yaml && closer.is_some()) => Ok(None),
+        ("---", Some(closer)) => {
+            let after = keys_end + closer.len();
+            let body_start = after + usize::from(text[after..].starts_with('\n'));
+            Ok(Some((keys_start..keys_end, body_start)))
         }
-    };
-    match found.get(2).filter(|_| found[3].lines().any(keeps_back)) {
-        None => Ok(()),
-        Some(opening) => Err(Diagnostic::new(
-            Code::Syntax,
-            "this looks like front matter, but would be sent as text",
-        )
-        .spanning(text, opening.range())
-        .hint("make the file's first line `---` and nothing else, with YAML below it")),
+        ("---", None) => {
+            Err(problem("the front matter is never closed").hint("end it with a line of `---`"))
+        }
+        ("+++", _) => {
+            Err(problem("front matter must be YAML").hint("put YAML between `---` lines"))
+        }
+        _ => Ok(None),
     }
 }
 
 /// The reverse of [`split`], given what stood before the keys and between them and the body.
 pub fn join((before, between): (&str, &str), keys: &str, body: &str) -> String {
-    let looks_fenced = matches!(body[opening_line(body)].trim_end(), "---" | "+++")
-        || refuse_misplaced(body, Reading::Spelled).is_err();
     let (before, between) = match before {
-        "" if keys.is_empty() && !looks_fenced => return body.to_owned(),
+        "" if keys.is_empty() && split(body, Reading::Spelled) == Ok((0..0, 0)) => {
+            return body.to_owned();
+        }
         "" => ("---\n", "---\n"),
         _ => (before, between),
     };
-    let gap = body.starts_with('\n') && !between.ends_with("\n\n");
-    [before, keys, between, if gap { "\n" } else { "" }, body].concat()
+    let needs_gap = body.starts_with('\n') && !between.ends_with("\n\n");
+    [
+        before,
+        keys,
+        between,
+        if needs_gap { "\n" } else { "" },
+        body,
+    ]
+    .concat()
 }
 
-/// Reads front matter as YAML. Where a prose key stops that, or turns into a list or a map, its
-/// line is text instead. Also gives the YAML that was parsed, with such lines masked.
+/// Parses front matter as YAML. If the value of a prose key is not valid YAML, or would become a
+/// list or a map, it is read as text. Also returns the YAML that was parsed, with such values masked.
 pub fn parse(yaml: &str, reading: Reading) -> Result<(Value, Cow<'_, str>), Diagnostic> {
     let plain = parse_map(yaml, reading);
-    let is_sound = |tree: &Value| {
-        let unbracketed =
-            |key| prose(yaml, key).is_none() || !(tree[key].is_array() || tree[key].is_object());
+    let is_as_meant = |tree: &Value| {
+        let unbracketed = |key| {
+            rest_of_line(yaml, key).is_none() || !(tree[key].is_array() || tree[key].is_object())
+        };
         PROSE_KEYS.into_iter().all(unbracketed)
     };
-    if !plain.as_ref().is_ok_and(is_sound) {
+    if !plain.as_ref().is_ok_and(is_as_meant) {
         for keys in [&PROSE_KEYS[..1], &PROSE_KEYS[1..], &PROSE_KEYS] {
             if let Some((tree, masked)) =
-                parse_masked(yaml, reading, keys).filter(|(tree, _)| is_sound(tree))
+                parse_masked(yaml, reading, keys).filter(|(tree, _)| is_as_meant(tree))
             {
                 return Ok((tree, masked.into()));
             }
@@ -138,7 +131,7 @@ fn parse_map(yaml: &str, reading: Reading) -> Result<Value, Diagnostic> {
 fn parse_masked(yaml: &str, reading: Reading, keys: &[&str]) -> Option<(Value, String)> {
     let spans: Vec<_> = keys
         .iter()
-        .map(|key| prose(yaml, key))
+        .map(|key| rest_of_line(yaml, key))
         .collect::<Option<_>>()?;
     let mut masked = yaml.to_owned();
     for span in &spans {
@@ -153,7 +146,7 @@ fn parse_masked(yaml: &str, reading: Reading, keys: &[&str]) -> Option<(Value, S
 }
 
 /// The rest of the line that starts with `key:`.
-fn prose(yaml: &str, key: &str) -> Option<Range<usize>> {
+fn rest_of_line(yaml: &str, key: &str) -> Option<Range<usize>> {
     let mut end = 0;
     yaml.split_inclusive('\n').find_map(|line| {
         end += line.len();

@@ -1,11 +1,15 @@
 //! What each file of a library is for, going by its path alone.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use super::descriptor::{Format, Skip};
 use super::encoding::LastLine;
-use super::{Family, Notation, Skip, totalcms};
+use super::notation::Notation;
+use super::totalcms;
 use crate::diagnostic::{Code, Diagnostic};
+
+pub use super::former::owner_at;
 
 pub const PARTIALS: &str = "_partials";
 pub const ASSETS: &str = "_assets";
@@ -44,6 +48,7 @@ impl Role {
         }
     }
 
+    #[allow(dead_code)]
     pub fn most_bytes(self) -> u64 {
         self.max_bytes()
     }
@@ -58,7 +63,7 @@ impl Role {
     pub fn too_large(self) -> Diagnostic {
         let message = format!(
             "the file is larger than the limit of {} MiB",
-            self.most_bytes() >> 20
+            self.max_bytes() >> 20
         );
         Diagnostic::new(Code::Limit, message)
             .hint("split it, or start its name with `_` to have it skipped")
@@ -187,35 +192,33 @@ pub fn name_within(path: &Path) -> String {
     parts(path).get(1..).unwrap_or_default().join("/")
 }
 
-/// The kind of the prompt at `path`, if that is its whole folder, as a skill is.
-pub fn owner_at(path: &Path) -> Option<Family> {
-    is_markdown(path)
-        .then(|| Family::of(path))
-        .filter(|family| family.owns_folder())
+/// The format of the prompt at `path`, if that prompt is its whole folder, as a skill is.
+pub(super) fn folder_format(path: &Path) -> Option<Format> {
+    let format = is_markdown(path).then(|| Format::of_path(path));
+    format.filter(|format| format.owns_folder())
 }
 
-/// The folders that are one prompt each, such as a skill's, with the format of that prompt.
+/// The folders that are one prompt each, with the format of that prompt.
 #[allow(dead_code)]
-pub struct OwnedFolders(HashSet<(PathBuf, Family)>);
+pub struct OwnedFolders(HashMap<PathBuf, Format>);
 
 #[allow(dead_code)]
 impl OwnedFolders {
     pub fn new<'a>(prompt_files: impl IntoIterator<Item = &'a Path>) -> Self {
-        let owned = |path: &Path| Some((path.with_file_name(""), owner_at(path)?));
-        Self(prompt_files.into_iter().filter_map(owned).collect())
+        let owned = |path: &Path| Some((path.with_file_name(""), folder_format(path)?));
+        let mut owned: Vec<_> = prompt_files.into_iter().filter_map(owned).collect();
+        // A skill wins a folder that also holds a pattern.
+        owned.sort_by_key(|&(_, format)| format == Format::SKILL);
+        Self(owned.into_iter().collect())
     }
 
     /// Why the file at `path` is not a prompt of its own, if it only supports another.
     pub fn skip(&self, path: &Path) -> Option<Skip> {
-        let is_in = |owner| {
-            let mut folders = path.ancestors();
-            !self.0.is_empty() && folders.any(|it| self.0.contains(&(it.to_owned(), owner)))
-        };
-        let is_owned = match owner_at(path) {
-            Some(Family::Skill) => false,
-            Some(_) => is_in(Family::Skill),
-            None => is_in(Family::Skill) || is_in(Family::Fabric),
-        };
+        let mut owners = path.ancestors().filter_map(|folder| self.0.get(folder));
+        let is_owned = owners.any(|&owner| match folder_format(path) {
+            Some(format) => owner == Format::SKILL && format != owner,
+            None => true,
+        });
         is_owned.then_some(Skip("it belongs to a skill or a pattern"))
     }
 }

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Problems, map};
+use super::values::{Problems, map};
 use crate::diagnostic::{Code, Diagnostic, FieldPath};
 use crate::prompt::{Annotations, Content, Item, Message, Payload, Role};
 
@@ -21,7 +21,7 @@ pub struct MessageFile {
 #[schemars(untagged, rename = "Content")]
 #[expect(
     dead_code,
-    reason = "it describes the spellings that `spell_out` accepts, for the schema"
+    reason = "it describes the spellings that `expand_shorthand` accepts, for the schema"
 )]
 enum ContentSpellings {
     Text(String),
@@ -74,7 +74,7 @@ struct ResourceFile {
 }
 
 /// Rewrites the short spellings of `content` as a list of items.
-pub fn spell_out(tree: &mut Value) {
+pub fn expand_shorthand(tree: &mut Value) {
     let item = |item: Value| match item {
         Value::Object(_) | Value::Array(_) => item,
         text => json!({"type": "text", "text": text}),
@@ -209,7 +209,7 @@ impl ItemFile {
 }
 
 /// A message with `content` as a list of items or, if `short` and it can be, as plain text.
-pub fn tree(message: &Message, short: bool) -> Value {
+pub fn to_tree(message: &Message, short: bool) -> Value {
     let content = match message.plain_text() {
         Some(text) if short => text.into(),
         _ => message.items.iter().map(item_tree).collect(),

@@ -1,117 +1,70 @@
-//! How files and prompt names follow from each other in each format.
+//! Converts between a prompt's name and the path of its file.
 
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
-use super::{Family, Format, Notation, drupal, totalcms};
-use crate::prompt::{BadName, PromptName};
+use serde_json::Value;
+
+use super::descriptor::Format;
+use super::field::Field;
+use super::notation::Notation;
+use crate::diagnostic::{Code, Diagnostic};
+use crate::prompt::PromptName;
 
 pub fn stem(path: &Path) -> Cow<'_, str> {
     path.file_stem().unwrap_or_default().to_string_lossy()
 }
 
+/// Fails for a path that Windows can't hold. This applies on every system, because one such file
+/// stops a whole repository from being checked out there.
+pub fn refuse_reserved_name(path: &Path) -> Result<(), Diagnostic> {
+    for part in path {
+        let part = part.to_string_lossy().to_lowercase();
+        let name = part.split('.').next().unwrap_or_default();
+        let port = name.strip_suffix(|c: char| c.is_ascii_digit());
+        if matches!(name, "con" | "prn" | "aux" | "nul") || matches!(port, Some("com" | "lpt")) {
+            let message = format!("Windows reserves `{name}`, so no file can have that name");
+            return Err(Diagnostic::new(Code::BadName, message).hint("choose another name"));
+        }
+    }
+    Ok(())
+}
+
 impl Format {
-    /// The format that a path suggests, before its text is known.
-    pub(super) fn by_path(path: &Path) -> Self {
-        let in_cms = || {
-            path.parent()
-                .and_then(Path::file_name)
-                .is_some_and(|name| name == totalcms::PROMPTS)
-        };
-        match Notation::of(path) {
-            None => Self::Markdown(Family::of(path)),
-            Some(Notation::Yaml) if stem(path).starts_with(drupal::PREFIX) => Self::Drupal,
-            Some(Notation::Json) if in_cms() => Self::TotalCms,
-            Some(Notation::Toml) => Self::Gemini,
-            Some(notation) => Self::Native(notation),
-        }
-    }
-
-    /// The name of a prompt whose file states none.
-    pub(super) fn name_by_path(self, path: &Path) -> Result<PromptName, BadName> {
-        let named = match Self::by_path(path) {
-            Self::Markdown(family) => family.named_part(path),
-            _ => path.with_extension(""),
-        };
-        let last = named.file_name().unwrap_or_default().to_string_lossy();
-        match self {
-            Self::Markdown(_) | Self::Gemini => PromptName::from_path(&named.to_string_lossy()),
-            Self::TotalCms => PromptName::from_path(&last),
-            Self::Drupal => PromptName::from_words(last.trim_start_matches(drupal::PREFIX)),
-            Self::Native(_) | Self::NativeMarkdown => PromptName::from_words(&last),
-        }
-    }
-
-    /// The best guess at a broken file's name.
-    pub(super) fn claimed_name(self, path: &Path, text: &str) -> String {
-        let stated = |key: &str| {
-            let value = text.lines().find_map(|line| line.strip_prefix(key))?;
-            PromptName::new(value.split('#').next()?.trim().trim_matches(['"', '\''])).ok()
-        };
-        let name = match self {
-            Self::Native(_) | Self::NativeMarkdown | Self::Drupal => {
-                stated("name:").or_else(|| stated("id:"))
+    /// The name of the prompt at `path`, whose file has the keys in `tree`.
+    pub(super) fn name(self, path: &Path, tree: &Value) -> Result<PromptName, Diagnostic> {
+        let by_path = Self::of_path(path);
+        let base = match path.parent().filter(|folder| folder.file_name().is_some()) {
+            Some(folder) if by_path.owns_folder() => folder.to_owned(),
+            _ => {
+                let suffix = by_path
+                    .0
+                    .file_pattern
+                    .rsplit("{}")
+                    .next()
+                    .unwrap_or_default();
+                let extensions = suffix.matches('.');
+                extensions.fold(path.to_owned(), |path, _| path.with_extension(""))
             }
-            _ => None,
         };
-        let name = name.or_else(|| self.name_by_path(path).ok());
-        name.map_or_else(|| stem(path).into_owned(), |name| name.to_string())
-    }
-
-    /// The file for a prompt called `name`, from the folder that it goes in.
-    pub fn file_for(self, name: &str) -> PathBuf {
-        PathBuf::from(match self {
-            Self::Native(notation) => format!("{name}.{}", notation.ending()),
-            Self::NativeMarkdown | Self::Markdown(Family::Command) => format!("{name}.md"),
-            Self::Drupal => format!("{}{name}.yml", drupal::PREFIX),
-            Self::TotalCms => format!("{name}.json"),
-            Self::Markdown(Family::Skill) => format!("{name}/SKILL.md"),
-            Self::Markdown(Family::Copilot) => format!("{name}.prompt.md"),
-            Self::Markdown(Family::Fabric) => format!("{name}/system.md"),
-            Self::Gemini => format!("{name}.toml"),
-        })
+        (self.0.name)(&base, tree)
     }
 
     /// Where the prompt at `path` goes when it takes the name `name`: beside where it was.
     pub fn path_beside(self, path: &Path, name: &str) -> PathBuf {
-        let by_path = Self::by_path(path);
-        let owns_folder = matches!(by_path, Self::Markdown(family) if family.owns_folder());
-        let folder = path
-            .ancestors()
-            .nth(1 + usize::from(owns_folder))
-            .unwrap_or(Path::new(""));
-        match self {
-            Self::Markdown(_) | Self::Gemini => {
-                // The folder is part of such a name, so a name without it belongs at the root.
-                let prefix = PromptName::from_path(&folder.to_string_lossy()).ok();
-                let rest =
-                    prefix.and_then(|prefix| name.strip_prefix(&*prefix)?.strip_prefix(['-', '_']));
-                rest.map_or_else(
-                    || self.file_for(name),
-                    |rest| folder.join(self.file_for(rest)),
-                )
-            }
-            Self::NativeMarkdown => folder.join(by_path.file_for(name)),
-            _ => folder
-                .join(self.file_for(name))
-                .with_extension(path.extension().unwrap_or_default()),
+        // A skill stays a skill when it has a `syntax`.
+        let format = Notation::of(path).map_or(Self::of_path(path), |_| self);
+        let folder = path.ancestors().nth(1 + usize::from(format.owns_folder()));
+        let folder = folder.unwrap_or(Path::new(""));
+        if self.lacks(Field::Name).is_none() {
+            let extension = path.extension().unwrap_or_default();
+            return folder.join(format.file_for(name)).with_extension(extension);
+        }
+        // The folder is part of such a name, so a name without it belongs at the root.
+        let prefix = PromptName::from_path(&folder.to_string_lossy()).ok();
+        match prefix.and_then(|prefix| name.strip_prefix(&*prefix)?.strip_prefix(['-', '_'])) {
+            Some(rest) => folder.join(format.file_for(rest)),
+            None => format.file_for(name),
         }
     }
-
-    /// The format that a folder's own name calls for, such as `.claude/commands`.
-    pub fn of_folder(folder: &Path) -> Option<Self> {
-        let known = Self::FOLDERS
-            .iter()
-            .find(|(known, _)| folder.ends_with(known));
-        known.map(|&(_, format)| format)
-    }
-
-    /// Where other tools keep their prompts in a project.
-    pub const FOLDERS: [(&'static str, Self); 5] = [
-        (".claude/commands", Self::Markdown(Family::Command)),
-        (".claude/skills", Self::Markdown(Family::Skill)),
-        (".github/prompts", Self::Markdown(Family::Copilot)),
-        (".cursor/commands", Self::Markdown(Family::Command)),
-        (".gemini/commands", Self::Gemini),
-    ];
 }

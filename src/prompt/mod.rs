@@ -59,6 +59,8 @@ pub struct Prompt {
     pub description: Option<String>,
     pub enabled: bool,
     pub access: Option<Persona>,
+    /// If not empty, only admin and authenticated callers in one of these groups get the prompt.
+    pub groups: Vec<String>,
     pub target: Option<String>,
     pub syntax: Syntax,
     pub arguments: Vec<Argument>,
@@ -77,6 +79,7 @@ impl Prompt {
             description: None,
             enabled: true,
             access: None,
+            groups: Vec::new(),
             target: None,
             syntax: Syntax::default(),
             arguments: Vec::new(),

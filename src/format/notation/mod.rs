@@ -41,6 +41,7 @@ impl Notation {
         }
     }
 
+    #[allow(dead_code)]
     pub fn ending(self) -> &'static str {
         match self {
             Self::Yaml => "yaml",

@@ -27,7 +27,7 @@ pub struct Outline {
 pub struct Child {
     /// `None` for a list item.
     pub key: Option<String>,
-    /// The key, or the dash of a block list's item; empty in a bracketed list.
+    /// The key with any `?` before it, or the dash of a block list's item; empty in a bracketed list.
     pub head: Range<usize>,
     pub value: Outline,
 }
@@ -115,6 +115,19 @@ pub fn indentation(line: &str) -> usize {
     line.len() - line.trim_start_matches(' ').len()
 }
 
+/// Just past the colon of the key at `head`, or past the dash. After `? key`, the colon is on a
+/// later line.
+pub fn after_colon(text: &str, head: &Range<usize>) -> usize {
+    let mut rest = text[head.end..].trim_start_matches([' ', '\t']);
+    while text[head.clone()].starts_with("? ") && rest.starts_with(['#', '\n']) {
+        rest = rest
+            .split_once('\n')
+            .map_or("", |(_, next)| next.trim_start_matches(' '));
+    }
+    let after = rest.strip_prefix(':');
+    after.map_or(head.end, |after| text.len() - after.len())
+}
+
 struct Yaml<'a>(&'a str);
 
 impl Yaml<'_> {
@@ -171,9 +184,7 @@ impl Yaml<'_> {
         match node.filter(|node| self.span(node).is_some_and(|span| !span.is_empty())) {
             Some(node) => self.node(&node, head.start),
             None => {
-                let rest = self.0[head.end..].trim_start_matches([' ', '\t']);
-                let after_colon = rest.strip_prefix(':');
-                let at = after_colon.map_or(head.end, |after| self.0.len() - after.len());
+                let at = after_colon(self.0, head);
                 Some(Outline::scalar(at..at))
             }
         }
@@ -182,10 +193,13 @@ impl Yaml<'_> {
     fn entries(&self, map: &Mapping) -> Option<Vec<Child>> {
         let child = |entry: yaml_edit::MappingEntry| {
             let key = entry.key_node()?;
-            let head = self.span(&key)?;
+            let mut head = self.span(&key)?;
             let name = key
                 .as_scalar()
                 .map_or_else(|| self.0[head.clone()].to_owned(), |key| key.as_string());
+            if let Some(before) = self.0[..head.start].trim_end_matches(' ').strip_suffix('?') {
+                head.start = before.len();
+            }
             Some(Child {
                 key: Some(name),
                 value: self.value(entry.value_node(), &head)?,

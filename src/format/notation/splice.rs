@@ -5,7 +5,9 @@ use serde_json::Value;
 
 use super::emit::{self, Yaml};
 use super::merge::{pair, same};
-use super::outline::{Child, Outline, Shape, column, indentation, line_end, line_start};
+use super::outline::{
+    Child, Outline, Shape, after_colon, column, indentation, line_end, line_start,
+};
 use super::{Change, Notation};
 
 pub fn splice(notation: Notation, change: &Change, cautious: bool) -> Option<String> {
@@ -135,12 +137,16 @@ impl Splicer<'_> {
                     new,
                     from: place(key).zip(old.get(key)),
                 });
-                let merge = merge.map(|n| Planned {
-                    key: Some("<<"),
-                    new: &Value::Null,
-                    from: Some((n, &Value::Null)),
-                });
-                merge.into_iter().chain(own).collect()
+                let mut plan: Vec<Planned> = own.collect();
+                // It stays in its place, since its anchor may be defined just above it.
+                if let Some(n) = merge {
+                    let is_above = |it: &Planned| it.from.is_some_and(|(from, _)| from < n);
+                    let at = plan.iter().rposition(is_above).map_or(0, |above| above + 1);
+                    let (key, new) = (Some("<<"), &Value::Null);
+                    let from = Some((n, new));
+                    plan.insert(at, Planned { key, new, from });
+                }
+                plan
             }
             _ => return None,
         };
@@ -184,7 +190,7 @@ impl Splicer<'_> {
                         .any(|kept| kept.from.is_some_and(|from| from.0 == n))
                 {
                     push_lines(lines, above(n).1);
-                    if let Some(comment) = self.comment(child).map(str::trim_start) {
+                    for comment in self.comments_inside(child) {
                         push_lines(lines, &format!("{:column$}{comment}\n", ""));
                     }
                 }
@@ -217,18 +223,31 @@ impl Splicer<'_> {
         Some(lines)
     }
 
-    /// The comment on the line of a child's key, with the space before it.
-    fn comment(&self, child: &Child) -> Option<&str> {
-        let span = &child.value.span;
-        let raw = &self.text[span.clone()];
-        let from = match child.value.shape {
-            Shape::Block if span.start > line_end(self.text, child.head.end) => child.head.end,
+    /// The comment after a scalar or a bracketed value, with the space before it.
+    fn trailing_comment(&self, value: &Outline) -> Option<&str> {
+        let from = match value.shape {
             Shape::Block => return None,
-            _ if raw.starts_with(['|', '>']) => span.start,
-            _ => span.end,
+            _ if self.text[value.span.clone()].starts_with(['|', '>']) => value.span.start,
+            _ => value.span.end,
         };
         let rest = &self.text[from..line_end(self.text, from)];
         Some(&rest[rest[..rest.find('#')?].trim_end().len()..])
+    }
+
+    /// The comments between a child's key and its value, and the one after the value. Those above
+    /// a collection's first item are that item's.
+    fn comments_inside(&self, child: &Child) -> impl Iterator<Item = &str> {
+        let gap = &self.text[child.head.end..child.value.span.start];
+        let line_count = if child.value.shape == Shape::Block {
+            1
+        } else {
+            usize::MAX
+        };
+        let lines = gap
+            .lines()
+            .take(line_count)
+            .chain(self.trailing_comment(&child.value));
+        lines.filter_map(|line| line.get(line.find('#')?..))
     }
 
     /// One child of a block, from its key or dash to the end of its last line.
@@ -238,15 +257,15 @@ impl Splicer<'_> {
         if self.keeps(value, old, new) {
             return Some(text[start..end].to_owned() + &self.kept_blank_lines(old, end));
         }
+        let top = self.past(after_colon(text, &child.head));
         match (value.shape, self.plan(value, old, new)) {
-            (Shape::Block, Some(_)) if value.span.start < self.past(start) => {
+            (Shape::Block, Some(_)) if value.span.start < top => {
                 // The first child shares the line of its dash.
                 let lines = self.block(value, old, new)?.text;
                 let rest = lines.get(column(text, value.span.start)..)?;
                 Some(text[start..value.span.start].to_owned() + rest)
             }
             (Shape::Block, Some(_)) => {
-                let top = self.past(start);
                 Some(text[start..top].to_owned() + &self.block_from(top, value, old, new)?.text)
             }
             (Shape::Flow, Some(_)) => {
@@ -293,11 +312,20 @@ impl Splicer<'_> {
             yaml.step = depth.saturating_sub(column).clamp(1, 9);
         }
         let mut value = yaml.after(child.key.is_none(), new, column);
-        if let Some(comment) = self.comment(child) {
+        if let Some(comment) = self.trailing_comment(&child.value) {
             value.insert_str(line_end(&value, 0), comment);
         }
-        let colon = if child.key.is_some() { ":" } else { "" };
-        format!("{}{colon}{value}\n", &self.text[child.head.clone()])
+        // Comments and an anchor may stand between the colon and the value.
+        let colon = after_colon(self.text, &child.head);
+        let gap = &self.text[colon..child.value.span.start];
+        let is_text = child.value.shape == Shape::Scalar && new.is_string();
+        let value = match value.strip_prefix(' ') {
+            Some(rest) if is_text && !gap.trim().is_empty() => format!("{gap}{rest}"),
+            _ if !gap.contains('#') => value,
+            Some(rest) => format!("{}\n{:column$}  {rest}", gap.trim_end(), ""),
+            None => format!("{}{value}", gap.trim_end()),
+        };
+        format!("{}{value}\n", &self.text[child.head.start..colon])
     }
 
     fn like(&self, raw: &str) -> Yaml {

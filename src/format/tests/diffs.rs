@@ -111,3 +111,26 @@ fn a_toml_string_keeps_its_quotes_and_its_escapes() {
     });
     assert_eq!(saved, text.replace("Old", r"New \\w"));
 }
+
+#[test]
+fn a_restriction_is_changed_where_the_file_states_it() {
+    let text = "---\ndraft: true\nmetadata:\n  access: admin\n---\nHello\n";
+    let saved = edited("a/SKILL.md", text, |prompt| {
+        (prompt.enabled, prompt.access) = (true, Some(Persona::Public));
+    });
+    assert_eq!(
+        saved,
+        text.replace("true", "false").replace("admin", "public")
+    );
+}
+
+#[test]
+fn no_file_is_made_with_a_name_that_windows_reserves() {
+    let (format, prompt) = load("a.yaml", NATIVE);
+    let is_made = |path| format::create(format, Path::new(path), &prompt).is_ok();
+    assert_eq!(
+        ["con.yaml", "LPT1.yaml", "aux/a.yaml"].map(is_made),
+        [false; 3]
+    );
+    assert_eq!(["conf.yaml", "com.yaml"].map(is_made), [true; 2]);
+}

@@ -1,6 +1,7 @@
 //! Saving loses nothing: seeded edits in every format, and exact diffs for the usual ones.
 
 mod diffs;
+mod mistakes;
 mod round_trip;
 
 use std::path::Path;
@@ -43,6 +44,14 @@ body: |
 
     Goodbye
 # KEEP foot
+";
+
+const MERGED: &str = "\
+x-defaults: &defaults {access: public, x-a: x}
+<<: *defaults
+x-b: KEEP
+body: &text |
+  Hello
 ";
 
 const TURNS: &str = "\
@@ -112,7 +121,24 @@ description: Review: fast
 Hello $ARGUMENTS
 ";
 
-const SAMPLES: [(&str, &str); 13] = [
+const SAMPLES: [(&str, &str); 18] = [
+    ("merged.yaml", MERGED),
+    (
+        "commented.yaml",
+        "description: # KEEP\n  Say it\nbody:\n  # KEEP\n  Hello\n",
+    ),
+    (
+        "explicit.yaml",
+        "? description\n: Say it\n? args\n: - name: a\n? body # KEEP\n: |\n  Hello\nx-a: KEEP\n",
+    ),
+    (
+        "generated.md",
+        "<!-- KEEP -->\n---\ndescription: d\ndraft: true\n---\nHello\n",
+    ),
+    (
+        "sow/SKILL.md",
+        "---\ndescription: d\nmetadata:\n  author: KEEP\n  access: admin\n---\nHello\n",
+    ),
     ("greet.yaml", NATIVE),
     ("turns.yaml", TURNS),
     ("flow.yaml", "{body: Hello, x-a: KEEP}\n"),

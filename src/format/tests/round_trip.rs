@@ -97,7 +97,10 @@ fn edit_argument(rng: &mut Rng, holds: impl Fn(Field) -> bool, argument: &mut Ar
 fn edit(rng: &mut Rng, format: Format, prompt: &mut Prompt) {
     let holds = |field| format.lacks(field).is_none();
     let (arguments, messages) = (prompt.arguments.len(), prompt.messages.len());
-    match rng.usize(..18) {
+    match rng.usize(..19) {
+        18 if holds(Field::Groups) => {
+            prompt.groups = (0..rng.usize(..3)).map(|n| format!("g{n}")).collect()
+        }
         0 if holds(Field::Title) => prompt.title = given(rng),
         1 => prompt.description = given(rng).or(Some("x".into())),
         2 if holds(Field::Enabled) => prompt.enabled ^= true,
@@ -132,7 +135,10 @@ fn edit(rng: &mut Rng, format: Format, prompt: &mut Prompt) {
             });
         }
         _ => {
-            let in_markdown = matches!(format, Format::Markdown(_) | Format::NativeMarkdown);
+            let in_markdown = format
+                .file_for("a")
+                .extension()
+                .is_some_and(|it| it == "md");
             // There the body is the file's own text, so its line ends are the file's too.
             let body = if in_markdown {
                 text(rng).replace(['\r', '\u{feff}'], "") + "\n"

@@ -1,7 +1,6 @@
 //! A Total CMS data folder, read in place.
 
 pub mod data;
-pub mod prompt;
 
 /// The reserved collection that holds the prompts.
 pub const PROMPTS: &str = "mcp-prompt";
@@ -13,7 +12,7 @@ pub const META: &str = ".meta.json";
 use crate::access::Persona;
 
 /// A blank word sets no access. One that the CMS does not know means admin.
-fn access(word: Option<&str>) -> Option<Persona> {
+pub(super) fn access(word: Option<&str>) -> Option<Persona> {
     let word = word.map(str::trim).filter(|word| !word.is_empty())?;
     let known = Persona::ALL
         .into_iter()

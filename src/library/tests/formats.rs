@@ -186,8 +186,10 @@ fn look_alikes_are_told_apart() {
         ("README_zh.md", "x"),
         ("LICENSE-MIT.md", "x"),
         ("readme-fix.md", "x"),
-        ("create/skill.md", "x"),
-        ("create/agent.md", "x"),
+        ("commands/create/skill.md", "x"),
+        ("commands/create/agent.md", "x"),
+        ("sow/skill.md", "x"),
+        ("sow/notes.md", "x"),
         ("skills/low/skill.md", "x"),
         ("pdf/SKILL.md", "x"),
         ("pdf/system.md", "x"),
@@ -202,12 +204,13 @@ fn look_alikes_are_told_apart() {
     ]);
     let names = [
         "closed",
-        "create-agent",
-        "create-skill",
+        "commands-create-agent",
+        "commands-create-skill",
         "pdf",
         "readme-fix",
         "shown",
         "skills-low",
+        "sow",
     ];
     assert_eq!(site.names(&admin()), names);
     assert_eq!(site.problems().len(), 1);

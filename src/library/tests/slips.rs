@@ -9,7 +9,7 @@ const OBJECTS: &str = "{{ cms.collection('c') | tojson }}{{ cms.view.get('v') | 
 
 fn misplaced(keys: &str) -> Vec<String> {
     let openers = [
-        "<!-- lint\noff -->\n---",
+        "<!-- lint\noff -->\n--",
         "--- # about",
         "---yaml",
         "----",

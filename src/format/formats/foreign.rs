@@ -1,0 +1,197 @@
+//! What other tools' prompt files have in common. Each is literal text apart from its tool's
+//! placeholders, takes its name from its path, and may hold keys that we ignore.
+
+use std::path::Path;
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::diagnostic::{Code, Diagnostic};
+use crate::format::descriptor::{Descriptor, Format, Save, Skip};
+use crate::format::document::Document;
+use crate::format::field::Field;
+use crate::format::notation::{Keys, Style, typed};
+use crate::format::restricting_keys::refuse_near_misses;
+use crate::format::restrictions;
+use crate::format::values::{
+    Problems, entries, has_any_key, items, key_in, map, non_blank, scalar_text, unless_empty,
+};
+use crate::prompt::{Argument, Example, Prompt, PromptName, Syntax};
+use crate::template;
+
+/// The one free-text argument of a command or a skill.
+const ARGUMENTS: &str = "arguments";
+
+/// A Markdown file with optional front matter. Each format states only where it differs from this.
+pub const MARKDOWN: Descriptor = Descriptor {
+    label: "Markdown",
+    file_pattern: "{}.md",
+    project_folders: &[],
+    syntax: Syntax::Claude,
+    yaml_style: Style::Plain,
+    matches: |_, _| true,
+    skip: |_, _, _| None,
+    name,
+    read,
+    to_tree: |save| map(to_entries(save, None)),
+    lacks,
+};
+
+fn lacks(field: Field) -> Option<&'static str> {
+    use Field::*;
+    Some(match field {
+        Title | Description | Enabled | Access | Groups | Target | Examples | Allow => return None,
+        Name => "its path is its name; rename the prompt instead",
+        Syntax => "its placeholders follow its own tool's rules",
+        Messages => "this format holds one user message of text",
+        Arguments | ArgumentLabel | ArgumentType | ArgumentDefault | Choices | ChoicesFrom
+        | Provider => "the placeholders in its text declare its arguments",
+    })
+}
+
+/// Whether `path` is `FOLDER/{stem}.md`, in any letter case.
+pub fn is_folder_file(path: &Path, stem: &str) -> bool {
+    path.parent().and_then(Path::file_name).is_some()
+        && path
+            .file_stem()
+            .is_some_and(|it| it.eq_ignore_ascii_case(stem))
+}
+
+/// Skips a README, a licence and the like.
+pub fn skip_project_document(path: &Path, tree: &Value, text: &str) -> Option<Skip> {
+    let first_word = path.file_name()?.to_str()?.split('.').next()?;
+    // A short tag may follow a name in capitals, as in `README_zh` and `LICENSE-MIT`.
+    let word = match first_word.split_once(['-', '_']) {
+        Some((word, tag)) if tag.len() <= 6 && word == word.to_uppercase() => word,
+        _ => first_word,
+    };
+    let name = ["README", "LICENSE", "LICENCE", "CHANGELOG", "CONTRIBUTING"]
+        .into_iter()
+        .find(|name| name.eq_ignore_ascii_case(word))?;
+    // `changelog.md` is also a good name for a command.
+    let looks_like_command = entries(tree).next().is_some() || text.contains("$ARGUMENTS");
+    (name == first_word || !looks_like_command).then_some(Skip("it is about the folder"))
+}
+
+fn name(base: &Path, _: &Value) -> Result<PromptName, Diagnostic> {
+    PromptName::from_path(&base.to_string_lossy())
+        .map_err(|error| Diagnostic::new(Code::BadName, error.to_string()))
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct OurKeys {
+    name: Option<String>,
+    title: Option<String>,
+    description: Option<String>,
+    examples: Vec<Example>,
+    allow: Vec<Code>,
+}
+
+fn read(format: Format, name: PromptName, document: &Document) -> Result<Prompt, Problems> {
+    let tree = &document.tree;
+    refuse_near_misses(tree, &[])?;
+    let ours = entries(tree).filter(|(key, value)| is_ours(key, value));
+    let ours = map(ours.map(|(key, value)| (key.as_str(), value.clone())));
+    let file: OurKeys = typed(&ours, Keys::Known)?;
+    let body = document.body().or(tree["prompt"].as_str());
+    let not_text = || vec![Diagnostic::new(Code::BadValue, "`prompt` must be text").at("prompt")];
+    let body = body.ok_or_else(not_text)?;
+    let prompt = Prompt {
+        title: non_blank(file.title).or(non_blank(file.name)),
+        description: non_blank(file.description).or_else(|| first_line_of_prose(body)),
+        syntax: format.syntax(),
+        arguments: arguments(format.syntax(), tree, body),
+        examples: file.examples,
+        allow: file.allow,
+        ..Prompt::new(name, body)
+    };
+    restrictions::apply(prompt, tree, document)
+}
+
+/// Other tools use some of our keys for other things, so the value's shape decides.
+fn is_ours(key: &str, value: &Value) -> bool {
+    let is_example =
+        |it: &Value| it["args"].is_object() || has_any_key(it, &["expect", "as", "groups"]);
+    let is_only_name = |it: &Value| it.is_object() && entries(it).all(|(key, _)| key == "name");
+    match key {
+        "name" | "title" | "description" => !value.is_array() && !value.is_object(),
+        "examples" => {
+            items(value).any(is_example) || (value.is_array() && items(value).all(is_only_name))
+        }
+        "allow" => items(value).any(|item| Code::deserialize(item).is_ok()),
+        _ => false,
+    }
+}
+
+fn words(value: &Value) -> Vec<String> {
+    let nested = items(value).flat_map(words);
+    nested.chain(scalar_text(value)).collect()
+}
+
+fn arguments(syntax: Syntax, tree: &Value, body: &str) -> Vec<Argument> {
+    let mut found = template::arguments_in(syntax, body);
+    if syntax != Syntax::Claude {
+        return found;
+    }
+    let hint = non_blank(Some(words(&tree["argument-hint"]).join(" ")));
+    let mut named: Vec<Argument> = Vec::new();
+    for name in words(&tree[ARGUMENTS])
+        .into_iter()
+        .filter(|_| tree[ARGUMENTS].is_array())
+    {
+        if !name.trim().is_empty() && named.iter().all(|earlier| earlier.name != name) {
+            named.push(Argument::new(name));
+        }
+    }
+    if found.is_empty() && named.is_empty() && hint.is_some() {
+        found.push(Argument::new(ARGUMENTS));
+    }
+    found.retain(|argument| named.iter().all(|other| other.name != argument.name));
+    named.extend(found.into_iter().map(|argument| Argument {
+        description: hint.clone(),
+        ..argument
+    }));
+    named
+}
+
+/// Headings, code, comments and lone tags are not prose.
+fn first_line_of_prose(body: &str) -> Option<String> {
+    let mut lines = body.lines().map(str::trim).peekable();
+    let underlines = |next: &&str| {
+        next.len() > 2 && (next.bytes().all(|b| b == b'=') || next.bytes().all(|b| b == b'-'))
+    };
+    while let Some(line) = lines.next() {
+        let is_tag = line.starts_with('<') && line.find('>') == Some(line.len() - 1);
+        if line.starts_with("```") {
+            lines.find(|line| line.starts_with("```"));
+        } else if line.starts_with("<!--") && !line.contains("-->") {
+            lines.find(|line| line.contains("-->"));
+        } else if line.contains(char::is_alphanumeric)
+            && !line.starts_with('#')
+            && !is_tag
+            && !lines.peek().is_some_and(underlines)
+        {
+            return Some(line.to_owned());
+        }
+    }
+    None
+}
+
+/// The entries that such a file has for a prompt. `body` is for a format that keeps it under a key.
+pub fn to_entries(
+    &Save { prompt, file, .. }: &Save,
+    body: Option<&str>,
+) -> Vec<(&'static str, Value)> {
+    let mut entries = vec![
+        (key_in(file, ["title", "name"]), json!(prompt.title)),
+        ("description", json!(prompt.description)),
+    ];
+    entries.extend(restrictions::to_entries(prompt, file));
+    entries.extend([
+        ("allow", unless_empty(json!(prompt.allow))),
+        ("prompt", json!(body)),
+        ("examples", unless_empty(json!(prompt.examples))),
+    ]);
+    entries
+}

@@ -1,0 +1,62 @@
+//! The list of prompt file formats. Each is a `Descriptor` in one of this folder's files.
+
+mod command;
+mod copilot;
+mod drupal;
+mod fabric;
+mod foreign;
+mod gemini;
+pub mod native;
+mod skill;
+mod total_cms;
+
+use std::path::Path;
+
+use serde_json::Value;
+
+use super::descriptor::Format;
+
+/// A file is in the first of these that matches it.
+const ALL: &[Format] = &[
+    drupal::FORMAT,
+    total_cms::FORMAT,
+    gemini::FORMAT,
+    native::YAML,
+    native::JSON,
+    native::TOML,
+    native::MARKDOWN,
+    skill::FORMAT,
+    fabric::FORMAT,
+    copilot::FORMAT,
+    command::FORMAT,
+];
+
+impl Format {
+    pub const YAML: Self = native::YAML;
+    pub const DRUPAL: Self = drupal::FORMAT;
+    pub const TOTAL_CMS: Self = total_cms::FORMAT;
+    pub const SKILL: Self = skill::FORMAT;
+
+    /// The format of the file at `path`, whose keys are `tree`.
+    pub(super) fn detect(path: &Path, tree: &Value) -> Self {
+        let found = ALL.iter().find(|format| (format.0.matches)(path, tree));
+        found.copied().unwrap_or(command::FORMAT)
+    }
+
+    /// The format that a path suggests, before the file's keys are known.
+    pub(super) fn of_path(path: &Path) -> Self {
+        Self::detect(path, &Value::Null)
+    }
+
+    /// The format that a folder such as `.claude/commands` is for.
+    pub fn of_folder(folder: &Path) -> Option<Self> {
+        let mut known = Self::project_folders();
+        known.find_map(|(name, format)| folder.ends_with(name).then_some(format))
+    }
+
+    /// Where other tools keep their prompts in a project.
+    pub fn project_folders() -> impl Iterator<Item = (&'static str, Self)> {
+        let folders = |&format: &Self| format.0.project_folders.iter().map(move |&it| (it, format));
+        ALL.iter().rev().flat_map(folders)
+    }
+}
