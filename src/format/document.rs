@@ -1,4 +1,4 @@
-//! A file's keys as a tree, whether they are the whole file or its front matter.
+//! Parses a file's keys into a tree, whether they are the whole file or its front matter.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -19,7 +19,7 @@ pub struct Document<'a> {
     pub text: &'a str,
     pub notation: Notation,
     pub tree: Value,
-    /// Where the keys stand in `text`.
+    /// Where the keys are in `text`.
     pub keys: Range<usize>,
     /// The keys' text as it was parsed: see [`front_matter::parse`].
     pub parsed: Cow<'a, str>,
@@ -30,12 +30,11 @@ pub struct Document<'a> {
 impl<'a> Document<'a> {
     /// For a file that defines something: a prompt, settings, a view.
     pub fn parse(path: &Path, text: &'a str) -> Result<Self, Diagnostic> {
-        let foreign = Reading::Foreign(&restricting_keys::KEYS);
-        Self::parse_as(
-            path,
-            text,
-            Notation::of(path).map_or(foreign, |_| Reading::Spelled),
-        )
+        let reading = match Notation::of(path) {
+            Some(_) => Reading::Verbatim,
+            None => Reading::FrontMatter(&restricting_keys::KEYS),
+        };
+        Self::parse_as(path, text, reading)
     }
 
     pub fn parse_as(path: &Path, text: &'a str, reading: Reading) -> Result<Self, Diagnostic> {
@@ -115,10 +114,10 @@ impl<'a> Document<'a> {
         };
         let Some(body_start) = self.body_start else {
             return self.notation.change(&change, |text| {
-                self.notation.parse(text, Reading::Spelled).ok()
+                self.notation.parse(text, Reading::Verbatim).ok()
             });
         };
-        let read = |keys: &str| Some(front_matter::parse(keys, Reading::Foreign(&[])).ok()?.0);
+        let read = |keys: &str| Some(front_matter::parse(keys, Reading::FrontMatter(&[])).ok()?.0);
         let keys = self.notation.change(&change, read)?;
         let (before, between) = (
             &self.text[..self.keys.start],
@@ -137,7 +136,7 @@ impl<'a> Document<'a> {
 /// The top-level keys that can still be read in a file that does not parse.
 pub fn recover_keys(path: &Path, text: &str) -> Value {
     // YAML's parser also reads JSON, even with a trailing comma, and TOML's strings.
-    let parse = |text: &str| Notation::Yaml.parse(text, Reading::Foreign(&[])).ok();
+    let parse = |text: &str| Notation::Yaml.parse(text, Reading::FrontMatter(&[])).ok();
     let notation = Notation::of(path);
     if let Some(tree) = notation.and_then(|_| parse(text)).filter(Value::is_object) {
         return tree;

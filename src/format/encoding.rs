@@ -1,4 +1,4 @@
-//! Bytes to text and back. Text has LF line ends, and a save gives the file its own again.
+//! Decodes a file's bytes into text with LF line ends. Saving restores its encoding and line ends.
 
 use std::borrow::Cow;
 use std::cmp::Reverse;
@@ -8,7 +8,7 @@ use similar::{Algorithm, DiffOp};
 
 use crate::diagnostic::{Code, Diagnostic};
 
-/// Whether a file's last line is given the line end that some editors leave off.
+/// Whether to add the final line end that some editors leave off.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LastLine {
     Ended,
@@ -16,16 +16,16 @@ pub enum LastLine {
     AsWritten,
 }
 
-/// With the error comes as much of the text as could be read.
+/// Returns as much of the text as can be read, and an error if that is not all of it.
 pub fn decode(bytes: &[u8], last_line: LastLine) -> (String, Option<Diagnostic>) {
     let (text, _, malformed) = UTF_8.decode(bytes);
     let text = normalise(&text, last_line).into_owned();
-    let fault = if malformed {
+    let bad_byte = if malformed {
         text.find('\u{fffd}')
     } else {
         text.find('\0')
     };
-    let problem = fault.map(|at| {
+    let problem = bad_byte.map(|at| {
         Diagnostic::new(
             Code::Unreadable,
             "the file's encoding is not UTF-8, or UTF-16 with a byte order mark",
@@ -36,7 +36,7 @@ pub fn decode(bytes: &[u8], last_line: LastLine) -> (String, Option<Diagnostic>)
     (text, problem)
 }
 
-/// What `text` reads as once it has been through a file.
+/// The text that saving `text` and reading it back would give.
 pub fn normalise(text: &str, last_line: LastLine) -> Cow<'_, str> {
     let mut text = match text.contains('\r') {
         false => Cow::Borrowed(text),
@@ -52,17 +52,18 @@ pub fn normalise(text: &str, last_line: LastLine) -> Cow<'_, str> {
 /// `text` in the encoding and with the line ends of the file that it replaces.
 pub fn encode_like(original: &[u8], text: &str, last_line: LastLine) -> Vec<u8> {
     let (old, encoding, _) = UTF_8.decode(original);
-    let unended = last_line == LastLine::Ended && !old.is_empty() && !old.ends_with(['\n', '\r']);
+    let lacks_final_newline =
+        last_line == LastLine::Ended && !old.is_empty() && !old.ends_with(['\n', '\r']);
     let text = text
         .strip_suffix('\n')
-        .filter(|rest| unended && !rest.ends_with('\n'))
+        .filter(|rest| lacks_final_newline && !rest.ends_with('\n'))
         .unwrap_or(text);
-    let mark = if Encoding::for_bom(original).is_some() {
+    let bom = if Encoding::for_bom(original).is_some() {
         "\u{feff}"
     } else {
         ""
     };
-    let text = format!("{mark}{}", with_line_ends_of(&old, text));
+    let text = format!("{bom}{}", with_line_ends_of(&old, text));
     match encoding {
         _ if encoding == UTF_16LE => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
         _ if encoding == UTF_16BE => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
@@ -72,13 +73,13 @@ pub fn encode_like(original: &[u8], text: &str, last_line: LastLine) -> Vec<u8> 
 
 /// A line that is unchanged or edited keeps its own end, and a new one takes the commonest.
 fn with_line_ends_of(old: &str, text: &str) -> String {
-    let (ends, windows) = (old.matches('\n').count(), old.matches("\r\n").count());
+    let (line_count, crlf_count) = (old.matches('\n').count(), old.matches("\r\n").count());
     let usual = match () {
-        _ if ends == 0 && old.contains('\r') => "\r",
-        _ if 2 * windows > ends => "\r\n",
+        _ if line_count == 0 && old.contains('\r') => "\r",
+        _ if 2 * crlf_count > line_count => "\r\n",
         _ => "\n",
     };
-    if windows == 0 || windows == ends {
+    if crlf_count == 0 || crlf_count == line_count {
         return text.replace('\n', usual);
     }
     let written: Vec<&str> = old.split_inclusive('\n').collect();
@@ -86,7 +87,7 @@ fn with_line_ends_of(old: &str, text: &str) -> String {
     let [before, after] = [&plain, text].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
     let lines = |change: DiffOp| match change {
         DiffOp::Equal { .. } => written[change.old_range()].concat(),
-        _ => replacing(
+        _ => with_ends_of_replaced(
             &written[change.old_range()],
             &after[change.new_range()],
             usual,
@@ -99,14 +100,14 @@ fn with_line_ends_of(old: &str, text: &str) -> String {
 }
 
 /// The `new` lines, each with the end of the `old` line that it replaces.
-fn replacing(old: &[&str], new: &[&str], usual: &str) -> String {
+fn with_ends_of_replaced(old: &[&str], new: &[&str], usual: &str) -> String {
     let mut ends = vec![usual; new.len()];
     let pairs = match old.len() <= new.len() {
-        true => partners(old, new)
+        true => closest_lines(old, new)
             .zip(0..)
             .map(|(new, old)| (old, new))
             .collect(),
-        false => Vec::from_iter(partners(new, old).zip(0..)),
+        false => Vec::from_iter(closest_lines(new, old).zip(0..)),
     };
     for (from, to) in pairs {
         let own = ["\r\n", "\n"]
@@ -118,21 +119,21 @@ fn replacing(old: &[&str], new: &[&str], usual: &str) -> String {
     lines.map(|(line, end)| line.replace('\n', end)).collect()
 }
 
-/// For each of the `few` lines in turn, the place of the one most like it among the `many`.
-fn partners(few: &[&str], many: &[&str]) -> impl Iterator<Item = usize> {
+/// For each of the `few` lines in turn, the index of the most similar of the `many` lines.
+fn closest_lines(few: &[&str], many: &[&str]) -> impl Iterator<Item = usize> {
     /// Keeps the work linear when a long text is pasted in.
-    const REACH: usize = 64;
+    const MAX_LOOKAHEAD: usize = 64;
     let mut next = 0;
     few.iter().enumerate().map(move |(at, line)| {
-        let last = (many.len() - (few.len() - at)).min(next + REACH);
-        let best = (next..=last).min_by_key(|&other| Reverse(likeness(line, many[other])));
+        let last = (many.len() - (few.len() - at)).min(next + MAX_LOOKAHEAD);
+        let best = (next..=last).min_by_key(|&other| Reverse(similarity(line, many[other])));
         next = best.unwrap_or(next) + 1;
         next - 1
     })
 }
 
 /// How many bytes two lines share at their starts and at their ends.
-fn likeness(one: &str, other: &str) -> usize {
+fn similarity(one: &str, other: &str) -> usize {
     let [one, other] = [one, other].map(|line| line.trim_end().bytes());
     let starts = one.clone().zip(other.clone()).take_while(|(a, b)| a == b);
     let ends = one.rev().zip(other.rev()).take_while(|(a, b)| a == b);

@@ -75,10 +75,10 @@ fn find_fences(text: &str, start: usize) -> Result<Option<(Range<usize>, usize)>
     }
 }
 
-/// The reverse of [`split`], given what stood before the keys and between them and the body.
+/// The reverse of [`split`], given what came before the keys and between them and the body.
 pub fn join((before, between): (&str, &str), keys: &str, body: &str) -> String {
     let (before, between) = match before {
-        "" if keys.is_empty() && split(body, Reading::Spelled) == Ok((0..0, 0)) => {
+        "" if keys.is_empty() && split(body, Reading::Verbatim) == Ok((0..0, 0)) => {
             return body.to_owned();
         }
         "" => ("---\n", "---\n"),

@@ -1,4 +1,4 @@
-//! What each file of a library is for, going by its path alone.
+//! Decides from its path what each file of a library is for.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -25,13 +25,13 @@ pub enum Layout {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Role {
-    /// Its text decides whether it is one.
+    /// A file that may be a prompt. Its text decides.
     Prompt,
     Skipped(Skip),
     Settings,
     Partial,
     Asset,
-    /// A collection's, since it exists even when empty, or one that can't be read.
+    /// A collection's folder, which counts even when empty, or any folder that can't be read.
     Folder,
     CollectionSettings,
     Object,
@@ -76,13 +76,13 @@ fn parts(path: &Path) -> Vec<&str> {
         .collect()
 }
 
-fn is_private(name: &str) -> bool {
+fn is_hidden(name: &str) -> bool {
     name.starts_with(['_', '.']) || name == "node_modules"
 }
 
 fn is_markdown(path: &Path) -> bool {
-    path.extension().is_some_and(|ending| {
-        ending.eq_ignore_ascii_case("md") || ending.eq_ignore_ascii_case("markdown")
+    path.extension().is_some_and(|extension| {
+        extension.eq_ignore_ascii_case("md") || extension.eq_ignore_ascii_case("markdown")
     })
 }
 
@@ -92,7 +92,7 @@ impl Layout {
         match (self, parts(folder).as_slice()) {
             (_, [PARTIALS | ASSETS, below @ ..]) => !below.iter().any(|name| name.starts_with('.')),
             (Self::Native, [CONTENT | VIEWS, below @ ..] | below) => {
-                !below.iter().any(|name| is_private(name))
+                !below.iter().any(|name| is_hidden(name))
             }
             (
                 Self::TotalCms,
@@ -100,7 +100,7 @@ impl Layout {
                 | [".system", totalcms::VIEWS]
                 | [".system", totalcms::VIEWS, _],
             ) => true,
-            (Self::TotalCms, [name]) => !is_private(name),
+            (Self::TotalCms, [name]) => !is_hidden(name),
             _ => false,
         }
     }
@@ -109,7 +109,7 @@ impl Layout {
         self.enters(folder)
             && match (self, parts(folder).as_slice()) {
                 (Self::Native, [CONTENT, _]) => true,
-                (Self::TotalCms, [name]) => !is_private(name),
+                (Self::TotalCms, [name]) => !is_hidden(name),
                 _ => false,
             }
     }
@@ -133,7 +133,7 @@ impl Layout {
         Some(match (self, folders) {
             (_, []) if is_yaml("cuedeck") => Role::Settings,
             (Self::Native, [CONTENT, _, ..]) if is_yaml("_collection") => Role::CollectionSettings,
-            (Self::TotalCms, [folder]) if name == totalcms::META && !is_private(folder) => {
+            (Self::TotalCms, [folder]) if name == totalcms::META && !is_hidden(folder) => {
                 Role::TotalCms(Kind::Meta)
             }
             _ if name.starts_with('.') || name.ends_with('~') => return None,
@@ -145,7 +145,7 @@ impl Layout {
             }
             (Self::Native, [CONTENT, ..]) => Role::Object,
             (Self::Native, [VIEWS, ..]) if notation.is_some() => Role::View,
-            (Self::Native, _) if folders.iter().any(|name| is_private(name)) => return None,
+            (Self::Native, _) if folders.iter().any(|name| is_hidden(name)) => return None,
             (Self::Native, _) => Role::Prompt,
             (Self::TotalCms, [totalcms::PROMPTS]) if !name.starts_with('_') => Role::Prompt,
             (Self::TotalCms, [totalcms::VIEWS]) if is_json => Role::TotalCms(Kind::View),
@@ -159,7 +159,7 @@ impl Layout {
             (Self::TotalCms, [".system", totalcms::VIEWS, _]) if name == "data.json" => {
                 Role::TotalCms(Kind::Rows)
             }
-            (Self::TotalCms, [folder]) if !is_private(folder) && (is_json || is_markdown(path)) => {
+            (Self::TotalCms, [folder]) if !is_hidden(folder) && (is_json || is_markdown(path)) => {
                 Role::Object
             }
             (Self::TotalCms, []) => {
@@ -187,7 +187,7 @@ impl Layout {
     }
 }
 
-/// The name that a prompt knows a partial or an asset by: its path from that folder.
+/// The name by which a prompt refers to a partial or an asset: its path inside that folder.
 pub fn name_within(path: &Path) -> String {
     parts(path).get(1..).unwrap_or_default().join("/")
 }

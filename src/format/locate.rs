@@ -1,4 +1,4 @@
-//! From a diagnostic's field to its line and column in the real file.
+//! Finds the line and column in the real file of the field that a diagnostic is about.
 
 use std::ops::Range;
 use std::path::Path;
@@ -8,7 +8,7 @@ use super::notation::Outline;
 use crate::diagnostic::{Code, Diagnostic, MAX_FINDINGS, Severity, Step};
 use crate::prompt::{Prompt, Slot};
 
-/// What the formats call the model's keys, where they call them something else.
+/// The other names that file formats have for the model's keys.
 const SPELLINGS: [(&str, &[&str]); 8] = [
     ("messages", &["body", "prompt"]),
     ("arguments", &["args", "argument-hint"]),
@@ -20,26 +20,28 @@ const SPELLINGS: [(&str, &[&str]); 8] = [
     ("data", &["blob"]),
 ];
 
-/// Placing a diagnostic may read the whole text, so this bounds their number times its length.
-const MAX_READING: usize = 128 << 20;
+/// Locating a diagnostic may scan the whole text, so this limits their number times its length.
+const MAX_BYTES_SCANNED: usize = 128 << 20;
 
 /// Gives each of one file's diagnostics that file's path and a position in its text.
 pub fn locate(path: &Path, text: &str, prompt: Option<&Prompt>, diagnostics: &mut Vec<Diagnostic>) {
-    let most = (MAX_READING / (text.len() + 1)).clamp(1, MAX_FINDINGS);
-    if diagnostics.len() > most {
+    let max_findings = (MAX_BYTES_SCANNED / (text.len() + 1)).clamp(1, MAX_FINDINGS);
+    if diagnostics.len() > max_findings {
         diagnostics.sort_by_key(|diagnostic| !diagnostic.is_error());
-        diagnostics.truncate(most);
-        let message = format!("only the first {most} findings in this file are listed");
+        diagnostics.truncate(max_findings);
+        let message = format!("only the first {max_findings} findings in this file are listed");
         let note = Diagnostic::new(Code::Limit, message).hint("fix these to see the rest");
         diagnostics.push(Diagnostic {
             severity: Severity::Note,
             ..note
         });
     }
-    let needed = diagnostics
+    let needs_outline = diagnostics
         .iter()
         .any(|d| d.position.is_none() && !d.field.0.is_empty());
-    let document = needed.then(|| Document::parse(path, text).ok()).flatten();
+    let document = needs_outline
+        .then(|| Document::parse(path, text).ok())
+        .flatten();
     let outline = document
         .as_ref()
         .and_then(|document| document.notation.outline(&document.parsed));
@@ -81,7 +83,7 @@ fn shifted(range: Range<usize>, by: usize) -> Range<usize> {
     range.start + by..range.end + by
 }
 
-/// The key and the value as far along `steps` as the file goes.
+/// The key and the value at `steps`, or the deepest ones on the way that the file has.
 fn find<'a>(root: &'a Outline, steps: &[Step]) -> (Range<usize>, &'a Outline) {
     let mut found = (root.span.start..root.span.start, root);
     for step in steps {
@@ -92,13 +94,13 @@ fn find<'a>(root: &'a Outline, steps: &[Step]) -> (Range<usize>, &'a Outline) {
                     .iter()
                     .filter(|(ours, _)| ours == key)
                     .flat_map(|(_, others)| others.iter().copied());
-                let spelt = [key.as_str()]
+                let found_child = [key.as_str()]
                     .into_iter()
                     .chain(others)
                     .find_map(|key| here.child(key));
-                spelt.or_else(|| here.child("resource")?.value.child(key))
+                found_child.or_else(|| here.child("resource")?.value.child(key))
             }
-            // A lone item may stand where a list of them could.
+            // A single content item may be written without a list around it.
             Step::Index(_)
                 if here
                     .child("type")
@@ -115,27 +117,27 @@ fn find<'a>(root: &'a Outline, steps: &[Step]) -> (Range<usize>, &'a Outline) {
     found
 }
 
-/// Where `range` of a string's value stands in its written form. Quoting, indenting and folding
+/// Where `range` of a string's value is in its written form. Quoting, indenting and folding
 /// change only white space and escapes, so the other characters of the two line up.
 fn within(raw: &str, decoded: &str, range: Range<usize>) -> Range<usize> {
-    let solid_before = |at: usize| {
+    let visible_before = |at: usize| {
         decoded[..decoded.floor_char_boundary(at)]
             .chars()
             .filter(|c| !c.is_whitespace())
             .count()
     };
-    let (first, past) = (solid_before(range.start), solid_before(range.end));
-    let mut written = solid_characters(raw).skip(first);
+    let (first, end_count) = (visible_before(range.start), visible_before(range.end));
+    let mut written = visible_characters(raw).skip(first);
     let start = written.next().unwrap_or(raw.len()..raw.len());
     let end = written
-        .take(past.saturating_sub(first + 1))
+        .take(end_count.saturating_sub(first + 1))
         .last()
         .map_or(start.end, |last| last.end);
     start.start..end
 }
 
-/// The bytes that write each character of a scalar, white space aside.
-fn solid_characters(raw: &str) -> impl Iterator<Item = Range<usize>> {
+/// For each character of a scalar that is not white space, the bytes that write it.
+fn visible_characters(raw: &str) -> impl Iterator<Item = Range<usize>> {
     let quote = raw.chars().next().filter(|c| matches!(c, '"' | '\''));
     let triple = (raw.starts_with("\"\"\"") || raw.starts_with("'''")) && raw.contains('\n');
     let mut at = match quote {
@@ -147,38 +149,32 @@ fn solid_characters(raw: &str) -> impl Iterator<Item = Range<usize>> {
     let next = move || {
         let rest = raw.get(at..)?;
         let c = rest.chars().next()?;
-        let (length, blank) = match (quote, rest.as_bytes()) {
-            (Some('\''), [b'\'', b'\'', ..]) if !triple => (2, false),
-            (
-                Some('"'),
-                [
-                    b'\\',
-                    b'u',
-                    b'd' | b'D',
-                    b'8'..=b'9' | b'a'..=b'b' | b'A'..=b'B',
-                    ..,
-                ],
-            ) => (12, false),
-            (Some('"'), [b'\\', kind @ (b'x' | b'u' | b'U'), ..]) => {
-                let length = match kind {
-                    b'x' => 4,
-                    b'u' => 6,
-                    _ => 10,
-                };
-                let code = rest
-                    .get(2..length)
-                    .and_then(|hex| u32::from_str_radix(hex, 16).ok());
-                (
-                    length,
-                    code.and_then(char::from_u32)
-                        .is_some_and(char::is_whitespace),
-                )
-            }
-            (Some('"'), [b'\\', kind, ..]) => (2, b"ntrfvN_LP \t\n".contains(kind)),
+        let (length, is_blank) = match quote {
+            Some('\'') if !triple && rest.starts_with("''") => (2, false),
+            Some('"') if c == '\\' && rest.len() > 1 => escape_at(rest),
             _ => (c.len_utf8(), c.is_whitespace()),
         };
         at += length;
-        Some((!blank).then(|| at - length..at))
+        Some((!is_blank).then(|| at - length..at))
     };
     std::iter::from_fn(next).flatten()
+}
+
+/// The length of the backslash escape that `text` starts with, and whether it is white space.
+fn escape_at(text: &str) -> (usize, bool) {
+    let length = match text.as_bytes()[1] {
+        b'x' => 4,
+        b'u' => 6,
+        b'U' => 10,
+        letter => return (2, b"ntrfvN_LP \t\n".contains(&letter)),
+    };
+    let hex = text.get(2..length).unwrap_or_default();
+    match u32::from_str_radix(hex, 16).unwrap_or_default() {
+        // JSON writes one character outside the basic plane as two escapes.
+        0xd800..=0xdbff if length == 6 => (12, false),
+        code => (
+            length,
+            char::from_u32(code).is_some_and(char::is_whitespace),
+        ),
+    }
 }

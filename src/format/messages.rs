@@ -1,4 +1,4 @@
-//! Messages as native and Drupal files write them: MCP's own content items.
+//! Reads and writes `messages` in cuedeck's and Drupal's files, which use MCP's content items.
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -12,7 +12,7 @@ use crate::prompt::{Annotations, Content, Item, Message, Payload, Role};
 #[schemars(rename = "Message")]
 pub struct MessageFile {
     role: Role,
-    #[schemars(with = "ContentSpellings")]
+    #[schemars(with = "ContentForms")]
     content: Vec<ItemFile>,
 }
 
@@ -21,12 +21,12 @@ pub struct MessageFile {
 #[schemars(untagged, rename = "Content")]
 #[expect(
     dead_code,
-    reason = "it describes the spellings that `expand_shorthand` accepts, for the schema"
+    reason = "it describes the forms that `expand_shorthand` accepts, for the schema"
 )]
-enum ContentSpellings {
+enum ContentForms {
     Text(String),
     One(Box<ItemFile>),
-    Many(Vec<ContentSpellings>),
+    Many(Vec<ContentForms>),
 }
 
 #[derive(Clone, Copy, Deserialize, JsonSchema)]
@@ -73,7 +73,7 @@ struct ResourceFile {
     file: Option<String>,
 }
 
-/// Rewrites the short spellings of `content` as a list of items.
+/// Rewrites each `content` that is plain text or a single item as a list of items.
 pub fn expand_shorthand(tree: &mut Value) {
     let item = |item: Value| match item {
         Value::Object(_) | Value::Array(_) => item,
@@ -141,10 +141,8 @@ impl ItemFile {
                     self.data.take().map(Payload::Base64),
                     self.file.take().map(Payload::File),
                 ];
-                let (payload, mime_type) = (
-                    one_payload(choices, "`data` and `file`")?,
-                    self.mime_type.take(),
-                );
+                let payload = one_payload(choices, "`data` and `file`")?;
+                let mime_type = self.mime_type.take();
                 match (self.kind, &payload, &mime_type) {
                     (_, Payload::Base64(_), None) => return Err(needs("mimeType")),
                     (ItemKind::Image, ..) => Content::Image { payload, mime_type },
@@ -152,21 +150,15 @@ impl ItemFile {
                 }
             }
             ItemKind::Resource => {
-                let ResourceFile {
-                    uri,
-                    mime_type,
-                    text,
-                    blob,
-                    file,
-                } = self.resource.take().ok_or_else(|| needs("resource"))?;
+                let resource = self.resource.take().ok_or_else(|| needs("resource"))?;
                 let choices = [
-                    text.map(Payload::Text),
-                    blob.map(Payload::Base64),
-                    file.map(Payload::File),
+                    resource.text.map(Payload::Text),
+                    resource.blob.map(Payload::Base64),
+                    resource.file.map(Payload::File),
                 ];
                 Content::Resource {
-                    uri,
-                    mime_type,
+                    uri: resource.uri,
+                    mime_type: resource.mime_type,
                     payload: one_payload(choices, "`text`, `blob` and `file`")?,
                 }
             }
@@ -179,7 +171,7 @@ impl ItemFile {
                 size: self.size.take(),
             },
         };
-        match self.leftover() {
+        match self.unused_key() {
             Some(key) => Err(format!(
                 "`{key}` does not belong in an item of type {}",
                 content.kind()
@@ -191,7 +183,7 @@ impl ItemFile {
         }
     }
 
-    fn leftover(&self) -> Option<&'static str> {
+    fn unused_key(&self) -> Option<&'static str> {
         let keys = [
             ("text", self.text.is_some()),
             ("data", self.data.is_some()),
@@ -204,7 +196,8 @@ impl ItemFile {
             ("description", self.description.is_some()),
             ("size", self.size.is_some()),
         ];
-        keys.into_iter().find_map(|(key, left)| left.then_some(key))
+        keys.into_iter()
+            .find_map(|(key, is_set)| is_set.then_some(key))
     }
 }
 
@@ -218,39 +211,26 @@ pub fn to_tree(message: &Message, short: bool) -> Value {
 }
 
 fn item_tree(item: &Item) -> Value {
-    let kind = ("type", item.content.kind().into());
-    let annotations = ("annotations", json!(item.annotations));
-    let payload = |payload: &Payload, base64| match payload {
+    let payload_entry = |payload: &Payload, base64_key| match payload {
         Payload::Text(text) => ("text", json!(text)),
-        Payload::Base64(data) => (base64, json!(data)),
+        Payload::Base64(data) => (base64_key, json!(data)),
         Payload::File(file) => ("file", json!(file)),
     };
+    let mut entries = vec![("type", item.content.kind().into())];
     match &item.content {
-        Content::Text(text) => map([kind, ("text", json!(text)), annotations]),
-        Content::Image {
-            payload: bytes,
-            mime_type,
+        Content::Text(text) => entries.push(("text", json!(text))),
+        Content::Image { payload, mime_type } | Content::Audio { payload, mime_type } => {
+            entries.push(payload_entry(payload, "data"));
+            entries.push(("mimeType", json!(mime_type)));
         }
-        | Content::Audio {
-            payload: bytes,
-            mime_type,
-        } => map([
-            kind,
-            payload(bytes, "data"),
-            ("mimeType", json!(mime_type)),
-            annotations,
-        ]),
         Content::Resource {
             uri,
-            payload: bytes,
+            payload,
             mime_type,
         } => {
-            let resource = map([
-                ("uri", json!(uri)),
-                ("mimeType", json!(mime_type)),
-                payload(bytes, "blob"),
-            ]);
-            map([kind, ("resource", resource), annotations])
+            let (uri, mime_type) = (("uri", json!(uri)), ("mimeType", json!(mime_type)));
+            let resource = map([uri, mime_type, payload_entry(payload, "blob")]);
+            entries.push(("resource", resource));
         }
         Content::Link {
             uri,
@@ -259,15 +239,15 @@ fn item_tree(item: &Item) -> Value {
             description,
             mime_type,
             size,
-        } => map([
-            kind,
+        } => entries.extend([
             ("uri", json!(uri)),
             ("name", json!(name)),
             ("title", json!(title)),
             ("description", json!(description)),
             ("mimeType", json!(mime_type)),
             ("size", json!(size)),
-            annotations,
         ]),
     }
+    entries.push(("annotations", json!(item.annotations)));
+    map(entries)
 }

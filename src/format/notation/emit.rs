@@ -1,11 +1,11 @@
-//! New values as YAML or JSON text. Whatever a string holds, it reads back as that string.
+//! Writes values as YAML or JSON text. Whatever a string holds, it parses back to that string.
 
 use std::fmt::Write;
 
 use serde_json::Value;
 
 /// Lists of words stay on one line up to this width.
-const SHORT_LIST: usize = 72;
+const MAX_INLINE_LIST_WIDTH: usize = 72;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Style {
@@ -15,24 +15,25 @@ pub enum Style {
     Drupal,
 }
 
+/// How to write YAML at one place in a file.
 #[derive(Clone, Copy)]
-pub struct Yaml {
+pub struct YamlWriter {
     pub style: Style,
     /// Every string goes in double quotes.
-    pub cautious: bool,
+    pub is_fallback: bool,
     /// The quote mark of the value being replaced.
     pub quote: Option<char>,
     /// How far a block of text is indented under its key.
-    pub step: usize,
+    pub block_indent: usize,
 }
 
-impl Yaml {
-    pub fn new(style: Style, cautious: bool) -> Self {
+impl YamlWriter {
+    pub fn new(style: Style, is_fallback: bool) -> Self {
         Self {
             style,
-            cautious,
+            is_fallback,
             quote: None,
-            step: 2,
+            block_indent: 2,
         }
     }
 
@@ -42,7 +43,7 @@ impl Yaml {
         format!(
             "{:column$}{head}{}\n",
             "",
-            self.after(key.is_none(), value, column)
+            self.value(key.is_none(), value, column)
         )
     }
 
@@ -55,8 +56,8 @@ impl Yaml {
     }
 
     /// What follows the colon or the dash at `column`, with no final newline.
-    pub fn after(self, dash: bool, value: &Value, column: usize) -> String {
-        let inner = Self::new(self.style, self.cautious);
+    pub fn value(self, is_list_item: bool, value: &Value, column: usize) -> String {
+        let inner = Self::new(self.style, self.is_fallback);
         let lines: String = match value {
             Value::Object(map) if !map.is_empty() => map
                 .iter()
@@ -66,11 +67,11 @@ impl Yaml {
                 .iter()
                 .map(|item| inner.line(None, item, column + 2))
                 .collect(),
-            Value::String(text) if self.suits_block(text) => return self.block(text, column),
+            Value::String(text) if self.fits_block(text) => return self.block(text, column),
             _ => return format!(" {}", self.inline(value, false)),
         };
         let lines = lines.strip_suffix('\n').unwrap_or(&lines);
-        if dash {
+        if is_list_item {
             lines[column + 1..].to_owned()
         } else {
             format!("\n{lines}")
@@ -87,19 +88,22 @@ impl Yaml {
             .iter()
             .map(width)
             .sum::<Option<usize>>()
-            .is_some_and(|n| n <= SHORT_LIST);
+            .is_some_and(|n| n <= MAX_INLINE_LIST_WIDTH);
         items.is_empty() || (fits && self.style == Style::Plain)
     }
 
-    fn suits_block(self, text: &str) -> bool {
-        let odd = |c| !matches!(c, '\n' | '\t') && needs_escape(c);
-        !self.cautious && text.contains('\n') && !text.trim().is_empty() && !text.contains(odd)
+    fn fits_block(self, text: &str) -> bool {
+        let is_unprintable = |c| !matches!(c, '\n' | '\t') && needs_escape(c);
+        !self.is_fallback
+            && text.contains('\n')
+            && !text.trim().is_empty()
+            && !text.contains(is_unprintable)
     }
 
     fn block(self, text: &str, column: usize) -> String {
         let mut out = " |".to_owned();
         if text.trim_start_matches('\n').starts_with([' ', '\t']) {
-            out += &self.step.to_string();
+            out += &self.block_indent.to_string();
         }
         match text.len() - text.trim_end_matches('\n').len() {
             0 => out.push('-'),
@@ -110,7 +114,7 @@ impl Yaml {
             let indent = if line.is_empty() {
                 0
             } else {
-                column + self.step
+                column + self.block_indent
             };
             out.push('\n');
             out.extend(std::iter::repeat_n(' ', indent));
@@ -144,7 +148,7 @@ impl Yaml {
     fn text(self, text: &str, bracketed: bool) -> String {
         let single =
             self.quote == Some('\'') || (self.style == Style::Drupal && text.contains(' '));
-        if self.cautious || self.quote == Some('"') || text.contains(needs_escape) {
+        if self.is_fallback || self.quote == Some('"') || text.contains(needs_escape) {
             quoted(text, needs_escape)
         } else if !single && is_plain(text, bracketed) {
             text.to_owned()
@@ -154,16 +158,16 @@ impl Yaml {
     }
 }
 
-/// Whether any YAML reader, old or new, takes the bare text for a string.
+/// Whether both YAML 1.1 and 1.2 read the unquoted text as that string.
 fn is_plain(text: &str, bracketed: bool) -> bool {
     const WORDS: [&str; 9] = ["true", "false", "yes", "no", "on", "off", "y", "n", "null"];
-    let reads_as_more = text.ends_with([' ', ':'])
+    let needs_quotes = text.ends_with([' ', ':'])
         || text.contains(": ")
         || text.contains(" #")
         || text.contains(needs_escape)
         || bracketed && text.contains([',', '[', ']', '{', '}', ':', '?'])
         || WORDS.iter().any(|word| word.eq_ignore_ascii_case(text));
-    text.starts_with(|c: char| c.is_alphabetic() || c == '_') && !reads_as_more
+    text.starts_with(|c: char| c.is_alphabetic() || c == '_') && !needs_quotes
 }
 
 pub fn needs_escape(c: char) -> bool {

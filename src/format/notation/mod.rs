@@ -1,25 +1,27 @@
-//! YAML, JSON and TOML as trees: reading them, finding a place in them, and changing them
-//! without disturbing the rest of the text.
+//! YAML, JSON and TOML as trees of values: parsing them, finding where a value is written, and
+//! changing values without disturbing the rest of the text.
 
-mod advice;
-mod blocks;
+mod block_scalars;
+mod change;
+mod deserialize;
 mod emit;
+mod hints;
 mod merge;
 mod outline;
+mod parse;
 mod splice;
 mod toml;
-mod tree;
-mod typed;
 
 use std::path::Path;
 
 use serde_json::Value;
 
+pub use self::change::Change;
+pub use self::deserialize::{Keys, typed};
 pub use self::emit::Style;
 pub use self::merge::merge;
 pub use self::outline::Outline;
-pub use self::tree::Reading;
-pub use self::typed::{Keys, typed};
+pub use self::parse::Reading;
 use crate::diagnostic::{Code, Diagnostic};
 
 pub type Map = serde_json::Map<String, Value>;
@@ -41,22 +43,17 @@ impl Notation {
         }
     }
 
-    #[allow(dead_code)]
-    pub fn ending(self) -> &'static str {
-        match self {
-            Self::Yaml => "yaml",
-            Self::Json => "json",
-            Self::Toml => "toml",
-        }
-    }
-
     pub fn parse(self, text: &str, reading: Reading) -> Result<Value, Diagnostic> {
         let tree = match self {
-            Self::Yaml => tree::yaml(text, reading),
-            Self::Json => tree::json(text),
+            Self::Yaml => parse::yaml(text, reading),
+            Self::Json => parse::json(text),
             Self::Toml => toml::parse(text),
         };
-        tree.map_err(|problem| advice::advise(self, text, problem))
+        tree.map_err(|problem| match self {
+            Self::Yaml => hints::add(text, problem, hints::yaml),
+            Self::Json => hints::add(text, problem, hints::json),
+            Self::Toml => hints::add(text, problem, |_, _| None),
+        })
     }
 
     pub fn outline(self, text: &str) -> Option<Outline> {
@@ -67,25 +64,26 @@ impl Notation {
         }
     }
 
-    /// Changes `text`, which reads as `old`, to read as `new`. `read` must agree that it does.
+    /// Applies `change` to its text. Fails unless `read` parses the result as the new tree.
     pub fn change(
         self,
         change: &Change,
         read: impl Fn(&str) -> Option<Value>,
     ) -> Result<String, Diagnostic> {
-        if merge::same(change.old, change.new) {
+        if merge::is_identical(change.old, change.new) {
             return Ok(change.text.to_owned());
         }
-        let attempt = |cautious| match self {
-            Self::Toml => toml::change(change, cautious),
-            _ => splice::splice(self, change, cautious),
+        let attempt = |is_fallback| match self {
+            Self::Yaml => splice::yaml(change, is_fallback),
+            Self::Json => splice::json(change),
+            Self::Toml => toml::change(change, is_fallback),
         };
-        // The cautious way quotes each new string and expands aliases: plainer, but it cannot
-        // take on meaning from the lines around it.
+        // The fallback quotes each new string and expands aliases. It keeps less of the file's
+        // style, but the lines around a value can't change its meaning.
         [false, true]
             .into_iter()
             .filter_map(attempt)
-            .find(|text| read(text).is_some_and(|tree| means_the_same(&tree, change.new)))
+            .find(|text| read(text).is_some_and(|tree| is_equivalent(&tree, change.new)))
             .ok_or_else(|| {
                 Diagnostic::new(
                     Code::Unwritable,
@@ -96,17 +94,8 @@ impl Notation {
     }
 }
 
-pub struct Change<'a> {
-    pub text: &'a str,
-    /// `text` as it was parsed. It may differ in bytes, but not in length.
-    pub parsed: &'a str,
-    pub old: &'a Value,
-    pub new: &'a Value,
-    pub style: Style,
-}
-
 /// PHP has one kind of array, so Drupal writes an empty list as an empty map.
-fn means_the_same(read: &Value, meant: &Value) -> bool {
+fn is_equivalent(read: &Value, meant: &Value) -> bool {
     match (read, meant) {
         (Value::Object(read), Value::Array(meant)) => read.is_empty() && meant.is_empty(),
         (Value::Object(read), Value::Object(meant)) => {
@@ -114,11 +103,11 @@ fn means_the_same(read: &Value, meant: &Value) -> bool {
                 && read.iter().all(|(key, value)| {
                     meant
                         .get(key)
-                        .is_some_and(|meant| means_the_same(value, meant))
+                        .is_some_and(|meant| is_equivalent(value, meant))
                 })
         }
         (Value::Array(read), Value::Array(meant)) => {
-            read.len() == meant.len() && read.iter().zip(meant).all(|(a, b)| means_the_same(a, b))
+            read.len() == meant.len() && read.iter().zip(meant).all(|(a, b)| is_equivalent(a, b))
         }
         _ => read == meant,
     }

@@ -1,4 +1,4 @@
-//! Where each key and value stands in a file's text.
+//! Finds where each key and value is written in a file's text.
 
 use std::ops::Range;
 
@@ -10,7 +10,7 @@ use yaml_edit::{Mapping, Sequence, YamlFile, YamlNode};
 pub enum Shape {
     Scalar,
     Alias,
-    /// A map or list of lines.
+    /// A map or list with one entry on each line.
     Block,
     /// A map or list in brackets.
     Flow,
@@ -53,7 +53,7 @@ impl Outline {
 
     pub fn yaml(text: &str) -> Option<Self> {
         let root = YamlFile::parse(text).tree().document()?.as_mapping()?;
-        Yaml(text).node(&YamlNode::Mapping(root), 0)
+        YamlOutliner(text).node(&YamlNode::Mapping(root), 0)
     }
 
     pub fn json(text: &str) -> Option<Self> {
@@ -128,9 +128,10 @@ pub fn after_colon(text: &str, head: &Range<usize>) -> usize {
     after.map_or(head.end, |after| text.len() - after.len())
 }
 
-struct Yaml<'a>(&'a str);
+/// Builds the outline of a YAML text.
+struct YamlOutliner<'a>(&'a str);
 
-impl Yaml<'_> {
+impl YamlOutliner<'_> {
     /// `parent` is the start of the key or dash that the node belongs to.
     fn node(&self, node: &YamlNode, parent: usize) -> Option<Outline> {
         let span = self.span(node)?;
@@ -179,7 +180,7 @@ impl Yaml<'_> {
         Some(start..start + trimmed.len())
     }
 
-    /// A blank value stands just after its colon or dash.
+    /// A blank value gets an empty span just after its colon or dash.
     fn value(&self, node: Option<YamlNode>, head: &Range<usize>) -> Option<Outline> {
         match node.filter(|node| self.span(node).is_some_and(|span| !span.is_empty())) {
             Some(node) => self.node(&node, head.start),
@@ -242,14 +243,14 @@ impl Yaml<'_> {
 
     /// The end of the last line that holds any of a `|` or `>` block's text.
     fn block_end(&self, header: usize, parent: usize) -> usize {
-        let marks = self.0[header..]
+        let indicators = self.0[header..]
             .split_whitespace()
             .next()
             .unwrap_or_default();
-        let mut end = header + marks.len();
+        let mut end = header + indicators.len();
         let mut at = line_end(self.0, header);
         let lines = || self.0[line_end(self.0, header)..].split('\n').skip(1);
-        let stated = marks
+        let stated = indicators
             .chars()
             .find_map(|c| c.to_digit(10))
             .map(|n| parent + n as usize);

@@ -1,59 +1,44 @@
-//! Rewrites the parts of a YAML or JSON text that changed. All else is copied, and a list item
-//! that moves takes its comments along.
+//! Rewrites the parts of a YAML or JSON text that changed. Everything else is copied, and a list
+//! item that moves keeps its comments.
 
 use serde_json::Value;
 
-use super::emit::{self, Yaml};
-use super::merge::{pair, same};
+use super::change::Change;
+use super::emit::{self, YamlWriter};
+use super::merge::{is_identical, match_items};
 use super::outline::{
     Child, Outline, Shape, after_colon, column, indentation, line_end, line_start,
 };
-use super::{Change, Notation};
 
-pub fn splice(notation: Notation, change: &Change, cautious: bool) -> Option<String> {
+pub fn yaml(change: &Change, is_fallback: bool) -> Option<String> {
     let Change { text, old, new, .. } = *change;
-    let yaml = Yaml::new(change.style, cautious);
-    let splicer = Splicer {
-        text,
-        json: notation == Notation::Json,
-        yaml,
+    let splicer = Splicer::new(change, false, is_fallback);
+    let keys = new.as_object()?;
+    let Some(root) = Outline::yaml(change.parsed) else {
+        let line = |(key, value): (&String, _)| splicer.yaml.line(Some(key), value, 0);
+        return Some(text.to_owned() + &keys.iter().map(line).collect::<String>());
     };
-    match notation.outline(change.parsed) {
-        Some(_) if !splicer.json && new.as_object().is_some_and(|keys| keys.is_empty()) => Some(
-            text.split_inclusive('\n')
-                .filter(|line| line.starts_with('#'))
-                .collect(),
-        ),
-        Some(root) if root.shape == Shape::Block => {
-            let (start, end) = (
-                line_start(text, root.span.start),
-                splicer.past(root.span.end),
-            );
-            let mut lines = splicer.block(&root, old, new)?;
-            push_lines(&mut lines, &text[end..]);
-            Some(format!("{}{}", &text[..start], lines.text))
-        }
-        Some(root) => {
-            let value = splicer.inline(&root, old, new)?;
-            Some(format!(
-                "{}{value}{}",
-                &text[..root.span.start],
-                &text[root.span.end..]
-            ))
-        }
-        None if splicer.json => Some(emit::json(new, 0) + "\n"),
-        None => {
-            let entries = new
-                .as_object()?
-                .iter()
-                .map(|(key, value)| yaml.line(Some(key), value, 0));
-            Some(text.to_owned() + &entries.collect::<String>())
-        }
+    if keys.is_empty() {
+        let lines = text.split_inclusive('\n');
+        return Some(lines.filter(|line| line.starts_with('#')).collect());
+    } else if root.shape != Shape::Block {
+        return splicer.bracketed_root(&root, change);
+    }
+    let start = line_start(text, root.span.start);
+    let mut lines = splicer.block(start, &root, old, new)?;
+    lines.push(&text[splicer.next_line_start(root.span.end)..]);
+    Some(format!("{}{}", &text[..start], lines.text))
+}
+
+pub fn json(change: &Change) -> Option<String> {
+    match Outline::json(change.parsed) {
+        Some(root) => Splicer::new(change, true, false).bracketed_root(&root, change),
+        None => Some(emit::json(change.new, 0) + "\n"),
     }
 }
 
 /// One child of the new collection, with the child and value that it comes from.
-struct Planned<'a> {
+struct NewChild<'a> {
     key: Option<&'a str>,
     new: &'a Value,
     from: Option<(usize, &'a Value)>,
@@ -62,62 +47,80 @@ struct Planned<'a> {
 #[derive(Default)]
 struct Lines {
     text: String,
-    /// They end in a `|+` block, which would take in any blank line after it.
-    hungry: bool,
+    /// The text ends in a `|+` block, so a blank line after it would become part of its value.
+    absorbs_blank_lines: bool,
 }
 
-fn push_lines(lines: &mut Lines, mut more: &str) {
-    while let Some((_, rest)) = more
-        .split_once('\n')
-        .filter(|(line, _)| lines.hungry && line.trim().is_empty())
-    {
-        more = rest;
+impl Lines {
+    fn push(&mut self, mut more: &str) {
+        while self.absorbs_blank_lines
+            && let Some((line, rest)) = more.split_once('\n')
+            && line.trim().is_empty()
+        {
+            more = rest;
+        }
+        self.absorbs_blank_lines &= more.is_empty();
+        self.text += more;
     }
-    lines.hungry &= more.is_empty();
-    lines.text += more;
 }
 
-fn ends_hungry(value: &Value) -> bool {
+/// The string that is written last in `value`, or "" if the last scalar is not a string.
+fn last_string(value: &Value) -> &str {
     match value {
-        Value::String(text) => text.ends_with("\n\n"),
-        Value::Array(items) => items.last().is_some_and(ends_hungry),
-        Value::Object(map) => map.values().next_back().is_some_and(ends_hungry),
-        _ => false,
+        Value::Array(items) => items.last().map_or("", last_string),
+        Value::Object(map) => map.values().next_back().map_or("", last_string),
+        _ => value.as_str().unwrap_or_default(),
     }
 }
 
 struct Splicer<'a> {
     text: &'a str,
     json: bool,
-    yaml: Yaml,
+    yaml: YamlWriter,
 }
 
-impl Splicer<'_> {
-    fn keeps(&self, outline: &Outline, old: &Value, new: &Value) -> bool {
-        same(old, new) && !(self.yaml.cautious && outline.has_alias())
+impl<'a> Splicer<'a> {
+    fn new(change: &Change<'a>, json: bool, is_fallback: bool) -> Self {
+        let (text, yaml) = (change.text, YamlWriter::new(change.style, is_fallback));
+        Self { text, json, yaml }
+    }
+
+    /// The whole text of a file that is one value in brackets.
+    fn bracketed_root(&self, root: &Outline, change: &Change) -> Option<String> {
+        let value = self.inline(root, change.old, change.new)?;
+        let (before, after) = (&self.text[..root.span.start], &self.text[root.span.end..]);
+        Some(format!("{before}{value}{after}"))
+    }
+
+    fn is_unchanged(&self, outline: &Outline, old: &Value, new: &Value) -> bool {
+        is_identical(old, new) && !(self.yaml.is_fallback && outline.has_alias())
     }
 
     /// The start of the line after the one that holds `at`.
-    fn past(&self, at: usize) -> usize {
+    fn next_line_start(&self, at: usize) -> usize {
         (line_end(self.text, at) + 1).min(self.text.len())
     }
 
-    /// `None` unless both values are collections of one kind, and neither is empty.
+    /// Pairs each new child with the old one that it replaces. `None` unless both values are
+    /// collections of one kind, and neither is empty.
     fn plan<'v>(
         &self,
         outline: &Outline,
         old: &'v Value,
         new: &'v Value,
-    ) -> Option<Vec<Planned<'v>>> {
-        let plan: Vec<Planned> = match (old, new) {
+    ) -> Option<Vec<NewChild<'v>>> {
+        let plan: Vec<NewChild> = match (old, new) {
             _ if outline.children.is_empty() => return None,
             (Value::Array(old), Value::Array(new)) if old.len() == outline.children.len() => {
-                let planned = |(new, from): (_, Option<usize>)| Planned {
+                let new_child = |(new, from): (_, Option<usize>)| NewChild {
                     key: None,
                     new,
                     from: from.map(|n| (n, &old[n])),
                 };
-                new.iter().zip(pair(old, new)).map(planned).collect()
+                new.iter()
+                    .zip(match_items(old, new))
+                    .map(new_child)
+                    .collect()
             }
             (Value::Object(old), Value::Object(new)) => {
                 let place = |key: &str| {
@@ -126,25 +129,25 @@ impl Splicer<'_> {
                         .iter()
                         .rposition(|child| child.key.as_deref() == Some(key))
                 };
-                // `<<` stands for keys that have no line of their own. Caution writes them out.
-                let merge = place("<<").filter(|_| !self.yaml.cautious);
+                // Keys that come from `<<` have no line of their own. The fallback writes them out.
+                let merge = place("<<").filter(|_| !self.yaml.is_fallback);
                 let inherited = |key: &str, value| {
                     merge.is_some() && place(key).is_none() && old.get(key) == Some(value)
                 };
                 let own = new.iter().filter(|(key, value)| !inherited(key, *value));
-                let own = own.map(|(key, new)| Planned {
+                let own = own.map(|(key, new)| NewChild {
                     key: Some(key),
                     new,
                     from: place(key).zip(old.get(key)),
                 });
-                let mut plan: Vec<Planned> = own.collect();
+                let mut plan: Vec<NewChild> = own.collect();
                 // It stays in its place, since its anchor may be defined just above it.
                 if let Some(n) = merge {
-                    let is_above = |it: &Planned| it.from.is_some_and(|(from, _)| from < n);
+                    let is_above = |it: &NewChild| it.from.is_some_and(|(from, _)| from < n);
                     let at = plan.iter().rposition(is_above).map_or(0, |above| above + 1);
                     let (key, new) = (Some("<<"), &Value::Null);
                     let from = Some((n, new));
-                    plan.insert(at, Planned { key, new, from });
+                    plan.insert(at, NewChild { key, new, from });
                 }
                 plan
             }
@@ -153,19 +156,8 @@ impl Splicer<'_> {
         (!plan.is_empty()).then_some(plan)
     }
 
-    /// Whole lines for a block map or list. Comments above its first child are not among them.
-    fn block(&self, outline: &Outline, old: &Value, new: &Value) -> Option<Lines> {
-        let children = &outline.children;
-        self.block_from(
-            line_start(self.text, children.first()?.head.start),
-            outline,
-            old,
-            new,
-        )
-    }
-
-    /// The same, with the lines from `top` on counted as the first child's comments.
-    fn block_from(&self, top: usize, outline: &Outline, old: &Value, new: &Value) -> Option<Lines> {
+    /// Whole lines for a block map or list. The lines from `top` on are its first child's comments.
+    fn block(&self, top: usize, outline: &Outline, old: &Value, new: &Value) -> Option<Lines> {
         let plan = self.plan(outline, old, new)?;
         let children = &outline.children;
         let column = column(self.text, outline.span.start);
@@ -173,7 +165,7 @@ impl Splicer<'_> {
         let above = |n: usize| {
             let start = n
                 .checked_sub(1)
-                .map_or(top, |n| self.past(children[n].value.span.end));
+                .map_or(top, |n| self.next_line_start(children[n].value.span.end));
             let lines = self
                 .text
                 .get(start..line_start(self.text, children[n].head.start))
@@ -181,43 +173,44 @@ impl Splicer<'_> {
             lines.split_at(line_start(lines, lines.len() - lines.trim_start().len()))
         };
         let mut lines = Lines::default();
-        let mut passed = 0;
+        let mut next_unseen = 0;
         let mut keep_comments_of_removed_keys = |lines: &mut Lines, until: usize| {
-            for (n, child) in children.iter().enumerate().take(until).skip(passed) {
+            for (n, child) in children.iter().enumerate().take(until).skip(next_unseen) {
                 if new.is_object()
                     && !plan
                         .iter()
                         .any(|kept| kept.from.is_some_and(|from| from.0 == n))
                 {
-                    push_lines(lines, above(n).1);
+                    lines.push(above(n).1);
                     for comment in self.comments_inside(child) {
-                        push_lines(lines, &format!("{:column$}{comment}\n", ""));
+                        lines.push(&format!("{:column$}{comment}\n", ""));
                     }
                 }
             }
-            passed = passed.max(until);
+            next_unseen = next_unseen.max(until);
         };
-        for (place, planned) in plan.iter().enumerate() {
+        for (place, new_child) in plan.iter().enumerate() {
             if new.is_array() && place > 0 {
-                push_lines(&mut lines, above(place.min(children.len() - 1)).0);
+                lines.push(above(place.min(children.len() - 1)).0);
             }
-            let text = match planned.from {
+            let text = match new_child.from {
                 Some((n, old)) => {
                     keep_comments_of_removed_keys(&mut lines, n);
                     let (blank, comments) = above(n);
-                    push_lines(&mut lines, if new.is_object() { blank } else { "" });
-                    push_lines(&mut lines, comments);
+                    lines.push(if new.is_object() { blank } else { "" });
+                    lines.push(comments);
                     format!(
                         "{:column$}{}",
                         "",
-                        self.entry(&children[n], old, planned.new)?
+                        self.entry(&children[n], old, new_child.new)?
                     )
                 }
-                None => self.yaml.line(planned.key, planned.new, column),
+                None => self.yaml.line(new_child.key, new_child.new, column),
             };
             lines.text += &text;
-            lines.hungry =
-                !self.yaml.cautious && ends_hungry(planned.new) && text.ends_with("\n\n");
+            lines.absorbs_blank_lines = !self.yaml.is_fallback
+                && last_string(new_child.new).ends_with("\n\n")
+                && text.ends_with("\n\n");
         }
         keep_comments_of_removed_keys(&mut lines, children.len());
         Some(lines)
@@ -253,20 +246,22 @@ impl Splicer<'_> {
     /// One child of a block, from its key or dash to the end of its last line.
     fn entry(&self, child: &Child, old: &Value, new: &Value) -> Option<String> {
         let (text, value) = (self.text, &child.value);
-        let (start, end) = (child.head.start, self.past(value.span.end));
-        if self.keeps(value, old, new) {
+        let (start, end) = (child.head.start, self.next_line_start(value.span.end));
+        if self.is_unchanged(value, old, new) {
             return Some(text[start..end].to_owned() + &self.kept_blank_lines(old, end));
         }
-        let top = self.past(after_colon(text, &child.head));
+        let top = self.next_line_start(after_colon(text, &child.head));
         match (value.shape, self.plan(value, old, new)) {
             (Shape::Block, Some(_)) if value.span.start < top => {
                 // The first child shares the line of its dash.
-                let lines = self.block(value, old, new)?.text;
+                let lines = self
+                    .block(line_start(text, value.span.start), value, old, new)?
+                    .text;
                 let rest = lines.get(column(text, value.span.start)..)?;
                 Some(text[start..value.span.start].to_owned() + rest)
             }
             (Shape::Block, Some(_)) => {
-                Some(text[start..top].to_owned() + &self.block_from(top, value, old, new)?.text)
+                Some(text[start..top].to_owned() + &self.block(top, value, old, new)?.text)
             }
             (Shape::Flow, Some(_)) => {
                 let inline = self.inline(value, old, new)?;
@@ -281,27 +276,21 @@ impl Splicer<'_> {
     }
 
     /// The blank lines that end an untouched `|+` block, which are part of its text.
-    fn kept_blank_lines(&self, mut value: &Value, end: usize) -> String {
-        while let Some(last) = value
-            .as_array()
-            .and_then(|items| items.last())
-            .or_else(|| value.as_object()?.values().next_back())
-        {
-            value = last;
-        }
-        let text = value.as_str().unwrap_or_default();
-        let owed = (text.len() - text.trim_end_matches('\n').len()).saturating_sub(1);
-        let there = self.text[end..]
+    fn kept_blank_lines(&self, value: &Value, end: usize) -> String {
+        let text = last_string(value);
+        let needed = (text.len() - text.trim_end_matches('\n').len()).saturating_sub(1);
+        let present = self.text[end..]
             .lines()
             .take_while(|line| line.trim().is_empty())
             .count();
-        "\n".repeat(if there == owed { owed } else { 0 })
+        "\n".repeat(if present == needed { needed } else { 0 })
     }
 
+    /// A child of a block whose value is written anew, in the style of the old one.
     fn replaced(&self, child: &Child, new: &Value) -> String {
         let column = column(self.text, child.head.start);
         let raw = &self.text[child.value.span.clone()];
-        let mut yaml = self.like(raw);
+        let mut yaml = self.writer_like(raw);
         let depth = raw
             .lines()
             .skip(1)
@@ -309,9 +298,9 @@ impl Splicer<'_> {
             .map(indentation)
             .min();
         if let Some(depth) = depth.filter(|_| raw.starts_with(['|', '>'])) {
-            yaml.step = depth.saturating_sub(column).clamp(1, 9);
+            yaml.block_indent = depth.saturating_sub(column).clamp(1, 9);
         }
-        let mut value = yaml.after(child.key.is_none(), new, column);
+        let mut value = yaml.value(child.key.is_none(), new, column);
         if let Some(comment) = self.trailing_comment(&child.value) {
             value.insert_str(line_end(&value, 0), comment);
         }
@@ -328,8 +317,9 @@ impl Splicer<'_> {
         format!("{}{value}\n", &self.text[child.head.start..colon])
     }
 
-    fn like(&self, raw: &str) -> Yaml {
-        Yaml {
+    /// A writer that uses the same quotes as `raw`.
+    fn writer_like(&self, raw: &str) -> YamlWriter {
+        YamlWriter {
             quote: raw.chars().next().filter(|c| matches!(c, '"' | '\'')),
             ..self.yaml
         }
@@ -340,11 +330,15 @@ impl Splicer<'_> {
         let (text, children) = (self.text, &outline.children);
         let raw = &text[outline.span.clone()];
         let indent_at = |at| indentation(&text[line_start(text, at)..]);
-        if self.keeps(outline, old, new) {
+        if self.is_unchanged(outline, old, new) {
             return Some(raw.to_owned());
         }
         let Some(plan) = self.plan(outline, old, new) else {
-            return Some(self.fresh(self.like(raw), new, indent_at(outline.span.start)));
+            return Some(self.new_inline(
+                self.writer_like(raw),
+                new,
+                indent_at(outline.span.start),
+            ));
         };
         let (first, last) = (children.first()?, children.last()?);
         let open = &text[outline.span.start..first.head.start];
@@ -355,7 +349,7 @@ impl Splicer<'_> {
             ", ".to_owned()
         };
         let mut out = open.to_owned();
-        for (place, planned) in plan.iter().enumerate() {
+        for (place, new_child) in plan.iter().enumerate() {
             out += match (place.checked_sub(1), children.get(place)) {
                 (None, _) => "",
                 (Some(before), Some(next)) => {
@@ -363,13 +357,13 @@ impl Splicer<'_> {
                 }
                 _ => &comma,
             };
-            match planned.from {
+            match new_child.from {
                 Some((n, old)) => {
                     out += text.get(children[n].head.start..children[n].value.span.start)?;
-                    out += &self.inline(&children[n].value, old, planned.new)?;
+                    out += &self.inline(&children[n].value, old, new_child.new)?;
                 }
                 None => {
-                    if let Some(key) = planned.key {
+                    if let Some(key) = new_child.key {
                         out += &if self.json {
                             emit::json_text(key)
                         } else {
@@ -377,14 +371,14 @@ impl Splicer<'_> {
                         };
                         out += ": ";
                     }
-                    out += &self.fresh(self.yaml, planned.new, indent);
+                    out += &self.new_inline(self.yaml, new_child.new, indent);
                 }
             }
         }
         Some(out + text.get(last.value.span.end..outline.span.end)?)
     }
 
-    fn fresh(&self, yaml: Yaml, value: &Value, indent: usize) -> String {
+    fn new_inline(&self, yaml: YamlWriter, value: &Value, indent: usize) -> String {
         if self.json {
             emit::json(value, indent)
         } else {

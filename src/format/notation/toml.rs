@@ -1,4 +1,4 @@
-//! TOML, whose own library keeps a file's layout.
+//! Parses and edits TOML. `toml_edit` keeps the file's layout.
 
 use std::collections::HashMap;
 
@@ -6,19 +6,19 @@ use serde::Serialize;
 use serde_json::Value;
 use toml_edit::{Document, DocumentMut, Item};
 
-use super::Change;
+use super::change::Change;
 use super::outline::{Child, Outline, Shape};
 use crate::diagnostic::{Code, Diagnostic};
 
 pub fn parse(text: &str) -> Result<Value, Diagnostic> {
-    super::tree::refuse_many_values(text)?;
+    super::parse::refuse_many_values(text)?;
     toml_edit::de::from_str(text).map_err(|error| {
         Diagnostic::new(Code::Syntax, error.message().trim_end())
             .spanning(text, error.span().unwrap_or_default())
     })
 }
 
-/// The top-level keys alone.
+/// Covers only the top-level keys.
 pub fn outline(text: &str) -> Option<Outline> {
     let document = Document::parse(text).ok()?;
     let child = |(key, item): (&str, &Item)| {
@@ -38,7 +38,7 @@ pub fn outline(text: &str) -> Option<Outline> {
     })
 }
 
-pub fn change(change: &Change, cautious: bool) -> Option<String> {
+pub fn change(change: &Change, is_fallback: bool) -> Option<String> {
     let mut document: DocumentMut = change.text.parse().ok()?;
     let (old, new) = (change.old.as_object(), change.new.as_object()?);
     let removed = document.iter().filter(|(key, _)| !new.contains_key(*key));
@@ -57,10 +57,10 @@ pub fn change(change: &Change, cautious: bool) -> Option<String> {
             .ok()?;
         match document.get_mut(key).and_then(Item::as_value_mut) {
             Some(before) => {
-                if !cautious
-                    && let Some(alike) = value.as_str().and_then(|text| written_like(before, text))
+                if !is_fallback
+                    && let Some(quoted) = value.as_str().and_then(|text| quoted_like(before, text))
                 {
-                    written = alike;
+                    written = quoted;
                 }
                 *written.decor_mut() = before.decor().clone();
                 *before = written;
@@ -71,8 +71,8 @@ pub fn change(change: &Change, cautious: bool) -> Option<String> {
     Some(document.to_string())
 }
 
-/// `text` in the triple quotes of the value before it, with unchanged lines spelt as they were.
-fn written_like(before: &toml_edit::Value, text: &str) -> Option<toml_edit::Value> {
+/// `text` in the same triple quotes as the value that it replaces. Unchanged lines keep their escapes.
+fn quoted_like(before: &toml_edit::Value, text: &str) -> Option<toml_edit::Value> {
     let raw = before.clone().decorated("", "").to_string();
     let quotes = ["\"\"\"", "'''"]
         .into_iter()
@@ -81,9 +81,9 @@ fn written_like(before: &toml_edit::Value, text: &str) -> Option<toml_edit::Valu
     let lines = inner.strip_prefix('\n').unwrap_or(inner);
     let lead = &inner[..inner.len() - lines.len()];
     let (read, written) = (before.as_str()?.split('\n'), lines.split('\n'));
-    let line_up = read.clone().count() == written.clone().count();
-    let spelt: HashMap<&str, &str> = read.zip(written).filter(|_| line_up).collect();
-    let spell = |line: &str| match spelt.get(line) {
+    let lines_match = read.clone().count() == written.clone().count();
+    let old_spellings: HashMap<&str, &str> = read.zip(written).filter(|_| lines_match).collect();
+    let spell = |line: &str| match old_spellings.get(line) {
         Some(written) => (*written).to_owned(),
         None if quotes.starts_with('"') => line.replace('\\', r"\\").replace(quotes, r#"""\""#),
         None => line.to_owned(),

@@ -1,4 +1,4 @@
-//! A Total CMS data folder, read in place.
+//! Reads a Total CMS data folder in place.
 
 pub mod data;
 
@@ -11,7 +11,7 @@ pub const META: &str = ".meta.json";
 
 use crate::access::Persona;
 
-/// A blank word sets no access. One that the CMS does not know means admin.
+/// A blank value sets no access, and one that the CMS does not know means admin.
 pub(super) fn access(word: Option<&str>) -> Option<Persona> {
     let word = word.map(str::trim).filter(|word| !word.is_empty())?;
     let known = Persona::ALL

@@ -1,79 +1,81 @@
-//! YAML and JSON text to a tree, within the limits on depth and aliases.
+//! Parses YAML and JSON into a tree, within the limits on depth and aliases.
 
 use std::cell::Cell;
 use std::fmt;
 
 use serde::de::{self, DeserializeSeed, Deserializer, EnumAccess, MapAccess, SeqAccess};
 use serde::de::{VariantAccess, Visitor};
-use serde_json::Value;
+use serde_json::{Map, Value};
 
-use super::Map;
-use super::blocks::Blocks;
+use super::block_scalars::Blocks;
 use crate::diagnostic::{Code, Diagnostic};
 
-const DEEPEST: usize = 64;
-/// What aliases may add to a file's own values and bytes.
-const ALIASED_VALUES: usize = 100_000;
-const ALIASED_BYTES: usize = 4 << 20;
-/// The YAML and TOML parsers hold all of a file before we see any of it, at up to a kilobyte a value.
-const MAX_MARKS: usize = 300_000;
+const MAX_DEPTH: usize = 64;
+/// How many values and bytes aliases may add to a file.
+const MAX_ALIASED_VALUES: usize = 100_000;
+const MAX_ALIASED_BYTES: usize = 4 << 20;
+/// The YAML and TOML parsers load a whole file before we see any of it, and use up to a kilobyte
+/// for each value.
+const MAX_PUNCTUATION: usize = 300_000;
 const MAX_VALUES: usize = 2_000_000;
 /// With fewer opening brackets than this, even the worst nesting parses in milliseconds.
-const HARMLESS_BRACKETS: usize = 1_000;
+const FEW_BRACKETS: usize = 1_000;
 
+/// How to read unquoted scalars and repeated keys in YAML.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Reading {
     /// Content, where `1.10` is a number.
     Data,
-    /// Definitions, where a plain word that would not print as written stays text.
-    Spelled,
-    /// The same, in another tool's front matter: keys other than these may repeat, as they may there.
-    Foreign(&'static [&'static str]),
+    /// Prompts and settings, where `1.10` stays text because the number would print as `1.1`.
+    Verbatim,
+    /// The same, for front matter. Other tools allow repeated keys, so only the listed ones can't repeat.
+    FrontMatter(&'static [&'static str]),
 }
 
 pub fn yaml(text: &str, reading: Reading) -> Result<Value, Diagnostic> {
-    // Whoever opens with `---` may close with it, as in front matter.
+    // People who start a file with `---` often end it with one too, as in front matter.
     let closed = text
         .trim_end()
         .strip_suffix("---")
         .filter(|rest| rest.ends_with('\n'));
     let text = closed.unwrap_or(text);
-    let lifted = Blocks::lift(text).and_then(|blocks| {
+    let extracted = Blocks::extract(text).and_then(|blocks| {
         let tree = parse_yaml(&blocks.rest, reading, Some(&blocks)).ok()?;
-        blocks.were_all_met().then_some(tree)
+        blocks.were_all_used().then_some(tree)
     });
-    lifted.map_or_else(|| parse_yaml(text, reading, None), Ok)
+    extracted.map_or_else(|| parse_yaml(text, reading, None), Ok)
 }
 
 fn parse_yaml(text: &str, reading: Reading, blocks: Option<&Blocks>) -> Result<Value, Diagnostic> {
     refuse_many_values(text)?;
     refuse_deep_brackets(text)?;
-    let read = |guard: &Guard, shape| {
-        let seed = Seed {
-            guard,
+    let read = |state: &ParseState, first_pass| {
+        let seed = ValueReader {
+            state,
             depth: 0,
-            shape,
+            first_pass,
         };
         seed.deserialize(serde_yaml::Deserializer::from_str(text))
             .map_err(|error| {
                 let at = error
                     .location()
                     .map_or(0, |at| offset(text, at.line(), at.column()));
-                guard.problem(&error.to_string()).spanning(text, at..at)
+                state.problem(&error.to_string()).spanning(text, at..at)
             })
     };
-    let guard = Guard::new(text, reading, blocks);
-    let tree = read(&guard, None)?;
-    // The parser gives a plain word's value or its text, never both, so text takes a second pass.
-    let capitals = || {
+    let state = ParseState::new(text, reading, blocks);
+    let tree = read(&state, None)?;
+    // The parser gives an unquoted scalar's value or its text, never both, so the text takes a
+    // second pass.
+    let has_capitalised_boolean = || {
         ["True", "TRUE", "False", "FALSE"]
             .iter()
             .any(|word| text.contains(word))
     };
-    if reading != Reading::Data && (guard.saw_number.get() || capitals()) {
-        return read(&Guard::new(text, reading, blocks), Some(&tree)).map(merge_keys);
+    if reading != Reading::Data && (state.saw_number.get() || has_capitalised_boolean()) {
+        return read(&ParseState::new(text, reading, blocks), Some(&tree)).map(merge_keys);
     }
-    Ok(if guard.saw_merge.get() {
+    Ok(if state.saw_merge.get() {
         merge_keys(tree)
     } else {
         tree
@@ -81,18 +83,18 @@ fn parse_yaml(text: &str, reading: Reading, blocks: Option<&Blocks>) -> Result<V
 }
 
 pub fn json(text: &str) -> Result<Value, Diagnostic> {
-    let guard = Guard::new(text, Reading::Data, None);
+    let state = ParseState::new(text, Reading::Data, None);
     let mut parser = serde_json::Deserializer::from_str(text);
-    let tree = Seed {
-        guard: &guard,
+    let tree = ValueReader {
+        state: &state,
         depth: 0,
-        shape: None,
+        first_pass: None,
     }
     .deserialize(&mut parser);
     tree.and_then(|tree| parser.end().map(|()| tree))
         .map_err(|error| {
             let at = offset(text, error.line(), 1) + error.column().saturating_sub(1);
-            guard.problem(&error.to_string()).spanning(text, at..at)
+            state.problem(&error.to_string()).spanning(text, at..at)
         })
 }
 
@@ -107,30 +109,31 @@ fn offset(text: &str, line: usize, column: usize) -> usize {
 }
 
 fn too_deep() -> String {
-    format!("values nest more than {DEEPEST} deep, which is the limit")
+    format!("values nest more than {MAX_DEPTH} deep, which is the limit")
 }
 
-/// Counts the marks that can start a value, wherever they stand.
+/// Estimates the number of values by counting the punctuation that can start one.
 pub fn refuse_many_values(text: &str) -> Result<(), Diagnostic> {
-    let is_mark = |pair: &&[u8; 2]| {
+    let starts_value = |pair: &&[u8; 2]| {
         matches!(
             pair,
             [b',' | b'[' | b'{', _] | [b'-' | b':' | b'?', b' ' | b'\t' | b'\n']
         )
     };
-    if text.len() <= MAX_MARKS
-        || text.as_bytes().array_windows().filter(is_mark).count() <= MAX_MARKS
+    if text.len() <= MAX_PUNCTUATION
+        || text.as_bytes().array_windows().filter(starts_value).count() <= MAX_PUNCTUATION
     {
         return Ok(());
     }
-    let message = format!("the file passes the limit of {MAX_MARKS} keys, items and brackets");
+    let message =
+        format!("the file passes the limit of {MAX_PUNCTUATION} keys, items and brackets");
     Err(Diagnostic::new(Code::Limit, message))
 }
 
 /// The parser's time grows with the square of bracket depth, and it checks depth only afterwards.
 fn refuse_deep_brackets(text: &str) -> Result<(), Diagnostic> {
     if memchr::memchr2_iter(b'[', b'{', text.as_bytes())
-        .nth(HARMLESS_BRACKETS)
+        .nth(FEW_BRACKETS)
         .is_none()
     {
         return Ok(());
@@ -154,7 +157,7 @@ fn merge_keys(tree: Value) -> Value {
     match tree {
         Value::Array(items) => items.into_iter().map(merge_keys).collect(),
         Value::Object(map) => {
-            let mut map: Map = map.into_iter().map(|(k, v)| (k, merge_keys(v))).collect();
+            let mut map: Map<_, _> = map.into_iter().map(|(k, v)| (k, merge_keys(v))).collect();
             let bases = match map.shift_remove("<<") {
                 Some(Value::Array(bases)) => bases,
                 base => Vec::from_iter(base),
@@ -168,52 +171,56 @@ fn merge_keys(tree: Value) -> Value {
     }
 }
 
-struct Guard<'a> {
+/// What one pass of the parser has seen, and how much more it may read.
+struct ParseState<'a> {
     reading: Reading,
     blocks: Option<&'a Blocks>,
-    read: Cell<usize>,
-    values: Cell<usize>,
-    bytes: Cell<usize>,
+    values_read: Cell<usize>,
+    values_left: Cell<usize>,
+    bytes_left: Cell<usize>,
     saw_number: Cell<bool>,
     saw_merge: Cell<bool>,
-    /// Our own complaint, which the parser would wrap in its path and position.
-    refusal: Cell<Option<Diagnostic>>,
+    /// Our own error, kept here because the parser would add its path and position to the message.
+    own_error: Cell<Option<Diagnostic>>,
 }
 
-impl<'a> Guard<'a> {
+impl<'a> ParseState<'a> {
     fn new(text: &str, reading: Reading, blocks: Option<&'a Blocks>) -> Self {
         Self {
             reading,
             blocks,
-            read: Cell::new(0),
-            values: Cell::new(text.len() + ALIASED_VALUES),
-            bytes: Cell::new(2 * text.len() + ALIASED_BYTES),
+            values_read: Cell::new(0),
+            values_left: Cell::new(text.len() + MAX_ALIASED_VALUES),
+            bytes_left: Cell::new(2 * text.len() + MAX_ALIASED_BYTES),
             saw_number: Cell::new(false),
             saw_merge: Cell::new(false),
-            refusal: Cell::new(None),
+            own_error: Cell::new(None),
         }
     }
 
     fn refuse<E: de::Error>(&self, code: Code, message: String) -> E {
         let error = E::custom(&message);
-        self.refusal.set(Some(Diagnostic::new(code, message)));
+        self.own_error.set(Some(Diagnostic::new(code, message)));
         error
     }
 
-    fn spend<E: de::Error>(&self, allowance: &Cell<usize>, amount: usize) -> Result<(), E> {
-        let left = allowance.get().checked_sub(amount).ok_or_else(|| {
-            let limit = format!("{ALIASED_VALUES} values or {} MiB", ALIASED_BYTES >> 20);
+    fn charge<E: de::Error>(&self, budget: &Cell<usize>, amount: usize) -> Result<(), E> {
+        let left = budget.get().checked_sub(amount).ok_or_else(|| {
+            let limit = format!(
+                "{MAX_ALIASED_VALUES} values or {} MiB",
+                MAX_ALIASED_BYTES >> 20
+            );
             self.refuse(
                 Code::Limit,
                 format!("aliases expand past the limit of {limit}"),
             )
         })?;
-        allowance.set(left);
+        budget.set(left);
         Ok(())
     }
 
     fn problem(&self, error: &str) -> Diagnostic {
-        self.refusal.take().unwrap_or_else(|| {
+        self.own_error.take().unwrap_or_else(|| {
             let (what, rest) = error.split_once(" at line ").unwrap_or((error, ""));
             let context = rest
                 .split_once(", ")
@@ -230,42 +237,48 @@ impl<'a> Guard<'a> {
     }
 }
 
+/// Reads one value.
 #[derive(Clone, Copy)]
-struct Seed<'a> {
-    guard: &'a Guard<'a>,
+struct ValueReader<'a> {
+    state: &'a ParseState<'a>,
     depth: usize,
-    /// On the second pass, what the first one found here.
-    shape: Option<&'a Value>,
+    /// On the second pass, the value that the first pass found here.
+    first_pass: Option<&'a Value>,
 }
 
-impl<'a> Seed<'a> {
-    fn child(self, shape: impl FnOnce(&'a Value) -> Option<&'a Value>) -> Self {
+impl<'a> ValueReader<'a> {
+    fn child(self, first_pass: impl FnOnce(&'a Value) -> Option<&'a Value>) -> Self {
         Self {
             depth: self.depth + 1,
-            shape: self.shape.and_then(shape),
+            first_pass: self.first_pass.and_then(first_pass),
             ..self
         }
     }
 
     fn number(self, value: Value) -> Value {
-        self.guard.saw_number.set(true);
+        self.state.saw_number.set(true);
         value
     }
 }
 
-impl<'de> DeserializeSeed<'de> for Seed<'_> {
+impl<'de> DeserializeSeed<'de> for ValueReader<'_> {
     type Value = Value;
 
     fn deserialize<D: Deserializer<'de>>(self, parser: D) -> Result<Value, D::Error> {
-        self.guard.spend(&self.guard.values, 1)?;
-        if self.guard.read.replace(self.guard.read.get() + 1) == MAX_VALUES {
+        self.state.charge(&self.state.values_left, 1)?;
+        if self
+            .state
+            .values_read
+            .replace(self.state.values_read.get() + 1)
+            == MAX_VALUES
+        {
             let message = format!("the file passes the limit of {MAX_VALUES} values");
-            return Err(self.guard.refuse(Code::Limit, message));
+            return Err(self.state.refuse(Code::Limit, message));
         }
-        if self.depth > DEEPEST {
-            return Err(self.guard.refuse(Code::Limit, too_deep()));
+        if self.depth > MAX_DEPTH {
+            return Err(self.state.refuse(Code::Limit, too_deep()));
         }
-        match self.shape {
+        match self.first_pass {
             Some(plain @ (Value::Bool(_) | Value::Number(_))) => {
                 let written = parser.deserialize_str(self)?;
                 let printed = plain.to_string();
@@ -280,7 +293,7 @@ impl<'de> DeserializeSeed<'de> for Seed<'_> {
     }
 }
 
-impl<'de> Visitor<'de> for Seed<'_> {
+impl<'de> Visitor<'de> for ValueReader<'_> {
     type Value = Value;
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
@@ -324,9 +337,9 @@ impl<'de> Visitor<'de> for Seed<'_> {
     }
 
     fn visit_str<E: de::Error>(self, text: &str) -> Result<Value, E> {
-        let block = self.guard.blocks.and_then(|blocks| blocks.behind(text));
+        let block = self.state.blocks.and_then(|blocks| blocks.text_for(text));
         let text = block.unwrap_or(text);
-        self.guard.spend(&self.guard.bytes, text.len())?;
+        self.state.charge(&self.state.bytes_left, text.len())?;
         Ok(text.into())
     }
 
@@ -340,30 +353,30 @@ impl<'de> Visitor<'de> for Seed<'_> {
 
     fn visit_map<A: MapAccess<'de>>(self, mut source: A) -> Result<Value, A::Error> {
         let mut map = Map::new();
-        while let Some(key) = source.next_key_seed(Key {
-            guard: self.guard,
+        while let Some(key) = source.next_key_seed(KeyReader {
+            state: self.state,
             earlier: &map,
         })? {
-            let value = source.next_value_seed(self.child(|shape| shape.get(&key)))?;
+            let value = source.next_value_seed(self.child(|first_pass| first_pass.get(&key)))?;
             map.insert(key, value);
         }
         Ok(Value::Object(map))
     }
 
-    /// A `!tag` means nothing to us, so its value stands alone.
+    /// Ignores a `!tag` and reads the value after it.
     fn visit_enum<A: EnumAccess<'de>>(self, tagged: A) -> Result<Value, A::Error> {
         let (de::IgnoredAny, value) = tagged.variant()?;
         value.newtype_variant_seed(self.child(Some))
     }
 }
 
-/// Refuses a repeated key while the parser still stands on it.
-struct Key<'a> {
-    guard: &'a Guard<'a>,
-    earlier: &'a Map,
+/// Reads a key, and refuses a repeated one while the parser still has its position.
+struct KeyReader<'a> {
+    state: &'a ParseState<'a>,
+    earlier: &'a Map<String, Value>,
 }
 
-impl<'de> DeserializeSeed<'de> for Key<'_> {
+impl<'de> DeserializeSeed<'de> for KeyReader<'_> {
     type Value = String;
 
     fn deserialize<D: Deserializer<'de>>(self, parser: D) -> Result<String, D::Error> {
@@ -371,7 +384,7 @@ impl<'de> DeserializeSeed<'de> for Key<'_> {
     }
 }
 
-impl Visitor<'_> for Key<'_> {
+impl Visitor<'_> for KeyReader<'_> {
     type Value = String;
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
@@ -379,16 +392,16 @@ impl Visitor<'_> for Key<'_> {
     }
 
     fn visit_str<E: de::Error>(self, key: &str) -> Result<String, E> {
-        self.guard.spend(&self.guard.bytes, key.len())?;
+        self.state.charge(&self.state.bytes_left, key.len())?;
         let may_repeat =
-            matches!(self.guard.reading, Reading::Foreign(ours) if !ours.contains(&key));
+            matches!(self.state.reading, Reading::FrontMatter(ours) if !ours.contains(&key));
         if !may_repeat && self.earlier.contains_key(key) {
             return Err(self
-                .guard
+                .state
                 .refuse(Code::Syntax, format!("the key `{key}` is given twice")));
         }
         if key == "<<" {
-            self.guard.saw_merge.set(true);
+            self.state.saw_merge.set(true);
         }
         Ok(key.to_owned())
     }
@@ -399,7 +412,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn lifting_blocks_changes_no_result() {
+    fn extracting_blocks_changes_no_result() {
         let heads = [
             "", "", "", " ", "  ", "  ", "  ", "    ", "     ", "- ", "  - ", "\t", "# ", "? ",
         ];
@@ -436,7 +449,7 @@ mod tests {
             "'",
             "|",
         ];
-        let (mut random, mut lifted) = (fastrand::Rng::with_seed(1), 0);
+        let (mut random, mut extracted) = (fastrand::Rng::with_seed(1), 0);
         for _ in 0..20_000 {
             let mut text =
                 ["p: |\n  x\n", "p:\n- q: |-\n    x\n", ""][random.usize(..3)].to_owned();
@@ -449,10 +462,10 @@ mod tests {
             if text.trim_end().ends_with("\n---") {
                 continue;
             }
-            let plainly = parse_yaml(&text, Reading::Spelled, None);
-            assert_eq!(yaml(&text, Reading::Spelled), plainly, "{text:?}");
-            lifted += usize::from(plainly.is_ok() && Blocks::lift(&text).is_some());
+            let expected = parse_yaml(&text, Reading::Verbatim, None);
+            assert_eq!(yaml(&text, Reading::Verbatim), expected, "{text:?}");
+            extracted += usize::from(expected.is_ok() && Blocks::extract(&text).is_some());
         }
-        assert!(lifted > 1_000, "{lifted}");
+        assert!(extracted > 1_000, "{extracted}");
     }
 }

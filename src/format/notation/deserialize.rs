@@ -1,5 +1,5 @@
-//! A tree to our types, as people write them: words in any letter case, numbers where text is
-//! meant, blanks for "not set". Every problem is collected, each with the path to its field.
+//! Converts a tree into our types, and accepts what people write: words in any letter case, numbers
+//! where text is meant, and blanks for "not set". It collects every problem, with its field's path.
 
 use std::cell::RefCell;
 
@@ -8,28 +8,29 @@ use serde::de::{DeserializeOwned, DeserializeSeed, Deserializer, MapAccess, SeqA
 use serde_json::Value;
 
 use crate::diagnostic::{Code, Diagnostic, FieldPath, MAX_FINDINGS};
+use crate::format::values::scalar_text;
 use crate::prompt::{ArgumentKind, Typed};
 
-/// What becomes of a key that the type does not have. Keys that start with `x-` always pass.
+/// What to do with a key that the type does not have. One that starts with `x-` is always ignored.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Keys {
     /// Our own file: it is an error.
     Known,
-    /// Front matter: other tools' keys pass at the top level.
+    /// Front matter: it is ignored at the top level, where other tools have keys too.
     KnownBelowTop,
-    /// Another program's file.
+    /// Another program's file: it is ignored.
     Any,
 }
 
 pub fn typed<T: DeserializeOwned>(tree: &Value, keys: Keys) -> Result<T, Vec<Diagnostic>> {
     let problems = RefCell::default();
-    let reader = Reader {
+    let reader = ValueReader {
         value: tree,
-        trail: Trail::Top,
+        location: Location::Top,
         keys,
         problems: &problems,
     };
-    let result = T::deserialize(&reader).map_err(|error| reader.stop(error));
+    let result = T::deserialize(&reader).map_err(|error| reader.report_fatal(error));
     match (result, problems.into_inner()) {
         (Ok(value), Problems { found, .. }) if found.is_empty() => Ok(value),
         (_, Problems { found, .. }) => Err(found),
@@ -43,14 +44,15 @@ struct Problems {
     stopped: bool,
 }
 
+/// The path to the value being read, as a linked list so that it needs no allocation.
 #[derive(Clone, Copy)]
-enum Trail<'a> {
+enum Location<'a> {
     Top,
-    Key(&'a Trail<'a>, &'a str),
-    Index(&'a Trail<'a>, usize),
+    Key(&'a Location<'a>, &'a str),
+    Index(&'a Location<'a>, usize),
 }
 
-impl Trail<'_> {
+impl Location<'_> {
     fn path(&self) -> FieldPath {
         match self {
             Self::Top => FieldPath::default(),
@@ -59,38 +61,36 @@ impl Trail<'_> {
         }
     }
 
-    fn subject(&self) -> String {
+    fn description(&self) -> String {
         match self {
             Self::Top => "the file".to_owned(),
             Self::Key(_, key) => format!("`{key}`"),
-            Self::Index(before, _) => format!("each item of {}", before.subject()),
+            Self::Index(before, _) => format!("each item of {}", before.description()),
         }
     }
 }
 
-struct Reader<'a> {
+struct ValueReader<'a> {
     value: &'a Value,
-    trail: Trail<'a>,
+    location: Location<'a>,
     keys: Keys,
     problems: &'a RefCell<Problems>,
 }
 
-impl Reader<'_> {
+impl ValueReader<'_> {
     fn report(&self, problem: Diagnostic) {
-        self.problems
-            .borrow_mut()
-            .found
-            .push(problem.at(self.trail.path()));
+        let found = &mut self.problems.borrow_mut().found;
+        found.push(problem.at(self.location.path()));
     }
 
-    fn stop(&self, error: Error) -> Error {
+    fn report_fatal(&self, error: Error) -> Error {
         let mut problems = self.problems.borrow_mut();
-        let path = self.trail.path();
-        let explained = problems
+        let path = self.location.path();
+        let is_explained = problems
             .found
             .iter()
             .any(|problem| problem.field.0.starts_with(&path.0));
-        if !std::mem::replace(&mut problems.stopped, true) && !explained {
+        if !std::mem::replace(&mut problems.stopped, true) && !is_explained {
             let message = error.to_string().replace("missing field", "missing key");
             problems
                 .found
@@ -105,35 +105,28 @@ impl Reader<'_> {
             Value::Array(_) => "a list".to_owned(),
             Value::Object(_) => "a map".to_owned(),
             Value::String(text) if text.len() > 40 || text.contains('\n') => "text".to_owned(),
-            _ => format!("`{}`", self.word().unwrap_or_default()),
+            _ => format!("`{}`", scalar_text(self.value).unwrap_or_default()),
         };
-        let subject = self.trail.subject();
+        let subject = self.location.description();
         Diagnostic::new(
             Code::BadValue,
             format!("{subject} must be {expected}, not {found}"),
         )
     }
 
-    fn word(&self) -> Option<String> {
-        match self.value {
-            Value::String(text) => Some(text.clone()),
-            Value::Bool(_) | Value::Number(_) => Some(self.value.to_string()),
-            _ => None,
-        }
-    }
-
     fn read<'de, S: DeserializeSeed<'de>>(
         &self,
         seed: S,
         value: &Value,
-        trail: Trail,
+        location: Location,
     ) -> Result<S::Value, Error> {
-        let child = Reader {
+        let child = ValueReader {
             value,
-            trail,
+            location,
             ..*self
         };
-        seed.deserialize(&child).map_err(|error| child.stop(error))
+        seed.deserialize(&child)
+            .map_err(|error| child.report_fatal(error))
     }
 
     fn entries<'de, V: Visitor<'de>>(
@@ -158,31 +151,28 @@ impl Reader<'_> {
     }
 
     fn is_field(&self, key: &str, fields: &[&str]) -> bool {
-        let passes = match self.keys {
+        let is_ignored = match self.keys {
             Keys::Known => false,
-            Keys::KnownBelowTop => matches!(self.trail, Trail::Top),
+            Keys::KnownBelowTop => matches!(self.location, Location::Top),
             Keys::Any => true,
         };
         let known = fields.contains(&key);
-        let has_room = || self.problems.borrow().found.len() <= MAX_FINDINGS;
-        if !(known || passes || key.starts_with("x-")) && has_room() {
+        let found = &mut self.problems.borrow_mut().found;
+        if !(known || is_ignored || key.starts_with("x-")) && found.len() <= MAX_FINDINGS {
+            let list = fields.join(", ");
             let problem = Diagnostic::new(Code::UnknownKey, format!("unknown key `{key}`"))
                 .hint(format!(
-                    "the keys here are {}; start your own with `x-`",
-                    fields.join(", ")
+                    "the keys here are {list}; start your own with `x-`"
                 ))
                 .suggest(key, fields.iter().copied());
-            self.problems
-                .borrow_mut()
-                .found
-                .push(problem.at(self.trail.path().key(key)));
+            found.push(problem.at(self.location.path().key(key)));
         }
         known
     }
 }
 
-/// After a problem, each method hands on a stand-in so that the rest of the file is read too.
-impl<'de> Deserializer<'de> for &Reader<'_> {
+/// After a problem, each method returns a placeholder value so that the rest of the file is read too.
+impl<'de> Deserializer<'de> for &ValueReader<'_> {
     type Error = Error;
 
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
@@ -201,7 +191,7 @@ impl<'de> Deserializer<'de> for &Reader<'_> {
     }
 
     fn deserialize_bool<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
-        match ArgumentKind::Boolean.parse(&self.word().unwrap_or_default()) {
+        match ArgumentKind::Boolean.parse(&scalar_text(self.value).unwrap_or_default()) {
             Some(Typed::Boolean(value)) => visitor.visit_bool(value),
             _ => {
                 self.report(self.mismatch("true or false"));
@@ -211,7 +201,7 @@ impl<'de> Deserializer<'de> for &Reader<'_> {
     }
 
     fn deserialize_u64<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
-        let number = self.word().and_then(|word| word.trim().parse().ok());
+        let number = scalar_text(self.value).and_then(|word| word.trim().parse().ok());
         visitor.visit_u64(number.unwrap_or_else(|| {
             self.report(self.mismatch("a whole number"));
             0
@@ -219,7 +209,7 @@ impl<'de> Deserializer<'de> for &Reader<'_> {
     }
 
     fn deserialize_string<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
-        visitor.visit_string(self.word().unwrap_or_else(|| {
+        visitor.visit_string(scalar_text(self.value).unwrap_or_else(|| {
             if !self.value.is_null() {
                 let quoting = "text that starts with `[` or `{`, or holds `: `, needs quotes";
                 self.report(self.mismatch("text").hint(quoting));
@@ -229,13 +219,15 @@ impl<'de> Deserializer<'de> for &Reader<'_> {
     }
 
     fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
-        // A lone word stands for a list of itself. Several might be meant as one item or as many.
-        let lone = |word: String| !word.is_empty() && !word.contains([',', ' ', '\n']);
+        // A single word is a list of one. Several words could mean one item or many, so they fail.
+        let is_one_word = |word: String| !word.is_empty() && !word.contains([',', ' ', '\n']);
         let items = match self.value {
             Value::Array(items) => items.as_slice(),
             Value::Null => &[],
             Value::Object(map) if map.is_empty() => &[],
-            _ if self.word().is_some_and(lone) => std::slice::from_ref(self.value),
+            _ if scalar_text(self.value).is_some_and(is_one_word) => {
+                std::slice::from_ref(self.value)
+            }
             _ => {
                 self.report(
                     self.mismatch("a list")
@@ -269,7 +261,7 @@ impl<'de> Deserializer<'de> for &Reader<'_> {
         words: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, Error> {
-        let given = self.word().unwrap_or_default();
+        let given = scalar_text(self.value).unwrap_or_default();
         let word = words
             .iter()
             .find(|word| word.eq_ignore_ascii_case(given.trim()));
@@ -294,7 +286,7 @@ impl<'de> Deserializer<'de> for &Reader<'_> {
 }
 
 struct Items<'a, I> {
-    reader: &'a Reader<'a>,
+    reader: &'a ValueReader<'a>,
     items: I,
 }
 
@@ -306,13 +298,14 @@ impl<'de, 'a, I: Iterator<Item = (usize, &'a Value)>> SeqAccess<'de> for Items<'
         seed: S,
     ) -> Result<Option<S::Value>, Error> {
         let reader = self.reader;
-        let read = |(index, item)| reader.read(seed, item, Trail::Index(&reader.trail, index));
+        let read =
+            |(index, item)| reader.read(seed, item, Location::Index(&reader.location, index));
         self.items.next().map(read).transpose()
     }
 }
 
 struct Entries<'a, I> {
-    reader: &'a Reader<'a>,
+    reader: &'a ValueReader<'a>,
     entries: I,
     current: Option<(&'a String, &'a Value)>,
 }
@@ -335,6 +328,6 @@ impl<'de, 'a, I: Iterator<Item = (&'a String, &'a Value)>> MapAccess<'de> for En
             .current
             .map_or(("", &Value::Null), |(key, value)| (key, value));
         self.reader
-            .read(seed, value, Trail::Key(&self.reader.trail, key))
+            .read(seed, value, Location::Key(&self.reader.location, key))
     }
 }
