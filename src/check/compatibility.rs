@@ -1,14 +1,13 @@
 //! What one MCP client would hide, drop or split of a prompt.
 
 use super::clients::{AS_OF, Client, Keeps, Sends};
-use super::placed;
+use super::placement::place;
 use crate::diagnostic::{Code, Diagnostic, FieldPath};
 use crate::format::layout::Role;
-use crate::prompt::{Argument, ArgumentKind, Content, Prompt, Role as Speaker, Syntax};
-use crate::registry::{Entry, Snapshot};
-use crate::template::{self, UseKind};
+use crate::prompt::{Argument, ArgumentKind, Content, Prompt, Role as Speaker};
+use crate::registry::{Entry, Follow, Snapshot, Text};
 
-/// For every prompt that is served. What holds for the whole library is said once.
+/// The findings for every served prompt. One that concerns the whole library is reported once.
 pub fn client_findings(snapshot: &Snapshot, client: &Client) -> Vec<Diagnostic> {
     let file = snapshot
         .resources()
@@ -18,17 +17,20 @@ pub fn client_findings(snapshot: &Snapshot, client: &Client) -> Vec<Diagnostic> 
     let served = snapshot.gated().filter(|(_, gate)| gate.level().is_some());
     whole
         .into_iter()
-        .chain(served.flat_map(|(entry, _)| placed(snapshot, entry, of_prompt(entry, client))))
+        .chain(
+            served
+                .flat_map(|(entry, _)| place(snapshot, entry, of_prompt(snapshot, entry, client))),
+        )
         .collect()
 }
 
 pub fn client_findings_for(snapshot: &Snapshot, entry: &Entry, client: &Client) -> Vec<Diagnostic> {
-    placed(
+    place(
         snapshot,
         entry,
         tools_only(snapshot, client)
             .into_iter()
-            .chain(of_prompt(entry, client)),
+            .chain(of_prompt(snapshot, entry, client)),
     )
 }
 
@@ -50,7 +52,7 @@ fn tools_only(snapshot: &Snapshot, client: &Client) -> Option<Diagnostic> {
     })
 }
 
-fn of_prompt(entry: &Entry, client: &Client) -> Vec<Diagnostic> {
+fn of_prompt(snapshot: &Snapshot, entry: &Entry, client: &Client) -> Vec<Diagnostic> {
     let Some(prompt) = &entry.prompt else {
         return Vec::new();
     };
@@ -70,16 +72,17 @@ fn of_prompt(entry: &Entry, client: &Client) -> Vec<Diagnostic> {
             &format!("it lists prompts with at most {most}"),
         )];
     }
-    let sent = sending(prompt, client.sends)
+    let sent = argument_problem(prompt, &snapshot.texts(entry, Follow::Named), client.sends)
         .map(|(what, advice)| finding(client, "arguments", &what, advice));
-    let kept = keeping(prompt, client.keeps)
+    let kept = message_problem(prompt, client.keeps)
         .map(|(what, advice)| finding(client, "messages", &what, advice));
     sent.into_iter().chain(kept).collect()
 }
 
-type Trouble = Option<(String, &'static str)>;
+/// What goes wrong, and advice.
+type Problem = Option<(String, &'static str)>;
 
-fn sending(prompt: &Prompt, sends: Sends) -> Trouble {
+fn argument_problem(prompt: &Prompt, texts: &[Text], sends: Sends) -> Problem {
     let names = |test: &dyn Fn(&Argument) -> bool| {
         let names: Vec<String> = prompt
             .arguments
@@ -110,7 +113,7 @@ fn sending(prompt: &Prompt, sends: Sends) -> Trouble {
             ))
         }
         Sends::Placeholders => {
-            let broken = names(&|it| is_checked(it) || is_worked_on(prompt, &it.name))?;
+            let broken = names(&|it| is_checked(it) || !is_only_printed(texts, &it.name))?;
             let what = format!(
                 "sends `$1`, `$2` and fills them in afterwards, so choices, types, filters and conditions on {broken} can't work"
             );
@@ -118,7 +121,7 @@ fn sending(prompt: &Prompt, sends: Sends) -> Trouble {
         }
         Sends::NoArguments => Some(match names(&|it| it.required) {
             Some(required) => (
-                format!("sends no arguments, so it is refused for want of {required}"),
+                format!("sends no arguments, so it is refused without {required}"),
                 "make each optional, with a default",
             ),
             None => (
@@ -133,26 +136,14 @@ fn sending(prompt: &Prompt, sends: Sends) -> Trouble {
     }
 }
 
-/// Whether the argument appears anywhere but alone in an output tag.
-fn is_worked_on(prompt: &Prompt, name: &str) -> bool {
-    matches!(prompt.syntax, Syntax::Jinja | Syntax::Twig)
-        && prompt.texts().any(|(_, text)| {
-            let mut uses = template::uses(prompt.syntax, text)
-                .into_iter()
-                .filter(|found| found.kind == UseKind::Argument(name));
-            uses.any(|found| {
-                let before = text[..found.range.start]
-                    .trim_end_matches("args.")
-                    .trim_end_matches([' ', '-']);
-                !(before.ends_with("{{")
-                    && text[found.range.end..]
-                        .trim_start_matches([' ', '-'])
-                        .starts_with("}}"))
-            })
-        })
+fn is_only_printed(texts: &[Text], name: &str) -> bool {
+    let mut uses = texts
+        .iter()
+        .filter_map(|it| it.analysis.arguments.get(name));
+    uses.all(|used| used.is_only_printed)
 }
 
-fn keeping(prompt: &Prompt, keeps: Keeps) -> Trouble {
+fn message_problem(prompt: &Prompt, keeps: Keeps) -> Problem {
     let sent: Vec<(Speaker, &Content)> = prompt
         .messages
         .iter()

@@ -2,14 +2,13 @@
 
 use std::collections::HashSet;
 
-use super::prompt::argument_field;
-use super::texts::Text;
+use super::placement::argument_field;
 use crate::access::{Caller, Gate, Persona};
 use crate::content::{FieldFault, TargetKind};
 use crate::diagnostic::{Code, Diagnostic, MAX_FINDINGS};
 use crate::prompt::{ChoiceSource, Prompt};
-use crate::registry::{Entry, Snapshot};
-use crate::template::UseKind;
+use crate::registry::{Entry, Snapshot, Text};
+use crate::template::FieldUse;
 
 pub fn lint(
     snapshot: &Snapshot,
@@ -56,34 +55,47 @@ pub fn lint(
         });
         found.extend(named.map(|finding| finding.at(argument_field(n, "choices_from"))));
     }
-    // A prompt that looks at who is asking may well keep closed data for those who can read it.
-    let mut uses = texts.iter().flat_map(|text| &text.uses);
-    let judged = Some(entry).filter(|_| !uses.any(|used| used.kind == UseKind::Caller));
+    // A prompt that tests its caller may show closed data only to those who can read it.
+    let judged = Some(entry).filter(|_| texts.iter().all(|text| !text.analysis.reads_caller));
     let mut seen = HashSet::new();
     for text in texts {
-        for used in &text.uses {
-            let UseKind::Cms {
-                path,
-                known: true,
-                first: Some(id),
-            } = &used.kind
-            else {
-                continue;
+        for (content, range) in &text.analysis.content {
+            let kind = match content.is_view {
+                true => TargetKind::View,
+                false => TargetKind::Collection,
             };
-            let kind = match path.split('.').next() {
-                Some("view") => TargetKind::View,
-                Some("collection" | "object") => TargetKind::Collection,
-                _ => continue,
-            };
-            if found.len() <= MAX_FINDINGS && seen.insert((kind, id)) {
-                found.extend(
-                    problem(snapshot, judged, kind, id)
-                        .map(|finding| text.in_prompt(finding, &used.range)),
-                );
+            if found.len() <= MAX_FINDINGS && seen.insert(content) {
+                let finding = problem(snapshot, judged, kind, &content.id);
+                found.extend(finding.map(|finding| text.in_prompt(finding, range)));
             }
+        }
+        for used in text.analysis.fields.iter().take(MAX_FINDINGS) {
+            found.extend(empty_field(snapshot, used).map(|it| text.in_prompt(it, &used.range)));
         }
     }
     found
+}
+
+/// A field that a template reads, and that no row or object can have.
+fn empty_field(snapshot: &Snapshot, used: &FieldUse) -> Option<Diagnostic> {
+    const EFFECT: &str = "so it is always empty";
+    let (id, field) = (used.content.id.as_str(), used.field.as_str());
+    if !used.content.is_view {
+        return unusable_field(snapshot, id, field, EFFECT);
+    }
+    let query = snapshot.content().views.get(id)?.query()?;
+    let listed = query.fields.iter().flatten();
+    let listed = listed.filter_map(|path| path.split('.').next());
+    if query.fields.is_none() || listed.clone().any(|name| name == field) {
+        return unusable_field(snapshot, &query.collection, field, EFFECT);
+    }
+    let message = format!("the view `{id}` has no field `{field}`, {EFFECT}");
+    let finding = Diagnostic::new(Code::MissingContent, message);
+    Some(
+        finding
+            .hint("add it to the view's `fields`")
+            .suggest(field, listed),
+    )
 }
 
 pub fn missing(snapshot: &Snapshot, kind: TargetKind, id: &str) -> Option<Diagnostic> {

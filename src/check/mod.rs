@@ -1,82 +1,78 @@
-//! The linter: what loading found, what is likely a mistake, and the examples run as tests.
+//! The linter: loading errors, likely mistakes, and the examples run as tests.
 
 pub mod clients;
 mod compatibility;
 mod data;
+mod directives;
 mod examples;
 mod library;
+mod placement;
 mod prompt;
 mod secrets;
-mod texts;
+mod templates;
+#[cfg(test)]
+mod tests;
 mod variables;
 
 use rayon::prelude::*;
 
 pub use self::compatibility::{client_findings, client_findings_for};
-use self::texts::Included;
-pub use self::texts::{content_named, partials_reached};
+use self::placement::place;
+pub use self::secrets::mask_secrets;
 use crate::diagnostic::Diagnostic;
 use crate::registry::{Entry, Snapshot};
 
-/// Everything about a library, in order of file and line. This renders every example.
+/// Every finding in a library, in order of file and line. This renders every example.
 pub fn findings(snapshot: &Snapshot) -> Vec<Diagnostic> {
-    let included = Included::default();
     let of_entry = |entry: &Entry| {
-        let found = prompt::lint(snapshot, entry, &included)
-            .into_iter()
-            .chain(examples::run(snapshot, entry));
-        placed(snapshot, entry, found)
+        let lints = prompt::lint(snapshot, entry).into_iter();
+        place(snapshot, entry, lints.chain(examples::run(snapshot, entry)))
     };
-    let mut found: Vec<Diagnostic> = snapshot
-        .entries()
+    let entries = snapshot.entries();
+    let mut found: Vec<Diagnostic> = entries
         .par_iter()
-        .flat_map_iter(|entry| of_entry(entry))
+        .flat_map_iter(|it| of_entry(it))
         .collect();
+    found.extend(templates::lint_partials(
+        snapshot,
+        entries.iter().map(|it| &**it),
+    ));
     found.extend(snapshot.diagnostics().into_iter().cloned());
     found.extend(snapshot.locate_all(library::lint(snapshot)));
-    in_order(found)
+    secrets::mask_findings(snapshot, in_order(found))
 }
 
-/// Everything about one prompt that can be told without rendering it.
+/// The findings about one prompt that need no render.
 pub fn findings_for(snapshot: &Snapshot, entry: &Entry) -> Vec<Diagnostic> {
-    let mut found = placed(
-        snapshot,
-        entry,
-        prompt::lint(snapshot, entry, &Included::default()),
-    );
+    let mut found = place(snapshot, entry, prompt::lint(snapshot, entry));
+    found.extend(templates::lint_partials(snapshot, [entry]));
     found.extend(snapshot.diagnostics_of(entry).cloned());
-    in_order(found)
+    secrets::mask_findings(snapshot, in_order(found))
 }
 
-/// Drops what the prompt silences, and gives the rest their lines. An error can't be silenced.
-fn placed(
-    snapshot: &Snapshot,
-    entry: &Entry,
-    found: impl IntoIterator<Item = Diagnostic>,
-) -> Vec<Diagnostic> {
-    let allowed = entry
-        .prompt
-        .as_ref()
-        .map_or(&[][..], |prompt| &prompt.allow);
-    let kept = found
-        .into_iter()
-        .filter(|finding| finding.is_error() || !allowed.contains(&finding.code));
-    let (mut own, elsewhere): (Vec<_>, Vec<_>) =
-        kept.partition(|finding| finding.file.as_os_str().is_empty());
-    crate::format::locate(&entry.path, &entry.text, entry.prompt.as_ref(), &mut own);
-    own.extend(snapshot.locate_all(elsewhere));
-    own
-}
-
-/// A fault in a partial is found once for each prompt that includes it, and said once.
+/// Sorts findings by file and line.
 pub fn in_order(mut found: Vec<Diagnostic>) -> Vec<Diagnostic> {
-    found.sort_by_cached_key(|finding| {
-        (
-            finding.file.clone(),
-            finding.line_and_column(),
-            finding.message.clone(),
-        )
-    });
-    found.dedup();
+    found.sort_by_cached_key(|it| (it.file.clone(), it.line_and_column(), it.message.clone()));
     found
+}
+
+/// The partials that rendering might read.
+pub fn partials_reached<'a>(
+    snapshot: &'a Snapshot,
+    prompt: &crate::prompt::Prompt,
+) -> Vec<&'a str> {
+    let entry = snapshot.entry(&prompt.name).into_iter();
+    let texts = entry.flat_map(|entry| snapshot.texts(entry, crate::registry::Follow::Possible));
+    texts.filter_map(|text| Some(text.partial?.0)).collect()
+}
+
+/// Whether the prompt reads collections, views or site values, of which the time zone is one.
+pub fn content_named(snapshot: &Snapshot, prompt: &crate::prompt::Prompt) -> bool {
+    let has_zone = snapshot.content().zone != jiff::tz::TimeZone::UTC;
+    let entry = snapshot.entry(&prompt.name).into_iter();
+    let mut texts =
+        entry.flat_map(|entry| snapshot.texts(entry, crate::registry::Follow::Possible));
+    let mut sources = prompt.arguments.iter().flat_map(|it| &it.sources);
+    texts.any(|it| it.analysis.reads_site || it.analysis.uses_dates && has_zone)
+        || sources.any(|source| !matches!(source, crate::prompt::ChoiceSource::Provider { .. }))
 }

@@ -1,83 +1,34 @@
 //! Likely mistakes in one prompt.
 
 use std::collections::HashSet;
-use std::sync::LazyLock;
 
 use heck::ToSnakeCase;
-use regex::Regex;
 
-use super::texts::{self, Included, Text};
-use super::{data, secrets, variables};
+use super::placement::argument_field;
+use super::{data, secrets, templates, variables};
 use crate::access::{Caller, Persona};
-use crate::diagnostic::{Code, Diagnostic, FieldPath, MAX_FINDINGS};
-use crate::prompt::{Prompt, Syntax};
-use crate::registry::{Entry, Snapshot};
-use crate::template::{Use, UseKind};
+use crate::diagnostic::{Code, Diagnostic, MAX_FINDINGS};
+use crate::prompt::{Argument, Prompt, Syntax};
+use crate::registry::{Entry, Follow, Snapshot, Text};
 
-/// A finding with no file is about the entry's own.
-pub fn lint(snapshot: &Snapshot, entry: &Entry, included: &Included) -> Vec<Diagnostic> {
+pub fn lint(snapshot: &Snapshot, entry: &Entry) -> Vec<Diagnostic> {
     let Some(prompt) = entry.prompt.as_ref().filter(|_| entry.format.is_some()) else {
         return Vec::new();
     };
+    let texts = snapshot.texts(entry, Follow::Named);
     let mut found = declarations(snapshot, prompt);
-    let mut texts = texts::reachable(prompt, snapshot.partials());
-    let surveys = texts::surveys(prompt, &texts);
-    for (text, survey) in texts.iter().zip(&surveys) {
-        let foreseen = texts::foreseen(prompt, text, survey).into_iter();
-        // Loading has reported the first one in each of the prompt's own texts.
-        let is_new = |it: &Diagnostic| {
-            let place = (it.code, &it.field, &it.range);
-            let mut reported = snapshot.diagnostics_of(entry);
-            !reported.any(|other| (other.code, &other.field, &other.range) == place)
-        };
-        found.extend(foreseen.filter(is_new));
-    }
-    // What a text that does not parse seems to use is a guess.
-    if !entry.parses() {
-        texts.clear();
-    }
-    found.extend(variables::lint(prompt, &texts, &surveys));
-    let mut whole = entry.parses();
-    for text in &texts {
-        let mut unknown = texts::unknown_names(text, prompt.syntax, snapshot.partials());
-        // Compiling stops at one unknown name, which loading has reported.
-        for reported in snapshot.diagnostics_of(entry) {
-            let repeat = unknown.iter().position(|it| is_part_of(it, reported));
-            repeat.map(|at| unknown.remove(at));
-        }
-        let fault = included.fault(text, prompt.syntax);
-        let fault = fault.filter(|fault| fault.code != Code::UnknownCall || unknown.is_empty());
-        whole &= fault.is_none()
-            && unknown
-                .iter()
-                .all(|finding| finding.code != Code::MissingPartial);
-        found.extend(fault.map_or(unknown, |fault| vec![fault]));
-    }
-    if Syntax::NAMED.contains(&prompt.syntax) {
+    found.extend(templates::lint_prompt(snapshot, prompt, &texts));
+    // What a text seems to use is only a guess until it parses.
+    if Syntax::NAMED.contains(&prompt.syntax) && texts.iter().all(|it| it.analysis.is_parsed) {
+        found.extend(variables::lint(prompt, &texts));
         found.extend(undeclared_arguments(prompt, &texts));
-        found.extend(if whole {
-            unused_arguments(prompt, &texts)
-        } else {
-            Vec::new()
-        });
-    } else {
-        found.extend(texts.iter().filter_map(directive));
+        found.extend(unused_arguments(snapshot, prompt, &texts));
     }
     found.extend(data::lint(snapshot, entry, prompt, &texts));
     if snapshot.gate(entry).level() == Some(Persona::Public) {
-        found.extend(secrets::lint(prompt, &texts));
+        found.extend(secrets::lint_prompt(prompt, &texts));
     }
     found
-}
-
-fn is_part_of(finding: &Diagnostic, other: &Diagnostic) -> bool {
-    let ranges = finding.range.as_ref().zip(other.range.as_ref());
-    (finding.code, &finding.field) == (other.code, &other.field)
-        && ranges.is_some_and(|(part, whole)| whole.contains(&part.start))
-}
-
-pub fn argument_field(index: usize, key: &str) -> FieldPath {
-    FieldPath::from("arguments").index(index).key(key)
 }
 
 fn declarations(snapshot: &Snapshot, prompt: &Prompt) -> Vec<Diagnostic> {
@@ -146,27 +97,13 @@ fn declarations(snapshot: &Snapshot, prompt: &Prompt) -> Vec<Diagnostic> {
 }
 
 fn undeclared_arguments(prompt: &Prompt, texts: &[Text]) -> Vec<Diagnostic> {
-    let mut seen = HashSet::new();
+    let mut known: HashSet<&str> = prompt.arguments.iter().map(|it| &*it.name).collect();
     let mut found = Vec::new();
     for text in texts {
-        // A shared partial may offer an argument that only some of its includers take.
-        let guarded =
-            (text.uses.iter()).filter(|used| text.partial.is_some() && is_guarded(text, used));
-        let optional: HashSet<&str> = guarded
-            .filter_map(|used| match used.kind {
-                UseKind::Argument(name) => Some(name),
-                _ => None,
-            })
-            .collect();
-        for Use { range, kind } in &text.uses {
-            let UseKind::Argument(name) = *kind else {
-                continue;
-            };
-            if found.len() > MAX_FINDINGS
-                || optional.contains(name)
-                || !seen.insert(name)
-                || prompt.argument(name).is_some()
-            {
+        for (name, used) in &text.analysis.arguments {
+            // A shared partial may offer an argument that only some of its includers declare.
+            let is_offered = text.partial.is_some() && used.is_optional;
+            if is_offered || found.len() > MAX_FINDINGS || !known.insert(name) {
                 continue;
             }
             let finding = match prompt.syntax {
@@ -186,39 +123,30 @@ fn undeclared_arguments(prompt: &Prompt, texts: &[Text]) -> Vec<Diagnostic> {
             let finding = finding
                 .hint("declare it under `arguments`")
                 .suggest(name, prompt.arguments.iter().map(|it| it.name.as_str()));
-            found.push(text.in_prompt(finding, range));
+            found.push(text.in_prompt(finding, &used.range));
         }
     }
     found
 }
 
-/// Whether the text allows here for the argument not being given.
-fn is_guarded(text: &Text, used: &Use) -> bool {
-    let before = text.source[..used.range.start]
-        .trim_end_matches(['.', '[', '"', '\''])
-        .trim_end_matches("args")
-        .trim_end();
-    let after = text.source[used.range.end..].chars();
-    let after: String = after.filter(|c| !" \"']".contains(*c)).take(12).collect();
-    let guards = ["|default", "|d(", "?", "is", "or"];
-    before.ends_with("if") || guards.iter().any(|guard| after.starts_with(guard))
-}
-
-fn unused_arguments(prompt: &Prompt, texts: &[Text]) -> Vec<Diagnostic> {
-    let mut used = HashSet::new();
-    for found in texts.iter().flat_map(|text| &text.uses) {
-        match found.kind {
-            UseKind::AllArguments | UseKind::Include { name: None, .. } => return Vec::new(),
-            UseKind::Argument(name) => drop(used.insert(name)),
-            _ => {}
-        }
+fn unused_arguments(snapshot: &Snapshot, prompt: &Prompt, texts: &[Text]) -> Vec<Diagnostic> {
+    let may_use_any = |text: &Text| {
+        let mut includes = text.analysis.includes.iter();
+        text.analysis.reads_any_argument
+            || text.analysis.computed_include.is_some()
+            || includes.any(|it| !it.is_optional && snapshot.partials().source(&it.name).is_none())
+    };
+    if texts.iter().any(may_use_any) {
+        return Vec::new();
     }
-    let unused = prompt
-        .arguments
-        .iter()
-        .enumerate()
-        .filter(|(_, argument)| !used.contains(argument.name.as_str()));
-    let finding = |(n, argument): (usize, &crate::prompt::Argument)| {
+    let is_used = |name: &str| {
+        texts
+            .iter()
+            .any(|it| it.analysis.arguments.contains_key(name))
+    };
+    let arguments = prompt.arguments.iter().enumerate();
+    let unused = arguments.filter(|(_, argument)| !is_used(&argument.name));
+    let finding = |(n, argument): (usize, &Argument)| {
         let name = &argument.name;
         let hint = match prompt.syntax {
             Syntax::Literal => {
@@ -237,20 +165,4 @@ fn unused_arguments(prompt: &Prompt, texts: &[Text]) -> Vec<Diagnostic> {
         .hint(hint)
     };
     unused.map(finding).collect()
-}
-
-/// The first thing that the file's own tool would run or read.
-fn directive(text: &Text) -> Option<Diagnostic> {
-    static DIRECTIVE: LazyLock<Option<Regex>> = LazyLock::new(|| {
-        Regex::new(r"(?m)(?:^|[ \t(])(!`[^`\n]+`|[!@]\{[^\n]*\}|@[A-Za-z0-9_./~-]*\.(?:md|txt|json|ya?ml|toml|[jt]sx?|py|rs|go|sh))(?:$|[ \t).,])").ok()
-    });
-    let range = DIRECTIVE.as_ref()?.captures(text.source)?.get(1)?.range();
-    let finding = Diagnostic::new(
-        Code::Directive,
-        "this shell or file directive is sent as text",
-    );
-    Some(text.here(
-        finding.hint("cuedeck runs no command and reads no file for a prompt"),
-        &range,
-    ))
 }

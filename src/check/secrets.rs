@@ -1,18 +1,18 @@
-//! Text that looks like a credential, in a prompt that anyone can get.
+//! Finds text that looks like a credential, to warn if it is public and to mask it in findings.
 
 use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::prompt::argument_field;
-use super::texts::Text;
-use crate::diagnostic::{Code, Diagnostic, FieldPath};
+use super::placement::argument_field;
+use crate::diagnostic::{Code, Diagnostic, FieldPath, MAX_FINDINGS};
 use crate::prompt::{Part, Prompt};
+use crate::registry::{Snapshot, Text};
 
-/// Each has one group, the secret itself.
-const SHAPES: [&str; 10] = [
-    r"(-----BEGIN [A-Z ]*PRIVATE KEY-----)",
+/// Each pattern has one group, which is the secret itself.
+const PATTERNS: [&str; 10] = [
+    r"(-----BEGIN [A-Z ]*PRIVATE KEY-----(?:[ \r\n]*[A-Za-z0-9+/=]{20,})*)",
     r"\b((?:AKIA|ASIA)[A-Z0-9]{16})\b",
     r"\b((?:gh[pousr]_|github_pat_|glpat-|npm_|hf_)[A-Za-z0-9_-]*[A-Za-z0-9]{20}[A-Za-z0-9_-]*)",
     r"\b(xox[abprs]-[A-Za-z0-9-]{10,})",
@@ -28,7 +28,7 @@ fn find(text: &str) -> Vec<Range<usize>> {
     static ANY: LazyLock<Option<Regex>> = LazyLock::new(|| {
         Regex::new(&format!(
             "(?:{})",
-            SHAPES.join("|").replace(r"\b", r"(?-u:\b)")
+            PATTERNS.join("|").replace(r"\b", r"(?-u:\b)")
         ))
         .ok()
     });
@@ -36,12 +36,12 @@ fn find(text: &str) -> Vec<Range<usize>> {
         let secret = found.iter().skip(1).flatten().next()?;
         let lower = secret.as_str().to_lowercase();
         let is_mixed = lower.contains(char::is_numeric) && lower.contains(char::is_alphabetic);
-        let doubtful = found
+        let is_plain_word = found
             .name("mixed_bearer")
             .or(found.name("mixed_value"))
             .is_some()
             && !is_mixed;
-        let stand_in = [
+        let is_placeholder = [
             "xxxx",
             "your",
             "placeholder",
@@ -55,33 +55,68 @@ fn find(text: &str) -> Vec<Range<usize>> {
                 && ["password", "secret", "postgres"]
                     .iter()
                     .any(|word| lower.ends_with(word)));
-        (!doubtful && !stand_in).then(|| secret.range())
+        (!is_plain_word && !is_placeholder).then(|| secret.range())
     };
     ANY.iter()
-        .flat_map(|shapes| shapes.captures_iter(text))
+        .flat_map(|patterns| patterns.captures_iter(text))
         .filter_map(secret)
         .collect()
 }
 
-pub fn lint(prompt: &Prompt, texts: &[Text]) -> Vec<Diagnostic> {
-    let finding = || {
-        Diagnostic::new(
-            Code::PublicSecret,
-            "this looks like a secret, and anyone can get this prompt",
-        )
+/// Replaces all but the start of a secret with `*`. Secrets are ASCII, so offsets stay valid.
+fn masked(secret: &str) -> String {
+    let shown = (secret.len() / 3).min(4);
+    let mask = |(at, c)| if at < shown || c == '\n' { c } else { '*' };
+    secret.char_indices().map(mask).collect()
+}
+
+/// The text with each secret masked, at the same length in bytes.
+pub fn mask_secrets(text: &str) -> String {
+    let mut result = text.to_owned();
+    for range in find(text) {
+        result.replace_range(range.clone(), &masked(&text[range]));
+    }
+    result
+}
+
+/// Masks secrets in messages and hints, which can quote a value or a rendered example. A value
+/// can be quoted without the words that mark it as a secret, so its file is searched too.
+pub fn mask_findings(snapshot: &Snapshot, mut findings: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    for of_file in findings.chunk_by_mut(|a, b| a.file == b.file) {
+        let source = snapshot.text_of(&of_file[0].file).unwrap_or_default();
+        let secrets = find(source).into_iter().take(MAX_FINDINGS);
+        let secrets: Vec<&str> = secrets.map(|range| &source[range]).collect();
+        for finding in of_file {
+            for text in finding.hint.iter_mut().chain([&mut finding.message]) {
+                *text = mask_secrets(text);
+                for secret in &secrets {
+                    if text.contains(secret) {
+                        *text = text.replace(secret, &masked(secret));
+                    }
+                }
+            }
+        }
+    }
+    findings
+}
+
+fn finding() -> Diagnostic {
+    let message = "this looks like a secret, and anyone can get this prompt";
+    Diagnostic::new(Code::PublicSecret, message)
         .hint("remove it and revoke it, or close the prompt")
-    };
-    let is_base64 = |text: &Text| {
-        prompt
-            .texts()
-            .any(|(slot, own)| slot.part == Part::Data && std::ptr::eq(own, text.source))
-    };
-    let texts = texts.iter().filter(|text| !is_base64(text));
-    let in_texts = texts.flat_map(|text| {
-        find(text.source)
-            .into_iter()
-            .map(move |range| text.here(finding(), &range))
-    });
+}
+
+pub fn lint_text(text: &Text) -> Vec<Diagnostic> {
+    let secrets = find(text.source).into_iter().take(MAX_FINDINGS + 1);
+    secrets.map(|it| text.in_own_file(finding(), &it)).collect()
+}
+
+/// The secrets in a public prompt's own file.
+pub fn lint_prompt(prompt: &Prompt, texts: &[Text]) -> Vec<Diagnostic> {
+    // Base64 data can look like anything.
+    let in_texts = (texts.iter())
+        .filter(|text| text.partial.is_none() && text.slot.part != Part::Data)
+        .flat_map(lint_text);
     let arguments = prompt.arguments.iter().enumerate();
     let of_arguments = arguments.flat_map(|(n, it)| {
         [

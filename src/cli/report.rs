@@ -5,11 +5,15 @@ use std::path::Path;
 use clap::builder::styling::{AnsiColor, Style};
 use unicode_width::UnicodeWidthStr;
 
-use crate::diagnostic::{Code, Diagnostic, Position, Severity, printable};
+use crate::check::mask_secrets;
+use crate::diagnostic::{Diagnostic, Position, Severity, printable};
 use crate::registry::Snapshot;
 
 /// How much of a long line is shown on each side of the fault, in characters.
 const CONTEXT: usize = 70;
+
+/// How much text on each side of the fault is searched for secrets, in bytes.
+const SECRET_MARGIN: usize = 4096;
 
 /// The first line is `file:line:column: severity[code]: message`, which editors and CI know.
 pub fn full(snapshot: &Snapshot, dir: &Path, finding: &Diagnostic) -> String {
@@ -39,7 +43,7 @@ pub fn full(snapshot: &Snapshot, dir: &Path, finding: &Diagnostic) -> String {
         .as_ref()
         .zip(snapshot.text_of(&finding.file));
     if let Some([before, marked, after]) =
-        source.and_then(|(position, text)| excerpt(text, position, *code))
+        source.and_then(|(position, text)| excerpt(text, position))
     {
         shown += &format!("{dim}{line:gutter$} |{dim:#} {before}{marked}{after}\n");
         let marker = "^".repeat(marked.width().max(1));
@@ -58,9 +62,13 @@ pub fn full(snapshot: &Snapshot, dir: &Path, finding: &Diagnostic) -> String {
 }
 
 /// The fault's first line, as what comes before the fault, the fault, and what follows.
-fn excerpt(text: &str, position: &Position, code: Code) -> Option<[String; 3]> {
-    let before = text.get(..position.span.start)?.rsplit('\n').next()?;
-    let rest = text.get(position.span.start..)?.split('\n').next()?;
+fn excerpt(text: &str, position: &Position) -> Option<[String; 3]> {
+    // Findings end up in CI logs, so secrets are masked. The margin finds one that is partly shown.
+    let start = text.floor_char_boundary(position.span.start.saturating_sub(SECRET_MARGIN));
+    let end = text.ceil_char_boundary((position.span.start + SECRET_MARGIN).min(text.len()));
+    let text = mask_secrets(text.get(start..end)?);
+    let (before, rest) = text.split_at_checked(position.span.start - start)?;
+    let (before, rest) = (before.rsplit('\n').next()?, rest.split('\n').next()?);
     let (marked, after) = rest.split_at_checked(position.span.len().min(rest.len()))?;
     let head = |text: &str, most| {
         text.char_indices()
@@ -71,10 +79,6 @@ fn excerpt(text: &str, position: &Position, code: Code) -> Option<[String; 3]> {
         || before.to_owned(),
         |(start, _)| format!("…{}", &before[start..]),
     );
-    // A CI log is no place for the rest of a secret, or for the next one on its line.
-    let parts = match code {
-        Code::PublicSecret => [head(&tail, 0), head(marked, 4), String::new()],
-        _ => [tail, head(marked, CONTEXT), head(after, CONTEXT)],
-    };
+    let parts = [tail, head(marked, CONTEXT), head(after, CONTEXT)];
     Some(parts.map(|part| printable(&part).replace('\t', "    ")))
 }

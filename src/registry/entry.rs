@@ -9,7 +9,7 @@ use crate::diagnostic::{Code, Diagnostic, FieldPath};
 use crate::format::layout::{self, Layout, Role};
 use crate::format::{self, Family, Format, Found, Skip};
 use crate::prompt::{Prompt, PromptName, Slot, Syntax};
-use crate::template::{ErrorKind, Template, TemplateError};
+use crate::template::{ErrorKind, Template, TemplateError, persona_test_in_plain_text};
 
 const MAX_ARGUMENTS: usize = 1_000;
 
@@ -88,11 +88,12 @@ impl Entry {
         let mut templates = Vec::new();
         if let Some(prompt) = &prompt {
             for (slot, source) in prompt.texts() {
-                match Template::compile(prompt.syntax, source, &prompt.arguments) {
-                    Ok(template) => templates.push((slot, template)),
-                    Err(error) => diagnostics.push(template_problem(path, slot, error)),
-                }
+                let template = Template::new(prompt.syntax, source, &prompt.arguments);
+                let errors = template.analysis().errors.iter().cloned();
+                diagnostics.extend(errors.map(|error| template_problem(path, slot, error)));
+                templates.push((slot, template));
             }
+            diagnostics.extend(persona_tests_outside_templates(prompt));
         }
         format::locate(path, &text, prompt.as_ref(), &mut diagnostics);
         Self {
@@ -134,13 +135,6 @@ impl Entry {
         self.format.map(|_| *self.fingerprint.get_or_init(of_text))
     }
 
-    /// Whether all of its strings are templates in form, whatever names they call.
-    pub fn parses(&self) -> bool {
-        let is_unknown_name = |problem: &&Diagnostic| problem.code == Code::UnknownCall;
-        let parsed = self.templates.len() + self.diagnostics.iter().filter(is_unknown_name).count();
-        (self.prompt.as_ref()).is_some_and(|prompt| prompt.texts().count() == parsed)
-    }
-
     pub(super) fn order(&self) -> (&str, &Path) {
         (&self.name, &self.path)
     }
@@ -152,7 +146,7 @@ pub fn template_problem(path: &Path, slot: Slot, error: TemplateError) -> Diagno
         ErrorKind::NeedsTwig => Code::NeedsTwig,
         ErrorKind::Limit | ErrorKind::NeedsFullEffort => Code::Limit,
         ErrorKind::UnknownName => Code::UnknownCall,
-        ErrorKind::Syntax | ErrorKind::Render => Code::Template,
+        ErrorKind::Syntax | ErrorKind::PersonaTest | ErrorKind::Render => Code::Template,
     };
     let problem = Diagnostic {
         hint: error.hint,
@@ -162,6 +156,27 @@ pub fn template_problem(path: &Path, slot: Slot, error: TemplateError) -> Diagno
         Some(name) => problem.in_file(Path::new(layout::PARTIALS).join(name)),
         None => problem.in_file(path).at(slot.field()),
     }
+}
+
+/// Titles, descriptions and defaults are never templates, and every caller of the prompt sees them.
+fn persona_tests_outside_templates(prompt: &Prompt) -> Vec<Diagnostic> {
+    let own = [
+        ("title", &prompt.title),
+        ("description", &prompt.description),
+    ];
+    let of_arguments = (prompt.arguments.iter())
+        .flat_map(|it| [("arguments", &it.description), ("arguments", &it.default)]);
+    let problem = |(key, text): (&str, &Option<String>)| {
+        let error = persona_test_in_plain_text(text.as_deref()?)?;
+        Some(Diagnostic {
+            hint: error.hint,
+            ..Diagnostic::new(Code::Template, error.message).at(key)
+        })
+    };
+    own.into_iter()
+        .chain(of_arguments)
+        .filter_map(problem)
+        .collect()
 }
 
 fn argument_problems(prompt: &Prompt) -> Vec<Diagnostic> {

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
+use super::includes::persona_error;
 use super::{Entry, Extensions, File, FileContents, Resources, Snapshot, wire};
 use crate::access::Gate;
 use crate::diagnostic::{Code, Diagnostic, FieldPath, MAX_FINDINGS};
@@ -98,7 +99,9 @@ impl Snapshot {
             }
         }
         for entry in &entries {
-            let problems = Vec::from_iter(asset_problems(entry, &resources).take(MAX_FINDINGS + 1));
+            let mut problems =
+                Vec::from_iter(asset_problems(entry, &resources).take(MAX_FINDINGS + 1));
+            problems.extend(persona_error(entry, &partials));
             if !problems.is_empty() {
                 report(entry, problems);
             }
@@ -118,6 +121,7 @@ impl Snapshot {
             gates,
             by_name: OnceLock::new(),
             by_path: OnceLock::new(),
+            includers: OnceLock::new(),
             drafted: None,
             clashes,
             skipped,

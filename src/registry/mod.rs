@@ -6,6 +6,7 @@ mod code;
 mod draft;
 mod entry;
 mod files;
+mod includes;
 mod index;
 mod moving;
 mod placeholders;
@@ -22,8 +23,9 @@ pub use self::arguments::{Completion, Placeholder, Values};
 pub use self::asset::Asset;
 pub use self::code::{Extensions, Handler, HandlerError, Request};
 pub use self::draft::{Draft, Fingerprint};
-pub use self::entry::{Entry, template_problem};
+pub use self::entry::Entry;
 pub use self::files::{File, FileContents};
+pub use self::includes::{Follow, Text};
 pub use self::reply::{Refusal, RefusalKind, Rendered, Reply, Trace};
 pub use self::resources::Resources;
 pub use self::wire::Listing;
@@ -41,6 +43,8 @@ pub struct Snapshot {
     gates: Vec<Gate>,
     by_name: OnceLock<HashMap<Box<str>, usize>>,
     by_path: OnceLock<HashMap<PathBuf, usize>>,
+    /// For each partial, the indexes of the entries that reach it.
+    includers: OnceLock<HashMap<String, Vec<usize>>>,
     /// The place of a draft's entry. Its snapshot lasts for one keystroke, too short to index.
     drafted: Option<usize>,
     /// What is wrong with an entry only because of other files.

@@ -11,6 +11,8 @@ pub enum ErrorKind {
     UnknownName,
     /// A `jinja` text holds something that only means what it should as Twig.
     NeedsTwig,
+    /// A test of the caller that can't work as written.
+    PersonaTest,
     Render,
     Limit,
     /// The quick budget ran out. Nothing is wrong yet: render again with the full one.

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use minijinja::Value;
 
+use super::analysis::{Analysis, persona_test_in_plain_text};
 use super::error::Outcome;
 use super::jinja;
 use super::limits::{Budget, Meter};
@@ -167,6 +168,20 @@ pub fn arguments_in(syntax: Syntax, source: &str) -> Vec<Argument> {
             .or_insert_with(|| Argument::new("input"));
     }
     arguments.into_values().collect()
+}
+
+pub fn analyze(syntax: Syntax, source: &str, arguments: &[Argument]) -> Analysis {
+    let mut analysis = Analysis {
+        is_parsed: true,
+        errors: Vec::from_iter(persona_test_in_plain_text(source)),
+        // These syntaxes append the argument if the text has no placeholder for it.
+        reads_any_argument: free_text(syntax).is_some(),
+        ..Analysis::default()
+    };
+    for found in find(syntax, source, arguments) {
+        analysis.add_printed_argument(found.name, found.range);
+    }
+    analysis
 }
 
 /// A place where an argument's value goes.

@@ -80,6 +80,44 @@ pub fn is_name(text: &str) -> bool {
     text.chars().all(is_name_part) && text.starts_with(|c: char| !c.is_ascii_digit())
 }
 
+/// Whether a tag is an `include` with nothing else on its line, and more lines after it.
+/// `inside` is the tag without its delimiters. A tag that trims whitespace doesn't count.
+pub fn is_include_on_own_line(source: &str, inside: Range<usize>) -> bool {
+    let (Some(before), Some(after)) = (source.get(..inside.start), source.get(inside.end..)) else {
+        return false;
+    };
+    let before = before.trim_end().strip_suffix("{%");
+    let before = before.map(|before| before.trim_end_matches([' ', '\t']));
+    let after = after.trim_start().strip_prefix("%}\n");
+    source[inside.start..].starts_with("include")
+        && before.is_some_and(|before| before.is_empty() || before.ends_with('\n'))
+        && after.is_some_and(|after| !after.is_empty())
+}
+
+/// Restores the line break after an included partial that lacks a final one. Both syntaxes drop
+/// the break that follows the tag, which would otherwise join two lines.
+pub fn end_line(included: &mut String) {
+    if !included.is_empty() && !included.ends_with('\n') {
+        included.push('\n');
+    }
+}
+
+/// Finds a `{#` that belongs to another language, such as the shell's `${#items[@]}` or Markdown's
+/// `{#anchor}`. As a comment it would silently remove everything up to the next `#}`.
+pub fn accidental_comment(dialect: Dialect, source: &str) -> Option<Range<usize>> {
+    memchr::memmem::find(source.as_bytes(), b"{#")?;
+    let comments = scan(dialect, source).into_iter();
+    let mut comments = comments.filter(|lexeme| lexeme.kind == Kind::Comment);
+    comments.find_map(|comment| {
+        let inside = &comment.text[2..];
+        let brace = inside.find(['{', '}', '\n'])?;
+        let is_accident = !inside.starts_with([' ', '\t', '-', '+', '~'])
+            && inside[brace..].starts_with('}')
+            && !inside[..brace].ends_with('#');
+        is_accident.then(|| comment.start..comment.start + 2 + brace + 1)
+    })
+}
+
 pub fn scan(dialect: Dialect, source: &str) -> Vec<Lexeme<'_>> {
     let mut scanner = Scanner {
         dialect,

@@ -56,6 +56,15 @@ body: |
         "computed.yaml" => "description: d\nsyntax: twig\nbody: \"{% include 'a' with cms.config('all') %}\"\n",
         "_partials/a" => "{% set inner = 1 %}{{ row }}{% if extra %}{{ extra }}{% endif %}", "_partials/b" => "{% set mark = 1 %}";
     missing_partial: "p.yaml" => "description: d\nbody: \"{% include 'stile.jinja' %}\"\n", "_partials/style.jinja" => "x";
+    partial_without_its_extension: "p.yaml" => "description: d\nbody: \"{% include 'house_style' %}{% include '_partials/tone.md' %}\"\n",
+        "_partials/house_style.jinja" => "x", "_partials/tone.md" => "x";
+    optional_arguments_of_a_partial: "p.yaml" => "description: d\nbody: \"{% include 'a' %}\"\n",
+        "_partials/a" => "{% if not args.tone %}x{% elif true and args.mood == 'a' %}y{% endif %}";
+    persona_tests: "p.yaml" => "description: d\nbody: \"{% if persona != 'pubic' %}x{% endif %}\"\n",
+        "q.yaml" => "description: d\nbody: \"{% include 'a' %}\"\n", "_partials/a" => "{{ persona == 'guest' }}",
+        "r.md" => "Hi {% if persona == 'admin' %}x{% endif %}";
+    fields_that_no_row_has: "p.yaml" => "description: d\nbody: \"{% for row in cms.view.get('v') %}{{ row.owner }} {{ row.ownr }} {{ row.pay }}{% endfor %}\"\n",
+        "_content/c/_collection.yaml" => "access: admin\n", "_content/c/a.yaml" => "{owner: O, pay: 1}", "_views/v.yaml" => "collection: c\nfields: [owner]\n";
     missing_asset: "p.yaml" => "description: d\nmessages:\n  - role: user\n    content: {type: image, file: log.png}\n", "_assets/logo.png" => "x";
     failed_example: "p.yaml" => "description: d
 access: authenticated
@@ -93,6 +102,23 @@ examples:
     skipped with "--skipped": "p.md" => "x", "README.md" => "x", "other.json" => "{}";
     clients with "--client claude-code --client vscode --client gemini --client zed --client opencode --client goose --client cline --client codex":
         "p.yaml" => TURNS;
+}
+
+#[test]
+fn a_secret_is_masked_in_every_finding() {
+    let prompt = "access: public
+body: 'password: tr0ub4dor3xyz for {{ args.who }}'
+examples: [{expect: {contains: [absent], not_contains: [tr0ub4dor3xyz]}}]
+";
+    let folder = Folder::new(&[("p.yaml", prompt)]);
+    for command in ["check", "check --json"] {
+        let out = folder.run(command).out;
+        assert!(
+            out.contains("undeclared-argument") && out.contains("tr0u***"),
+            "{out}"
+        );
+        assert!(!out.contains("dor3xyz"), "{out}");
+    }
 }
 
 #[cfg(unix)]

@@ -19,9 +19,9 @@ use jiff::tz::TimeZone;
 use minijinja::Value;
 
 pub use self::table::{AS_HTML, EVERY, FILTERS, FUNCTIONS, RANGE, SLICE, SOME, TESTS};
-use super::Partials;
 use super::error::{Outcome, render_error, syntax_error};
 use super::limits::Meter;
+use super::partial_lookup::PartialLookup;
 use super::php::{self, Interval};
 
 /// The engine that a builtin runs in.
@@ -31,7 +31,7 @@ pub trait Host: Meter {
     /// A value as text, by the engine's own rules.
     fn text<'v>(&mut self, value: &'v Value) -> Outcome<Cow<'v, str>>;
 
-    fn partials(&self) -> Option<&Partials> {
+    fn partials(&self) -> Option<&dyn PartialLookup> {
         None
     }
 

@@ -158,9 +158,9 @@ pub fn source(host: &mut dyn Host, args: Args) -> Outcome<Value> {
     let Some(partials) = host.partials() else {
         return unsupported("`source`");
     };
-    match partials.source(&name) {
+    match partials.raw_text(&name) {
         Some(text) => Ok(text.into()),
         None if php::is_true(args.at(1)) => Ok(().into()),
-        None => Err(crate::template::partials::missing(&name, partials.names())),
+        None => Err(partials.not_found(&name)),
     }
 }

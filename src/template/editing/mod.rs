@@ -1,10 +1,10 @@
-//! What an editor and a linter ask of a text, which may be half typed.
+//! Highlighting, completion and renaming, for text that may be half typed.
 
+mod arguments;
 mod highlight;
 mod roles;
-mod uses;
 mod vocabulary;
 
+pub use self::arguments::{argument_names, rename_argument};
 pub use self::highlight::{Token, highlight};
-pub use self::uses::{Use, UseKind, rename_argument, uses};
 pub use self::vocabulary::{WordKind, vocabulary};

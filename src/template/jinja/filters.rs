@@ -6,12 +6,12 @@ use minijinja::value::{Kwargs, ValueKind};
 use minijinja::{Environment, Error, ErrorKind, State, Value, filters, functions};
 use regex::Regex;
 
-use super::environment::{Arguments, Engine, Fuel, Root, raise};
+use super::context::{Arguments, BuiltinHost, Fuel, Root, printed, raise};
 use super::natives::{self, Native, Work};
-use super::numbers::Use;
-use super::{guards, printed, twigisms};
+use super::numbers::Operation;
+use super::{guards, twig_hints};
 use crate::template::builtins::{self, Builtin};
-use crate::template::error::{Outcome, unknown_name, while_rendering};
+use crate::template::error::{Outcome, while_rendering};
 use crate::template::limits::{Effort, Meter, check_text, limit, text_too_large, weigh};
 use crate::template::php::{self, array};
 
@@ -27,7 +27,7 @@ pub fn install(env: &mut Environment) {
         });
     }
     for native in natives::TESTS {
-        let used = Use::of_test(native.name());
+        let used = Operation::of_test(native.name());
         if native.work == Work::Picks && used.is_none() {
             continue;
         }
@@ -128,7 +128,7 @@ fn run_filter(
     mut args: Vec<Value>,
 ) -> Result<Value, Error> {
     let name = native.name();
-    twigisms::check_filter_call(name, &args).map_err(raise)?;
+    twig_hints::check_filter_call(name, &args).map_err(raise)?;
     if name == "join" {
         spell_items(&mut Fuel(state), &mut args).map_err(raise)?;
     }
@@ -234,28 +234,5 @@ fn run_shared(
     for value in &args {
         guards::settled(value)?;
     }
-    builtin.call(&mut Engine(Fuel(state), Root::of(state)?), &args)
-}
-
-fn check_name(
-    what: &str,
-    name: &str,
-    natives: &'static [Native],
-    builtins: &'static [Builtin],
-) -> Outcome<()> {
-    let shared = builtins.iter().filter(|builtin| builtin.shared);
-    let known = (natives.iter().map(Native::name)).chain(shared.map(|builtin| builtin.name));
-    if known.clone().any(|known| known == name) {
-        return Ok(());
-    }
-    Err(twigisms::by_name(what, name)
-        .unwrap_or_else(|| unknown_name(what, name).suggest(name, known)))
-}
-
-pub fn check_filter(name: &str) -> Outcome<()> {
-    check_name("filter", name, natives::FILTERS, builtins::FILTERS)
-}
-
-pub fn check_test(name: &str) -> Outcome<()> {
-    check_name("test", name, natives::TESTS, &[])
+    builtin.call(&mut BuiltinHost(Fuel(state), Root::of(state)?), &args)
 }

@@ -6,15 +6,16 @@ use indexmap::IndexMap;
 use minijinja::value::{ValueKind, ValueOrKwargs};
 use minijinja::{Environment, Error, State, Value};
 
-use super::environment::{Arguments, Fuel, Root, raise};
-use super::numbers::{Use, check_alike, check_numerals};
-use super::{printed, twigisms};
+use super::context::{Arguments, Fuel, Root, printed, raise};
+use super::numbers::{Operation, check_alike, check_numerals};
+use super::twig_hints;
 use crate::template::cms::Branch;
 use crate::template::error::{Outcome, render_error};
 use crate::template::limits::{
     Effort, MAX_CALL_DEPTH, Meter, calls_too_deep, check_text, weigh, weigh_each,
 };
 use crate::template::php::{self, Number};
+use crate::template::scan::end_line;
 
 pub const EQ: &str = "#eq";
 pub const ORDER: &str = "#order";
@@ -62,7 +63,7 @@ pub fn install(env: &mut Environment) {
     // Jinja would repeat "5" where Twig multiplies it.
     unary(FACTOR, |_, value| {
         match value.as_str().and_then(Number::parse) {
-            Some(_) => Err(twigisms::text_as_number(None)),
+            Some(_) => Err(twig_hints::text_as_number(None)),
             None => Ok(value),
         }
     });
@@ -71,7 +72,7 @@ pub fn install(env: &mut Environment) {
     unary(BUILT_MAP, |fuel, map| {
         for (key, _) in php::array::iter(&map) {
             if key.is_undefined() {
-                return Err(twigisms::bare_key());
+                return Err(twig_hints::bare_key());
             }
             scan(fuel, &key)?;
         }
@@ -114,7 +115,9 @@ pub fn install(env: &mut Environment) {
         env.add_filter(name, move |state: &mut State, a: Value, b: Value| {
             let (fuel, operands) = (&mut Fuel(state), [a, b]);
             read(fuel, &operands[0]).map_err(raise)?;
-            Use::Membership.check(&operands, fuel).map_err(raise)?;
+            Operation::Membership
+                .check(&operands, fuel)
+                .map_err(raise)?;
             // minijinja does not show which comparison a link of `a < b < c` is.
             if name == CHAINED {
                 check_numerals(&operands[0], &operands[1]).map_err(raise)?;
@@ -188,10 +191,15 @@ pub fn solid(fuel: &mut Fuel, value: Value) -> Outcome<Value> {
     items.collect::<Outcome<Vec<Value>>>().map(Value::from)
 }
 
-/// The first of `names` that is a partial, rendered with the includer's variables in sight.
-fn include(state: &mut State, names: &Value, optional: bool) -> Result<Value, Error> {
+/// Renders the first of `names` that is a partial, with access to the includer's variables.
+fn include(
+    state: &mut State,
+    names: &Value,
+    optional: bool,
+    ends_line: bool,
+) -> Result<Value, Error> {
     let root = Root::of(state).map_err(raise)?;
-    let Some(blocks) = root.includes.as_ref().map(|includes| &includes.0) else {
+    let Some(partials) = &root.partials else {
         return Ok(Value::UNDEFINED);
     };
     let names = match names.as_object() {
@@ -201,21 +209,25 @@ fn include(state: &mut State, names: &Value, optional: bool) -> Result<Value, Er
     let mut name = "";
     for candidate in &names {
         name = candidate.as_str().unwrap_or_default();
-        if blocks.has(name).map_err(raise)? {
-            if root.depth.fetch_add(1, Relaxed) >= MAX_CALL_DEPTH {
-                return Err(raise(calls_too_deep()));
-            }
-            state.consume_fuel(8)?;
-            let printed = root.printed.load(Relaxed);
-            let text = state.render_block(name)?;
-            // It is counted again when the includer prints it.
-            root.printed.store(printed, Relaxed);
-            root.depth.fetch_sub(1, Relaxed);
-            return Ok(text.into());
+        if !partials.has_jinja(name).map_err(raise)? {
+            continue;
         }
+        if root.include_depth.fetch_add(1, Relaxed) >= MAX_CALL_DEPTH {
+            return Err(raise(calls_too_deep()));
+        }
+        state.consume_fuel(8)?;
+        let printed_before = root.printed_bytes.load(Relaxed);
+        let mut text = state.render_block(name)?;
+        // The text is counted when the includer prints it, so it must not count here too.
+        root.printed_bytes.store(printed_before, Relaxed);
+        root.include_depth.fetch_sub(1, Relaxed);
+        if ends_line {
+            end_line(&mut text);
+        }
+        return Ok(text.into());
     }
     match optional {
         true => Ok(Value::UNDEFINED),
-        false => Err(raise(blocks.missing(name))),
+        false => Err(raise(partials.not_found(name))),
     }
 }

@@ -3,14 +3,14 @@
 use minijinja::Value;
 use minijinja::value::ValueKind;
 
-use super::twigisms;
+use super::twig_hints;
 use crate::template::error::Outcome;
 use crate::template::limits::Meter;
 use crate::template::php::Number;
 
 /// What an operator or a test does with its operands.
 #[derive(Clone, Copy)]
-pub enum Use {
+pub enum Operation {
     Equality,
     Order,
     Membership,
@@ -23,7 +23,7 @@ pub fn spells(text: &Value, number: &Value) -> bool {
     (spelt.and_then(Number::parse)).is_some_and(|spelt| Value::from(spelt) == *number)
 }
 
-impl Use {
+impl Operation {
     pub fn of_test(name: &str) -> Option<Self> {
         Some(match name {
             "eq" | "equalto" | "==" | "ne" | "!=" => Self::Equality,
@@ -61,7 +61,7 @@ impl Use {
             _ => false,
         };
         match is_misread {
-            true => Err(twigisms::text_as_number(None)),
+            true => Err(twig_hints::text_as_number(None)),
             false => Ok(()),
         }
     }
@@ -70,7 +70,7 @@ impl Use {
 pub fn check_alike(a: &Value, b: &Value) -> Outcome<()> {
     match (a.kind(), b.kind()) {
         (ValueKind::String, ValueKind::Number) | (ValueKind::Number, ValueKind::String) => {
-            Err(twigisms::text_as_number(None))
+            Err(twig_hints::text_as_number(None))
         }
         _ => Ok(()),
     }

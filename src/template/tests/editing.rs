@@ -1,9 +1,9 @@
-//! Highlighting, uses and renaming.
+//! Highlighting, completion and renaming.
 
 use std::collections::BTreeSet;
 
 use crate::prompt::Syntax::{self, Jinja, Twig};
-use crate::template::{Token, UseKind, WordKind, highlight, rename_argument, uses, vocabulary};
+use crate::template::{Token, WordKind, highlight, rename_argument, vocabulary};
 
 fn coloured(syntax: Syntax, source: &str, token: Token) -> String {
     let spans = highlight(syntax, source).into_iter();
@@ -12,13 +12,6 @@ fn coloured(syntax: Syntax, source: &str, token: Token) -> String {
         .map(|(range, _)| &source[range])
         .collect::<Vec<_>>()
         .join(" ")
-}
-
-fn kinds(syntax: Syntax, source: &str) -> Vec<UseKind<'_>> {
-    uses(syntax, source)
-        .into_iter()
-        .map(|found| found.kind)
-        .collect()
 }
 
 #[test]
@@ -58,48 +51,6 @@ fn an_unclosed_tag_colours_only_its_own_line() {
 }
 
 #[test]
-fn arguments_are_found_however_they_are_written() {
-    use UseKind::{AllArguments, Argument};
-    let source = "{{ args.a ~ args['b'] ~ \"#{args.c}\" ~ x.args.no }}{# args.no #} args.no";
-    assert_eq!(kinds(Twig, source), ["a", "b", "c"].map(Argument));
-    assert_eq!(kinds(Jinja, "{{ args['a' ~ b] }}"), [AllArguments]);
-    let source = "{% for args in x %}{{ args.no }}{% endfor %}";
-    assert_eq!(kinds(Jinja, source), [AllArguments, AllArguments]);
-    assert_eq!(kinds(Syntax::Placeholders, "{{ a }}"), [Argument("a")]);
-}
-
-#[test]
-fn unknown_names_are_found_on_any_branch() {
-    let source = "{% macro own() %}{% endmacro %}{% if false and not (a is od) %}\
-        {{ own()|date|uper }}{{ nope() }}{{ cms.collection.objets('x') }}{{ cms.env.x }}{% endif %}";
-    assert_eq!(
-        unknown(Jinja, source),
-        ["od", "uper", "nope", "cms.collection.objets"]
-    );
-}
-
-#[test]
-fn literal_collections_and_partials_are_named() {
-    let source = "{{ cms.object('blog', 1) }}{{ cms.view.get('a' ~ b) }}\
-        {% include 'a.twig' ignore missing %}{% include 'a' ~ b %}{% import _self as m %}";
-    let cms = |path: &str, first| UseKind::Cms {
-        path: path.into(),
-        known: true,
-        first,
-    };
-    let include = |name, optional| UseKind::Include { name, optional };
-    assert_eq!(
-        kinds(Twig, source),
-        [
-            cms("object", Some("blog")),
-            cms("view.get", None),
-            include(Some("a.twig"), true),
-            include(None, false)
-        ]
-    );
-}
-
-#[test]
 fn renaming_touches_only_the_argument() {
     let source = "a {{ args.a ~ args.ab ~ args[\"a\"] ~ 'args.a' ~ b.a }}";
     let renamed = "a {{ args.z ~ args.ab ~ args[\"z\"] ~ 'args.a' ~ b.a }}";
@@ -116,65 +67,6 @@ fn renaming_touches_only_the_argument() {
         rename_argument(Syntax::Claude, "$a $ab $0", "a", "z"),
         "$z $ab $0"
     );
-}
-
-pub fn unknown(syntax: Syntax, source: &str) -> Vec<&str> {
-    (uses(syntax, source).into_iter())
-        .filter(|found| format!("{:?}", found.kind).contains("known: false"))
-        .map(|found| &source[found.range])
-        .collect()
-}
-
-#[test]
-fn only_macros_in_reach_can_be_called() {
-    let twig =
-        "{% macro own() %}{% endmacro %}{% from 'a' import b as c %}{{ own() ~ c() ~ max(1) }}";
-    assert_eq!(unknown(Twig, twig), ["own"]);
-    let jinja = "{% from 'a' import b %}{% set c = b %}{% call(row) d(e) %}{{ b() ~ c() ~ row() ~ e() }}{% endcall %}";
-    assert_eq!(unknown(Jinja, jinja), ["d", "e"]);
-}
-
-#[test]
-fn filters_and_tests_given_as_strings_are_checked() {
-    let source = "{{ a|map('uper')|select('od')|selectattr('b', 'equal', 1)|rejectattr('c', '==', 1)|map(attribute='d') }}";
-    assert_eq!(unknown(Jinja, source), ["uper", "od", "equal"]);
-}
-
-#[test]
-fn a_texts_own_variables_are_not_the_callers() {
-    use UseKind::{AllArguments, Argument, Caller};
-    let source = "{% macro a(b) %}{{ 'c' ~ args.d ~ persona }}{% endmacro %}";
-    assert_eq!(kinds(Jinja, source)[1..], [Argument("d"), Caller]);
-    assert_eq!(
-        kinds(Twig, "{% set groups, cms = 1, 2 %}{{ groups ~ cms.no }}"),
-        []
-    );
-    assert_eq!(
-        kinds(Twig, "{{ a has some (args, key) => args.no }}"),
-        [AllArguments, AllArguments]
-    );
-}
-
-#[test]
-fn an_include_is_optional_however_that_is_written() {
-    for (source, optional) in [
-        ("{{ include('a', {b: [1, 2]}, true, true) }}", true),
-        ("{{ include('a', ignore_missing=true) }}", true),
-        (
-            "{{ include('a', {b: 1, c: 2, d: 3}) ~ max(1, 2, 3, 4) }}",
-            false,
-        ),
-        ("{% include 'a' with {b: missing} %}", false),
-    ] {
-        assert_eq!(
-            kinds(Twig, source)[0],
-            UseKind::Include {
-                name: Some("a"),
-                optional
-            },
-            "{source}"
-        );
-    }
 }
 
 #[test]

@@ -166,7 +166,7 @@ fn twig_is_refused_with_its_fix() {
         ("{{ a is empty }}", "not value", "empty"),
         ("{{ max(1, 2) }}", "|max", "max"),
         ("{% if TRUE %}{% endif %}", "lower case", "TRUE"),
-        ("{{ _self.item() }}", "alone", "item"),
+        ("{{ _self.item() }}", "alone", "_self"),
         ("{{ loop.parent.loop.index }}", "outer loop", "parent"),
         ("{% for k, v in args %}{% endfor %}", "|items", "args"),
         ("{% for k, v in {'abc': 1} %}{% endfor %}", "|items", "k"),

@@ -1,10 +1,10 @@
 //! Tests of the module through its public face, and the small site that they render against.
 
+mod analysis;
 mod editing;
 mod jinja;
 mod limits;
 mod placeholders;
-mod survey;
 mod translate;
 mod twig;
 

@@ -36,7 +36,7 @@ fn compared(lines: &str) -> impl Iterator<Item = (Answer, Result<String, Templat
 
 /// The linter names an unknown call where the parser stops at one, and none in a text that runs.
 fn check_uses(answer: &Answer, ours: &Result<String, TemplateError>) {
-    let unknown = super::editing::unknown(Syntax::Twig, &answer.template);
+    let unknown = super::analysis::unknown(Syntax::Twig, &answer.template);
     match ours.as_ref().map_err(|error| error.kind) {
         Ok(_) => assert_eq!(unknown, [""; 0], "{}", answer.template),
         Err(ErrorKind::UnknownName) => assert!(!unknown.is_empty(), "{}", answer.template),

@@ -1,6 +1,6 @@
 //! Jinja's filters and tests as Twig.
 
-use minijinja::machinery::ast::{CallArg, Filter, Test};
+use crate::template::jinja::ast::{CallArg, Filter, Test};
 
 use super::attribute;
 use super::from_jinja::Translator;

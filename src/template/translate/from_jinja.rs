@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use minijinja::machinery::ast::{Expr, ForLoop, IfCond, Stmt};
+use crate::template::jinja::ast::{Expr, ForLoop, IfCond, Stmt};
 
 use super::add_text;
 use super::typed::{Helpers, Presence, Type, Typed, refuse};

@@ -45,7 +45,10 @@ fn rewrite(from: Syntax, to: Syntax, source: &str, arguments: &[Argument]) -> Ou
             pieces::of_jinja(&tree, to)?
         }
         Syntax::Twig => {
-            program = twig::Program::compile(source)?;
+            program = match twig::Program::compile(source) {
+                (Some(program), analysis) if analysis.errors.is_empty() => program,
+                (_, mut analysis) => return Err(analysis.errors.swap_remove(0).into()),
+            };
             pieces::of_twig(&program, to, arguments)?
         }
         _ => {

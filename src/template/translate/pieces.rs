@@ -1,6 +1,6 @@
 //! Texts that are only words and arguments, which every syntax can say.
 
-use minijinja::machinery::ast::{Expr, Stmt};
+use crate::template::jinja::ast::{Expr, Stmt};
 
 use super::typed::Typed;
 use super::{add_text, attribute, cannot, quoted};

@@ -1,6 +1,6 @@
 //! Jinja's expressions as Twig.
 
-use minijinja::machinery::ast::{BinOp, BinOpKind, Call, CallArg, Expr, Slice, UnaryOpKind};
+use crate::template::jinja::ast::{BinOp, BinOpKind, Call, CallArg, Expr, Slice, UnaryOpKind};
 
 use super::attribute;
 use super::from_jinja::Translator;

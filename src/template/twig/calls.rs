@@ -5,8 +5,9 @@ use minijinja::Value;
 use super::expressions::{check_definable, constant};
 use super::parser::Parser;
 use super::tree::{Arrow, Bindings, Call, Expr, Include, Kind, MacroName, Name, Operator};
+use crate::diagnostic::MAX_FINDINGS;
 use crate::template::builtins::{self, AS_HTML, Builtin, FILTERS, FUNCTIONS, SLICE, TESTS};
-use crate::template::error::{Outcome, syntax_error, unknown_name};
+use crate::template::error::{Fault, Outcome, syntax_error, unknown_name};
 use crate::template::jinja::natives::{self, Native};
 use crate::template::scan::{self, Lexeme};
 
@@ -116,7 +117,10 @@ impl<'s> Parser<'s> {
 
     pub fn filter(&mut self, subject: Expr) -> Outcome<Expr> {
         let name = self.name()?;
-        let builtin = find("filter", name, FILTERS, natives::FILTERS)?;
+        let builtin = match find("filter", name, FILTERS, natives::FILTERS) {
+            Ok(builtin) => builtin,
+            Err(error) => return self.unknown_call(error, name, Some(subject)),
+        };
         let given = match self.eat("(") {
             true => self.arguments()?,
             false => Vec::new(),
@@ -139,7 +143,10 @@ impl<'s> Parser<'s> {
                 name.text = both;
             }
         }
-        let builtin = find("test", name, TESTS, natives::TESTS)?;
+        let builtin = match find("test", name, TESTS, natives::TESTS) {
+            Ok(builtin) => builtin,
+            Err(error) => return self.unknown_call(error, name, Some(subject)),
+        };
         let given = if self.eat("(") {
             self.arguments()?
         } else if builtin.parameters.is_empty() {
@@ -168,6 +175,27 @@ impl<'s> Parser<'s> {
         }
     }
 
+    /// Records an unknown name, and returns a placeholder that holds the call's operands.
+    /// A function has no subject, and its opening bracket has been taken.
+    fn unknown_call(&mut self, error: Fault, name: Lexeme, subject: Option<Expr>) -> Outcome<Expr> {
+        if self.unknown_names.len() > MAX_FINDINGS {
+            return Err(error);
+        }
+        self.unknown_names.push(*error);
+        let given = match subject.is_none() || self.eat("(") {
+            true => self.arguments()?,
+            false => Vec::new(),
+        };
+        let operands = given
+            .into_iter()
+            .filter_map(|(_, argument)| match argument {
+                Argument::Value(value) => Some(value),
+                Argument::Arrow(_) => None,
+            });
+        let operands = subject.into_iter().chain(operands).collect();
+        self.finish(name.start, Kind::Concat(operands))
+    }
+
     fn as_imported_macro(&self, mut subject: Expr) -> Expr {
         if let Kind::Variable(alias) = &subject.kind
             && let Some(name) = self.imported(|imports| imports.macros.get(&**alias))
@@ -183,7 +211,10 @@ impl<'s> Parser<'s> {
             let arguments = self.items(")", Self::item)?.into();
             return self.finish(name.start, Kind::Macro(Box::new(imported), arguments));
         }
-        let builtin = find("function", name, FUNCTIONS, natives::FUNCTIONS)?;
+        let builtin = match find("function", name, FUNCTIONS, natives::FUNCTIONS) {
+            Ok(builtin) => builtin,
+            Err(error) => return self.unknown_call(error, name, None),
+        };
         let given = self.arguments()?;
         if builtin.has_body() {
             return self.call(name.start, builtin, None, given);
@@ -204,6 +235,7 @@ impl<'s> Parser<'s> {
                     inherits: or(next(), true),
                 },
                 optional: or(next(), false),
+                ends_line: false,
             })),
         };
         self.finish(name.start, kind)

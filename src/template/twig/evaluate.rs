@@ -9,11 +9,11 @@ use minijinja::Value;
 use super::run::Run;
 use super::tree::{Arrow, Call, Expr, Kind, Operator};
 use super::variables::{Loop, Parent};
-use crate::template::Partials;
 use crate::template::builtins::Host;
 use crate::template::cms::Branch;
 use crate::template::error::{Outcome, excerpt, render_error, while_rendering};
 use crate::template::limits::{BYTES_PER_STEP, MAX_EVALUATION_DEPTH, Meter, calls_too_deep, weigh};
+use crate::template::partial_lookup::PartialLookup;
 use crate::template::php::{self, Arithmetic, Interval, Moment, array, or_null};
 
 impl<'a> Run<'a> {
@@ -325,7 +325,7 @@ impl Host for Calling<'_, '_> {
         php::strict_text(value)
     }
 
-    fn partials(&self) -> Option<&Partials> {
+    fn partials(&self) -> Option<&dyn PartialLookup> {
         Some(self.run.scope.partials)
     }
 

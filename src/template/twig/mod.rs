@@ -4,13 +4,13 @@ mod calls;
 mod evaluate;
 mod expressions;
 mod literals;
-mod outline;
 mod parser;
 mod pattern;
 mod run;
 mod tags;
 pub mod tree;
 mod variables;
+mod walker;
 
 use std::collections::HashMap;
 
@@ -18,9 +18,9 @@ use self::parser::Parser;
 use self::run::Run;
 use self::tree::{Macro, Node};
 use super::Scope;
+use super::analysis::Analysis;
 use super::error::Outcome;
 use super::limits::Budget;
-use super::survey::Survey;
 
 pub struct Program {
     pub body: Box<[Node]>,
@@ -30,27 +30,29 @@ pub struct Program {
     length: usize,
 }
 
-pub fn survey(source: &str) -> Outcome<Survey> {
-    Program::parse(source).map(|program| outline::outline(&program))
-}
-
 impl Program {
-    pub fn compile(source: &str) -> Outcome<Self> {
-        let program = Self::parse(source)?;
-        // Only a call on `cms` can be at fault.
-        let survey = source.contains("cms").then(|| outline::outline(&program));
-        let fault = survey.and_then(|survey| survey.faults.into_iter().next());
-        fault.map_or(Ok(program), |fault| Err(fault.into()))
-    }
-
-    fn parse(source: &str) -> Outcome<Self> {
-        let mut parser = Parser::new(source)?;
-        let (body, _) = parser.body(None, &[])?;
-        Ok(Self {
+    /// The program is `None` if the source doesn't parse.
+    pub fn compile(source: &str) -> (Option<Self>, Analysis) {
+        let mut parser = match Parser::new(source) {
+            Ok(parser) => parser,
+            Err(error) => return (None, Analysis::unparsed(vec![*error])),
+        };
+        let body = match parser.body(None, &[]) {
+            Ok((body, _)) => body,
+            Err(error) if parser.unknown_names.is_empty() => {
+                return (None, Analysis::unparsed(vec![*error]));
+            }
+            // An unknown name may itself be why the rest doesn't parse.
+            Err(_) => return (None, Analysis::unparsed(parser.unknown_names)),
+        };
+        let mut analysis = walker::analyze(source, &body, parser.macros.values());
+        analysis.errors.extend(parser.unknown_names);
+        let program = Self {
             body,
             macros: parser.macros,
             length: source.len(),
-        })
+        };
+        (Some(program), analysis)
     }
 
     pub fn render(&self, scope: &Scope, budget: &mut Budget) -> Outcome<String> {

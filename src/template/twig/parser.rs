@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use super::tree::{self, Expr, Macro, MacroName, Name};
-use crate::template::error::{Fault, Outcome, excerpt, syntax_error};
+use crate::template::error::{Fault, Outcome, TemplateError, excerpt, syntax_error};
 use crate::template::limits::{check_chain, check_nesting};
 use crate::template::scan::{Dialect, Kind, Lexeme, is_space, scan};
 
@@ -16,7 +16,7 @@ pub struct Imports<'s> {
 }
 
 pub struct Parser<'s> {
-    source: &'s str,
+    pub source: &'s str,
     lexemes: Vec<Lexeme<'s>>,
     at: usize,
     /// Open tags and brackets.
@@ -27,6 +27,8 @@ pub struct Parser<'s> {
     pub parents: usize,
     pub imports: Vec<Imports<'s>>,
     pub macros: HashMap<String, Macro>,
+    /// Parsing goes on after an unknown filter, test or function, so that all are reported.
+    pub unknown_names: Vec<TemplateError>,
 }
 
 impl<'s> Parser<'s> {
@@ -45,6 +47,7 @@ impl<'s> Parser<'s> {
             parents: 0,
             imports: vec![Imports::default()],
             macros: HashMap::new(),
+            unknown_names: Vec::new(),
         })
     }
 

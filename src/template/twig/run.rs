@@ -12,8 +12,8 @@ use crate::template::error::{Outcome, excerpt, render_error};
 use crate::template::limits::{
     BYTES_PER_STEP, Budget, MAX_CALL_DEPTH, Meter, calls_too_deep, weigh,
 };
-use crate::template::partials;
 use crate::template::php::{self, array};
+use crate::template::scan::end_line;
 
 /// A prompt's own text, or a partial with its name.
 type Text<'a> = (Option<&'a str>, &'a Program);
@@ -254,7 +254,7 @@ impl<'a> Run<'a> {
 
     pub fn import(&mut self, name: &str) -> Outcome<Text<'a>> {
         let found = self.partial(name)?;
-        found.ok_or_else(|| partials::missing(name, self.scope.partials.names()))
+        found.ok_or_else(|| self.scope.partials.missing(name))
     }
 
     /// The first of the names that is a partial.
@@ -272,12 +272,17 @@ impl<'a> Run<'a> {
             if let Some(text) = self.partial(&name)? {
                 let variables = self.bound(&include.bindings)?;
                 let printed = self.enter(text, variables, &text.1.body)?;
-                return Ok(printed.to_str().into());
+                if !include.ends_line {
+                    return Ok(printed.to_str().into());
+                }
+                let mut text = printed.as_str().unwrap_or_default().to_owned();
+                end_line(&mut text);
+                return Ok(text.into());
             }
         }
         match self.holds(&include.optional)? {
             true => Ok("".into()),
-            false => Err(partials::missing(&name, self.scope.partials.names())),
+            false => Err(self.scope.partials.missing(&name)),
         }
     }
 

@@ -5,7 +5,7 @@ use super::parser::{Imports, Parser};
 use super::tree::{Bindings, Body, Expr, For, Include, Kind, Macro, MacroName, Name, Node};
 use crate::template::error::{Fault, Outcome, excerpt, syntax_error, unsupported_tag};
 use crate::template::scan::Kind::{ClosePrint, CloseTag, Comment, OpenPrint, OpenTag, Text};
-use crate::template::scan::Lexeme;
+use crate::template::scan::{Lexeme, is_include_on_own_line};
 use crate::template::{WordKind, vocabulary};
 
 impl<'s> Parser<'s> {
@@ -177,6 +177,7 @@ impl<'s> Parser<'s> {
             names,
             bindings: self.bindings(is_added)?,
             optional: Expr::constant(is_optional, tag.range()),
+            ends_line: is_include_on_own_line(self.source, self.since(tag.start)),
         };
         self.finish(tag.start, Kind::Include(Box::new(include)))
             .map(Node::Print)
@@ -191,7 +192,14 @@ impl<'s> Parser<'s> {
         self.imports.pop();
         self.eat(name.text);
         let name = name.text.to_ascii_lowercase();
-        self.macros.insert(name, Macro { parameters, body });
+        self.macros.insert(
+            name,
+            Macro {
+                start: tag.start,
+                parameters,
+                body,
+            },
+        );
         Ok(())
     }
 

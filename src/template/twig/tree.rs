@@ -39,6 +39,8 @@ pub struct Bindings {
 }
 
 pub struct Macro {
+    /// Where it is defined in the source.
+    pub start: usize,
     /// Each with its default.
     pub parameters: Box<[(Name, Option<Expr>)]>,
     pub body: Body,
@@ -128,6 +130,8 @@ pub struct Include {
     pub names: Expr,
     pub bindings: Bindings,
     pub optional: Expr,
+    /// The tag is on a line of its own, so what it prints must end that line.
+    pub ends_line: bool,
 }
 
 impl Expr {
@@ -163,7 +167,7 @@ impl Kind {
         longest
     }
 
-    pub fn each_operand(&self, mut visit: impl FnMut(&Expr)) {
+    pub fn each_operand<'e>(&'e self, mut visit: impl FnMut(&'e Expr)) {
         match self {
             Self::Constant(_) | Self::Variable(_) | Self::Import(_) | Self::Capture(_) => {}
             Self::List(items) | Self::Macro(_, items) => items.iter().for_each(visit),

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{App, Document, Effect, Overlay, Pane};
 use crate::prompt::{Argument, Syntax};
-use crate::template::{self, UseKind};
+use crate::template::Template;
 use crate::tui::command::Command;
 use crate::tui::theme::StyleRole;
 use crate::tui::widget::Editor;
@@ -232,15 +232,12 @@ impl App {
             return;
         };
         let mut missing: Vec<String> = Vec::new();
-        for used in prompt
-            .texts()
-            .flat_map(|(_, text)| template::uses(prompt.syntax, text))
-        {
-            if let UseKind::Argument(name) = used.kind
-                && prompt.argument(name).is_none()
-                && !missing.iter().any(|known| known == name)
-            {
-                missing.push(name.to_owned());
+        for (_, text) in prompt.texts() {
+            let template = Template::new(prompt.syntax, text, &[]);
+            for name in template.analysis().arguments.keys() {
+                if prompt.argument(name).is_none() && !missing.contains(name) {
+                    missing.push(name.clone());
+                }
             }
         }
         if missing.is_empty() {

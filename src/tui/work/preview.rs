@@ -9,9 +9,9 @@ use super::{describe, diff, messages};
 use crate::access::{Caller, Gate, Persona};
 use crate::check::{self, clients::Client};
 use crate::diagnostic::Diagnostic;
-use crate::prompt::{Argument, Syntax};
+use crate::prompt::Argument;
 use crate::registry::{Draft, Entry, Placeholder, Refusal, RefusalKind, Reply, Snapshot, Values};
-use crate::template::{self, Effort, UseKind};
+use crate::template::Effort;
 use crate::tui::source::{Source, partial_name};
 use crate::tui::theme::StyleRole;
 use crate::tui::widget::{Mark, Page, Pager};
@@ -147,21 +147,8 @@ pub fn includers<'a>(
     snapshot: &'a Snapshot,
     partial: &'a str,
 ) -> impl Iterator<Item = &'a Arc<Entry>> {
-    let includes = move |syntax: Syntax, text: &str| {
-        let is_it = |used: template::Use| matches!(used.kind, UseKind::Include { name: Some(name), .. } if name == partial);
-        text.contains(partial) && template::uses(syntax, text).into_iter().any(is_it)
-    };
-    let served = snapshot
-        .gated()
-        .filter(|(_, gate)| gate.level().is_some())
-        .map(|(entry, _)| entry);
-    served.filter(move |entry| {
-        entry.prompt.as_ref().is_some_and(|prompt| {
-            prompt
-                .texts()
-                .any(|(_, text)| includes(prompt.syntax, text))
-        })
-    })
+    let includers = snapshot.includers(partial);
+    includers.filter(|entry| snapshot.gate(entry).level().is_some())
 }
 
 /// `None` where it needs more effort than the order allows.

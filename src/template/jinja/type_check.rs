@@ -1,6 +1,7 @@
-//! Faults that a render is sure to meet, told from constants and from the types of arguments.
+//! Finds the errors that a Jinja render is certain to hit, from constants and argument types.
 
 use std::collections::{HashMap, HashSet};
+use std::mem::{Discriminant, discriminant};
 use std::ops::Range;
 
 use minijinja::Value;
@@ -9,20 +10,71 @@ use minijinja::machinery::ast::{
 };
 use minijinja::value::ValueKind;
 
-use super::numbers::{Use, spells};
-use super::outline::{Step, operand, root};
-use super::{bytes, twigisms};
+use super::numbers::{Operation, spells};
+use super::parser::bytes;
+use super::twig_hints;
 use crate::diagnostic::MAX_FINDINGS;
 use crate::prompt::{Argument, ArgumentKind, Syntax};
+use crate::template::analysis::GLOBALS;
 use crate::template::cms::Branch;
 use crate::template::error::{Outcome, TemplateError};
 use crate::template::php::Number;
-use crate::template::survey::GLOBALS;
 use crate::template::{builtins, methods};
 
 /// Only the start of a long list is looked at. The guards see the rest.
 const MAX_ITEMS: usize = 64;
 
+/// The parts of a template, in the order that a render evaluates them.
+pub enum Step<'t, 's> {
+    /// Any expression but a call. It comes after the expressions inside it.
+    Value(&'t Expr<'s>),
+    Call(&'t Call<'s>),
+    /// A variable is defined, with the expression if it gets that expression's whole value.
+    Bind(&'s str, Option<&'t Expr<'s>>),
+    /// A loop unpacks each item of this into several variables.
+    Unpack(&'t Expr<'s>),
+    /// A macro is defined or imported, so a value may hold one.
+    Macro,
+}
+
+/// Everything about an argument that the check depends on, as a key for caching its result.
+#[derive(PartialEq, Eq, Hash)]
+pub struct ArgumentType(String, Discriminant<ArgumentKind>, bool);
+
+impl ArgumentType {
+    pub fn of(argument: &Argument) -> Self {
+        let kind = discriminant(&argument.kind);
+        Self(argument.name.clone(), kind, has_non_numeric_value(argument))
+    }
+}
+
+fn has_non_numeric_value(argument: &Argument) -> bool {
+    let choices = argument.choices.iter().flatten().map(String::as_str);
+    let mut values = choices.chain(argument.given_default());
+    values.any(|value| Number::parse(value).is_none())
+}
+
+pub fn operand<'t, 's>(argument: &'t CallArg<'s>) -> &'t Expr<'s> {
+    let (CallArg::Pos(value)
+    | CallArg::Kwarg(_, value)
+    | CallArg::PosSplat(value)
+    | CallArg::KwargSplat(value)) = argument;
+    value
+}
+
+/// The variable that a chain of lookups, filters and calls starts from.
+pub fn root<'s>(value: &Expr<'s>) -> Option<&'s str> {
+    match value {
+        Expr::Var(variable) => Some(variable.id),
+        Expr::GetAttr(it) => root(&it.expr),
+        Expr::GetItem(it) => root(&it.expr),
+        Expr::Call(it) => root(&it.expr),
+        Expr::Filter(it) => root(it.expr.as_ref()?),
+        _ => None,
+    }
+}
+
+/// What is known about the type of an expression.
 #[derive(Clone, Default)]
 struct Known<'a> {
     /// A value of the same kind. It is undefined where the kind is not known.
@@ -42,7 +94,7 @@ impl Known<'_> {
     }
 
     fn refuse_text(&self) -> Outcome<()> {
-        let fault = |argument: &Argument| Err(twigisms::text_as_number(Some(&argument.name)));
+        let fault = |argument: &Argument| Err(twig_hints::text_as_number(Some(&argument.name)));
         self.text.map_or(Ok(()), fault)
     }
 
@@ -56,7 +108,7 @@ impl Known<'_> {
 }
 
 #[derive(Default)]
-struct Foresight<'a, 's> {
+struct TypeChecker<'a, 's> {
     arguments: &'a [Argument],
     /// How often each variable is bound. Only one that is bound once is followed.
     bindings: HashMap<&'s str, usize>,
@@ -66,24 +118,25 @@ struct Foresight<'a, 's> {
     has_macros: bool,
 }
 
-pub fn faults(steps: &[Step], arguments: &[Argument]) -> Vec<TemplateError> {
-    let mut sight = Foresight {
+pub fn errors(steps: &[Step], arguments: &[Argument]) -> Vec<TemplateError> {
+    let mut checker = TypeChecker {
         arguments,
-        ..Foresight::default()
+        ..TypeChecker::default()
     };
     for step in steps {
         match step {
-            Step::Bind(name, _) => *sight.bindings.entry(name).or_default() += 1,
-            Step::Macro => sight.has_macros = true,
+            Step::Bind(name, _) => *checker.bindings.entry(name).or_default() += 1,
+            Step::Macro => checker.has_macros = true,
             _ => {}
         }
     }
-    let faults = steps.iter().filter_map(|step| sight.step(step).err());
-    faults.map(|fault| *fault).take(MAX_FINDINGS + 1).collect()
+    let errors = steps.iter().filter_map(|step| checker.step(step).err());
+    errors.map(|error| *error).take(MAX_FINDINGS + 1).collect()
 }
 
-/// minijinja starts an operation a token early, and a lookup at its last dot.
-fn place_of(value: &Expr) -> Range<usize> {
+/// The whole expression. minijinja's own span starts a token early for an operation, and at the
+/// last dot for a lookup.
+pub fn range_of(value: &Expr) -> Range<usize> {
     let mut first = match value {
         Expr::BinOp(it) => &it.left,
         Expr::Compare(it) => &it.expr,
@@ -98,10 +151,10 @@ fn place_of(value: &Expr) -> Range<usize> {
     {
         first = subject;
     }
-    place_of(first).start..bytes(value.span()).end
+    range_of(first).start..bytes(value.span()).end
 }
 
-fn is_spread(argument: &CallArg) -> bool {
+pub fn is_spread(argument: &CallArg) -> bool {
     matches!(argument, CallArg::PosSplat(_) | CallArg::KwargSplat(_))
 }
 
@@ -112,13 +165,13 @@ fn name_of<'s>(argument: &CallArg<'s>) -> Option<&'s str> {
     }
 }
 
-impl<'a, 's> Foresight<'a, 's> {
+impl<'a, 's> TypeChecker<'a, 's> {
     fn step(&mut self, step: &Step<'_, 's>) -> Outcome<()> {
         let (checked, place) = match *step {
             Step::Value(value) => (self.check(value), value),
             Step::Call(call) => (self.check_call(call), &call.expr),
             Step::Unpack(items) if self.is_global(items, "args") => {
-                let fault = twigisms::unpacking("this loop gets only the names of the arguments");
+                let fault = twig_hints::unpacking("this loop gets only the names of the arguments");
                 (Err(fault), items)
             }
             Step::Bind(name, Some(value)) if self.bindings[name] == 1 => {
@@ -127,7 +180,7 @@ impl<'a, 's> Foresight<'a, 's> {
             }
             _ => return Ok(()),
         };
-        checked.map_err(|fault| fault.at(place_of(place)))
+        checked.map_err(|fault| fault.at(range_of(place)))
     }
 
     fn is_global(&self, value: &Expr, name: &str) -> bool {
@@ -215,10 +268,10 @@ impl<'a, 's> Foresight<'a, 's> {
                 let used = match it.op {
                     ScAnd | ScOr | Concat => return Ok(()),
                     Mul => return self.check_product(&it.left, &it.right),
-                    Eq | Ne => Use::Equality,
-                    Lt | Lte | Gt | Gte | Add => Use::Order,
-                    In => Use::Membership,
-                    Sub | Div | FloorDiv | Rem | Pow => Use::Arithmetic,
+                    Eq | Ne => Operation::Equality,
+                    Lt | Lte | Gt | Gte | Add => Operation::Order,
+                    In => Operation::Membership,
+                    Sub | Div | FloorDiv | Rem | Pow => Operation::Arithmetic,
                 };
                 // `'%s' % text` is no sum.
                 let is_format = matches!((it.op, &it.left), (Rem, Expr::Const(left)) if left.value.as_str().is_some());
@@ -233,8 +286,8 @@ impl<'a, 's> Foresight<'a, 's> {
                     .chain(it.ops.iter().map(|it| &it.expr));
                 lefts.zip(&it.ops).try_for_each(|(left, link)| {
                     let used = match link.op {
-                        CompareOpKind::In | CompareOpKind::NotIn => Use::Membership,
-                        _ => Use::Order,
+                        CompareOpKind::In | CompareOpKind::NotIn => Operation::Membership,
+                        _ => Operation::Order,
                     };
                     self.check_pair(used, left, &link.expr)
                 })
@@ -263,13 +316,17 @@ impl<'a, 's> Foresight<'a, 's> {
         (values.into_iter()).try_for_each(|value| self.known(value).refuse_text())
     }
 
-    fn check_pair(&self, used: Use, left: &Expr, right: &Expr) -> Outcome<()> {
+    fn check_pair(&self, used: Operation, left: &Expr, right: &Expr) -> Outcome<()> {
         let (left, right) = (self.known(left), self.known(right));
         match used {
-            Use::Arithmetic => left.refuse_text().and(right.refuse_text()),
-            Use::Membership if right.lists_number() => left.refuse_text(),
-            Use::Equality | Use::Order if right.sample.is_number() => left.refuse_text(),
-            Use::Equality | Use::Order if left.sample.is_number() => right.refuse_text(),
+            Operation::Arithmetic => left.refuse_text().and(right.refuse_text()),
+            Operation::Membership if right.lists_number() => left.refuse_text(),
+            Operation::Equality | Operation::Order if right.sample.is_number() => {
+                left.refuse_text()
+            }
+            Operation::Equality | Operation::Order if left.sample.is_number() => {
+                right.refuse_text()
+            }
             _ => Ok(()),
         }
     }
@@ -281,11 +338,9 @@ impl<'a, 's> Foresight<'a, 's> {
             let Some(argument) = factor.text.filter(|_| factor.is_bare) else {
                 return Ok(());
             };
-            let choices = argument.choices.iter().flatten().map(String::as_str);
-            let mut values = choices.chain(argument.given_default());
-            match values.any(|value| Number::parse(value).is_none()) {
+            match has_non_numeric_value(argument) {
                 true => Ok(()),
-                false => Err(twigisms::text_as_factor(&argument.name)),
+                false => Err(twig_hints::text_as_factor(&argument.name)),
             }
         })
     }
@@ -296,9 +351,9 @@ impl<'a, 's> Foresight<'a, 's> {
             self.asked.extend(asked.map(|it| it.name.as_str()));
             (self.variables).retain(|_, known| asked.is_none() || known.text != asked);
         }
-        match (Use::of_test(test.name), &test.args[..]) {
+        match (Operation::of_test(test.name), &test.args[..]) {
             (Some(used), [CallArg::Pos(other)]) => self.check_pair(used, &test.expr, other),
-            (Some(Use::Arithmetic), []) => self.check_numbers([&test.expr]),
+            (Some(Operation::Arithmetic), []) => self.check_numbers([&test.expr]),
             _ => Ok(()),
         }
     }
@@ -318,7 +373,7 @@ impl<'a, 's> Foresight<'a, 's> {
         let samples = [subject.unwrap_or_else(|| Known::like(""))].into_iter();
         let samples = samples.chain(placed.clone().map(|it| self.known(it)));
         let samples: Vec<Value> = samples.map(|known| known.sample).collect();
-        twigisms::check_filter_call(filter.name, &samples)?;
+        twig_hints::check_filter_call(filter.name, &samples)?;
         match filter.name {
             "abs" | "round" => self.check_numbers(filter.expr.iter().chain(placed)),
             "batch" | "slice" => self.check_numbers(placed.take(1)),
@@ -332,11 +387,8 @@ impl<'a, 's> Foresight<'a, 's> {
             return self.check_numbers(values.filter(|_| self.is_global(&call.expr, "range")));
         };
         let subject = self.known(&method.expr).sample;
-        if let Some(branch) = subject.downcast_object_ref::<Branch>() {
-            return match call.args.iter().any(is_spread) {
-                true => Ok(()),
-                false => branch.check_count(method.name, call.args.len()),
-            };
+        if subject.downcast_object_ref::<Branch>().is_some() {
+            return Ok(());
         }
         let is_args = self.is_global(&method.expr, "args");
         // An includer's variable may hold macros, and so may any where the text has some.
