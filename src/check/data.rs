@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::placement::argument_field;
 use crate::access::{Caller, Gate, Persona};
-use crate::content::{FieldFault, TargetKind};
+use crate::content::TargetKind;
 use crate::diagnostic::{Code, Diagnostic, MAX_FINDINGS};
 use crate::prompt::{ChoiceSource, Prompt};
 use crate::registry::{Entry, Snapshot, Text};
@@ -117,26 +117,12 @@ pub fn unusable_field(
     field: &str,
     effect: &str,
 ) -> Option<Diagnostic> {
-    Some(
-        match snapshot
-            .content()
-            .collections
-            .get(collection)?
-            .fault_in(field)?
-        {
-            FieldFault::Hidden => Diagnostic::new(
-                Code::ClosedContent,
-                format!("`{field}` is a hidden field of `{collection}`, {effect}"),
-            )
-            .hint("name another field, or take it out of `hidden_fields`"),
-            FieldFault::SlipFor(meant) => misspelt_field(collection, field, meant, effect),
-        },
-    )
-}
-
-pub fn misspelt_field(collection: &str, field: &str, meant: &str, effect: &str) -> Diagnostic {
-    let message = format!("no object of `{collection}` has the field `{field}`, {effect}");
-    Diagnostic::new(Code::MissingContent, message).hint(format!("did you mean `{meant}`?"))
+    let fault = snapshot
+        .content()
+        .collections
+        .get(collection)?
+        .fault_in(field)?;
+    Some(fault.finding(collection, field, effect))
 }
 
 /// With an entry, also whether all of its audience can read the data.

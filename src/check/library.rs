@@ -29,22 +29,6 @@ pub fn lint(snapshot: &Snapshot) -> Vec<Diagnostic> {
     };
     let file = |role, id: &str| resources.definition(role, id).unwrap_or(Path::new(""));
     for (id, collection) in &content.collections {
-        let hidden = &collection.settings.hidden;
-        for field in hidden
-            .fields
-            .iter()
-            .filter(|_| resources.layout == Layout::Native)
-        {
-            let meant = collection
-                .fields()
-                .meant_by(field)
-                .filter(|meant| !hidden.covers(meant));
-            let finding =
-                meant.map(|meant| data::misspelt_field(id, field, meant, "so this hides nothing"));
-            found.extend(
-                finding.map(|it| it.in_file(file(collection_role, id)).at("hidden_fields")),
-            );
-        }
         let needs_group = collection.settings.access == Some(Persona::Authenticated)
             && collection.settings.standing == Standing::Configured;
         if needs_group
@@ -75,10 +59,11 @@ pub fn lint(snapshot: &Snapshot) -> Vec<Diagnostic> {
         }
         let Some(query) = view.query() else { continue };
         let source = query.collection.as_str();
-        for field in query.filters.iter().map(|filter| filter.property()) {
-            let finding = data::unusable_field(snapshot, source, field, "so the view has no rows");
-            let place = FieldPath::from("where").key(field);
-            found.extend(finding.map(|it| it.in_file(file(view_role, id)).at(place)));
+        let sorted = query.sort.iter().map(|key| ("sort", &key.property));
+        let listed = query.fields.iter().flatten().map(|field| ("fields", field));
+        for (key, field) in sorted.chain(listed) {
+            let finding = data::unusable_field(snapshot, source, field, "so the view ignores it");
+            found.extend(finding.map(|it| it.in_file(file(view_role, id)).at(key)));
         }
         let unconfigured = content
             .collections

@@ -1,33 +1,48 @@
-//! A collection's objects, with their hidden fields gone.
+//! A collection, and its objects as each persona may see them.
 
+use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use minijinja::Value;
 
+use super::choices::{ChoiceCache, Choices};
 use super::fields::Fields;
 use super::hidden::Hidden;
-use super::object::{Choices, KnownChoices, Object, distinct, entries, items, text_of};
+use super::markers::{MarkerMode, Markers, Visibility};
+use super::object::Object;
+use super::search::searchable_text;
+use super::totalcms::CmsDetails;
+use super::value::{list, select_fields};
 use crate::access::Persona;
+use crate::diagnostic::{Code, Diagnostic};
+use crate::spelling::nearest;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Standing {
     Configured,
-    /// It has no settings file, which might have hidden fields, so it feeds no view.
+    /// It has no settings file. That file might have hidden fields, so views get no rows from it.
     #[default]
     Unconfigured,
-    /// Its settings can't be read, so it gives no objects.
+    /// Its settings can't be read, so it has no objects.
     Broken,
-    /// The CMS's own records: a target for prompts, but to a template it does not exist.
+    /// The CMS's own records. A prompt can target it, but no template can read it.
     Sealed,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct CollectionSettings {
+    /// The `_collection.yaml` that these came from, if any.
+    pub file: Option<PathBuf>,
     pub standing: Standing,
     pub label: Option<String>,
     pub label_plural: Option<String>,
     pub access: Option<Persona>,
+    /// If set, the only fields that objects keep.
+    pub fields: Option<Vec<String>>,
     pub hidden: Hidden,
+    pub markers: MarkerMode,
+    pub cms: Option<CmsDetails>,
 }
 
 impl CollectionSettings {
@@ -37,166 +52,226 @@ impl CollectionSettings {
             ..Self::default()
         }
     }
+
+    /// The part of `object` that templates may see.
+    fn redact(&self, object: &Value) -> Value {
+        let object = self.hidden.remove_from(object);
+        match &self.fields {
+            Some(fields) => select_fields(&object, fields),
+            None => object,
+        }
+    }
+
+    /// Whether these keys would restrict or hide anything if they were an object's front matter.
+    fn would_restrict(&self, keys: &Value) -> bool {
+        let visibility = Markers::of(keys).visibility(self.markers);
+        let count = |keys: &Value| Fields::of([keys]).paths().count();
+        !visibility.is_published_to(Persona::Public) || count(&self.redact(keys)) < count(keys)
+    }
 }
 
+/// Why a view or a list of choices can't use a field.
 pub enum FieldFault<'a> {
     Hidden,
+    /// No object has the field, and it is one typo away from this one.
     SlipFor(&'a str),
 }
 
-struct StoredObject {
-    object: Object,
-    shown: OnceLock<Value>,
-    words: OnceLock<String>,
+impl FieldFault<'_> {
+    /// A warning about `field`. `effect` ends the sentence, as in "so there are no choices".
+    pub fn finding(&self, collection: &str, field: &str, effect: &str) -> Diagnostic {
+        match self {
+            Self::Hidden => {
+                let message = format!("`{field}` is a hidden field of `{collection}`, {effect}");
+                Diagnostic::new(Code::ClosedContent, message).hint(
+                    "name another field, or change the collection's `hidden_fields` or `fields`",
+                )
+            }
+            Self::SlipFor(meant) => {
+                let message =
+                    format!("no object of `{collection}` has the field `{field}`, {effect}");
+                Diagnostic::new(Code::MissingContent, message)
+                    .hint(format!("did you mean `{meant}`?"))
+            }
+        }
+    }
 }
 
-/// What is worked out once for those who see drafts, and once for those who don't.
+/// By id.
+pub type Collections = BTreeMap<Arc<str>, Collection>;
+
+struct StoredObject {
+    object: Object,
+    visibility: Visibility,
+    redacted: OnceLock<Value>,
+    search_text: OnceLock<String>,
+}
+
+/// Results that are computed once for each persona.
 #[derive(Default)]
-struct Derived {
+struct Cache {
+    count: OnceLock<usize>,
     list: OnceLock<Value>,
-    choices: KnownChoices,
+    choices: ChoiceCache,
 }
 
 pub struct Collection {
     pub settings: CollectionSettings,
-    /// In order of id.
+    /// Sorted by id.
     stored: Vec<StoredObject>,
-    published: usize,
-    derived: [Derived; 2],
+    caches: [Cache; Persona::ALL.len()],
     fields: OnceLock<Fields>,
+    /// Mistakes in restrictions. Each restriction applies as it was probably meant.
+    pub(super) errors: Vec<Diagnostic>,
 }
 
 impl Collection {
-    pub fn new(settings: CollectionSettings, mut objects: Vec<Object>) -> Self {
+    pub fn new(mut settings: CollectionSettings, mut objects: Vec<Object>) -> Self {
         if matches!(settings.standing, Standing::Broken | Standing::Sealed) {
             objects.clear();
         }
         objects.sort_unstable_by(|a, b| a.id.cmp(&b.id));
-        let published = objects.iter().filter(|object| !object.draft).count();
-        let stored = objects.into_iter().map(|object| StoredObject {
-            object,
-            shown: OnceLock::new(),
-            words: OnceLock::new(),
-        });
+        let mut errors = Vec::new();
+        if let Some(file) = &settings.file
+            && !settings.hidden.entries().is_empty()
+        {
+            let fields = Fields::of(objects.iter().map(|object| &object.value));
+            let typos = settings.hidden.correct_typos(&fields);
+            errors.extend(typos.into_iter().map(|error| error.in_file(file)));
+        }
+        let mut stored = Vec::with_capacity(objects.len());
+        for object in objects {
+            if (object.stray_keys.as_ref()).is_some_and(|keys| settings.would_restrict(keys)) {
+                let message = "the front matter has no opening `---`, so this object is left out";
+                let error = Diagnostic::new(Code::Syntax, message).in_file(&*object.file);
+                errors.push(error.hint("add a first line of `---`"));
+                continue;
+            }
+            let typos = object.markers.typos(settings.markers);
+            errors.extend(typos.map(|error| error.in_file(&*object.file)));
+            stored.push(StoredObject {
+                visibility: object.markers.visibility(settings.markers),
+                object,
+                redacted: OnceLock::new(),
+                search_text: OnceLock::new(),
+            });
+        }
         Self {
             settings,
-            stored: stored.collect(),
-            published,
-            derived: Default::default(),
+            stored,
+            caches: Default::default(),
             fields: OnceLock::new(),
+            errors,
         }
     }
 
-    /// Drafts' and hidden ones too, so they are for the library's owner alone.
-    pub fn fields(&self) -> &Fields {
-        let objects = self.stored.iter().map(|stored| &stored.object.value);
-        self.fields.get_or_init(|| Fields::of(objects))
+    /// Every object with all its fields. Nothing from here may reach a caller.
+    pub(super) fn unredacted(&self) -> impl Iterator<Item = &Object> {
+        self.stored.iter().map(|stored| &stored.object)
     }
 
-    /// Why a view or a list of choices can't go by `field`.
+    /// Includes hidden fields and those of drafts, so it is for the library's owner only.
+    pub(super) fn fields(&self) -> &Fields {
+        self.fields
+            .get_or_init(|| Fields::of(self.unredacted().map(|object| &object.value)))
+    }
+
+    /// Why a view or a list of choices can't use `field`, if it can't.
     pub fn fault_in(&self, field: &str) -> Option<FieldFault<'_>> {
-        match self.settings.hidden.covers(field) {
-            true => Some(FieldFault::Hidden),
-            false => self.fields().meant_by(field).map(FieldFault::SlipFor),
+        let is_within = |inner: &str, outer: &str| {
+            (inner.strip_prefix(outer)).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+        };
+        let overlaps = |listed: &String| is_within(field, listed) || is_within(listed, field);
+        let is_listed = (self.settings.fields.as_ref()).is_none_or(|all| all.iter().any(overlaps));
+        let meant = nearest(field, self.fields().paths()).filter(|&meant| meant != field);
+        match meant {
+            _ if self.settings.hidden.covers(field) => Some(FieldFault::Hidden),
+            Some(meant) => Some(FieldFault::SlipFor(meant)),
+            None => (!is_listed).then_some(FieldFault::Hidden),
         }
     }
 
-    /// The collection as it is to someone who does or does not see drafts.
-    pub(super) fn open(&self, drafts: bool) -> Opened<'_> {
-        Opened {
+    /// The id and redacted value of each object that a view may show to `persona`.
+    pub(super) fn published(&self, persona: Persona) -> impl Iterator<Item = (&str, &Value)> {
+        (self.stored.iter())
+            .filter(move |stored| stored.visibility.is_published_to(persona))
+            .map(|stored| (&*stored.object.id, self.redacted(stored)))
+    }
+
+    pub(super) fn visibility(&self, id: &str) -> Option<Visibility> {
+        self.find(id).map(|stored| stored.visibility)
+    }
+
+    pub(super) fn seen_by(&self, persona: Persona) -> VisibleObjects<'_> {
+        VisibleObjects {
             collection: self,
-            drafts,
+            persona,
         }
     }
+
+    fn find(&self, id: &str) -> Option<&StoredObject> {
+        let found = (self.stored).binary_search_by(|stored| (*stored.object.id).cmp(id));
+        Some(&self.stored[found.ok()?])
+    }
+
+    fn redacted<'a>(&self, stored: &'a StoredObject) -> &'a Value {
+        (stored.redacted).get_or_init(|| self.settings.redact(&stored.object.value))
+    }
 }
 
+/// The objects of a collection that one persona may see, without their hidden fields.
 #[derive(Clone, Copy)]
-pub(super) struct Opened<'a> {
-    collection: &'a Collection,
-    drafts: bool,
+pub(super) struct VisibleObjects<'a> {
+    pub collection: &'a Collection,
+    persona: Persona,
 }
 
-impl<'a> Opened<'a> {
+impl<'a> VisibleObjects<'a> {
+    fn includes(self, stored: &StoredObject) -> bool {
+        self.persona == Persona::Admin || stored.visibility.is_published_to(self.persona)
+    }
+
     fn stored(self) -> impl Iterator<Item = &'a StoredObject> {
-        self.collection
-            .stored
-            .iter()
-            .filter(move |stored| self.drafts || !stored.object.draft)
+        (self.collection.stored.iter()).filter(move |stored| self.includes(stored))
     }
 
-    fn shown(self, stored: &StoredObject) -> Value {
-        stored
-            .shown
-            .get_or_init(|| self.collection.settings.hidden.strip(&stored.object.value))
-            .clone()
-    }
-
-    fn derived(self) -> &'a Derived {
-        &self.collection.derived[usize::from(self.drafts)]
+    fn cache(self) -> &'a Cache {
+        &self.collection.caches[self.persona as usize]
     }
 
     pub fn count(self) -> usize {
-        if self.drafts {
-            self.collection.stored.len()
-        } else {
-            self.collection.published
-        }
+        *self.cache().count.get_or_init(|| self.stored().count())
     }
 
     pub fn object(self, id: &str) -> Option<Value> {
-        let stored = &self.collection.stored;
-        let found = &stored[stored
-            .binary_search_by(|stored| (*stored.object.id).cmp(id))
-            .ok()?];
-        (self.drafts || !found.object.draft).then(|| self.shown(found))
+        let found = self.collection.find(id).filter(|it| self.includes(it))?;
+        Some(self.collection.redacted(found).clone())
     }
 
     pub fn objects(self) -> impl Iterator<Item = Value> {
-        self.stored().map(move |stored| self.shown(stored))
+        (self.stored()).map(move |stored| self.collection.redacted(stored).clone())
     }
 
     pub fn list(self) -> Value {
-        self.derived()
-            .list
-            .get_or_init(|| self.objects().collect::<Vec<_>>().into())
-            .clone()
+        let objects = self.cache().list.get_or_init(|| list(self.objects()));
+        objects.clone()
     }
 
-    /// The objects that hold every word, in any field and any letter case.
-    pub fn search(self, words: &str) -> Vec<Value> {
-        let words = words.to_lowercase();
-        let holds = |stored: &&StoredObject| {
-            let text = stored.words.get_or_init(|| {
-                let mut text = String::new();
-                gather_text(&self.shown(stored), &mut text);
-                text.to_lowercase()
-            });
-            words.split_whitespace().all(|word| text.contains(word))
-        };
-        self.stored()
-            .filter(holds)
-            .map(|stored| self.shown(stored))
-            .collect()
+    /// Each object, with the lower-case text of all its visible fields.
+    pub fn with_text(self) -> impl Iterator<Item = (&'a Value, &'a str)> {
+        self.stored().map(move |stored| {
+            let object = self.collection.redacted(stored);
+            let text = stored.search_text.get_or_init(|| searchable_text(object));
+            (object, text.as_str())
+        })
     }
 
-    pub fn known_choices(self, field: &str) -> Option<Arc<Choices>> {
-        self.derived().choices.get(field)
-    }
-
-    pub fn choices(self, field: &str) -> Arc<Choices> {
-        let scan = || {
-            self.derived()
-                .choices
-                .keep(field, distinct(self.objects(), field))
-        };
-        self.known_choices(field).unwrap_or_else(scan)
-    }
-}
-
-fn gather_text(value: &Value, text: &mut String) {
-    text.push_str(&text_of(value));
-    text.push('\n');
-    for inner in items(value).chain(entries(value).map(|(_, inner)| inner)) {
-        gather_text(&inner, text);
+    /// `None` if they are not cached and finding them would scan more than `max_objects`.
+    pub fn choices(self, field: &str, max_objects: usize) -> Option<Arc<Choices>> {
+        let cache = &self.cache().choices;
+        match self.count() <= max_objects {
+            true => Some(cache.get_or_scan(field, self.objects())),
+            false => cache.get(field),
+        }
     }
 }

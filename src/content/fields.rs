@@ -1,46 +1,59 @@
-//! Which fields a collection's objects have, so that a slip in naming one can be told.
+//! The fields that a collection's objects have, used to recognise a misspelt field name.
 
 use std::collections::BTreeSet;
 
 use minijinja::Value;
 
-use super::object::{entries, items};
+use super::pattern::Pattern;
+use super::value::{entries, items};
 
-/// Every field of any object, with dots for those inside maps.
-pub struct Fields(BTreeSet<String>);
+/// The dotted path of every field of any object. A list adds nothing to a path.
+pub(super) struct Fields(BTreeSet<String>);
 
 impl Fields {
-    pub(super) fn of<'a>(objects: impl Iterator<Item = &'a Value>) -> Self {
+    pub fn of<'a>(objects: impl IntoIterator<Item = &'a Value>) -> Self {
         let mut fields = Self(BTreeSet::new());
-        objects.for_each(|object| fields.gather(&mut String::new(), object));
+        for object in objects {
+            fields.add(&mut String::new(), object);
+        }
         fields
     }
 
-    fn gather(&mut self, path: &mut String, value: &Value) {
-        items(value).for_each(|item| self.gather(path, &item));
+    fn add(&mut self, path: &mut String, value: &Value) {
+        items(value).for_each(|item| self.add(path, &item));
         let length = path.len();
         for (key, inner) in entries(value) {
             path.push_str(key.as_str().unwrap_or_default());
-            if !self.0.contains(path.as_str()) {
+            if !self.contains(path) {
                 self.0.insert(path.clone());
             }
             path.push('.');
-            self.gather(path, &inner);
+            self.add(path, &inner);
             path.truncate(length);
         }
     }
 
-    /// The field that `name` is one slip away from, if no object has `name` itself.
-    pub fn meant_by(&self, name: &str) -> Option<&str> {
-        if self.0.contains(name) {
-            return None;
-        }
-        let lower = name.to_lowercase();
-        let is_near = |field: &&str| {
-            field.len().abs_diff(name.len()) <= 1
-                && strsim::osa_distance(&field.to_lowercase(), &lower)
-                    <= usize::from(name.len() > 3)
+    pub fn contains(&self, path: &str) -> bool {
+        self.0.contains(path)
+    }
+
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().map(String::as_str)
+    }
+
+    /// The fields that `name` may have been meant for: those at another depth or one typo away,
+    /// or failing that, both at once. Every object has an `id`, so that proves nothing.
+    pub fn resembling(&self, name: &str) -> Vec<&str> {
+        let pattern = Pattern::new(name);
+        let matching = |allow_both: bool| -> Vec<&str> {
+            let resembles = |path: &&str| {
+                pattern.is_typo_for(path) || pattern.matches_at_any_depth(path, allow_both)
+            };
+            let paths = self.paths().filter(|&path| path != "id");
+            paths.filter(resembles).collect()
         };
-        self.0.iter().map(String::as_str).find(is_near)
+        Some(matching(false))
+            .filter(|found| !found.is_empty())
+            .unwrap_or_else(|| matching(true))
     }
 }

@@ -1,17 +1,21 @@
-//! The content as one caller sees it: what is closed to that caller does not exist.
+//! The content as one caller sees it: whatever that caller may not read appears not to exist.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use minijinja::Value;
 
-use super::collection::Opened;
-use super::object::{Choices, distinct};
-use super::{Content, Standing, TargetKind, View};
+use super::choices::{Choices, distinct};
+use super::collection::{Standing, VisibleObjects};
+use super::search;
+use super::store::{Content, TargetKind};
+use super::value::{list, text_of};
+use super::view::VisibleRows;
 use crate::access::{Caller, decide};
 use crate::template::{Lookup, Site};
 
-/// More would only bury the first few.
+/// The most failed lookups that one request records.
 const MAX_MISSES: usize = 32;
 
 /// A lookup that gave nothing. It is for the library's owner: the caller is never told why.
@@ -39,7 +43,7 @@ pub struct Reader {
 }
 
 /// Why something can't be read. `None` if it does not exist.
-type Closed = Option<String>;
+type Withheld = Option<String>;
 
 impl Reader {
     pub fn new(content: Arc<Content>, caller: Caller) -> Self {
@@ -58,8 +62,8 @@ impl Reader {
         std::mem::take(&mut self.misses.lock().unwrap_or_else(PoisonError::into_inner))
     }
 
-    /// Whether the caller may read it; a sealed collection is closed to all.
-    pub fn admits(&self, kind: TargetKind, id: &str) -> Result<(), Closed> {
+    /// Whether the caller may read it. Nobody may read the CMS's own records.
+    pub fn admits(&self, kind: TargetKind, id: &str) -> Result<(), Withheld> {
         let decision = decide(
             &self.content.gate(kind, id).ok_or(None)?,
             &self.caller,
@@ -77,56 +81,51 @@ impl Reader {
         }
     }
 
-    /// A field's values. `None` where finding them would scan more than `most` objects.
+    /// A field's values, or `None` if finding them would scan more than `max_objects`.
     pub fn choices(
         &self,
         kind: TargetKind,
         id: &str,
         field: &str,
-        most: usize,
+        max_objects: usize,
     ) -> Option<Arc<Choices>> {
         let found = match kind {
-            TargetKind::Collection => (self.noted_collection(id)).map(|it| {
-                it.known_choices(field)
-                    .or_else(|| (it.count() <= most).then(|| it.choices(field)))
-            }),
-            TargetKind::View => (self.noted_view(id)).map(|it| {
-                it.known_choices(field).or_else(|| {
-                    (it.cost(&self.content) <= most).then(|| it.choices(&self.content, field))
-                })
-            }),
+            TargetKind::Collection => self
+                .read_collection(id)
+                .map(|it| it.choices(field, max_objects)),
+            TargetKind::View => self.read_view(id).map(|it| it.choices(field, max_objects)),
         };
         found.unwrap_or_else(|| Some(Arc::default()))
     }
 
-    fn collection(&self, id: &str) -> Result<Opened<'_>, Closed> {
+    fn collection(&self, id: &str) -> Result<VisibleObjects<'_>, Withheld> {
         self.admits(TargetKind::Collection, id)?;
-        Ok(self
-            .content
-            .collections
-            .get(id)
-            .ok_or(None)?
-            .open(self.caller.is_admin()))
+        let collection = self.content.collections.get(id).ok_or(None)?;
+        Ok(collection.seen_by(self.caller.persona()))
     }
 
-    fn view(&self, id: &str) -> Result<&View, Closed> {
+    fn view(&self, id: &str) -> Result<VisibleRows<'_>, Withheld> {
         self.admits(TargetKind::View, id)?;
-        self.content.views.get(id).ok_or(None)
+        let content = &*self.content;
+        let view = content.views.get(id).ok_or(None)?;
+        Ok(view.seen_by(self.caller.persona(), &content.collections, &content.zone))
     }
 
-    fn noted_collection(&self, id: &str) -> Option<Opened<'_>> {
+    /// Like [`Self::collection`], but records a miss on failure.
+    fn read_collection(&self, id: &str) -> Option<VisibleObjects<'_>> {
         self.collection(id)
-            .map_err(|closed| self.note(format_args!("collection {id:.80}"), closed))
+            .map_err(|why| self.record_miss(format_args!("collection {id:.80}"), why))
             .ok()
     }
 
-    fn noted_view(&self, id: &str) -> Option<&View> {
+    /// Like [`Self::view`], but records a miss on failure.
+    fn read_view(&self, id: &str) -> Option<VisibleRows<'_>> {
         self.view(id)
-            .map_err(|closed| self.note(format_args!("view {id:.80}"), closed))
+            .map_err(|why| self.record_miss(format_args!("view {id:.80}"), why))
             .ok()
     }
 
-    fn note(&self, what: fmt::Arguments, withheld: Closed) {
+    fn record_miss(&self, what: fmt::Arguments, withheld: Withheld) {
         let mut misses = self.misses.lock().unwrap_or_else(PoisonError::into_inner);
         if misses.len() < MAX_MISSES {
             let miss = Miss {
@@ -140,66 +139,94 @@ impl Reader {
     }
 
     fn object(&self, collection: &str, id: &str) -> Option<Value> {
-        let found = self.noted_collection(collection)?.object(id);
+        let objects = self.read_collection(collection)?;
+        let found = objects.object(id);
         if found.is_none() {
-            let draft = self
-                .content
-                .collections
-                .get(collection)?
-                .open(true)
-                .object(id);
-            self.note(
+            let why = objects.collection.visibility(id).map(|it| match it.draft {
+                true => "it is a draft".to_owned(),
+                false => format!("its access is {}", it.access),
+            });
+            self.record_miss(
                 format_args!("object {id:.80} of collection {collection}"),
-                draft.map(|_| "it is a draft".to_owned()),
+                why,
             );
         }
         found
     }
 
-    /// A list from one collection, noted if it is empty.
-    fn scan(&self, id: &str, what: fmt::Arguments, find: impl FnOnce(Opened) -> Value) -> Value {
-        let found = self.noted_collection(id).map(find);
-        if found.as_ref().is_some_and(|list| list.len() == Some(0)) {
-            self.note(format_args!("{what} in collection {id}"), None);
-        }
-        found.unwrap_or_else(empty_list)
+    /// The list that `find` takes from a collection. An empty one is recorded as a miss.
+    fn find_in(
+        &self,
+        id: &str,
+        what: fmt::Arguments,
+        find: impl FnOnce(VisibleObjects) -> Value,
+    ) -> Value {
+        let found = self.read_collection(id).map(find);
+        self.list_or_miss(found, format_args!("{what} in collection {id}"))
     }
 
-    fn collections(&self) -> Value {
-        let summaries = self
-            .content
-            .collections
-            .iter()
-            .filter_map(|(id, collection)| {
-                let count = self.collection(id).ok()?.count();
-                let (label, plural) = (
-                    collection.settings.label.as_deref(),
-                    collection.settings.label_plural.as_deref(),
-                );
-                Some(Value::from_pairs([
-                    ("id", Value::from(&**id)),
-                    ("label", label.or(plural).unwrap_or(id).into()),
-                    ("labelPlural", plural.or(label).unwrap_or(id).into()),
-                    ("count", count.into()),
-                ]))
-            });
-        summaries.collect::<Vec<_>>().into()
+    fn list_or_miss(&self, found: Option<Value>, what: fmt::Arguments) -> Value {
+        if found.as_ref().is_some_and(|list| list.len() == Some(0)) {
+            self.record_miss(what, None);
+        }
+        found.unwrap_or_else(|| list([]))
+    }
+
+    /// The summary of each collection that the caller may read.
+    fn summaries(&self) -> impl Iterator<Item = Value> {
+        let ids = self.content.collections.keys();
+        ids.filter_map(|id| Some(summary(id, self.collection(id).ok()?)))
+    }
+
+    /// Categories are in name order, and the collections that have none come last.
+    fn summaries_by_category(&self) -> Value {
+        const DEFAULT: &str = "Collections";
+        let mut categories = BTreeMap::<_, Vec<Value>>::new();
+        for summary in self.summaries() {
+            let category = text_of(&summary.get_attr("category").unwrap_or_default());
+            let name = Some(category.trim())
+                .filter(|it| !it.is_empty())
+                .unwrap_or(DEFAULT);
+            categories
+                .entry((name == DEFAULT, name.to_owned()))
+                .or_default()
+                .push(summary);
+        }
+        Value::from_pairs(
+            categories
+                .into_iter()
+                .map(|((_, name), members)| (name, members)),
+        )
+    }
+
+    /// `object` is an object or its id.
+    fn object_url(&self, collection: &str, object: &Value, absolute: bool) -> Option<String> {
+        let objects = self.read_collection(collection)?;
+        let object = match text_of(object).as_str() {
+            "" => object.clone(),
+            id => objects
+                .object(id)
+                .unwrap_or_else(|| Value::from_pairs([("id", id)])),
+        };
+        let url = objects
+            .collection
+            .settings
+            .cms
+            .as_ref()?
+            .object_url(&object);
+        Some(
+            match absolute && !url.is_empty() && !url.starts_with("http") {
+                true => format!("https://{}{url}", text_of(&self.config("domain", None))),
+                false => url,
+            },
+        )
     }
 
     fn views(&self) -> Value {
-        let summaries = self.content.views.keys().filter_map(|id| {
-            let label = self.view(id).ok()?.label.as_deref().unwrap_or(id);
+        list(self.content.views.keys().filter_map(|id| {
+            let label = self.view(id).ok()?.view.label.as_deref().unwrap_or(id);
             Some(Value::from_pairs([("id", &**id), ("label", label)]))
-        });
-        summaries.collect::<Vec<_>>().into()
-    }
-
-    fn rows(&self, id: &str) -> Value {
-        let rows = self.noted_view(id).map(|view| view.rows(&self.content));
-        if rows.as_ref().is_some_and(|rows| rows.len() == Some(0)) {
-            self.note(format_args!("rows in view {id}"), None);
-        }
-        rows.unwrap_or_else(empty_list)
+        }))
     }
 
     fn config(&self, key: &str, sub: Option<&str>) -> Value {
@@ -210,14 +237,31 @@ impl Reader {
             .fold(self.content.site.clone(), inner);
         if value.is_undefined() {
             let sub = sub.map(|sub| format!(".{sub:.80}")).unwrap_or_default();
-            self.note(format_args!("site value {key:.80}{sub}"), None);
+            self.record_miss(format_args!("site value {key:.80}{sub}"), None);
         }
         value
     }
 }
 
-fn empty_list() -> Value {
-    Vec::<Value>::new().into()
+/// What a template learns about a collection itself.
+fn summary(id: &str, objects: VisibleObjects) -> Value {
+    let settings = &objects.collection.settings;
+    let (label, plural) = (settings.label.as_deref(), settings.label_plural.as_deref());
+    let mut entries = vec![
+        ("id", Value::from(id)),
+        ("label", label.or(plural).unwrap_or(id).into()),
+        ("labelPlural", plural.or(label).unwrap_or(id).into()),
+        ("count", objects.count().into()),
+    ];
+    if let Some(cms) = &settings.cms {
+        entries.push(("totalObjects", objects.count().into()));
+        entries.extend(cms.entries());
+    }
+    Value::from_pairs(entries)
+}
+
+fn empty_map() -> Value {
+    Value::from_pairs::<_, Value, Value>([])
 }
 
 impl Site for Reader {
@@ -226,43 +270,66 @@ impl Site for Reader {
             Lookup::Objects { collection }
             | Lookup::Search { collection, .. }
             | Lookup::Property { collection, .. } => {
-                self.collection(collection).map_or(0, Opened::count)
+                self.collection(collection).map_or(0, VisibleObjects::count)
             }
-            Lookup::View { id } => self.view(id).map_or(0, |view| view.cost(&self.content)),
-            Lookup::Collections | Lookup::Views => {
+            Lookup::View { id } => self.view(id).map_or(0, VisibleRows::cost),
+            Lookup::Collections | Lookup::Categories | Lookup::Views => {
                 self.content.collections.len() + self.content.views.len()
             }
-            Lookup::Object { .. } | Lookup::Count { .. } | Lookup::Config { .. } => 0,
+            Lookup::Object { .. }
+            | Lookup::Count { .. }
+            | Lookup::Collection { .. }
+            | Lookup::Url { .. }
+            | Lookup::Config { .. } => 0,
         }
     }
 
     fn look_up(&self, lookup: &Lookup) -> Value {
         match *lookup {
-            Lookup::Object { collection, id } => self
-                .object(collection, id)
-                .unwrap_or_else(|| Value::from_pairs::<_, Value, Value>([])),
-            Lookup::Objects { collection } => {
-                self.scan(collection, format_args!("objects"), |it| it.list())
+            Lookup::Object { collection, id } => {
+                self.object(collection, id).unwrap_or_else(empty_map)
             }
-            Lookup::Search { collection, words } => self.scan(
+            Lookup::Objects { collection } => {
+                self.find_in(collection, format_args!("objects"), |it| it.list())
+            }
+            Lookup::Search {
+                collection,
+                words,
+                rank_by,
+            } => self.find_in(
                 collection,
                 format_args!("matches for \"{words:.80}\""),
-                |it| it.search(words).into(),
+                |objects| match rank_by {
+                    Some(fields) => search::ranked(objects.with_text(), words, fields),
+                    None => search::plain(objects.with_text(), words),
+                },
             ),
             Lookup::Property { collection, field } => {
-                self.scan(collection, format_args!("values of {field:.80}"), |it| {
-                    distinct(it.objects(), field)
-                        .into_values()
-                        .collect::<Vec<_>>()
-                        .into()
+                self.find_in(collection, format_args!("values of {field:.80}"), |it| {
+                    list(distinct(it.objects(), field).into_values())
                 })
             }
             Lookup::Count { collection } => self
-                .noted_collection(collection)
-                .map_or(0, Opened::count)
+                .read_collection(collection)
+                .map_or(0, VisibleObjects::count)
                 .into(),
-            Lookup::Collections => self.collections(),
-            Lookup::View { id } => self.rows(id),
+            Lookup::Collection { id } => self
+                .read_collection(id)
+                .map_or_else(empty_map, |it| summary(id, it)),
+            Lookup::Collections => list(self.summaries()),
+            Lookup::Categories => self.summaries_by_category(),
+            Lookup::Url {
+                collection,
+                object,
+                absolute,
+            } => self
+                .object_url(collection, object, absolute)
+                .unwrap_or_default()
+                .into(),
+            Lookup::View { id } => {
+                let rows = self.read_view(id).map(VisibleRows::list);
+                self.list_or_miss(rows, format_args!("rows in view {id}"))
+            }
             Lookup::Views => self.views(),
             Lookup::Config { key, sub } => self.config(key, sub),
         }

@@ -1,4 +1,4 @@
-//! Our own files that are not prompts: settings, collections, views and objects.
+//! Reads cuedeck's own files other than prompts: settings, collections, views and objects.
 
 use std::path::Path;
 
@@ -11,24 +11,68 @@ use serde_json::Value;
 use super::document::Document;
 use super::layout::Layout;
 use super::naming::stem;
-use super::notation::{Keys, Reading, typed};
+use super::notation::{Keys, Notation, Reading, typed};
 use super::{Problems, given};
 use crate::access::Persona;
-use crate::content::{CollectionSettings, Hidden, Object, Query, Rows, Standing, to_value};
+use crate::content::{
+    CollectionSettings, Hidden, MarkerMode, Object, Query, RowSource, Standing, ViewDefinition,
+    to_value,
+};
 use crate::diagnostic::{Code, Diagnostic, FieldPath};
 use crate::settings::{Rule, Settings};
 use crate::template::query::{Filter, SortKey};
 
 const MAX_RULES: usize = 5_000;
-const LONGEST_GLOB: usize = 1_000;
+const MAX_GLOB_BYTES: usize = 1_000;
 
-fn read<T: DeserializeOwned>(path: &Path, text: &str) -> Result<T, Problems> {
-    typed(
-        &Document::parse(path, text)
-            .map_err(|problem| vec![problem])?
-            .tree,
-        Keys::Known,
-    )
+/// Reads a file of type `T`. Each key in `restrictions` must have a value if it is present, because
+/// ignoring a blank one would publish what the author was about to restrict.
+fn read<T: DeserializeOwned>(
+    path: &Path,
+    text: &str,
+    restrictions: &[&str],
+) -> Result<T, Problems> {
+    let tree = Document::parse(path, text)
+        .map_err(|problem| vec![problem])?
+        .tree;
+    let file = typed(&tree, Keys::Known)?;
+    let blanks = restrictions
+        .iter()
+        .flat_map(|keys| blanks_at(&tree, keys, FieldPath::default()));
+    let problems = blanks.map(|field| {
+        bad_value(format!("`{field}` is blank, or has a blank item"), field)
+            .hint("fill it in, or remove it")
+    });
+    unless_problems(file, problems.collect())
+}
+
+/// The blank values at the dotted path `keys` below `value`, through any lists on the way.
+fn blanks_at(value: &Value, keys: &str, field: FieldPath) -> Vec<FieldPath> {
+    let (key, below) = keys.split_once('.').unwrap_or((keys, ""));
+    match (value, key) {
+        (Value::Array(items), "") => Vec::from_iter(items.iter().any(is_blank).then_some(field)),
+        (_, "") => Vec::from_iter((is_blank(value) && !value.is_object()).then_some(field)),
+        (Value::Array(items), _) => (items.iter().enumerate())
+            .flat_map(|(n, item)| blanks_at(item, keys, field.clone().index(n)))
+            .collect(),
+        _ => (value.get(key)).map_or(Vec::new(), |it| blanks_at(it, below, field.key(key))),
+    }
+}
+
+fn unless_problems<T>(value: T, problems: Problems) -> Result<T, Problems> {
+    if problems.is_empty() {
+        Ok(value)
+    } else {
+        Err(problems)
+    }
+}
+
+fn is_blank(value: &Value) -> bool {
+    match value {
+        Value::String(text) => text.trim().is_empty(),
+        Value::Array(items) => items.iter().all(is_blank),
+        other => other.is_null() || other.is_object(),
+    }
 }
 
 fn bad_value(message: impl Into<String>, field: FieldPath) -> Diagnostic {
@@ -36,11 +80,17 @@ fn bad_value(message: impl Into<String>, field: FieldPath) -> Diagnostic {
 }
 
 pub fn settings(path: &Path, text: &str) -> Result<Settings, Problems> {
-    let settings: Settings = read(path, text)?;
-    let too_long = |rule: &Rule| rule.path.len() > LONGEST_GLOB;
+    let restrictions = [
+        "rules.path",
+        "rules.access",
+        "rules.groups",
+        "server.require_auth",
+    ];
+    let settings: Settings = read(path, text, &restrictions)?;
+    let too_long = |rule: &Rule| rule.path.len() > MAX_GLOB_BYTES;
     if settings.rules.len() > MAX_RULES || settings.rules.iter().any(too_long) {
         let message = format!(
-            "`rules` passes its limit of {MAX_RULES} rules, each path of {LONGEST_GLOB} bytes"
+            "`rules` passes its limit of {MAX_RULES} rules, each path of {MAX_GLOB_BYTES} bytes"
         );
         return Err(vec![Diagnostic::new(Code::Limit, message).at("rules")]);
     }
@@ -54,12 +104,8 @@ pub fn settings(path: &Path, text: &str) -> Result<Settings, Problems> {
     let zone = Settings::zone_of(&settings.site)
         .err()
         .map(|message| bad_value(message, FieldPath::from("site").key("timezone")));
-    let problems: Problems = globs.chain(zone).collect();
-    if problems.is_empty() {
-        Ok(settings)
-    } else {
-        Err(problems)
-    }
+    let problems = globs.chain(zone).collect();
+    unless_problems(settings, problems)
 }
 
 /// The settings of the collection in the same folder.
@@ -73,8 +119,15 @@ pub struct CollectionFile {
     description: Option<String>,
     /// Who may read it. `authenticated` also needs a group that grants it. Omitted: admin.
     access: Option<Persona>,
-    /// Fields that never reach a template, a completion or a view. Dots lead into maps.
+    /// The only fields that objects keep, `id` included. Dots name nested fields. Omitted: all.
+    #[schemars(with = "Vec<String>", skip_serializing_if = "Option::is_none")]
+    fields: Option<Vec<String>>,
+    /// Fields that never reach a template, a completion or a view. Dots name nested fields, and `*`
+    /// stands for any characters.
     hidden_fields: Vec<String>,
+    /// Whether `published: false`, `status: draft` and near misses of `draft: true` also make an
+    /// object a draft. Omitted: true.
+    extra_draft_markers: Option<bool>,
 }
 
 pub fn collection(path: &Path, text: &str) -> Result<CollectionSettings, Problems> {
@@ -88,41 +141,29 @@ pub fn collection(path: &Path, text: &str) -> Result<CollectionSettings, Problem
     if text.trim().is_empty() {
         return Ok(CollectionSettings::default());
     }
-    let CollectionFile {
-        label,
-        label_plural,
-        description: _,
-        access,
-        hidden_fields,
-    } = read(path, text)?;
+    let file: CollectionFile = read(path, text, &["fields", "hidden_fields"])?;
+    let mut names = file
+        .hidden_fields
+        .iter()
+        .chain(file.fields.iter().flatten());
+    if names.any(|name| name.len() > MAX_GLOB_BYTES) {
+        let message = format!("a field's name passes the limit of {MAX_GLOB_BYTES} bytes");
+        return Err(vec![Diagnostic::new(Code::Limit, message)]);
+    }
     Ok(CollectionSettings {
+        file: Some(path.to_owned()),
         standing: Standing::Configured,
-        label: given(label),
-        label_plural: given(label_plural),
-        access,
-        hidden: Hidden {
-            fields: hidden_fields
-                .iter()
-                .flat_map(|entry| readings(entry))
-                .collect(),
-            secrets_except: None,
+        label: given(file.label),
+        label_plural: given(file.label_plural),
+        access: file.access,
+        fields: file.fields,
+        hidden: Hidden::new(file.hidden_fields),
+        markers: match file.extra_draft_markers {
+            Some(false) => MarkerMode::NoExtraDrafts,
+            _ => MarkerMode::All,
         },
+        cms: None,
     })
-}
-
-/// `- a, b` and a dash that is indented too far both make one entry of two fields.
-fn readings(entry: &str) -> Vec<String> {
-    let parts = entry
-        .split(',')
-        .flat_map(|part| part.split(" - "))
-        .map(str::trim);
-    let mut all: Vec<String> = [entry]
-        .into_iter()
-        .chain(parts)
-        .map(str::to_owned)
-        .collect();
-    all.dedup();
-    all
 }
 
 /// A query over one collection. It never gives drafts or hidden fields.
@@ -144,43 +185,15 @@ pub struct ViewFile {
     sort: Vec<String>,
     limit: Option<u64>,
     /// The fields that each row keeps. Omitted: all.
+    #[schemars(with = "Vec<String>", default, skip_serializing_if = "Option::is_none")]
     fields: Option<Vec<String>>,
 }
 
-#[derive(Clone, Debug)]
-pub struct ViewDefinition {
-    pub label: Option<String>,
-    pub access: Option<Persona>,
-    pub rows: Rows,
-}
-
-impl ViewDefinition {
-    pub fn broken() -> Self {
-        Self {
-            label: None,
-            access: None,
-            rows: Rows::none(),
-        }
-    }
-}
-
 pub fn view(path: &Path, text: &str) -> Result<ViewDefinition, Problems> {
-    let ViewFile {
-        label,
-        description: _,
-        access,
-        collection,
-        conditions,
-        sort,
-        limit,
-        fields,
-    } = read(path, text)?;
-    let (mut filters, mut problems, mut timed) = (Vec::new(), Problems::new(), false);
-    for (property, condition) in conditions {
-        for (operator, value) in tests_of(condition) {
-            timed |= ["past", "future", "after", "before"]
-                .iter()
-                .any(|word| operator.ends_with(word));
+    let file: ViewFile = read(path, text, &["fields", "where"])?;
+    let (mut filters, mut problems) = (Vec::new(), Problems::new());
+    for (property, condition) in file.conditions {
+        for (operator, value) in operators_of(condition) {
             match filter(&property, &operator, value) {
                 Ok(filter) => filters.push(filter),
                 Err(message) => {
@@ -189,32 +202,31 @@ pub fn view(path: &Path, text: &str) -> Result<ViewDefinition, Problems> {
             }
         }
     }
-    let key = |word: &String| SortKey {
+    let sort_key = |word: &String| SortKey {
         property: word.trim_start_matches(['-', '+']).to_owned(),
         reverse: word.starts_with('-'),
         natural: false,
     };
-    let limit = limit.map(|limit| usize::try_from(limit).unwrap_or(usize::MAX));
     let query = Query {
-        collection,
+        file: path.to_owned(),
+        collection: file.collection,
         filters,
-        timed,
-        sort: sort.iter().map(key).collect(),
-        limit,
-        fields,
+        sort: file.sort.iter().map(sort_key).collect(),
+        limit: file
+            .limit
+            .map(|limit| usize::try_from(limit).unwrap_or(usize::MAX)),
+        fields: file.fields,
     };
-    if problems.is_empty() {
-        Ok(ViewDefinition {
-            label: given(label),
-            access,
-            rows: Rows::Query(query),
-        })
-    } else {
-        Err(problems)
-    }
+    let view = ViewDefinition {
+        label: given(file.label),
+        access: file.access,
+        source: RowSource::Query(query),
+    };
+    unless_problems(view, problems)
 }
 
-fn tests_of(condition: Value) -> Vec<(String, Value)> {
+/// The operators and values of one `where` entry, with the short forms written out.
+fn operators_of(condition: Value) -> Vec<(String, Value)> {
     let switch = condition
         .as_bool()
         .or_else(|| condition.as_str()?.to_ascii_lowercase().parse().ok());
@@ -225,15 +237,9 @@ fn tests_of(condition: Value) -> Vec<(String, Value)> {
     }
 }
 
-/// A blank value would skip the rule and so publish everything. Here it is an error.
+/// `filterCollection` skips a test with a blank value. In a view that would publish every row, so
+/// it is an error.
 fn filter(property: &str, operator: &str, value: Value) -> Result<Filter, String> {
-    fn is_blank(value: &Value) -> bool {
-        match value {
-            Value::String(text) => text.trim().is_empty(),
-            Value::Array(items) => items.iter().all(is_blank),
-            other => other.is_null() || other.is_object(),
-        }
-    }
     let plain = operator.trim_start_matches("not-");
     if plain.starts_with("is") || matches!(plain, "past" | "future") {
         let wanted: bool =
@@ -260,6 +266,9 @@ pub fn object(layout: Layout, path: &Path, text: &str) -> Result<Object, Problem
     let document =
         Document::parse_as(path, text, Reading::Data).map_err(|problem| vec![problem])?;
     let body = document.body();
+    let stray_keys = body
+        .filter(|_| document.keys.is_empty())
+        .and_then(keys_before_fence);
     let Value::Object(mut fields) = document.tree else {
         return Err(vec![Diagnostic::new(
             Code::BadValue,
@@ -277,10 +286,17 @@ pub fn object(layout: Layout, path: &Path, text: &str) -> Result<Object, Problem
             body.into(),
         );
     }
-    Ok(Object::new(&id_of(path), fields))
+    Ok(Object::new(path, &id_of(path), fields, stray_keys))
 }
 
-/// Some file systems hand back an accent as two characters, and nobody types it so.
+/// The YAML map that stands before the first `---` line of `body`, if there is one.
+fn keys_before_fence(body: &str) -> Option<Value> {
+    let (head, _) = body[..body.floor_char_boundary(16 << 10)].split_once("\n---")?;
+    let tree = Notation::Yaml.parse(head, Reading::Data).ok();
+    tree.filter(Value::is_object)
+}
+
+/// The file's name without its extension, in NFC, because some file systems decompose accents.
 pub fn id_of(path: &Path) -> String {
     unicode_normalization::UnicodeNormalization::nfc(&*stem(path)).collect()
 }

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use super::asset::Asset;
 use super::entry::Entry;
-use crate::content::{CollectionSettings, Object};
+use crate::content::{CollectionSettings, Object, ViewDefinition};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::format::data::{self, ViewDefinition};
+use crate::format::data;
 use crate::format::layout::{Layout, Role};
 use crate::format::totalcms::data::{self as cms, Record};
 use crate::format::{self, Problems, Skip};

@@ -12,11 +12,12 @@ use jiff::tz::TimeZone;
 use super::asset::Asset;
 use super::files::{File, FileContents};
 use crate::access::Gate;
-use crate::content::{Collection, CollectionSettings, Content, Rows, Standing, View, to_value};
+use crate::content::{Collection, CollectionSettings, Content, Standing, ViewDefinition, to_value};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::format::data::{ViewDefinition, id_of};
+use crate::format::data::id_of;
 use crate::format::layout::{self, Layout, Role};
 use crate::format::totalcms::data::{Kind, Record, Schemas, view_of_rows};
+use crate::format::{self, totalcms};
 use crate::settings::Settings;
 use crate::template::Partials;
 
@@ -166,30 +167,22 @@ impl<'a> Claims<'a> {
         folders.map(collection).collect()
     }
 
-    fn views(&self) -> BTreeMap<Arc<str>, View> {
+    fn views(&self) -> Vec<(Arc<str>, ViewDefinition)> {
         let view = |(id, file): (&str, Option<&File>)| {
             // A collection that we can't see might have won the id.
             let contents = file
                 .filter(|_| !self.is_unusable(layout::CONTENT))
                 .map(|file| &file.contents);
-            let ViewDefinition {
-                label,
-                access,
-                rows,
-            } = match (
-                contents,
-                self.record(Kind::View, id),
-                self.record(Kind::Rows, id),
-            ) {
-                (Some(FileContents::View(view)), ..) => (**view).clone(),
-                (_, Some(Record::View(view)), Some(Record::Rows(rows))) => ViewDefinition {
-                    rows: Rows::clone(rows),
-                    ..view.clone()
-                },
-                (_, Some(Record::View(view)), _) => view.clone(),
-                _ => ViewDefinition::broken(),
+            let rows = match self.record(Kind::Rows, id) {
+                Some(Record::Rows(rows)) => Some(rows),
+                _ => None,
             };
-            (id.into(), View::new(label, access, rows))
+            let definition = match (contents, self.record(Kind::View, id)) {
+                (Some(FileContents::View(view)), _) => (**view).clone(),
+                (_, Some(Record::View(view))) => view.with_rows(rows),
+                _ => ViewDefinition::default(),
+            };
+            (id.into(), definition)
         };
         self.of(Role::View, "")
             .chain(self.of(Role::TotalCms(Kind::View), ""))
@@ -211,21 +204,33 @@ impl<'a> Claims<'a> {
         site.extend(settings.site.clone());
         grants.extend(settings.groups.clone());
         let zone = Settings::zone_of(&site).unwrap_or(TimeZone::UTC);
-        Content {
-            collections: self.collections(layout),
-            views: self.views(),
-            grants,
-            site: to_value(site.into()),
-            zone,
-        }
+        let site = to_value(site.into());
+        Content::new(self.collections(layout), self.views(), grants, site, zone)
     }
+}
+
+/// The content's errors, each with its line where the file's text is kept.
+fn content_errors(content: &Content, texts: &HashMap<PathBuf, Arc<str>>) -> Vec<Diagnostic> {
+    let errors: Vec<Diagnostic> = content.errors().cloned().collect();
+    let locate = |of_file: &[Diagnostic]| {
+        let (file, mut located) = (&of_file[0].file, of_file.to_vec());
+        if let Some(text) = texts.get(file) {
+            format::locate(file, text, None, &mut located);
+        }
+        located
+    };
+    errors
+        .chunk_by(|a, b| a.file == b.file)
+        .flat_map(locate)
+        .collect()
 }
 
 impl Resources {
     pub fn new(root: PathBuf, layout: Layout, files: &[&File]) -> Self {
         let claims = Claims::new(layout, files);
         let problems = files.iter().flat_map(|file| file.problems());
-        let diagnostics: Vec<Diagnostic> = problems.cloned().chain(claims.duplicates()).collect();
+        let mut diagnostics: Vec<Diagnostic> =
+            problems.cloned().chain(claims.duplicates()).collect();
         let settings_error = diagnostics
             .iter()
             .find(|problem| layout.role(&problem.file) == Some(Role::Settings))
@@ -258,19 +263,23 @@ impl Resources {
             .0
             .iter()
             .filter(|((role, ..), _)| !matches!(role, Role::Object | Role::Asset | Role::Partial));
+        let content = claims.content(layout, &settings, settings_error.is_some());
+        let texts: HashMap<_, _> = files
+            .iter()
+            .filter_map(|file| Some((file.path.clone(), file.text.clone()?)))
+            .collect();
+        diagnostics.extend(content_errors(&content, &texts));
+        if root.ends_with(totalcms::PROMPTS) && content.collections.is_empty() {
+            diagnostics.push(totalcms::data::opened_too_deep(&root));
+        }
         Self {
             root,
             layout,
             rules: rules.collect(),
-            content: claims
-                .content(layout, &settings, settings_error.is_some())
-                .into(),
+            content: content.into(),
             partials: Partials::new(partials).into(),
             assets: assets.collect(),
-            texts: files
-                .iter()
-                .filter_map(|file| Some((file.path.clone(), file.text.clone()?)))
-                .collect(),
+            texts,
             definitions: defining
                 .map(|((role, _, id), files)| (*role, id.clone(), files[0].path.clone()))
                 .collect(),

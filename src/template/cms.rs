@@ -1,24 +1,55 @@
-//! The `cms.*` calls: one table, and the question that each puts to the site.
+//! The table of `cms.*` calls, and the lookup that each one makes in the site's content.
 
+use std::borrow::Cow;
 use std::fmt;
 
 use minijinja::Value;
 
 use super::error::{Fault, Outcome, excerpt, render_error};
 use super::limits::{BYTES_PER_STEP, Meter, weigh};
-use super::php;
+use super::php::{self, array};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Lookup<'a> {
-    Object { collection: &'a str, id: &'a str },
-    Objects { collection: &'a str },
-    Search { collection: &'a str, words: &'a str },
-    Property { collection: &'a str, field: &'a str },
-    Count { collection: &'a str },
+    Object {
+        collection: &'a str,
+        id: &'a str,
+    },
+    Objects {
+        collection: &'a str,
+    },
+    /// With `rank_by`, this is Total CMS's search, which orders its results by those fields.
+    Search {
+        collection: &'a str,
+        words: &'a str,
+        rank_by: Option<&'a [String]>,
+    },
+    Property {
+        collection: &'a str,
+        field: &'a str,
+    },
+    Count {
+        collection: &'a str,
+    },
+    Collection {
+        id: &'a str,
+    },
     Collections,
-    View { id: &'a str },
+    Categories,
+    /// `object` is an object or its id.
+    Url {
+        collection: &'a str,
+        object: &'a Value,
+        absolute: bool,
+    },
+    View {
+        id: &'a str,
+    },
     Views,
-    Config { key: &'a str, sub: Option<&'a str> },
+    Config {
+        key: &'a str,
+        sub: Option<&'a str>,
+    },
 }
 
 /// The site's data, as one caller may see it.
@@ -32,10 +63,26 @@ pub trait Site: Send + Sync {
 pub struct Call {
     /// What follows `cms.`.
     pub path: &'static str,
-    /// `None` where it is read without brackets. A name that ends in `?` is optional.
+    /// `None` where it is read without parentheses. A name that ends in `?` is optional.
     pub parameters: Option<&'static [&'static str]>,
     pub help: &'static str,
-    lookup: for<'a> fn(&'a str, Option<&'a str>) -> Lookup<'a>,
+    lookup: for<'a> fn(&'a Arguments<'a>) -> Lookup<'a>,
+}
+
+/// A call's arguments, converted to the types that lookups need.
+struct Arguments<'a> {
+    first: Cow<'a, str>,
+    second: Option<Cow<'a, str>>,
+    /// The parameter `object`, as it was given.
+    object: Value,
+    /// The parameter `fields`: a list, or comma-separated text.
+    fields: Option<Vec<String>>,
+}
+
+impl Arguments<'_> {
+    fn second(&self) -> &str {
+        self.second.as_deref().unwrap_or_default()
+    }
 }
 
 pub const CALLS: &[Call] = &[
@@ -43,13 +90,31 @@ pub const CALLS: &[Call] = &[
         path: "collection",
         parameters: Some(&["collection"]),
         help: "A collection's objects, ordered by id",
-        lookup: |collection, _| Lookup::Objects { collection },
+        lookup: objects,
+    },
+    Call {
+        path: "collection.byCategory",
+        parameters: Some(&[]),
+        help: "The collections, grouped by their Total CMS category",
+        lookup: |_| Lookup::Categories,
+    },
+    Call {
+        path: "collection.canonicalObjectUrl",
+        parameters: Some(&["collection", "object"]),
+        help: "The absolute URL of an object on a Total CMS site",
+        lookup: |args| url(args, true),
+    },
+    Call {
+        path: "collection.get",
+        parameters: Some(&["collection"]),
+        help: "The id, label, labelPlural and count of one collection, or an empty map",
+        lookup: |args| Lookup::Collection { id: &args.first },
     },
     Call {
         path: "collection.list",
         parameters: Some(&[]),
         help: "The id, label, labelPlural and count of each collection",
-        lookup: |_, _| Lookup::Collections,
+        lookup: |_| Lookup::Collections,
     },
     Call {
         path: "collection.object",
@@ -61,49 +126,61 @@ pub const CALLS: &[Call] = &[
         path: "collection.objectCount",
         parameters: Some(&["collection"]),
         help: "How many objects a collection has",
-        lookup: |collection, _| Lookup::Count { collection },
+        lookup: |args| Lookup::Count {
+            collection: &args.first,
+        },
+    },
+    Call {
+        path: "collection.objectUrl",
+        parameters: Some(&["collection", "object"]),
+        help: "The URL of an object on a Total CMS site",
+        lookup: |args| url(args, false),
     },
     Call {
         path: "collection.objects",
         parameters: Some(&["collection"]),
         help: "A collection's objects, ordered by id",
-        lookup: |collection, _| Lookup::Objects { collection },
+        lookup: objects,
     },
     Call {
         path: "collection.property",
         parameters: Some(&["collection", "field"]),
         help: "The distinct values of a field",
-        lookup: |collection, field| Lookup::Property {
-            collection,
-            field: field.unwrap_or_default(),
+        lookup: |args| Lookup::Property {
+            collection: &args.first,
+            field: args.second(),
         },
     },
     Call {
         path: "collection.search",
-        parameters: Some(&["collection", "words"]),
-        help: "The objects that hold the words",
-        lookup: |collection, words| Lookup::Search {
-            collection,
-            words: words.unwrap_or_default(),
+        parameters: Some(&["collection", "words", "fields?"]),
+        help: "The objects that contain the words, ordered by the fields that do",
+        lookup: |args| Lookup::Search {
+            collection: &args.first,
+            words: args.second(),
+            rank_by: args.fields.as_deref(),
         },
     },
     Call {
         path: "collections",
         parameters: None,
         help: "The id, label, labelPlural and count of each collection",
-        lookup: |_, _| Lookup::Collections,
+        lookup: |_| Lookup::Collections,
     },
     Call {
         path: "config",
         parameters: Some(&["key", "sub?"]),
         help: "A value under `site` in the settings",
-        lookup: |key, sub| Lookup::Config { key, sub },
+        lookup: |args| Lookup::Config {
+            key: &args.first,
+            sub: args.second.as_deref(),
+        },
     },
     Call {
         path: "env",
         parameters: None,
         help: "The setting `site.env`",
-        lookup: |_, _| Lookup::Config {
+        lookup: |_| Lookup::Config {
             key: "env",
             sub: None,
         },
@@ -118,20 +195,34 @@ pub const CALLS: &[Call] = &[
         path: "view.get",
         parameters: Some(&["view"]),
         help: "A view's rows",
-        lookup: |id, _| Lookup::View { id },
+        lookup: |args| Lookup::View { id: &args.first },
     },
     Call {
         path: "view.list",
         parameters: Some(&[]),
         help: "The views",
-        lookup: |_, _| Lookup::Views,
+        lookup: |_| Lookup::Views,
     },
 ];
 
-fn object<'a>(collection: &'a str, id: Option<&'a str>) -> Lookup<'a> {
+fn object<'a>(args: &'a Arguments<'a>) -> Lookup<'a> {
     Lookup::Object {
-        collection,
-        id: id.unwrap_or_default(),
+        collection: &args.first,
+        id: args.second(),
+    }
+}
+
+fn objects<'a>(args: &'a Arguments<'a>) -> Lookup<'a> {
+    Lookup::Objects {
+        collection: &args.first,
+    }
+}
+
+fn url<'a>(args: &'a Arguments<'a>, absolute: bool) -> Lookup<'a> {
+    Lookup::Url {
+        collection: &args.first,
+        object: &args.object,
+        absolute,
     }
 }
 
@@ -143,27 +234,43 @@ impl Call {
     fn check_count(&self, count: usize) -> Outcome<()> {
         let parameters = self.parameters.unwrap_or_default();
         let required = parameters.iter().filter(|name| !name.ends_with('?'));
-        let amiss = match count {
+        let problem = match count {
             _ if count < required.count() => "few",
             _ if count > parameters.len() => "many",
             _ => return Ok(()),
         };
-        let message = format!("too {amiss} arguments for `cms.{}`", self.path);
+        let message = format!("too {problem} arguments for `cms.{}`", self.path);
         Err(render_error(message).hint(format!("write `{self}`")))
+    }
+
+    fn convert<'a>(&self, args: &'a [Value], meter: &mut dyn Meter) -> Outcome<Arguments<'a>> {
+        let given = |at: usize| args.get(at).filter(|value| !php::is_null(value));
+        let text = |at: usize| given(at).map(php::strict_text).transpose();
+        let takes_object = self
+            .parameters
+            .is_some_and(|names| names.contains(&"object"));
+        let fields = match given(2) {
+            Some(list) if array::is_array(list) => Some(array::values(list, meter)?),
+            _ => text(2)?.map(|text| text.split(',').map(Value::from).collect()),
+        };
+        Ok(Arguments {
+            first: text(0)?.unwrap_or_default(),
+            second: if takes_object { None } else { text(1)? },
+            object: given(1).cloned().unwrap_or_default(),
+            fields: fields.map(|fields| fields.iter().map(Value::to_string).collect()),
+        })
     }
 
     fn run(&self, args: &[Value], site: &dyn Site, meter: &mut dyn Meter) -> Outcome<Value> {
         self.check_count(args.len())?;
-        let text = |at: usize| {
-            let given = args.get(at).filter(|value| !php::is_null(value));
-            given.map(php::strict_text).transpose()
-        };
-        let (first, second) = (text(0)?.unwrap_or_default(), text(1)?);
-        let words = first.len() + second.as_deref().map_or(0, str::len);
-        let lookup = (self.lookup)(&first, second.as_deref());
-        // A search reads each object's text, once for every word.
+        let args = self.convert(args, meter)?;
+        let words = args.first.len() + args.second().len();
+        let lookup = (self.lookup)(&args);
+        // A search reads each object's text once for every word, and again for each ranking field.
         let each = match lookup {
-            Lookup::Search { words, .. } => 8 + words.len() / 16,
+            Lookup::Search { words, rank_by, .. } => {
+                (8 + words.len() / 16).saturating_mul(1 + rank_by.map_or(0, <[String]>::len))
+            }
             Lookup::Property { .. } => 4,
             _ => 1,
         };
@@ -187,7 +294,7 @@ impl fmt::Display for Call {
     }
 }
 
-/// The value of `cms`, `cms.collection` and `cms.view`: the start of a path, and no data.
+/// The value of `cms`, `cms.collection` and `cms.view`: a path prefix that holds no data.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Branch(&'static str);
 
@@ -211,19 +318,19 @@ impl Branch {
         }
     }
 
-    /// Passes a name that is no call, which the linter reports by itself.
+    /// Accepts an unknown name, because the linter reports those separately.
     pub fn check_count(self, name: &str, count: usize) -> Outcome<()> {
         let call = CALLS.iter().find(|call| self.leads_to(name, call));
         call.map_or(Ok(()), |call| call.check_count(count))
     }
 
-    /// Why `name` can't be read as it stands.
+    /// The error for reading `name` as a plain value.
     pub fn refuse(self, name: &str) -> Fault {
         let misused = |call| render_error(format!("write {call}"));
         self.find(name).map_or_else(|unknown| unknown, misused)
     }
 
-    /// `branch.name`. As in Twig, a call that takes nothing needs no brackets.
+    /// `branch.name`. As in Twig, a call that takes nothing needs no parentheses.
     pub fn read(self, name: &str, site: &dyn Site, meter: &mut dyn Meter) -> Outcome<Value> {
         match self.branch(name) {
             Some(branch) => Ok(Value::from_object(branch)),

@@ -2,18 +2,20 @@
 
 use std::borrow::Cow;
 use std::cmp::Ordering;
+use std::sync::LazyLock;
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use minijinja::Value;
 use minijinja::value::ValueKind;
+use regex::Regex;
 
 use super::error::excerpt;
 use super::php::{self, Number};
 use crate::spelling;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Operator {
+pub enum Operator {
     Equal,
     Contains,
     Starts,
@@ -75,7 +77,7 @@ impl Filter {
                 excerpt(operator)
             ));
         };
-        let mut wanted: Vec<Value> = each(&value).collect();
+        let mut wanted: Vec<Value> = items_or_self(&value).collect();
         wanted.retain(|value| !is_blank(value));
         let is_date = |value: &Value| instant(value, &TimeZone::UTC).is_some();
         if matches!(test, Operator::After | Operator::Before) && !wanted.iter().all(is_date) {
@@ -93,46 +95,87 @@ impl Filter {
         &self.property
     }
 
-    /// A field that is a list matches where any item does. A rule with an empty value passes all.
+    /// The operator and texts of a negative text test, such as `notEqual` or `not-contains`.
+    pub fn excluded_texts(&self) -> Option<(Operator, Vec<Cow<'_, str>>)> {
+        use Operator::{Contains, Ends, Equal, Starts};
+        (self.negated && matches!(self.operator, Equal | Contains | Starts | Ends))
+            .then(|| (self.operator, self.wanted.iter().map(text).collect()))
+    }
+
+    /// The first time from `now` on at which the clock alone may change the result for an object.
+    pub fn next_change(
+        &self,
+        objects: &[Value],
+        now: Timestamp,
+        zone: &TimeZone,
+    ) -> Option<Timestamp> {
+        if !self.compares_dates() {
+            return None;
+        }
+        // A date such as "-7 days" moves with the clock, so it is read again each second.
+        let next_second = Timestamp::from_second(now.as_second() + 1).ok();
+        let moves = |value: &Value| !is_fixed_date(value) && instant(value, zone).is_some();
+        let compares_with_now = matches!(self.operator, Operator::Past | Operator::Future);
+        let dates = objects
+            .iter()
+            .flat_map(|object| items_or_self(&self.field(object)));
+        let change = |date: Value| match moves(&date) {
+            true => next_second,
+            false if compares_with_now => instant(&date, zone).filter(|&at| at >= now),
+            false => None,
+        };
+        dates
+            .chain(self.wanted.iter().cloned())
+            .filter_map(change)
+            .min()
+    }
+
     pub fn matches(&self, object: &Value, zone: &TimeZone) -> bool {
-        let field = self.field(object);
+        self.accepts(&self.field(object), zone)
+    }
+
+    /// A field that is a list passes if any item does. A test with no value passes everything.
+    pub fn accepts(&self, field: &Value, zone: &TimeZone) -> bool {
         let since_now = |order| {
-            each(&field).any(|item| {
+            items_or_self(field).any(|item| {
                 instant(&item, zone).is_some_and(|at| at.cmp(&Timestamp::now()) == order)
             })
         };
-        let holds = match self.operator {
-            Operator::True => is_yes(&field),
-            Operator::False => !is_yes(&field),
-            Operator::Empty => is_blank(&field),
+        let passes = match self.operator {
+            Operator::True => is_yes(field),
+            Operator::False => !is_yes(field),
+            Operator::Empty => is_blank(field),
             Operator::Past => since_now(Ordering::Less),
             Operator::Future => since_now(Ordering::Greater),
             _ if self.wanted.is_empty() => return true,
-            _ => each(&field).any(|item| {
+            _ => items_or_self(field).any(|item| {
                 let mut wanted = self.wanted.iter();
-                !php::is_null(&item) && wanted.any(|wanted| self.relates(&item, wanted, zone))
+                !php::is_null(&item) && wanted.any(|wanted| self.item_passes(&item, wanted, zone))
             }),
         };
-        holds != self.negated
+        passes != self.negated
     }
 
     /// About how many steps [`Self::matches`] takes.
     pub(super) fn cost(&self, object: &Value) -> usize {
         let size = |value: &Value| 1 + value.as_str().map_or(0, str::len) / 256;
-        let is_dated = matches!(
-            self.operator,
-            Operator::After | Operator::Before | Operator::Past | Operator::Future
-        );
-        let held: usize = each(&self.field(object)).map(|item| size(&item)).sum();
+        let stored: usize = items_or_self(&self.field(object))
+            .map(|item| size(&item))
+            .sum();
         let wanted: usize = self.wanted.iter().map(size).sum();
-        (1 + held).saturating_mul(1 + wanted) * if is_dated { 6 } else { 1 }
+        (1 + stored).saturating_mul(1 + wanted) * if self.compares_dates() { 6 } else { 1 }
+    }
+
+    fn compares_dates(&self) -> bool {
+        use Operator::{After, Before, Future, Past};
+        matches!(self.operator, After | Before | Past | Future)
     }
 
     fn field(&self, object: &Value) -> Value {
         field(object, &self.property)
     }
 
-    fn relates(&self, item: &Value, wanted: &Value, zone: &TimeZone) -> bool {
+    fn item_passes(&self, item: &Value, wanted: &Value, zone: &TimeZone) -> bool {
         let in_time = |order| {
             let both = instant(item, zone).zip(instant(wanted, zone));
             both.is_some_and(|(item, wanted)| item.cmp(&wanted) == order)
@@ -211,18 +254,28 @@ impl<'a> Rank<'a> {
     }
 }
 
-/// A dot in `property` reaches into a nested map.
-pub(super) fn field(object: &Value, property: &str) -> Value {
+/// Dots in `property` name nested fields. Through a list, the result is that field of each item.
+pub fn field(object: &Value, property: &str) -> Value {
     let get = |value: &Value, name| value.get_attr(name).unwrap_or_default();
     let direct = get(object, property);
-    if direct.is_undefined() && property.contains('.') {
-        let names = property.split('.');
-        return names.fold(object.clone(), |value, name| get(&value, name));
+    if !direct.is_undefined() || !property.contains('.') {
+        return direct;
     }
-    direct
+    property.split('.').fold(object.clone(), |value, name| {
+        if value.kind() != ValueKind::Seq {
+            return get(&value, name);
+        }
+        let inner = items_or_self(&value).flat_map(|item| items_or_self(&get(&item, name)));
+        let found: Vec<Value> = inner.filter(|it| !it.is_undefined()).collect();
+        if found.is_empty() {
+            Value::UNDEFINED
+        } else {
+            found.into()
+        }
+    })
 }
 
-fn each(value: &Value) -> impl Iterator<Item = Value> {
+fn items_or_self(value: &Value) -> impl Iterator<Item = Value> + use<> {
     let is_list = matches!(value.kind(), ValueKind::Seq | ValueKind::Iterable);
     let items = is_list.then(|| value.try_iter().ok()).flatten();
     items
@@ -246,9 +299,19 @@ fn is_blank(value: &Value) -> bool {
     }
 }
 
+/// A misspelt `false` is not a yes, or `public: flase` would publish the row.
 fn is_yes(value: &Value) -> bool {
-    let says = |word| text(value).eq_ignore_ascii_case(word);
-    php::is_true(value) && !says("false") && !says("no")
+    let text = text(value);
+    let is_no = spelling::same(&text, "no") || spelling::same(&text, "off");
+    php::is_true(value) && !is_no && !spelling::near(&text, "false")
+}
+
+/// Whether a date is a Unix time or names its year, and so does not depend on the clock.
+fn is_fixed_date(value: &Value) -> bool {
+    static FIXED: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"^[0-9]{4}[-/]|^[0-9]+$|[ ,/.][0-9]{4}\b").expect("a valid pattern")
+    });
+    FIXED.is_match(&text(value))
 }
 
 fn instant(value: &Value, zone: &TimeZone) -> Option<Timestamp> {

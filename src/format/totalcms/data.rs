@@ -1,4 +1,4 @@
-//! The CMS's records about its content: collections, schemas, views, groups and site settings.
+//! Reads Total CMS's records about its content: collections, schemas, views, groups and site settings.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -8,14 +8,16 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::access::{Grant, Grants, Persona};
-use crate::content::{CollectionSettings, Hidden, Rows, Standing, to_value};
+use crate::content::{
+    CmsDetails, CollectionSettings, Hidden, MarkerMode, RowSource, Standing, ViewDefinition,
+    to_value,
+};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::format::data::ViewDefinition;
 use crate::format::notation::{Keys, Map, Notation, Reading, typed};
 use crate::format::{Problems, given};
 use crate::settings::Settings;
 
-/// Collections and schemas that hold the CMS's own workings.
+/// Collections and schemas that hold the CMS's internal records.
 const RESERVED: [&str; 6] = [
     "auth",
     "mailer",
@@ -25,8 +27,8 @@ const RESERVED: [&str; 6] = [
     super::PROMPTS,
 ];
 
-/// Decks within decks, each of which multiplies the paths to hide.
-const DEEPEST_SCHEMA: usize = 3;
+/// How many linked schemas deep hidden fields are followed. A field that goes deeper is hidden whole.
+const MAX_SCHEMA_DEPTH: usize = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Kind {
@@ -40,10 +42,10 @@ pub enum Kind {
 
 #[derive(Clone, Debug)]
 pub enum Record {
-    Meta(Meta),
+    Meta(Box<Meta>),
     Schema(Schema),
-    View(ViewDefinition),
-    Rows(Rows),
+    View(DataView),
+    Rows(Value),
     Groups(Grants),
     Settings(Map),
 }
@@ -56,17 +58,14 @@ pub fn read(kind: Kind, text: &str) -> Result<Record, Problems> {
         .parse(text, Reading::Data)
         .map_err(|problem| vec![problem])?;
     Ok(match kind {
-        Kind::Meta => Record::Meta(parse(&tree)?),
+        Kind::Meta => Record::Meta(Box::new(Meta {
+            // These only describe the collection, so an odd value must not close it.
+            details: parse(&tree).unwrap_or_default(),
+            ..parse(&tree)?
+        })),
         Kind::Schema => Record::Schema(parse(&tree)?),
-        Kind::View => {
-            let Meta { name, mcp, .. } = parse(&tree)?;
-            Record::View(ViewDefinition {
-                label: given(name),
-                access: super::access(mcp.access.as_deref()),
-                rows: Rows::none(),
-            })
-        }
-        Kind::Rows => Record::Rows(Rows::computed_elsewhere(&to_value(tree))),
+        Kind::View => Record::View(parse(&tree)?),
+        Kind::Rows => Record::Rows(tree),
         Kind::Groups => Record::Groups(
             parse::<GroupsFile>(&tree)?
                 .groups
@@ -76,6 +75,13 @@ pub fn read(kind: Kind, text: &str) -> Result<Record, Problems> {
         ),
         Kind::Settings => Record::Settings(site_values(&tree)?),
     })
+}
+
+/// The warning for a library that is the `mcp-prompt` folder itself, where no content is found.
+pub fn opened_too_deep(prompts: &Path) -> Diagnostic {
+    let message = "this is only the prompts folder of a Total CMS site, so no content is found";
+    let data_folder = prompts.parent().unwrap_or(prompts).display();
+    Diagnostic::new(Code::MissingContent, message).hint(format!("use `--dir {data_folder}`"))
 }
 
 /// The id of the view whose rows are at `path`.
@@ -124,18 +130,45 @@ pub struct Meta {
     owner_property: Option<String>,
     mcp: Mcp,
     /// A collection can override its schema's properties.
-    properties: BTreeMap<String, Property>,
+    properties: Properties,
+    #[serde(skip)]
+    details: CmsDetails,
+}
+
+/// A file in `dataviews/`.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct DataView {
+    name: Option<String>,
+    definition: String,
+    mcp: Mcp,
+}
+
+impl DataView {
+    /// The view, with the rows that the CMS computed for it, if it has any yet.
+    pub fn with_rows(&self, rows: Option<&Value>) -> ViewDefinition {
+        ViewDefinition {
+            label: given(self.name.clone()),
+            access: super::access(self.mcp.access.as_deref()),
+            source: rows.map_or(RowSource::None, |rows| RowSource::Precomputed {
+                definition: self.definition.clone(),
+                rows: to_value(rows.clone()),
+            }),
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Schema {
     inherit_from: Vec<String>,
-    properties: BTreeMap<String, Property>,
+    properties: Properties,
 }
 
+type Properties = BTreeMap<String, Property>;
+
 #[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
 struct Property {
     field: Value,
     #[serde(rename = "type")]
@@ -143,32 +176,46 @@ struct Property {
     #[serde(rename = "$ref")]
     reference: Value,
     mcp: Mcp,
-    properties: BTreeMap<String, Property>,
+    properties: Properties,
     /// A deck's items and a card have a schema of their own, named here or under `settings`.
     deckref: Value,
     schemaref: Value,
     settings: Value,
+    /// JSON Schema's ways to describe what a value holds.
     items: Value,
+    pattern_properties: Value,
+    additional_properties: Value,
+    all_of: Value,
+    any_of: Value,
+    one_of: Value,
 }
 
 impl Property {
-    /// The ids of the schemas that its value follows.
-    fn schemas(&self) -> impl Iterator<Item = &str> {
-        let Self {
-            settings, items, ..
-        } = self;
+    /// The URLs or ids of the schemas that its value follows.
+    fn links(&self) -> impl Iterator<Item = &str> {
         let links = [
             &self.reference,
             &self.deckref,
             &self.schemaref,
-            &settings["deckref"],
-            &settings["schemaref"],
-            &items["$ref"],
+            &self.settings["deckref"],
+            &self.settings["schemaref"],
         ];
-        let files = links
+        links.into_iter().filter_map(Value::as_str)
+    }
+
+    /// The schemas that are written in place for its items or its alternatives.
+    fn inner_schemas(&self) -> impl Iterator<Item = &Value> {
+        let by_pattern = self
+            .pattern_properties
+            .as_object()
             .into_iter()
-            .filter_map(|link| link.as_str()?.rsplit('/').next());
-        files.map(|file| file.trim_end_matches(".json"))
+            .flat_map(Map::values);
+        let lists = [&self.items, &self.all_of, &self.any_of, &self.one_of];
+        [&self.items, &self.additional_properties]
+            .into_iter()
+            .chain(by_pattern)
+            .chain(lists.into_iter().filter_map(Value::as_array).flatten())
+            .filter(|schema| schema.is_object())
     }
 
     fn is_hidden(&self) -> bool {
@@ -179,51 +226,65 @@ impl Property {
                 .iter()
                 .any(|kind| kind.contains("password") || kind.contains("secret"))
     }
+
+    /// The paths to hide inside its value, or `None` to hide all of it, as when its schema can't be
+    /// read. `visited` holds the ids of the schemas that lead here.
+    fn hidden_inside(&self, schemas: &Schemas, visited: &[&str]) -> Option<Vec<String>> {
+        if self.is_hidden() {
+            return None;
+        }
+        let mut paths = hidden_paths(&self.properties, schemas, visited);
+        for inner in self.inner_schemas() {
+            let inner: Self = typed(inner, Keys::Any).ok()?;
+            paths.extend(inner.hidden_inside(schemas, visited)?);
+        }
+        for link in self.links() {
+            let id = link
+                .rsplit('/')
+                .next()?
+                .trim_end_matches('#')
+                .trim_end_matches(".json");
+            let is_custom = schemas.contains_key(id) || link.contains("/custom/");
+            let schema = InheritedSchema::of(id, schemas);
+            let can_follow = schemas.contains_key(id)
+                && schema.standing == Standing::Configured
+                && !visited.contains(&id)
+                && visited.len() < MAX_SCHEMA_DEPTH;
+            if can_follow {
+                let visited = [visited, &[id]].concat();
+                let inherited = schema.properties.iter();
+                paths.extend(inherited.flat_map(|it| hidden_paths(it, schemas, &visited)));
+            } else if is_custom || link.starts_with('#') {
+                return None;
+            }
+        }
+        Some(paths)
+    }
 }
 
-/// `within` holds the schemas that lead here. A property whose own can't be followed is hidden whole.
-fn hidden_paths(
-    properties: &BTreeMap<String, Property>,
-    schemas: &Schemas,
-    within: &[&str],
-) -> Vec<String> {
+/// The paths of the fields to hide, written as for `hidden_fields`.
+fn hidden_paths(properties: &Properties, schemas: &Schemas, visited: &[&str]) -> Vec<String> {
     let mut paths = Vec::new();
     for (name, property) in properties {
-        let item: Property = typed(&property.items, Keys::Any).unwrap_or_default();
-        let mut below = [&property.properties, &item.properties]
-            .map(|inner| hidden_paths(inner, schemas, within))
-            .concat();
-        let mut whole = property.is_hidden();
-        for id in property.schemas() {
-            let lineage = Lineage::of(id, schemas);
-            if lineage.standing != Standing::Configured
-                || within.contains(&id)
-                || within.len() >= DEEPEST_SCHEMA
-            {
-                whole |= schemas.contains_key(id);
-                continue;
-            }
-            let within = [within, &[id]].concat();
-            let inner = lineage
-                .properties
-                .iter()
-                .flat_map(|each| hidden_paths(each, schemas, &within));
-            // A deck is a map of its items by their ids.
-            below.extend(inner.flat_map(|path| [format!("*.{path}"), path]));
+        // A deck is a map of items by id, which `*` steps over. It matches a card's own fields too.
+        let has_items =
+            property.links().next().is_some() || property.inner_schemas().next().is_some();
+        let step = if has_items { ".*." } else { "." };
+        match property.hidden_inside(schemas, visited) {
+            Some(inside) => paths.extend(inside.iter().map(|path| [name, step, path].concat())),
+            None => paths.push(name.clone()),
         }
-        paths.extend(below.iter().map(|path| format!("{name}.{path}")));
-        paths.extend(whole.then(|| name.clone()));
     }
     paths
 }
 
-/// A schema with all that it inherits.
-struct Lineage<'a> {
-    properties: Vec<&'a BTreeMap<String, Property>>,
+/// A schema together with all the schemas that it inherits from.
+struct InheritedSchema<'a> {
+    properties: Vec<&'a Properties>,
     standing: Standing,
 }
 
-impl<'a> Lineage<'a> {
+impl<'a> InheritedSchema<'a> {
     fn of(id: &str, schemas: &Schemas<'a>) -> Self {
         let (mut names, mut properties, mut standing) =
             (vec![id], Vec::new(), Standing::Configured);
@@ -259,10 +320,10 @@ pub type Schemas<'a> = BTreeMap<String, Option<&'a Schema>>;
 
 impl Meta {
     pub fn settings(&self, id: &str, schemas: &Schemas) -> CollectionSettings {
-        let Lineage {
+        let InheritedSchema {
             mut properties,
             mut standing,
-        } = Lineage::of(self.schema.as_deref().unwrap_or(id), schemas);
+        } = InheritedSchema::of(self.schema.as_deref().unwrap_or(id), schemas);
         properties.push(&self.properties);
         if is_reserved(id) {
             standing = Standing::Sealed;
@@ -272,18 +333,20 @@ impl Meta {
             .iter()
             .flat_map(|each| each.iter())
             .filter(|(_, property)| !property.field.is_null());
+        let hidden = properties
+            .iter()
+            .flat_map(|each| hidden_paths(each, schemas, &[]));
         CollectionSettings {
+            file: None,
             standing,
             label: given(self.label_singular.clone()).or_else(|| given(self.name.clone())),
             label_plural: given(self.label_plural.clone()).or_else(|| given(self.name.clone())),
             access: owned.or_else(|| super::access(self.mcp.access.as_deref())),
-            hidden: Hidden {
-                fields: properties
-                    .iter()
-                    .flat_map(|each| hidden_paths(each, schemas, &[]))
-                    .collect(),
-                secrets_except: Some(declared.map(|(name, _)| name.clone()).collect()),
-            },
+            fields: None,
+            hidden: Hidden::new(hidden.collect())
+                .with_secrets_except(declared.map(|(name, _)| name.clone()).collect()),
+            markers: MarkerMode::NoTypos,
+            cms: Some(self.details.clone()),
         }
     }
 }

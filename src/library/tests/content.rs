@@ -1,9 +1,15 @@
 //! Collections, views and site values, as each caller reads them.
 
+mod mistakes;
+
+use std::time::{Duration, Instant};
+
+use minijinja::Value;
 use serde_json::json;
 
 use super::{Site, admin, member, public};
 use crate::registry::RefusalKind;
+use crate::template::{Effort, Lookup, Site as _};
 
 fn site() -> Site {
     Site::new(&[
@@ -204,4 +210,38 @@ fn two_objects_with_one_id_are_both_left_out() {
             .count(),
         2
     );
+}
+
+#[test]
+fn a_view_that_reads_the_clock_is_cached_until_its_rows_change() {
+    let site = Site::new(&[
+        ("_content/c/_collection.yaml", "access: admin"),
+        ("_content/c/old.yaml", "at: 2001-01-01"),
+        ("_content/c/far.yaml", "at: 2999-01-01"),
+        ("_views/v.yaml", "collection: c\nwhere: {at: {past: true}}"),
+        ("p.yaml", "body: \"{{ cms.view.get('v') | length }}\""),
+    ]);
+    let snapshot = site.snapshot();
+    let rows = || snapshot.reader(&admin()).look_up(&Lookup::View { id: "v" });
+    let (first, second) = (rows(), rows());
+    let address = |rows: &Value| {
+        rows.downcast_object_ref::<Vec<Value>>()
+            .map(|it| it.as_ptr())
+    };
+    assert!(address(&first).is_some() && address(&first) == address(&second));
+
+    let soon = jiff::Timestamp::now().as_second() + 1;
+    site.write("_content/c/soon.yaml", format!("at: {soon}"));
+    let snapshot = site.snapshot();
+    let count = || {
+        snapshot
+            .get(&admin(), "p", &Default::default(), Effort::Full)
+            .result
+    };
+    let deadline = Instant::now() + Duration::from_secs(30);
+    while count().expect("a result").text() != "2" {
+        assert!(Instant::now() < deadline, "the new row never appeared");
+        std::thread::sleep(Duration::from_millis(20));
+    }
+    assert!(jiff::Timestamp::now().as_second() >= soon);
 }
