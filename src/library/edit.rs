@@ -4,38 +4,14 @@ use std::fs;
 use std::io;
 use std::path::{Component, Path, PathBuf};
 
-use super::os::LockedFolder;
+use super::error::SaveError;
+use super::os::FolderLock;
+use super::source::Disk;
 use super::walk::out_of_bounds;
 use super::{Library, write};
-use crate::diagnostic::Diagnostic;
 use crate::format::encoding::{decode, encode_like, normalise};
 use crate::format::layout::{self, Role};
 use crate::registry::{Draft, Fingerprint};
-
-#[derive(Debug, thiserror::Error)]
-pub enum SaveError {
-    /// The file is not what the draft started from. The latest snapshot has what it is now.
-    #[error("{} has changed on disk", .0.display())]
-    Changed(PathBuf),
-    #[error("{} already exists, and is left as it is", .0.display())]
-    Exists(PathBuf),
-    #[error("{} is read-only", .0.display())]
-    ReadOnly(PathBuf),
-    #[error("{} is not the place of a prompt or a partial in this library", .0.display())]
-    Misplaced(PathBuf),
-    #[error("{} would move too, and a rule would open it; give it an `access` first", .0.display())]
-    Opens(PathBuf),
-    #[error("{}", .0.message)]
-    Refused(Box<Diagnostic>),
-    #[error("{} can't be written: {}", .0.display(), .1)]
-    Io(PathBuf, io::Error),
-}
-
-impl From<Diagnostic> for SaveError {
-    fn from(problem: Diagnostic) -> Self {
-        Self::Refused(problem.into())
-    }
-}
 
 fn io_error(path: &Path) -> impl Fn(io::Error) -> SaveError {
     move |error| SaveError::Io(path.to_owned(), error)
@@ -45,8 +21,7 @@ impl Library {
     /// Unless `overwrite` is set, a file that is not what the draft started from is left alone.
     pub fn save(&self, draft: &Draft, overwrite: bool) -> Result<(), SaveError> {
         let saved = self.write(draft, overwrite);
-        self.reload();
-        saved
+        self.reload_after(saved, &[&draft.path])
     }
 
     /// Gives the saved prompt at `path` a new name, and its file the one to match, which it returns.
@@ -94,8 +69,8 @@ impl Library {
         let renamed = self
             .write(&Draft { text, ..saved }, false)
             .and_then(|()| fs::rename(from, to).map_err(io_error(path)));
-        self.reload();
-        renamed.map(|()| new_path)
+        self.reload_after(renamed, &[path, &new_path])?;
+        Ok(new_path)
     }
 
     /// Removes the file alone. Of a link, only the link goes.
@@ -103,8 +78,13 @@ impl Library {
         let deleted = self
             .place(path)
             .and_then(|_| fs::remove_file(self.root().join(path)).map_err(io_error(path)));
-        self.reload();
-        deleted
+        self.reload_after(deleted, &[path])
+    }
+
+    /// Reloads after a failed edit too, since the cause may be a change on disk.
+    fn reload_after(&self, edit: Result<(), SaveError>, paths: &[&Path]) -> Result<(), SaveError> {
+        self.reload_accepting(if edit.is_ok() { paths } else { &[] });
+        edit
     }
 
     /// The role of an editable file, and where it really is or would be.
@@ -131,7 +111,7 @@ impl Library {
         let real: PathBuf = real
             .map(|(there, rest)| there.iter().chain(rest).collect())
             .ok_or_else(misplaced)?;
-        match out_of_bounds(&root, path, &real, self.0.options.follow_links) {
+        match out_of_bounds(&Disk, &root, path, &real, self.0.follow_links) {
             Some(_) => Err(misplaced()),
             None => Ok((role, real)),
         }
@@ -142,7 +122,7 @@ impl Library {
         let (role, real) = self.place(path)?;
         let folder = real.parent().unwrap_or(&real);
         let lock = fs::create_dir_all(folder)
-            .and_then(|()| LockedFolder::new(folder))
+            .and_then(|()| FolderLock::new(folder))
             .map_err(&failed)?;
         let old = match fs::read(&real).and_then(|bytes| Ok((bytes, real.metadata()?))) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => None,
@@ -177,9 +157,9 @@ impl Library {
             role.last_line(),
         );
         match decode(&bytes, role.last_line()) {
-            _ if bytes.len() as u64 > role.most_bytes() => Err(role.too_large().into()),
+            _ if bytes.len() as u64 > role.max_bytes() => Err(role.too_large().into()),
             (_, Some(fault)) => Err(fault.into()),
-            _ => write::put(
+            _ => write::atomically(
                 &lock,
                 &real,
                 &bytes,

@@ -1,9 +1,17 @@
-//! The folder on disk: it is scanned, watched and saved to, and each state of it is published whole.
+//! A library's folder on disk: scanning it, watching it and saving to it.
+//!
+//! Each state of the folder is published as one immutable snapshot.
 
+mod copies;
 mod debounce;
 mod edit;
+mod error;
+mod events;
+mod git_lock;
 mod os;
+mod reload;
 mod scan;
+mod source;
 mod starter;
 mod walk;
 mod watch;
@@ -14,36 +22,16 @@ mod tests;
 
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::AtomicUsize;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use tokio::sync::watch::{Receiver, Sender};
 
-use self::debounce::scan_at_rest;
-pub use self::edit::SaveError;
-use self::scan::Scan;
+pub use self::error::{OpenError, SaveError};
+use self::reload::Reloader;
+pub use self::scan::Options;
 pub use self::starter::init;
 pub use self::write::create_all;
-use crate::registry::{Extensions, Snapshot};
-
-#[derive(Clone, Default)]
-pub struct Options {
-    /// Follow links that leave the library, too.
-    pub follow_links: bool,
-    pub extensions: Arc<Extensions>,
-    /// Counts the files read, for whoever shows progress.
-    pub progress: Arc<AtomicUsize>,
-}
-
-#[derive(Debug, thiserror::Error)]
-pub enum OpenError {
-    #[error("there is no library at {}; pass --dir, or make one with `cuedeck init`", .0.display())]
-    Missing(PathBuf),
-    #[error("{} is a file; a library is a folder of them", .0.display())]
-    NotAFolder(PathBuf),
-    #[error("the library at {} can't be read: {}", .0.display(), .1)]
-    Unreadable(PathBuf, io::Error),
-}
+use crate::registry::Snapshot;
 
 /// Clones share one folder and one current snapshot.
 #[derive(Clone)]
@@ -51,9 +39,9 @@ pub struct Library(Arc<Shared>);
 
 struct Shared {
     root: PathBuf,
-    options: Options,
-    /// Held from the start of a scan until it is published, so that an older one can't land last.
-    scan: Mutex<Scan>,
+    follow_links: bool,
+    /// Locked from the start of a scan until it is published, so that scans are published in order.
+    reloader: Mutex<Reloader>,
     published: Sender<Arc<Snapshot>>,
 }
 
@@ -69,20 +57,20 @@ impl Library {
         }
     }
 
-    /// A folder that is not there has no stored prompts until it is.
+    /// Treats a missing folder as an empty library, until it is created.
     pub fn open_even_if_missing(root: &Path, options: Options) -> Self {
         let root = std::path::absolute(root).unwrap_or_else(|_| root.to_owned());
-        let scan = scan_at_rest(&root, &options, None);
-        let published = Sender::new(scan.snapshot.clone());
+        let follow_links = options.follow_links;
+        let reloader = Reloader::open(&root, options);
         Self(Arc::new(Shared {
             root,
-            options,
-            scan: Mutex::new(scan),
-            published,
+            follow_links,
+            published: Sender::new(reloader.served.snapshot.clone()),
+            reloader: Mutex::new(reloader),
         }))
     }
 
-    /// Absolute, with links left as they are: the library may be a link that gets swapped.
+    /// The absolute path. Links are not resolved, because one of them may be swapped later.
     pub fn root(&self) -> &Path {
         &self.0.root
     }
@@ -95,30 +83,34 @@ impl Library {
         self.0.published.subscribe()
     }
 
-    /// Looks at the folder again, and publishes it if anything changed.
+    /// Scans the folder again, and publishes a new snapshot if anything changed.
     pub fn reload(&self) {
-        let mut latest = self.latest_scan();
-        *latest = scan_at_rest(&self.0.root, &self.0.options, Some(&latest));
-        self.publish(&latest);
+        self.reload_accepting(&[]);
     }
 
-    /// `settled` may hold a scan back, if the folder was still changing while it ran.
-    fn reload_if(&self, settled: impl FnOnce(&Scan) -> bool) {
-        let mut latest = self.latest_scan();
-        let scan = Scan::new(&self.0.root, &self.0.options, Some(&latest));
-        if settled(&scan) {
-            self.publish(&scan);
+    /// Our own edits, at the `edited` paths, go live even during a checkout.
+    fn reload_accepting(&self, edited: &[&Path]) {
+        self.update(|reloader| {
+            if reloader.rescan().during_checkout {
+                reloader.accept(edited);
+                reloader.serve_restrictions_only();
+            } else {
+                reloader.serve_latest();
+            }
+        });
+    }
+
+    /// Runs `change`, and then publishes what the reloader serves if that is new.
+    fn update(&self, change: impl FnOnce(&mut Reloader)) {
+        let mut reloader = self.reloader();
+        change(&mut reloader);
+        let served = &reloader.served.snapshot;
+        if !Arc::ptr_eq(served, &self.snapshot()) {
+            self.0.published.send_replace(served.clone());
         }
-        *latest = scan;
     }
 
-    fn publish(&self, scan: &Scan) {
-        if !Arc::ptr_eq(&scan.snapshot, &self.snapshot()) {
-            self.0.published.send_replace(scan.snapshot.clone());
-        }
-    }
-
-    fn latest_scan(&self) -> MutexGuard<'_, Scan> {
-        self.0.scan.lock().unwrap_or_else(PoisonError::into_inner)
+    fn reloader(&self) -> MutexGuard<'_, Reloader> {
+        (self.0.reloader.lock()).unwrap_or_else(PoisonError::into_inner)
     }
 }

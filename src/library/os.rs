@@ -1,73 +1,55 @@
-//! The parts of scanning and saving that differ between systems.
+//! The parts of reloading and saving that differ between operating systems.
 
-use std::fs::{File, Metadata};
+use std::collections::HashSet;
+use std::fs::{self, File, Metadata};
 use std::io;
-use std::path::Path;
-use std::time::{Duration, SystemTime};
+use std::path::{Path, PathBuf};
 
-/// Changes whenever a file does, unless that is within one tick of the file system's clock.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Stamp {
-    pub identity: u64,
-    size: u64,
-    changed: SystemTime,
+/// The files that this user's processes have open for writing. Only Linux has `/proc` to tell.
+pub fn files_open_for_writing() -> HashSet<PathBuf> {
+    let entries = |folder: PathBuf| fs::read_dir(folder).into_iter().flatten().flatten();
+    entries("/proc".into())
+        .flat_map(|process| entries(process.path().join("fd")))
+        // The link for a descriptor has the permissions that the file was opened with.
+        .filter(|link| link.metadata().is_ok_and(|it| !it.permissions().readonly()))
+        .filter_map(|link| fs::read_link(link.path()).ok())
+        .collect()
 }
 
-impl Stamp {
-    /// Uses the time of the last change to the inode, which copying tools can't set back.
-    #[cfg(unix)]
-    pub fn of(metadata: &Metadata) -> Self {
-        use std::os::unix::fs::MetadataExt;
-        let since = Duration::new(
-            metadata.ctime().unsigned_abs(),
-            u32::try_from(metadata.ctime_nsec()).unwrap_or_default(),
-        );
-        Self {
-            identity: metadata.ino(),
-            size: metadata.len(),
-            changed: SystemTime::UNIX_EPOCH + since,
-        }
-    }
+/// Keeps other cuedeck processes from saving in a folder for as long as it lives.
+pub struct FolderLock(File);
 
-    #[cfg(not(unix))]
-    pub fn of(metadata: &Metadata) -> Self {
-        Self {
-            identity: 0,
-            size: metadata.len(),
-            changed: metadata.modified().unwrap_or(SystemTime::UNIX_EPOCH),
-        }
-    }
-
-    /// Whether a change after `now` is sure to give another stamp.
-    pub fn is_settled(self, now: SystemTime) -> bool {
-        let coarse = self
-            .changed
-            .duration_since(SystemTime::UNIX_EPOCH)
-            .is_ok_and(|since| since.subsec_nanos() == 0);
-        let tick = Duration::from_millis(if coarse { 2000 } else { 20 });
-        now.duration_since(self.changed).is_ok_and(|age| age > tick)
-    }
-}
-
-/// A folder in which no other cuedeck process writes for as long as this lives.
-pub struct LockedFolder(Option<File>);
-
-impl LockedFolder {
+impl FolderLock {
+    /// `folder` must have its links resolved.
     pub fn new(folder: &Path) -> io::Result<Self> {
-        // Only Unix opens a folder as a file.
-        let handle = cfg!(unix).then(|| File::open(folder)).transpose()?;
+        let file = open_to_lock(folder)?;
         // Some network file systems have no locks, and a save there is still atomic.
-        Ok(Self(handle.inspect(|handle| drop(handle.lock()))))
+        let _ = file.lock();
+        Ok(Self(file))
     }
 
-    /// Makes a rename in it survive a power cut, where the file system can.
+    /// Makes a rename in the folder survive a power cut, where the file system can.
     pub fn sync(&self) {
-        self.0.iter().for_each(|handle| drop(handle.sync_all()));
+        let _ = self.0.sync_all();
     }
 }
 
-/// Gives `file` the mode of the one that it replaces, and its owner too if we may.
-pub fn inherit(file: &File, from: &Metadata) -> io::Result<()> {
+#[cfg(unix)]
+fn open_to_lock(folder: &Path) -> io::Result<File> {
+    File::open(folder)
+}
+
+/// Windows can't lock a folder, so a file in the user's temporary folder stands for it.
+#[cfg(not(unix))]
+fn open_to_lock(folder: &Path) -> io::Result<File> {
+    use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+    let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one(folder);
+    let path = std::env::temp_dir().join(format!("cuedeck-{hash:x}.lock"));
+    (File::options().write(true).create(true).truncate(false)).open(path)
+}
+
+/// Gives `file` the mode of the file that it replaces, and its owner too if that is allowed.
+pub fn copy_permissions(file: &File, from: &Metadata) -> io::Result<()> {
     #[cfg(unix)]
     {
         use std::os::unix::fs::{MetadataExt, fchown};

@@ -2,193 +2,259 @@
 
 use std::collections::{HashMap, HashSet};
 use std::ffi::OsStr;
-use std::fs;
-use std::io::{self, Read};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::SystemTime;
 
 use rayon::prelude::*;
 
-use super::Options;
-use super::os::Stamp;
-use super::walk::{Found, Walk};
+use super::source::{Source, Stamp};
+use super::walk::{FoundFile, Walk};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::format::encoding::decode;
 use crate::format::layout::{Layout, Role};
-use crate::registry::{Asset, File, FileContents, Resources, Snapshot};
+use crate::registry::{Asset, Extensions, File, FileContents, Resources, Snapshot};
 
-struct Known {
-    /// `None` where the file could have changed since without its stamp showing it.
-    stamp: Option<Stamp>,
-    file: Arc<File>,
+#[derive(Clone, Default)]
+pub struct Options {
+    /// Also follow links that leave the library.
+    pub follow_links: bool,
+    pub extensions: Arc<Extensions>,
+    /// Counts the files read, for a progress display.
+    pub progress: Arc<AtomicUsize>,
 }
 
+/// A parsed file, with what is needed to tell whether it has changed.
+#[derive(Clone)]
+pub struct ScannedFile {
+    pub file: Arc<File>,
+    pub real_path: PathBuf,
+    version: Version,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Version {
+    Stamp(Stamp),
+    /// A hash of the bytes, for a file that changed too recently for its stamp to be reliable.
+    Hash(u64),
+    Unknown,
+}
+
+/// One reading of a whole library.
 pub struct Scan {
     pub snapshot: Arc<Snapshot>,
-    pub folders: Vec<PathBuf>,
-    pub linked: HashSet<PathBuf>,
-    known: Vec<Known>,
+    pub files: Vec<ScannedFile>,
+    /// See [`Walk::folders`].
+    pub folders: HashSet<PathBuf>,
+    /// See [`Walk::link_targets`].
+    pub link_targets: HashSet<PathBuf>,
 }
 
 impl Scan {
-    pub fn new(root: &Path, options: &Options, before: Option<&Self>) -> Self {
-        // Resolved once, so that a link swapped midway can't mix two libraries.
-        let root = root.canonicalize().unwrap_or_else(|_| root.to_owned());
-        let Walk {
-            layout,
-            found,
-            folders,
-            linked,
-        } = Walk::new(&root, options.follow_links);
-        let before = before.filter(|before| {
-            let resources = before.snapshot.resources();
-            resources.layout == layout && resources.root == root
-        });
-        let earlier: HashMap<&OsStr, &Known> = before
-            .iter()
-            .flat_map(|it| &it.known)
-            .map(|it| (it.file.path.as_os_str(), it))
-            .collect();
-        let earlier_of = |path: &Path| earlier.get(path.as_os_str()).copied();
-        let reader = Reader {
-            root: &root,
-            layout,
-            options,
+    /// Reuses whatever has not changed since `previous`, up to the snapshot itself.
+    pub fn new(
+        source: &Arc<dyn Source>,
+        root: &Path,
+        options: &Options,
+        previous: Option<&Self>,
+    ) -> Self {
+        // Resolved once, so that a link that is swapped during the scan can't mix two libraries.
+        let root = (source.resolve(root)).map_or_else(|_| root.to_owned(), |(real, _)| real);
+        let walk = Walk::new(&**source, &root, options.follow_links);
+        let previous = previous.filter(|previous| previous.is_of(&root, walk.layout));
+        let previous_files = previous.map(Self::files_by_path).unwrap_or_default();
+        let reader = FileReader {
+            source,
+            library_name: root.file_name().and_then(OsStr::to_str).unwrap_or_default(),
+            layout: walk.layout,
+            progress: &options.progress,
             now: SystemTime::now(),
         };
-        let known: Vec<(Known, bool)> = (found.into_par_iter().with_min_len(32))
+        let files: Vec<ScannedFile> = (walk.files.into_par_iter().with_min_len(32))
             .filter_map(|found| {
-                let earlier = earlier_of(&found.path).filter(|it| it.file.role == found.role);
-                let known = reader.read(found, earlier)?;
-                let same = earlier.is_some_and(|it| Arc::ptr_eq(&it.file, &known.file));
-                Some((known, same))
+                let previous = previous_files.get(found.path.as_os_str()).copied();
+                let previous = previous.filter(|previous| previous.file.role == found.role);
+                reader.scan(found, previous)
             })
             .collect();
-
-        // The scan before, if none of its files of some kind was added, changed or removed.
-        let unchanged = |kind: fn(&File) -> bool| {
-            let mut now = known.iter().filter(|(known, _)| kind(&known.file));
-            let then = |before: &Self| {
-                before
-                    .known
-                    .iter()
-                    .filter(|known| kind(&known.file))
-                    .count()
-            };
-            before
-                .filter(|before| now.clone().count() == then(before) && now.all(|&(_, same)| same))
-        };
-        let files = || known.iter().map(|(known, _)| &*known.file);
-        let snapshot = unchanged(|_| true)
-            .map(|before| before.snapshot.clone())
-            .unwrap_or_else(|| {
-                let resources = unchanged(File::is_shared)
-                    .map(|before| before.snapshot.resources().clone())
-                    .unwrap_or_else(|| {
-                        Resources::new(
-                            root.clone(),
-                            layout,
-                            &files().filter(|file| file.is_shared()).collect::<Vec<_>>(),
-                        )
-                        .into()
-                    });
-                Snapshot::new(files(), resources, options.extensions.clone()).into()
-            });
         Self {
-            snapshot,
-            folders,
-            linked,
-            known: known.into_iter().map(|(known, _)| known).collect(),
+            snapshot: build_snapshot(&root, walk.layout, &files, options, previous),
+            files,
+            folders: walk.folders,
+            link_targets: walk.link_targets,
         }
+    }
+
+    /// The same library with other files. Reuses the snapshot of `previous` if it has those files.
+    pub fn with_files(&self, files: Vec<ScannedFile>, options: &Options, previous: &Self) -> Self {
+        let Resources { root, layout, .. } = &**self.snapshot.resources();
+        let previous = Some(previous).filter(|previous| previous.is_of(root, *layout));
+        Self {
+            snapshot: build_snapshot(root, *layout, &files, options, previous),
+            files,
+            folders: self.folders.clone(),
+            link_targets: self.link_targets.clone(),
+        }
+    }
+
+    pub fn files_by_path(&self) -> HashMap<&OsStr, &ScannedFile> {
+        let files = self.files.iter();
+        files.map(|it| (it.file.path.as_os_str(), it)).collect()
+    }
+
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.snapshot, &other.snapshot)
+    }
+
+    fn is_of(&self, root: &Path, layout: Layout) -> bool {
+        let resources = self.snapshot.resources();
+        resources.root == root && resources.layout == layout
     }
 }
 
-struct Reader<'a> {
-    root: &'a Path,
+fn build_snapshot(
+    root: &Path,
     layout: Layout,
-    options: &'a Options,
+    files: &[ScannedFile],
+    options: &Options,
+    previous: Option<&Scan>,
+) -> Arc<Snapshot> {
+    let links = links_within(root, files);
+    let previous = previous.filter(|previous| links_within(root, &previous.files) == links);
+    let unchanged = |is_wanted: fn(&File) -> bool| {
+        let identity = |it: &ScannedFile| is_wanted(&it.file).then_some(Arc::as_ptr(&it.file));
+        previous.filter(|previous| {
+            let old = previous.files.iter().filter_map(identity);
+            old.eq(files.iter().filter_map(identity))
+        })
+    };
+    if let Some(previous) = unchanged(|_| true) {
+        return previous.snapshot.clone();
+    }
+    let all = || files.iter().map(|scanned| &*scanned.file);
+    let resources = match unchanged(File::is_shared) {
+        Some(previous) => previous.snapshot.resources().clone(),
+        None => {
+            let shared: Vec<&File> = all().filter(|file| file.is_shared()).collect();
+            Resources::new(root.to_owned(), layout, &shared).into()
+        }
+    };
+    Snapshot::new(all(), resources, options.extensions.clone()).into()
+}
+
+/// The path of each file that is reached through a link, with its real path in the library.
+fn links_within(root: &Path, files: &[ScannedFile]) -> HashMap<PathBuf, PathBuf> {
+    let link = |scanned: &ScannedFile| {
+        let (path, target) = (
+            &scanned.file.path,
+            scanned.real_path.strip_prefix(root).ok()?,
+        );
+        (path != target).then(|| (path.clone(), target.to_owned()))
+    };
+    files.iter().filter_map(link).collect()
+}
+
+struct FileReader<'a> {
+    source: &'a Arc<dyn Source>,
+    library_name: &'a str,
+    layout: Layout,
+    progress: &'a AtomicUsize,
     now: SystemTime,
 }
 
-impl Reader<'_> {
-    /// `None` for a file that has gone since it was found.
-    fn read(&self, Found { path, role, barred }: Found, earlier: Option<&Known>) -> Option<Known> {
-        let full = self.root.join(&path);
-        let kept = |same: &dyn Fn(&File) -> bool| {
-            earlier.map(|it| it.file.clone()).filter(|file| same(file))
+impl FileReader<'_> {
+    /// `None` for a file that was removed after it was found.
+    fn scan(&self, mut found: FoundFile, previous: Option<&ScannedFile>) -> Option<ScannedFile> {
+        let problem = found.problem.take();
+        let (path, role) = (&found.path, found.role);
+        let unread = |file: File| {
+            let same = previous.filter(|it| it.file.says_the_same_as(&file));
+            let file = same.map_or_else(|| file.into(), |it| it.file.clone());
+            (file, Version::Unknown)
         };
-        let unstamped = |file: File| {
-            let file =
-                kept(&|earlier| earlier.says_the_same_as(&file)).unwrap_or_else(|| file.into());
-            Some(Known { stamp: None, file })
-        };
-        let unreadable = |problem| unstamped(File::unreadable(&path, role, "".into(), problem));
-        let failed = |error: io::Error| match error.kind() {
-            io::ErrorKind::NotFound => None,
-            _ => unreadable(Diagnostic::new(
-                Code::Unreadable,
-                format!("the file can't be read: {error}"),
-            )),
-        };
-        match (barred, role) {
-            (Some(problem), _) => return unreadable(*problem),
-            (None, Role::Folder) => return unstamped(File::new(&path, role, FileContents::Plain)),
-            (None, Role::Skipped(why)) => {
-                return unstamped(File::new(&path, role, FileContents::Skipped(why)));
-            }
-            _ => {}
-        }
-        let metadata = match fs::metadata(&full) {
-            Ok(metadata) => metadata,
-            Err(error) => return failed(error),
-        };
-        let stamp = Some(Stamp::of(&metadata)).filter(|stamp| stamp.is_settled(self.now));
-        let file = match kept(&|_| stamp.is_some() && earlier.is_some_and(|it| it.stamp == stamp)) {
-            Some(file) => file,
-            None if role == Role::Asset => File::new(
-                &path,
-                role,
-                FileContents::Asset(Asset::new(metadata.len(), move || read(&full, role, 0))),
-            )
-            .into(),
-            None if metadata.len() > role.most_bytes() => return unreadable(role.too_large()),
-            None => {
-                self.options.progress.fetch_add(1, Ordering::Relaxed);
-                let folder = self
-                    .root
-                    .file_name()
-                    .and_then(OsStr::to_str)
-                    .unwrap_or_default();
-                match read(&full, role, metadata.len())
-                    .map(|bytes| decode(&bytes, role.last_line()))
-                {
-                    Ok((text, None)) => {
-                        kept(&|file| file.was_read_from(&text)).unwrap_or_else(|| {
-                            File::read(self.layout, folder, &path, role, text.into()).into()
-                        })
-                    }
-                    Ok((text, Some(problem))) => {
-                        File::unreadable(&path, role, text.into(), problem).into()
-                    }
-                    Err(error) => return failed(error),
+        let unreadable = |problem| unread(File::unreadable(path, role, "".into(), problem));
+        let (file, version) = match (problem, role) {
+            (Some(problem), _) => unreadable(*problem),
+            (None, Role::Folder) => unread(File::new(path, role, FileContents::Plain)),
+            (None, Role::Skipped(why)) => unread(File::new(path, role, FileContents::Skipped(why))),
+            (None, _) => match self.read(&found, previous) {
+                Ok(read) => read,
+                Err(error) if error.kind() == io::ErrorKind::NotFound => return None,
+                Err(error) if error.kind() == io::ErrorKind::FileTooLarge => {
+                    unreadable(role.too_large())
                 }
-            }
+                Err(error) => {
+                    let message = format!("the file can't be read: {error}");
+                    unreadable(Diagnostic::new(Code::Unreadable, message))
+                }
+            },
         };
-        Some(Known { stamp, file })
+        Some(ScannedFile {
+            file,
+            real_path: found.real_path,
+            version,
+        })
+    }
+
+    fn read(
+        &self,
+        found: &FoundFile,
+        previous: Option<&ScannedFile>,
+    ) -> io::Result<(Arc<File>, Version)> {
+        let (path, role) = (&found.path, found.role);
+        let stamp = self.source.stamp(&found.real_path)?;
+        if let Some(previous) = previous.filter(|it| it.version == Version::Stamp(stamp)) {
+            return Ok((previous.file.clone(), previous.version));
+        }
+        let reliable = stamp.is_reliable(self.now).then_some(Version::Stamp(stamp));
+        if role == Role::Asset {
+            let file = File::new(path, role, self.asset(found.real_path.clone(), stamp));
+            return Ok((file.into(), reliable.unwrap_or(Version::Unknown)));
+        }
+        self.progress.fetch_add(1, Ordering::Relaxed);
+        let bytes = read_whole(&**self.source, &found.real_path, role, stamp.size)?;
+        let hash = || Version::Hash(BuildHasherDefault::<DefaultHasher>::new().hash_one(&bytes));
+        let file = match (previous, decode(&bytes, role.last_line())) {
+            (Some(previous), _) if previous.version == hash() => previous.file.clone(),
+            (Some(previous), (text, None)) if previous.file.was_read_from(&text) => {
+                previous.file.clone()
+            }
+            (_, (text, None)) => {
+                File::read(self.layout, self.library_name, path, role, text.into()).into()
+            }
+            (_, (text, Some(problem))) => File::unreadable(path, role, text.into(), problem).into(),
+        };
+        Ok((file, reliable.unwrap_or_else(hash)))
+    }
+
+    /// An asset is read when it is first sent. If it has been replaced by then, the new bytes may
+    /// be for other callers than this snapshot allows, so they are refused.
+    fn asset(&self, real_path: PathBuf, stamp: Stamp) -> FileContents {
+        let source = self.source.clone();
+        FileContents::Asset(Asset::new(stamp.size, move || {
+            let bytes = read_whole(&*source, &real_path, Role::Asset, stamp.size)?;
+            if source.stamp(&real_path)? != stamp {
+                return Err(io::Error::other("it has just changed; try again"));
+            }
+            Ok(bytes)
+        }))
     }
 }
 
-/// Bounded, since a file can grow after its size was checked.
-fn read(path: &Path, role: Role, expected: u64) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::with_capacity(usize::try_from(expected + 1).unwrap_or_default());
-    fs::File::open(path)?
-        .take(role.most_bytes() + 1)
-        .read_to_end(&mut bytes)?;
-    if bytes.len() as u64 > role.most_bytes() {
-        Err(io::Error::other(role.too_large().message))
-    } else {
-        Ok(bytes)
+/// Reads a file that is expected to have `size` bytes, but never more than its role's limit.
+fn read_whole(source: &dyn Source, file: &Path, role: Role, mut size: u64) -> io::Result<Vec<u8>> {
+    let limit = role.max_bytes();
+    while size <= limit {
+        let bytes = source.read(file, size + 1)?;
+        if bytes.len() as u64 <= size {
+            return Ok(bytes);
+        }
+        // The file has grown, so allow for the largest size, and then give up.
+        size = limit.max(size + 1);
     }
+    let message = role.too_large().message;
+    Err(io::Error::new(io::ErrorKind::FileTooLarge, message))
 }

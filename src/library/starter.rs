@@ -4,8 +4,10 @@ use std::path::{Path, PathBuf};
 
 use include_dir::{Dir, include_dir};
 
+use super::error::SaveError;
+use super::source::{Disk, Source};
 use super::walk::layout_of;
-use super::{SaveError, create_all};
+use super::write::create_all;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::format::layout::Layout;
 
@@ -20,7 +22,8 @@ fn files(folder: &'static Dir) -> Vec<(PathBuf, &'static [u8])> {
 
 /// Writes the starter library and returns how many files that is. If any of them exists, none is written.
 pub fn init(root: &Path) -> Result<usize, SaveError> {
-    if layout_of(root) == Layout::TotalCms {
+    let entries = Disk.list(root).unwrap_or_default();
+    if layout_of(&Disk, root, &entries) == Layout::TotalCms {
         let why = "a Total CMS folder can't hold the starter library; pass another --dir";
         return Err(Diagnostic::new(Code::Unwritable, why).into());
     }

@@ -1,217 +1,229 @@
-//! Finds a library's files and their roles, following only the links that it may.
+//! Finds a library's files and their roles, and decides which links and folders to follow.
 
 use std::collections::HashSet;
+use std::ffi::{OsStr, OsString};
+use std::io;
 use std::path::{Path, PathBuf};
 
-use walkdir::{DirEntry, WalkDir};
-
+use super::copies::is_copy;
+use super::source::{FileKind, Source};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::format::layout::{self, Layout, Role};
-use crate::format::{Family, Skip, totalcms};
+use crate::format::layout::{self, Layout, OwnedFolders, Role};
+use crate::format::{Skip, totalcms};
 
-pub struct Found {
-    /// From the root.
+/// A folder that holds one of these is build output, a cache or a Python environment.
+const GENERATED_FOLDER_MARKERS: [&str; 3] = ["CACHEDIR.TAG", "pyvenv.cfg", "conda-meta"];
+
+pub struct FoundFile {
+    /// Relative to the library's root.
     pub path: PathBuf,
+    /// Absolute, with links resolved.
+    pub real_path: PathBuf,
     pub role: Role,
     /// Why it must not be read.
-    pub barred: Option<Box<Diagnostic>>,
+    pub problem: Option<Box<Diagnostic>>,
 }
 
 #[derive(Default)]
 pub struct Walk {
     pub layout: Layout,
-    pub found: Vec<Found>,
-    /// Every folder where a change could matter, with links resolved.
-    pub folders: Vec<PathBuf>,
-    /// The files that links lead to.
-    pub linked: HashSet<PathBuf>,
+    /// In order of path.
+    pub files: Vec<FoundFile>,
+    /// The real path of every folder in which a change could matter.
+    pub folders: HashSet<PathBuf>,
+    /// The real paths of the files and folders that links lead to.
+    pub link_targets: HashSet<PathBuf>,
 }
 
-pub fn layout_of(root: &Path) -> Layout {
-    let subfolders = root
-        .read_dir()
-        .into_iter()
-        .flatten()
-        .flatten()
-        .filter(|entry| entry.file_type().is_ok_and(|kind| !kind.is_file()));
-    let mut subfolders =
-        subfolders.filter(|entry| Layout::TotalCms.is_collection(entry.file_name().as_ref()));
-    let is_cms = root.join(totalcms::PROMPTS).is_dir()
-        || subfolders.any(|entry| entry.path().join(totalcms::META).is_file());
-    if is_cms {
+impl Walk {
+    /// `root` must have its links resolved.
+    pub fn new(source: &dyn Source, root: &Path, follow_links: bool) -> Self {
+        let mut walker = Walker {
+            source,
+            root,
+            follow_links,
+            ancestors: Vec::new(),
+            walk: Self::default(),
+        };
+        let entries = source.list(root).unwrap_or_default();
+        walker.walk.layout = layout_of(source, root, &entries);
+        walker.visit_entries(Path::new(""), root, &entries);
+        let mut walk = walker.walk;
+        walk.skip_files_of_skills();
+        // Files that are read in this order lie in memory in the order that requests visit them.
+        walk.files
+            .sort_unstable_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
+        walk
+    }
+
+    /// The other files in a skill's or a Fabric pattern's folder are not prompts.
+    fn skip_files_of_skills(&mut self) {
+        let prompts = self.files.iter().filter(|file| file.role == Role::Prompt);
+        let owned = OwnedFolders::new(prompts.map(|file| file.path.as_path()));
+        for file in self
+            .files
+            .iter_mut()
+            .filter(|file| file.role == Role::Prompt)
+        {
+            if let Some(reason) = owned.skip(&file.path) {
+                (file.role, file.problem) = (Role::Skipped(reason), None);
+            }
+        }
+    }
+}
+
+type Entries = [(OsString, FileKind)];
+
+struct Walker<'a> {
+    source: &'a dyn Source,
+    root: &'a Path,
+    follow_links: bool,
+    /// The real paths of the folders that are being visited, to detect link cycles.
+    ancestors: Vec<PathBuf>,
+    walk: Walk,
+}
+
+impl Walker<'_> {
+    fn visit_entries(&mut self, folder: &Path, real_folder: &Path, entries: &Entries) {
+        self.walk.folders.insert(real_folder.to_owned());
+        self.ancestors.push(real_folder.to_owned());
+        let names: HashSet<&OsStr> = entries.iter().map(|(name, _)| name.as_os_str()).collect();
+        let exists = |name: &str| names.contains(OsStr::new(name));
+        for (name, kind) in entries {
+            let (path, real_path) = (folder.join(name), real_folder.join(name));
+            // Partials and assets are used only where a prompt names them, so a copy is harmless.
+            if own_folder(&path).is_some() || !is_copy(&name.to_string_lossy(), &exists) {
+                match kind {
+                    FileKind::Link => self.visit_link(path, real_path),
+                    _ => self.visit(path, real_path, *kind),
+                }
+            } else if self.role(&path, *kind).is_some() {
+                let reason = Skip("it is named like a copy of a file or folder beside it");
+                self.add(path, real_path, Role::Skipped(reason), None);
+            }
+        }
+        self.ancestors.pop();
+    }
+
+    fn visit(&mut self, path: PathBuf, real_path: PathBuf, kind: FileKind) {
+        match self.role(&path, kind) {
+            Some(Role::Folder) => self.visit_folder(path, real_path),
+            Some(role) => self.add(path, real_path, role, None),
+            None => {}
+        }
+    }
+
+    fn visit_folder(&mut self, path: PathBuf, real_path: PathBuf) {
+        let is_marker = |name: &OsString| GENERATED_FOLDER_MARKERS.iter().any(|it| name == it);
+        match self.source.list(&real_path) {
+            Ok(entries) if entries.iter().any(|(name, _)| is_marker(name)) => {}
+            Ok(entries) => {
+                self.visit_entries(&path, &real_path, &entries);
+                if self.walk.layout.is_collection(&path) {
+                    self.add(path, real_path, Role::Folder, None);
+                }
+            }
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+            Err(error) => {
+                let message = format!("this folder can't be read: {error}");
+                let problem = Diagnostic::new(Code::Unreadable, message);
+                self.add(path, real_path, Role::Folder, Some(problem));
+            }
+        }
+    }
+
+    fn visit_link(&mut self, path: PathBuf, link: PathBuf) {
+        let (target, kind) = match self.source.resolve(&link) {
+            Ok(resolved) => resolved,
+            Err(error) => {
+                if let Some(role) = self.role(&path, FileKind::Link) {
+                    let message = format!("this link leads nowhere: {error}");
+                    let problem = Diagnostic::new(Code::Unreadable, message);
+                    self.add(path, link, role, Some(problem));
+                }
+                return;
+            }
+        };
+        let role = self.role(&path, kind);
+        let Some(role) = role.filter(|_| !self.ancestors.contains(&target)) else {
+            return;
+        };
+        match out_of_bounds(self.source, self.root, &path, &target, self.follow_links) {
+            Some(problem) => self.add(path, link, role, Some(problem)),
+            None => {
+                if kind == FileKind::File {
+                    (self.walk.folders).extend(target.parent().map(Path::to_owned));
+                }
+                self.walk.link_targets.insert(target.clone());
+                self.visit(path, target, kind);
+            }
+        }
+    }
+
+    /// A link whose target is unknown counts as a folder if its name has no extension.
+    fn role(&self, path: &Path, kind: FileKind) -> Option<Role> {
+        let layout = self.walk.layout;
+        let is_entered = || layout.enters(path) && !path.ends_with("node_modules");
+        match kind {
+            FileKind::Folder => is_entered().then_some(Role::Folder),
+            FileKind::Link if path.extension().is_none() && is_entered() => Some(Role::Folder),
+            FileKind::File | FileKind::Link => layout.role(path),
+            FileKind::Special => None,
+        }
+    }
+
+    fn add(&mut self, path: PathBuf, real_path: PathBuf, role: Role, problem: Option<Diagnostic>) {
+        self.walk.files.push(FoundFile {
+            path,
+            real_path,
+            role,
+            problem: problem.map(Box::new),
+        });
+    }
+}
+
+/// The layout of the library at `root`, whose top folder holds `entries`.
+pub fn layout_of(source: &dyn Source, root: &Path, entries: &Entries) -> Layout {
+    let has = |path: PathBuf, wanted| source.resolve(&path).is_ok_and(|(_, kind)| kind == wanted);
+    let mut collections = entries.iter().filter(|(name, kind)| {
+        *kind != FileKind::File && Layout::TotalCms.is_collection(name.as_ref())
+    });
+    if has(root.join(totalcms::PROMPTS), FileKind::Folder)
+        || collections.any(|(name, _)| has(root.join(name).join(totalcms::META), FileKind::File))
+    {
         Layout::TotalCms
     } else {
         Layout::Native
     }
 }
 
-/// Why the file at `path`, which is really at `real`, is out of bounds.
-pub fn out_of_bounds(
-    root: &Path,
-    path: &Path,
-    real: &Path,
-    follow_links: bool,
-) -> Option<Diagnostic> {
-    let problem = |place: &str| {
-        Diagnostic::new(
-            Code::OutsideLink,
-            format!("this link leaves {place}, so it is skipped"),
-        )
-    };
-    let own = [layout::PARTIALS, layout::ASSETS]
-        .into_iter()
-        .find(|own| path.starts_with(own));
-    match own.filter(|own| {
-        !root
-            .join(own)
-            .canonicalize()
-            .is_ok_and(|folder| real.starts_with(folder))
-    }) {
-        Some(own) => Some(problem(&format!("{own}/")).hint("put the file itself there")),
-        None => (!follow_links && !real.starts_with(root))
-            .then(|| problem("the library").hint("pass --follow-links to read it")),
-    }
+/// The folder of partials or of assets, if `path` is in one.
+fn own_folder(path: &Path) -> Option<&'static str> {
+    let mut folders = [layout::PARTIALS, layout::ASSETS].into_iter();
+    folders.find(|folder| path.starts_with(folder))
 }
 
-impl Walk {
-    /// `root` has its links resolved.
-    pub fn new(root: &Path, follow_links: bool) -> Self {
-        let mut walk = Self {
-            layout: layout_of(root),
-            folders: vec![root.to_owned()],
-            ..Self::default()
-        };
-        let mut entries = WalkDir::new(root)
-            .min_depth(1)
-            .follow_links(true)
-            .into_iter();
-        while let Some(entry) = entries.next() {
-            match entry {
-                Ok(entry)
-                    if !walk.visit(root, &entry, follow_links) && entry.file_type().is_dir() =>
-                {
-                    entries.skip_current_dir()
-                }
-                Ok(_) => {}
-                Err(error) => walk.fail(root, &error),
-            }
+/// The reason not to use the file at `path`, if its links lead somewhere that is not allowed.
+pub fn out_of_bounds(
+    source: &dyn Source,
+    root: &Path,
+    path: &Path,
+    real_path: &Path,
+    follow_links: bool,
+) -> Option<Diagnostic> {
+    let leaves = |place: &str| {
+        let message = format!("this link leaves {place}, so it is skipped");
+        Diagnostic::new(Code::OutsideLink, message)
+    };
+    let is_inside = |folder: &str| {
+        let resolved = source.resolve(&root.join(folder));
+        resolved.is_ok_and(|(folder, _)| real_path.starts_with(folder))
+    };
+    match own_folder(path) {
+        Some(folder) if !is_inside(folder) => {
+            Some(leaves(&format!("{folder}/")).hint("put the file itself there"))
         }
-        walk.skip_what_skills_own();
-        // Read in this order, they lie in memory much as lists and loops will visit them.
-        walk.found
-            .sort_unstable_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
-        walk
-    }
-
-    /// Returns whether to look inside.
-    fn visit(&mut self, root: &Path, entry: &DirEntry, follow_links: bool) -> bool {
-        let path = entry.path().strip_prefix(root).unwrap_or(entry.path());
-        let is_folder = entry.file_type().is_dir();
-        let role = match is_folder {
-            true => self.layout.enters(path).then_some(Role::Folder),
-            // Opening a pipe or a device could wait for ever.
-            false => self
-                .layout
-                .role(path)
-                .filter(|_| entry.file_type().is_file()),
-        };
-        let Some(role) = role else { return false };
-        let real = (is_folder || entry.path_is_symlink())
-            .then(|| entry.path().canonicalize().ok())
-            .flatten();
-        let barred = entry
-            .path_is_symlink()
-            .then(|| {
-                out_of_bounds(
-                    root,
-                    path,
-                    real.as_deref().unwrap_or(Path::new("")),
-                    follow_links,
-                )
-            })
-            .flatten();
-        let open = barred.is_none();
-        match real.filter(|_| open) {
-            Some(folder) if is_folder => self.folders.push(folder),
-            Some(file) => {
-                self.folders.extend(file.parent().map(Path::to_owned));
-                self.linked.insert(file);
-            }
-            None => {}
-        }
-        if !is_folder || !open || self.layout.is_collection(path) {
-            self.found.push(Found {
-                path: path.to_owned(),
-                role,
-                barred: barred.map(Box::new),
-            });
-        }
-        open
-    }
-
-    fn fail(&mut self, root: &Path, error: &walkdir::Error) {
-        let Some((full, path)) = error
-            .path()
-            .and_then(|full| Some((full, full.strip_prefix(root).ok()?)))
-        else {
-            return;
-        };
-        let (Some(cause), Ok(metadata)) = (error.io_error(), full.symlink_metadata()) else {
-            // A link back to a folder above adds nothing, and neither does what was just removed.
-            return;
-        };
-        let could_be_folder =
-            (metadata.is_dir() || path.extension().is_none()) && self.layout.enters(path);
-        if let Some(role) = if could_be_folder {
-            Some(Role::Folder)
-        } else {
-            self.layout.role(path)
-        } {
-            let what = if metadata.is_symlink() {
-                "this link leads nowhere"
-            } else {
-                "this folder can't be read"
-            };
-            self.found.retain(|found| found.path != path);
-            let problem = Diagnostic::new(Code::Unreadable, format!("{what}: {cause}"));
-            self.found.push(Found {
-                path: path.to_owned(),
-                role,
-                barred: Some(problem.into()),
-            });
-        }
-    }
-
-    fn skip_what_skills_own(&mut self) {
-        let is_prompt = |found: &Found| found.role == Role::Prompt;
-        let owners = self.found.iter().filter(|found| is_prompt(found));
-        let owned: HashSet<(PathBuf, Family)> = owners
-            .filter_map(|found| {
-                layout::owner_at(&found.path).map(|family| (found.path.with_file_name(""), family))
-            })
-            .collect();
-        for found in self
-            .found
-            .iter_mut()
-            .filter(|found| !owned.is_empty() && is_prompt(found))
-        {
-            let is_in = |family| {
-                found
-                    .path
-                    .ancestors()
-                    .any(|folder| owned.contains(&(folder.to_owned(), family)))
-            };
-            let belongs = match layout::owner_at(&found.path) {
-                Some(Family::Skill) => false,
-                Some(_) => is_in(Family::Skill),
-                None => is_in(Family::Skill) || is_in(Family::Fabric),
-            };
-            if belongs {
-                (found.role, found.barred) = (
-                    Role::Skipped(Skip("it belongs to a skill or a pattern")),
-                    None,
-                );
-            }
-        }
+        _ if follow_links || real_path.starts_with(root) => None,
+        _ => Some(leaves("the library").hint("pass --follow-links to read it")),
     }
 }

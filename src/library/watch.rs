@@ -1,235 +1,234 @@
-//! Reloads a library once writes to it settle. An event means only "look again".
+//! The thread that reloads a library when its files change.
+//!
+//! File events make reloads prompt. Polling finds the changes that give no event: on some mounts,
+//! through a hard link outside the library, or by a swapped link.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 
 use notify::event::{AccessKind, AccessMode, ModifyKind};
-use notify::{
-    Config, Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _,
-};
+use notify::{Event, EventKind};
 
 use super::Library;
-use super::debounce::Burst;
-use super::os::Stamp;
-use super::scan::Scan;
-use crate::format::layout::Layout;
+use super::debounce::PendingChanges;
+use super::events::FolderWatches;
+use super::os::files_open_for_writing;
+use super::reload::Reloader;
+use super::source::{Disk, Source};
 
-/// No event tells of a swapped link above the library, so its place is checked this often.
-const PLACE_CHECK: Duration = Duration::from_millis(250);
+/// How often to check whether the library's path leads to another folder.
+const ROOT_CHECK_INTERVAL: Duration = Duration::from_millis(250);
+/// Polling takes about a hundredth of the time, within these bounds. The upper one leaves time to
+/// publish a change within five seconds.
+const MIN_POLL_INTERVAL: Duration = Duration::from_secs(1);
+const MAX_POLL_INTERVAL: Duration = Duration::from_secs(3);
+/// A file can change with no close event to follow. After this long without a write, it counts as
+/// open only if we can see a process that has it open.
+const WRITE_TIMEOUT: Duration = Duration::from_secs(30);
 
-enum Signal {
+enum Message {
     Event(notify::Result<Event>),
     Stop,
 }
 
 /// Watching ends when this is dropped.
-pub struct Watcher(Sender<Signal>);
+pub struct Watcher(Sender<Message>);
 
 impl Drop for Watcher {
     fn drop(&mut self) {
-        let _ = self.0.send(Signal::Stop);
+        let _ = self.0.send(Message::Stop);
     }
 }
 
 impl Library {
     pub fn watch(&self) -> io::Result<Watcher> {
-        let (sender, signals) = mpsc::channel();
+        let (sender, messages) = mpsc::channel();
         let (events, library) = (sender.clone(), self.clone());
-        std::thread::Builder::new()
-            .name("watch".to_owned())
-            .spawn(move || {
-                let config = Config::default()
-                    .with_event_kinds(EventKindMask::CORE | EventKindMask::ACCESS_CLOSE);
-                let source = RecommendedWatcher::new(
-                    move |event| drop(events.send(Signal::Event(event))),
-                    config,
-                );
-                Follower {
-                    library,
-                    signals,
-                    source: source.ok(),
-                    place: None,
-                    state: State::default(),
-                }
-                .run();
-            })?;
-        Ok(Watcher(sender))
+        let watch = move || {
+            let forward = move |event| drop(events.send(Message::Event(event)));
+            let watches = FolderWatches::new(library.reloader().latest.clone(), forward);
+            let watch_loop = WatchLoop {
+                messages,
+                watches,
+                root: identify(library.root()),
+                pending: None,
+                open_files: HashMap::new(),
+                next_root_check: Instant::now(),
+                next_poll: Instant::now() + MIN_POLL_INTERVAL,
+                stopped: false,
+            };
+            watch_loop.run(&library);
+        };
+        let thread = std::thread::Builder::new().name("watch".to_owned());
+        thread.spawn(watch).map(|_| Watcher(sender))
     }
 }
 
-/// Where a folder really is, and which folder is there.
-type Place = Option<(PathBuf, u64)>;
-
-fn place_of(folder: &Path) -> Place {
-    Some((
-        folder.canonicalize().ok()?,
-        Stamp::of(&folder.metadata().ok()?).identity,
-    ))
+/// A folder's real path and inode.
+fn identify(folder: &Path) -> Option<(PathBuf, u64)> {
+    Some((folder.canonicalize().ok()?, Disk.stamp(folder).ok()?.inode))
 }
 
-struct Follower {
-    library: Library,
-    signals: Receiver<Signal>,
-    source: Option<RecommendedWatcher>,
-    place: Place,
-    state: State,
-}
-
-#[derive(Default)]
-struct State {
-    watched: HashMap<PathBuf, bool>,
-    layout: Layout,
-    linked: HashSet<PathBuf>,
-    pending: Option<Burst>,
+struct WatchLoop {
+    messages: Receiver<Message>,
+    watches: FolderWatches,
+    root: Option<(PathBuf, u64)>,
+    pending: Option<PendingChanges>,
+    /// Files that were written to and not yet closed, with the time of the last write.
+    open_files: HashMap<PathBuf, Instant>,
+    next_root_check: Instant,
+    next_poll: Instant,
     stopped: bool,
 }
 
-impl Follower {
-    fn run(mut self) {
-        let library = self.library.clone();
-        self.follow(&library.latest_scan());
-        while !self.state.stopped {
-            let due = self.state.pending.as_ref().map(Burst::due);
-            let wait = due.map_or(PLACE_CHECK, |due| {
-                due.saturating_duration_since(Instant::now())
-            });
-            // A folder that the system would not watch has to be looked at unasked.
-            let is_blind = || self.state.watched.values().any(|ok| !ok);
-            match (!wait.is_zero()).then(|| self.signals.recv_timeout(wait)) {
-                Some(Ok(signal)) => self.note(signal),
-                Some(Err(RecvTimeoutError::Disconnected)) => return,
-                _ if due.is_some() => self.look(&library),
-                _ if place_of(library.root()) != self.place || is_blind() => _ = self.touch(),
-                _ => {}
+impl WatchLoop {
+    fn run(mut self, library: &Library) {
+        self.update_watches(&library.reloader());
+        while !self.stopped {
+            let due = self
+                .pending
+                .as_ref()
+                .map_or(self.next_root_check, |pending| {
+                    pending.due(self.open_files.values().any(|&at| at >= pending.first))
+                });
+            if let Some(wait) = due.checked_duration_since(Instant::now()) {
+                if let Ok(message) = self.messages.recv_timeout(wait) {
+                    self.handle(message);
+                }
+            } else if self.pending.is_some() {
+                library.update(|reloader| self.reload(reloader));
+            } else {
+                self.poll(library);
             }
         }
     }
 
-    fn touch(&mut self) -> &mut Burst {
-        let burst = self.state.pending.get_or_insert_with(Burst::new);
-        burst.latest = Instant::now();
-        burst
+    fn note_change(&mut self) -> &mut PendingChanges {
+        let pending = self.pending.get_or_insert_with(PendingChanges::new);
+        pending.latest = Instant::now();
+        pending
     }
 
-    /// Scans, and publishes unless the folder was still changing meanwhile.
-    fn look(&mut self, library: &Library) {
-        let root = library.root().canonicalize().unwrap_or_default();
-        let Some(burst) = &mut self.state.pending else {
+    fn poll(&mut self, library: &Library) {
+        let (now, root) = (Instant::now(), identify(library.root()));
+        self.next_root_check = now + ROOT_CHECK_INTERVAL;
+        if root != self.root {
+            self.root = root;
+            self.watches.unwatch(|_| true);
+            self.note_change();
+        } else if now >= self.next_poll {
+            let mut reloader = library.reloader();
+            reloader.rescan();
+            self.next_poll =
+                now + (100 * now.elapsed()).clamp(MIN_POLL_INTERVAL, MAX_POLL_INTERVAL);
+            self.update_watches(&reloader);
+            if !reloader.latest.is_same_as(&reloader.served) {
+                self.note_change().found_by_polling = true;
+            }
+        }
+    }
+
+    /// Scans, and serves the result unless the folder was still changing.
+    fn reload(&mut self, reloader: &mut Reloader) {
+        self.forget_closed_files();
+        // A file that is closed during the scan may have been read before it was finished.
+        reloader.unfinished = self.open_files.keys().cloned().collect();
+        let started = Instant::now();
+        let rescan = reloader.rescan();
+        while let Ok(message) = self.messages.try_recv() {
+            reloader.unfinished.extend(self.handle(message));
+        }
+        self.update_watches(reloader);
+        reloader.unfinished.extend(self.open_files.keys().cloned());
+
+        let Some(pending) = &mut self.pending else {
             return;
         };
-        let (latest, git) = (burst.latest, burst.git_at_rest(&root));
-        burst.postpone();
-        if git.is_none() {
-            return;
+        if pending.found_by_polling && rescan.changed {
+            pending.latest = Instant::now();
         }
-        library.reload_if(|scan| {
-            while let Ok(signal) = self.signals.try_recv() {
-                self.note(signal);
+        let is_quiet = pending.latest <= started;
+        if !rescan.during_checkout && (is_quiet || pending.is_overdue()) {
+            reloader.serve_latest();
+            self.pending = (!is_quiet).then(|| pending.restarted());
+        } else {
+            if pending.is_overdue() {
+                reloader.serve_restrictions_only();
             }
-            let Some(burst) = &self.state.pending else {
-                return true;
-            };
-            let unchanged = burst.latest == latest;
-            let settled = (unchanged || burst.is_overdue()) && burst.git_at_rest(&root) == git;
-            if settled {
-                self.state.pending = (!unchanged).then(Burst::new);
-            }
-            self.follow(scan);
-            settled
-        });
+            pending.retry_later();
+        }
+        (reloader.unfinished).retain(|file| self.open_files.contains_key(file));
     }
 
-    /// Watches the folders that `scan` went through. A new one may have changed unseen until now.
-    fn follow(&mut self, scan: &Scan) {
-        let resources = scan.snapshot.resources();
-        let place = place_of(&resources.root);
-        let moved = std::mem::replace(&mut self.place, place) != self.place;
-        (self.state.layout, self.state.linked) = (resources.layout, scan.linked.clone());
-        let wanted: HashSet<&PathBuf> = scan
-            .folders
-            .iter()
-            .filter(|_| self.place.is_some())
-            .collect();
-        self.forget(|folder| moved || !wanted.contains(folder));
-        for folder in wanted {
-            if !self.state.watched.contains_key(folder) {
-                let ok = self
-                    .source
-                    .as_mut()
-                    .is_some_and(|it| it.watch(folder, RecursiveMode::NonRecursive).is_ok());
-                self.state.watched.insert(folder.clone(), ok);
-                self.touch();
-            }
+    /// A folder that was not watched until now may have changed, or be changing, unnoticed.
+    fn update_watches(&mut self, reloader: &Reloader) {
+        if self.watches.update(reloader.latest.clone()) {
+            self.note_change();
+            let open = files_open_for_writing().into_iter();
+            let open = open.filter(|file| self.watches.could_be_read(file));
+            self.open_files.extend(open.map(|it| (it, Instant::now())));
         }
     }
 
-    fn forget(&mut self, gone: impl Fn(&PathBuf) -> bool) {
-        for (folder, _) in self.state.watched.extract_if(|folder, _| gone(folder)) {
-            let _ = self.source.as_mut().map(|source| source.unwatch(&folder));
+    fn forget_closed_files(&mut self) {
+        let is_recent = |at: &Instant| at.elapsed() < WRITE_TIMEOUT;
+        if !self.open_files.values().all(is_recent) {
+            let open = files_open_for_writing();
+            (self.open_files).retain(|file, at| is_recent(at) || open.contains(file));
         }
     }
 
-    fn note(&mut self, signal: Signal) {
-        let event = match signal {
-            Signal::Stop => return self.state.stopped = true,
-            Signal::Event(Ok(event)) if !event.need_rescan() => event,
-            Signal::Event(_) => {
-                self.forget(|_| true);
-                self.touch();
-                return;
+    /// Returns the file that the message reports a write to, if any.
+    fn handle(&mut self, message: Message) -> Option<PathBuf> {
+        match message {
+            Message::Stop => self.stopped = true,
+            Message::Event(Ok(event)) if !event.need_rescan() => {
+                let (kind, paths) = (event.kind, event.paths.into_iter());
+                return paths.fold(None, |_, path| self.handle_event(kind, path));
             }
-        };
-        for path in event.paths {
-            let (is_read, is_watched) =
-                (self.is_read(&path), self.state.watched.contains_key(&path));
-            if !is_read
-                && matches!(
-                    event.kind,
-                    EventKind::Modify(ModifyKind::Data(_)) | EventKind::Access(_)
-                )
-            {
-                continue;
-            }
-            let is_gone = matches!(
-                event.kind,
-                EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(_))
-            );
-            // Another folder may take its place, and its watch does not carry over.
-            if is_gone && is_watched {
-                self.forget(|folder| folder.starts_with(&path));
-            }
-            let burst = self.touch();
-            if is_read || is_watched {
-                burst.add(&path);
-            }
-            // Only Linux tells of the close.
-            if cfg!(target_os = "linux")
-                && matches!(event.kind, EventKind::Modify(ModifyKind::Data(_)))
-            {
-                burst.open.insert(path);
-            } else if is_gone
-                || event.kind == EventKind::Access(AccessKind::Close(AccessMode::Write))
-            {
-                burst.open.remove(&path);
+            // Events were lost, perhaps among them the closing of a file.
+            Message::Event(_) => {
+                self.watches.unwatch(|_| true);
+                self.open_files.clear();
+                self.note_change();
             }
         }
+        None
     }
 
-    /// Whether a scan could read the file. An editor's swap file or a log must not keep it waiting.
-    fn is_read(&self, file: &Path) -> bool {
-        let inside = self
-            .place
-            .as_ref()
-            .and_then(|(root, _)| file.strip_prefix(root).ok());
-        let plain = inside.filter(|path| {
-            path.parent().is_some_and(|folder| {
-                folder.as_os_str().is_empty() || self.state.layout.enters(folder)
-            })
-        });
-        self.state.linked.contains(file)
-            || plain.is_none_or(|path| self.state.layout.role(path).is_some())
+    fn handle_event(&mut self, kind: EventKind, path: PathBuf) -> Option<PathBuf> {
+        let is_moved_or_removed = matches!(
+            kind,
+            EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(_))
+        );
+        if self.watches.is_scanned_folder(&path) {
+            if is_moved_or_removed {
+                // Another folder may take its place, and the watch does not carry over.
+                self.watches.unwatch(|folder| folder.starts_with(&path));
+                self.open_files.retain(|file, _| !file.starts_with(&path));
+            }
+            self.note_change().add(&path);
+        } else if self.watches.could_be_read(&path) {
+            self.note_change().add(&path);
+            // Only Linux reports that a file was closed.
+            if cfg!(target_os = "linux") && matches!(kind, EventKind::Modify(ModifyKind::Data(_))) {
+                self.open_files.insert(path.clone(), Instant::now());
+                return Some(path);
+            }
+            let is_closed = kind == EventKind::Access(AccessKind::Close(AccessMode::Write));
+            if is_moved_or_removed || is_closed {
+                self.open_files.remove(&path);
+            }
+        } else if (is_moved_or_removed || kind.is_create())
+            && self.watches.is_in_scanned_folder(&path)
+            && !path.is_file()
+        {
+            // It may be a new folder, or a link to one.
+            self.note_change();
+        }
+        None
     }
 }

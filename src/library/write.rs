@@ -4,35 +4,43 @@ use std::fs::{self, File, Metadata};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use super::SaveError;
-use super::os::{self, LockedFolder};
+use super::error::SaveError;
+use super::os::{self, FolderLock};
 
-/// One name will do under the folder's lock, and the next save then clears what a kill left.
-const PENDING: &str = ".cuedeck-saving";
+/// The rest of a temporary file's name is random, since some file systems have no locks.
+const TEMPORARY_PREFIX: &str = ".cuedeck-saving";
 
-/// Puts `bytes` at `path`, over the file that `old` describes. With no `old`, nothing is overwritten.
-pub fn put(
-    lock: &LockedFolder,
+/// Writes `bytes` to `path`, over the file that `old` describes. With no `old`, nothing is overwritten.
+pub fn atomically(
+    lock: &FolderLock,
     path: &Path,
     bytes: &[u8],
     old: Option<&Metadata>,
 ) -> io::Result<()> {
-    let _ = fs::remove_file(path.with_file_name(PENDING));
     let folder = path.parent().unwrap_or(Path::new("."));
-    let mut pending = tempfile::Builder::new()
-        .prefix(PENDING)
-        .rand_bytes(0)
+    // Remove what a killed process left. The lock keeps out any save that is still running.
+    for entry in fs::read_dir(folder)?.flatten() {
+        if entry
+            .file_name()
+            .to_string_lossy()
+            .starts_with(TEMPORARY_PREFIX)
+        {
+            let _ = fs::remove_file(entry.path());
+        }
+    }
+    let mut temporary = tempfile::Builder::new()
+        .prefix(TEMPORARY_PREFIX)
         .make_in(folder, |path| File::create_new(path))?;
-    old.map_or(Ok(()), |old| os::inherit(pending.as_file(), old))?;
-    pending.as_file_mut().write_all(bytes)?;
-    pending.as_file().sync_all()?;
-    if fs::read(pending.path())? != bytes {
+    old.map_or(Ok(()), |old| os::copy_permissions(temporary.as_file(), old))?;
+    temporary.as_file_mut().write_all(bytes)?;
+    temporary.as_file().sync_all()?;
+    if fs::read(temporary.path())? != bytes {
         return Err(io::Error::other("what was written did not read back"));
     }
     if old.is_some() {
-        pending.persist(path)
+        temporary.persist(path)
     } else {
-        pending.persist_noclobber(path)
+        temporary.persist_noclobber(path)
     }?;
     lock.sync();
     Ok(())

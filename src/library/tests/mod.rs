@@ -11,6 +11,7 @@ mod limits;
 mod links;
 mod messages;
 mod saving;
+mod skipping;
 mod slips;
 mod totalcms;
 mod watching;

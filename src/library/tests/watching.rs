@@ -2,19 +2,33 @@
 
 use std::fs;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
-use super::{Library, Options, Site, admin, names};
+use serde_json::json;
 
+use super::{Library, Options, Site, admin, names, public};
+use crate::registry::Snapshot;
+
+const OPEN: &str = "access: public\nbody: x";
+
+/// Waits until a published snapshot meets `condition`.
+#[track_caller]
+fn wait_until(library: &Library, condition: impl Fn(&Snapshot) -> bool) {
+    let mut runtime = tokio::runtime::Builder::new_current_thread();
+    let runtime = runtime.enable_time().build().expect("a runtime");
+    let met = runtime.block_on(async {
+        let mut snapshots = library.subscribe();
+        let waiting = snapshots.wait_for(|snapshot| condition(snapshot));
+        let outcome = tokio::time::timeout(Duration::from_secs(60), waiting).await;
+        outcome.is_ok()
+    });
+    assert!(met, "still {:?}", names(&library.snapshot(), &admin()));
+}
+
+#[track_caller]
 fn wait_for(library: &Library, expected: &[&str]) {
-    let start = Instant::now();
-    while names(&library.snapshot(), &admin()) != expected {
-        assert!(
-            start.elapsed() < Duration::from_secs(20),
-            "never became {expected:?}"
-        );
-        std::thread::sleep(Duration::from_millis(2));
-    }
+    wait_until(library, |snapshot| names(snapshot, &admin()) == expected);
 }
 
 #[test]
@@ -87,10 +101,15 @@ fn opening_waits_for_a_checkout_but_not_for_a_lock_that_was_left_behind() {
     let site = Site::new(&[("old.yaml", "body: x")]);
     let lock = site.path(".git/index.lock");
     site.write(".git/index.lock", "");
-    let open = || Library::open(site.library.root(), Options::default()).expect("a library");
+    let options = Options::default();
+    let open = || Library::open(site.library.root(), options.clone()).expect("a library");
     let opened = std::thread::scope(|scope| {
         let opening = scope.spawn(open);
-        std::thread::sleep(Duration::from_millis(200));
+        let started = Instant::now();
+        while options.progress.load(Ordering::Relaxed) == 0 {
+            assert!(started.elapsed().as_secs() < 60, "nothing was read");
+            std::thread::yield_now();
+        }
         fs::rename(site.path("old.yaml"), site.path("new.yaml")).expect("a rename");
         fs::remove_file(&lock).expect("the lock");
         opening.join().expect("no panic")
@@ -99,5 +118,106 @@ fn opening_waits_for_a_checkout_but_not_for_a_lock_that_was_left_behind() {
 
     let left = fs::File::create(&lock).expect("a lock");
     left.set_modified(std::time::UNIX_EPOCH).expect("a time");
+    drop(left);
     assert_eq!(names(&open().snapshot(), &admin()), ["new"]);
+}
+
+#[test]
+fn a_change_through_a_hard_link_outside_the_library_is_picked_up() {
+    let site = Site::new(&[("a.yaml", OPEN)]);
+    let outside = site.folder.path().join("outside.yaml");
+    fs::hard_link(site.path("a.yaml"), &outside).expect("a link");
+    let _watcher = site.library.watch().expect("a watcher");
+    for name in ["b", "c"] {
+        fs::write(&outside, format!("name: {name}\nbody: x")).expect("a file");
+        wait_for(&site.library, &[name]);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_swapped_link_behind_a_link_in_the_library_is_followed() {
+    use std::os::unix::fs::symlink;
+    let site = Site::new(&[("_r/one/a.yaml", OPEN), ("_r/two/b.yaml", OPEN)]);
+    symlink("_r/current", site.path("team")).expect("a link");
+    let _watcher = site.library.watch().expect("a watcher");
+    for (release, name) in [("one", "a"), ("two", "b"), ("one", "a")] {
+        symlink(release, site.path("_r/next")).expect("a link");
+        fs::rename(site.path("_r/next"), site.path("_r/current")).expect("a swap");
+        wait_for(&site.library, &[name]);
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_file_is_not_served_while_it_is_open_for_writing() {
+    use std::io::Write;
+    let site = Site::new(&[("cuedeck.yaml", "rules: [{path: '**', access: public}]")]);
+    let _watcher = site.library.watch().expect("a watcher");
+    for (path, name) in [("a.yaml", "a"), ("new/b.yaml", "b")] {
+        site.write(path, "");
+        let mut file = fs::File::create(site.path(path)).expect("a file");
+        file.write_all(b"body: SECRET\n").expect("a write");
+        wait_until(&site.library, |snapshot| {
+            assert_eq!(names(snapshot, &public()), [""; 0]);
+            let mut problems = snapshot.diagnostics().into_iter();
+            problems.any(|it| it.file.ends_with(path) && it.message.contains("still writing"))
+        });
+        file.write_all(b"access: admin\n").expect("a write");
+        drop(file);
+        wait_until(&site.library, |snapshot| {
+            names(snapshot, &admin()).contains(&name.to_owned())
+        });
+    }
+}
+
+#[test]
+fn during_a_checkout_restrictions_apply_and_nothing_else_does() {
+    let site = Site::new(&[
+        ("cuedeck.yaml", "rules: [{path: 'open/*', access: public}]"),
+        ("open/ruled.yaml", "body: x"),
+        ("closed.yaml", "access: admin\nbody: x"),
+        ("removed.yaml", OPEN),
+        ("_partials/tone", "old"),
+        ("_content/posts/_collection.yaml", "access: public"),
+        ("_content/posts/one.yaml", "title: a"),
+        ("_content/posts/two.yaml", "title: b"),
+        (
+            "kept.yaml",
+            "access: public\nbody: \"{% include 'tone' %} {{ cms.collection('posts') | length }}\"",
+        ),
+    ]);
+    site.write(".git/index.lock", "");
+    site.write("cuedeck.yaml", "rules: []");
+    site.write("closed.yaml", OPEN);
+    site.write("added.yaml", OPEN);
+    site.write("_partials/tone", "new");
+    site.write("_content/posts/two.yaml", "title: b\ndraft: true");
+    fs::remove_file(site.path("removed.yaml")).expect("a file");
+    assert_eq!(site.names(&public()), ["kept"]);
+    assert_eq!(site.text(&public(), "kept", json!({})), "old 1");
+    assert!(Arc::ptr_eq(&site.snapshot(), &site.snapshot()));
+
+    let draft = site.draft("kept.yaml", "}}\"", "}} saved\"");
+    site.library.save(&draft, false).expect("a save");
+    assert_eq!(site.text(&public(), "kept", json!({})), "old 1 saved");
+
+    fs::remove_file(site.path(".git/index.lock")).expect("the lock");
+    assert_eq!(site.names(&public()), ["added", "closed", "kept"]);
+    assert_eq!(site.text(&public(), "kept", json!({})), "new 1 saved");
+}
+
+#[test]
+fn an_old_snapshot_does_not_send_an_asset_that_was_replaced() {
+    let prompt = "messages: [{role: user, content: {type: image, file: a.png}}]";
+    let site = Site::new(&[("_assets/a.png", "old"), ("p.yaml", prompt)]);
+    let old = site.snapshot();
+    site.write("_assets/a.png", "SECRET");
+    let effort = crate::template::Effort::Full;
+    assert!(
+        old.get(&admin(), "p", &Default::default(), effort)
+            .result
+            .is_err()
+    );
+    assert!(site.get(&admin(), "p", json!({})).result.is_ok());
 }
