@@ -66,7 +66,8 @@ def save_ms(server: StdioServer, library: Path, turn: int) -> float:
 def credentials(cuedeck: str, folder: Path, report: Report) -> None:
     report.heading("Credentials, over HTTP on one core")
     library, issuer = libraries.write(folder / "prompts", 1000), Issuer(folder)
-    key = subprocess.check_output([cuedeck, "key", "add", "bench", "--dir", library], stderr=subprocess.DEVNULL)
+    add_key = [cuedeck, "key", "add", "bench", "--as", "admin", "--dir", library]
+    key = subprocess.check_output(add_key, stderr=subprocess.DEVNULL)
     with HttpServer([cuedeck, "serve", "--dir", library, "--oauth-issuer", issuer.url, "--http"]) as server:
         secrets = {"anonymous": [], "key": [key.decode().strip()], "token": [issuer.token(server.url)]}
         server.get_rate(1, NEW)

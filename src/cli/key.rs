@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use super::{As, Context, Failure, output};
+use crate::access::{Caller, Persona};
 use crate::server::connect::key_command;
 use crate::state::keys::{self, Key, KeyFile};
 
@@ -14,6 +15,7 @@ use crate::state::keys::{self, Key, KeyFile};
 #[command(after_help = "\
 Examples:
   cuedeck key add laptop
+  cuedeck key add owner --as admin
   cuedeck key add newsroom --group editors
   cuedeck key revoke laptop")]
 pub struct Args {
@@ -23,7 +25,8 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum Action {
-    /// Make a key and print it, this once
+    /// Make a key and print it; it can't be shown again
+    #[command(mut_arg("persona", |persona| persona.help("Who the key acts as [default: authenticated]")))]
     Add {
         /// What the key is called in lists and logs
         name: String,
@@ -47,7 +50,11 @@ pub fn run(args: Args, context: &Context) -> Result<(), Failure> {
     let state = context.state_dir();
     match args.action {
         Action::Add { name, caller } => {
-            let caller = caller.caller()?;
+            let caller = if caller.is_given() {
+                caller.caller()?
+            } else {
+                Caller::new(Persona::Authenticated, [])
+            };
             // A key made for a mistyped folder would be filed where no server looks.
             if !context.dir().is_dir() {
                 output::remark(format_args!(

@@ -8,7 +8,8 @@ use std::time::Duration;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{StateDir, hex, sha256_hex, stored_caller};
+use super::files::{create_private_folder, hex, list_files, sha256_hex, write_private};
+use super::{StateDir, stored_caller};
 use crate::access::Caller;
 
 /// Tells a key from a token, and lets secret scanners find one.
@@ -83,7 +84,7 @@ pub fn add(state: &StateDir, name: &str, caller: Caller) -> Result<String, KeyEr
         key,
     })
     .map_err(io::Error::from)?;
-    state.write(FOLDER, &file_name(&secret), &json)?;
+    write_private(&file_for(state, &secret)?, &json)?;
     Ok(secret)
 }
 
@@ -92,7 +93,8 @@ pub fn list(state: &StateDir) -> io::Result<Vec<KeyFile>> {
         key: read(&path),
         path,
     };
-    Ok(state.files(FOLDER)?.into_iter().map(open).collect())
+    let files = list_files(&state.path()?.join(FOLDER), "json")?;
+    Ok(files.into_iter().map(open).collect())
 }
 
 /// Once this returns, no server that shares the folder takes the key.
@@ -107,12 +109,13 @@ pub fn revoke(state: &StateDir, name: &str) -> Result<(), KeyError> {
 }
 
 pub fn find(state: &StateDir, secret: &str) -> Option<Key> {
-    read(&state.path().ok()?.join(FOLDER).join(file_name(secret))).ok()
+    read(&file_for(state, secret).ok()?).ok()
 }
 
 /// A secret has 256 random bits, so a fast hash is as safe as a slow one.
-fn file_name(secret: &str) -> String {
-    format!("{}.json", sha256_hex(secret.as_bytes()))
+fn file_for(state: &StateDir, secret: &str) -> io::Result<PathBuf> {
+    let name = format!("{}.json", sha256_hex(secret.as_bytes()));
+    Ok(state.path()?.join(FOLDER).join(name))
 }
 
 fn read(path: &Path) -> io::Result<Key> {
@@ -137,7 +140,12 @@ fn take_turn(state: &StateDir) -> io::Result<File> {
     let mut options = File::options();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    let path = state.folder("")?.join("keys.lock");
-    let file = options.append(true).create(true).open(path)?;
+    create_private_folder(state.path()?)?;
+    let path = state.path()?.join("keys.lock");
+    let file = options
+        .write(true)
+        .create(true)
+        .truncate(false)
+        .open(path)?;
     file.lock().map(|()| file)
 }

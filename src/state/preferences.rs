@@ -5,6 +5,7 @@ use std::{fs, io};
 use serde::{Deserialize, Serialize};
 
 use super::StateDir;
+use super::files::write_private;
 
 const FILE: &str = "preferences.json";
 
@@ -37,6 +38,6 @@ impl Preferences {
     }
 
     pub fn store(&self, state: &StateDir) -> io::Result<()> {
-        state.write("", FILE, &serde_json::to_vec(self)?)
+        write_private(&state.path()?.join(FILE), &serde_json::to_vec(self)?)
     }
 }

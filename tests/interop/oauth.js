@@ -92,6 +92,6 @@ test("an issuer that is down lets nobody in by token, and stops nobody else", as
   const token = await issuer.token(url);
   issuer.close();
   assert.equal(await status(token), 401);
-  assert.equal(await status(site.key("owner")), 200);
+  assert.equal(await status(site.key("owner", "--as", "admin")), 200);
   assert.equal(await status(), 200);
 });

@@ -40,7 +40,7 @@ test(`${STREAMS} streams and ${SECONDS} s of load at ${Object.values(ERAS).join(
     site.write("closed.yaml", `description: Version ${version}.\naccess: admin\nbody: Closed.\n`);
   };
   save();
-  const key = site.key("owner");
+  const key = site.key("owner", "--as", "admin");
   const server = await site.serve();
   const streams = [];
   for (let number = 0; number < STREAMS; number++) {

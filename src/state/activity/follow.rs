@@ -1,16 +1,17 @@
 //! Reads the activity files of every process that serves a library.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File, TryLockError};
-use std::path::{Path, PathBuf};
+use std::fs;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::SystemTime;
 
 use indexmap::IndexSet;
 use jiff::{SignedDuration, Timestamp};
 
-use super::{Client, FOLDER, KEPT_REQUESTS, Line, Request, Transport};
+use super::{Client, EXTENSION, FOLDER, KEPT_REQUESTS, Line, Request, Transport};
 use crate::state::StateDir;
+use crate::state::files::{is_abandoned, list_files};
 
 /// HTTP has no sessions, so a client with no open stream counts as connected this long after a request.
 const LINGER: SignedDuration = SignedDuration::from_secs(60);
@@ -64,11 +65,9 @@ impl Follower {
     fn read_files(&mut self) -> bool {
         let mut known = std::mem::take(&mut self.journals);
         let mut changed = false;
-        for path in self
-            .state
-            .files(&self.state.own(FOLDER))
-            .unwrap_or_default()
-        {
+        let folder = self.state.library_folder(FOLDER);
+        let files = folder.and_then(|folder| list_files(&folder, EXTENSION));
+        for path in files.unwrap_or_default() {
             let Ok(metadata) = fs::metadata(&path) else {
                 continue;
             };
@@ -83,7 +82,7 @@ impl Follower {
                         traffic: parse(&fs::read(&path).unwrap_or_default()),
                     }
                 });
-            journal.alive = journal.alive && is_held(&path);
+            journal.alive = journal.alive && !is_abandoned(&path);
             self.journals.insert(path, journal);
         }
         changed || !known.is_empty()
@@ -103,12 +102,6 @@ impl Follower {
         }
         clients.into_iter().cloned().collect()
     }
-}
-
-/// Whether the process that writes a file still runs.
-pub(super) fn is_held(path: &Path) -> bool {
-    File::open(path)
-        .is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
 }
 
 /// Reads from the end, and only as far as needed. A line that is still being written is passed over.

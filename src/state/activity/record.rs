@@ -4,16 +4,16 @@ use std::borrow::Cow;
 use std::collections::VecDeque;
 use std::fs::{self, File};
 use std::io::{self, Write};
+use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use indexmap::IndexMap;
-use jiff::Timestamp;
 
-use super::follow::is_held;
-use super::{Client, FOLDER, KEPT_REQUESTS, Line, Request};
+use super::{Client, EXTENSION, FOLDER, KEPT_REQUESTS, Line, Request};
 use crate::state::StateDir;
 use crate::state::batch_writer::BatchWriter;
+use crate::state::files::{OwnerLock, is_abandoned, list_files, new_owner_name, replace};
 
 /// Past this size, the file starts again with its latest requests.
 const FILE_BYTES: usize = 512 * 1024;
@@ -36,11 +36,8 @@ impl Recorder {
         let connected = Connected::default();
         let mut journal = Journal {
             state: state.clone(),
-            name: format!(
-                "{}-{}.jsonl",
-                Timestamp::now().as_nanosecond(),
-                std::process::id()
-            ),
+            name: format!("{}.{EXTENSION}", new_owner_name()),
+            lock: None,
             file: None,
             size: 0,
             latest: VecDeque::new(),
@@ -93,6 +90,7 @@ impl Drop for Presence {
 struct Journal {
     state: StateDir,
     name: String,
+    lock: Option<OwnerLock>,
     file: Option<File>,
     size: usize,
     latest: VecDeque<Request>,
@@ -122,27 +120,27 @@ impl Journal {
     }
 
     fn start_again(&mut self) -> io::Result<()> {
-        let text = encode(Some(&self.listed), &self.latest)?;
-        let file = self
-            .state
-            .replace(&self.state.own(FOLDER), &self.name, &text, File::lock)?;
-        self.size = text.len();
-        if self.file.replace(file).is_none() {
-            self.remove_old_files();
+        let folder = self.state.library_folder(FOLDER)?;
+        let path = folder.join(&self.name);
+        if self.lock.is_none() {
+            self.lock = Some(OwnerLock::take(&path)?);
+            remove_old_files(&folder);
         }
+        let text = encode(Some(&self.listed), &self.latest)?;
+        // Windows refuses to replace a file that is open.
+        self.file = None;
+        self.file = Some(replace(&path, &text, |_| Ok(()))?);
+        self.size = text.len();
         Ok(())
     }
+}
 
-    fn remove_old_files(&self) {
-        let files = self
-            .state
-            .files(&self.state.own(FOLDER))
-            .unwrap_or_default();
-        let finished = (files.iter().rev()).filter(|path| !is_held(path));
-        for path in finished.skip(KEPT_FILES) {
-            // Another server may be tidying too.
-            let _ = fs::remove_file(path);
-        }
+fn remove_old_files(folder: &Path) {
+    let files = list_files(folder, EXTENSION).unwrap_or_default();
+    let finished = files.iter().rev().filter(|path| is_abandoned(path));
+    for path in finished.skip(KEPT_FILES) {
+        // Another server may remove it first.
+        let _ = fs::remove_file(path);
     }
 }
 
