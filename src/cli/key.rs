@@ -10,7 +10,7 @@ use crate::state::keys::{self, Key, KeyFile};
 /// Add, list and revoke the keys that HTTP callers present
 ///
 /// A caller sends its key as `Authorization: Bearer KEY` or `X-API-Key: KEY`. Only a hash is kept,
-/// in the state folder. A running server follows each change at once.
+/// in the state folder. A running server applies each change at once.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -39,7 +39,7 @@ enum Action {
         #[arg(long)]
         json: bool,
     },
-    /// Withdraw a key, and end the streams that it has open
+    /// Revoke a key, and close the streams that it has open
     Revoke {
         /// The name that the key was made with
         name: String,
@@ -55,7 +55,7 @@ pub fn run(args: Args, context: &Context) -> Result<(), Failure> {
             } else {
                 Caller::new(Persona::Authenticated, [])
             };
-            // A key made for a mistyped folder would be filed where no server looks.
+            // A key made for a mistyped folder would be stored where no server looks for it.
             if !context.dir().is_dir() {
                 output::remark(format_args!(
                     "there is no library at {}; is --dir right?",
@@ -82,7 +82,7 @@ fn list(context: &Context, as_json: bool) -> Result<(), Failure> {
         match key {
             Ok(key) => keys.push(key),
             Err(error) => output::remark(format_args!(
-                "{} can't be read, so it lets nobody in: {error}",
+                "{} can't be read, so its key is refused: {error}",
                 path.display()
             )),
         }

@@ -18,13 +18,13 @@ fn io_error(path: &Path) -> impl Fn(io::Error) -> SaveError {
 }
 
 impl Library {
-    /// Unless `overwrite` is set, a file that is not what the draft started from is left alone.
+    /// Unless `overwrite` is set, refuses to replace a file that changed after the draft started.
     pub fn save(&self, draft: &Draft, overwrite: bool) -> Result<(), SaveError> {
         let saved = self.write(draft, overwrite);
         self.reload_after(saved, &[&draft.path])
     }
 
-    /// Gives the saved prompt at `path` a new name, and its file the one to match, which it returns.
+    /// Renames the saved prompt at `path` and its file, and returns the new path.
     pub fn rename(&self, path: &Path, name: &str) -> Result<PathBuf, SaveError> {
         let snapshot = self.snapshot();
         let entry = snapshot
@@ -40,7 +40,7 @@ impl Library {
             text,
             ..
         } = snapshot.copy_draft(&saved, name)?;
-        // A skill takes the rest of its folder along.
+        // For a skill, the whole folder moves.
         let moved = |path: &Path| {
             self.root().join(
                 path.ancestors()
@@ -73,10 +73,10 @@ impl Library {
         Ok(new_path)
     }
 
-    /// Removes the file alone. Of a link, only the link goes.
+    /// Removes one file. If it is a link, its target stays.
     pub fn delete(&self, path: &Path) -> Result<(), SaveError> {
         let deleted = self
-            .place(path)
+            .resolve(path)
             .and_then(|_| fs::remove_file(self.root().join(path)).map_err(io_error(path)));
         self.reload_after(deleted, &[path])
     }
@@ -87,15 +87,15 @@ impl Library {
         edit
     }
 
-    /// The role of an editable file, and where it really is or would be.
-    fn place(&self, path: &Path) -> Result<(Role, PathBuf), SaveError> {
+    /// The role and real path of an editable file, which need not exist yet.
+    fn resolve(&self, path: &Path) -> Result<(Role, PathBuf), SaveError> {
         let misplaced = || SaveError::Misplaced(path.to_owned());
-        let plain = path
+        let stays_inside = path
             .components()
             .all(|part| matches!(part, Component::Normal(_)));
         let role = self.snapshot().resources().layout.role(path);
         let role = role
-            .filter(|role| plain && matches!(role, Role::Prompt | Role::Partial))
+            .filter(|role| stays_inside && matches!(role, Role::Prompt | Role::Partial))
             .ok_or_else(misplaced)?;
         let own_folder = if role == Role::Partial {
             layout::PARTIALS
@@ -105,11 +105,14 @@ impl Library {
         fs::create_dir_all(self.root().join(own_folder)).map_err(io_error(path))?;
         let root = self.root().canonicalize().map_err(io_error(path))?;
         let full = root.join(path);
-        let real = full
-            .ancestors()
-            .find_map(|there| Some((there.canonicalize().ok()?, full.strip_prefix(there).ok()?)));
+        let real = full.ancestors().find_map(|ancestor| {
+            Some((
+                ancestor.canonicalize().ok()?,
+                full.strip_prefix(ancestor).ok()?,
+            ))
+        });
         let real: PathBuf = real
-            .map(|(there, rest)| there.iter().chain(rest).collect())
+            .map(|(ancestor, rest)| ancestor.iter().chain(rest).collect())
             .ok_or_else(misplaced)?;
         match out_of_bounds(&Disk, &root, path, &real, self.0.follow_links) {
             Some(_) => Err(misplaced()),
@@ -119,7 +122,7 @@ impl Library {
 
     fn write(&self, draft: &Draft, overwrite: bool) -> Result<(), SaveError> {
         let (path, failed) = (&draft.path, io_error(&draft.path));
-        let (role, real) = self.place(path)?;
+        let (role, real) = self.resolve(path)?;
         let folder = real.parent().unwrap_or(&real);
         let lock = fs::create_dir_all(folder)
             .and_then(|()| FolderLock::new(folder))
@@ -129,7 +132,7 @@ impl Library {
             old => Some(old.map_err(&failed)?),
         };
         let text = normalise(&draft.text, role.last_line());
-        let (old_text, fault) = old
+        let (old_text, problem) = old
             .as_ref()
             .map(|(bytes, _)| decode(bytes, role.last_line()))
             .unzip();
@@ -142,23 +145,24 @@ impl Library {
             .is_some_and(|(_, metadata)| metadata.permissions().readonly())
         {
             return Err(SaveError::ReadOnly(path.clone()));
-        } else if let Some(fault) = fault.flatten().filter(|_| text.contains('\u{fffd}')) {
-            // Those marks stand for bytes that we could not read, and would replace them.
-            return Err(fault.into());
+        } else if let Some(problem) = problem.flatten().filter(|_| text.contains('\u{fffd}')) {
+            // Each U+FFFD stands for bytes that we could not decode, and saving would destroy them.
+            return Err(problem.into());
         }
-        let fresh = if role == Role::Prompt && path.extension().is_some_and(|it| it == "json") {
-            b"{}".as_slice()
-        } else {
-            b""
-        };
+        let style_of_new_file =
+            if role == Role::Prompt && path.extension().is_some_and(|it| it == "json") {
+                b"{}".as_slice()
+            } else {
+                b""
+            };
         let bytes = encode_like(
-            old.as_ref().map_or(fresh, |(bytes, _)| bytes),
+            old.as_ref().map_or(style_of_new_file, |(bytes, _)| bytes),
             &text,
             role.last_line(),
         );
         match decode(&bytes, role.last_line()) {
             _ if bytes.len() as u64 > role.max_bytes() => Err(role.too_large().into()),
-            (_, Some(fault)) => Err(fault.into()),
+            (_, Some(problem)) => Err(problem.into()),
             _ => write::atomically(
                 &lock,
                 &real,

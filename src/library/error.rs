@@ -17,16 +17,16 @@ pub enum OpenError {
 
 #[derive(Debug, thiserror::Error)]
 pub enum SaveError {
-    /// The file is not what the draft started from. The latest snapshot has what it is now.
+    /// The file differs from the version that the draft started from.
     #[error("{} has changed on disk", .0.display())]
     Changed(PathBuf),
     #[error("{} already exists, and is left as it is", .0.display())]
     Exists(PathBuf),
     #[error("{} is read-only", .0.display())]
     ReadOnly(PathBuf),
-    #[error("{} is not the place of a prompt or a partial in this library", .0.display())]
+    #[error("{} is not a valid path for a prompt or a partial in this library", .0.display())]
     Misplaced(PathBuf),
-    #[error("{} would move too, and a rule would open it; give it an `access` first", .0.display())]
+    #[error("{} would move too, and a rule would give more callers access to it; give it an `access` first", .0.display())]
     Opens(PathBuf),
     #[error("{}", .0.message)]
     Refused(Box<Diagnostic>),

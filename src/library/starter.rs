@@ -20,7 +20,7 @@ fn files(folder: &'static Dir) -> Vec<(PathBuf, &'static [u8])> {
     own.chain(folder.dirs().flat_map(files)).collect()
 }
 
-/// Writes the starter library and returns how many files that is. If any of them exists, none is written.
+/// Writes the starter library and returns the number of files. If any of them exists, none is written.
 pub fn init(root: &Path) -> Result<usize, SaveError> {
     let entries = Disk.list(root).unwrap_or_default();
     if layout_of(&Disk, root, &entries) == Layout::TotalCms {

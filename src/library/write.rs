@@ -1,4 +1,4 @@
-//! Writes that leave a whole old file or a whole new one, whenever the process stops.
+//! Writes files so that a crash or an error never leaves a partial result.
 
 use std::fs::{self, File, Metadata};
 use std::io::{self, Write};
@@ -35,7 +35,9 @@ pub fn atomically(
     temporary.as_file_mut().write_all(bytes)?;
     temporary.as_file().sync_all()?;
     if fs::read(temporary.path())? != bytes {
-        return Err(io::Error::other("what was written did not read back"));
+        return Err(io::Error::other(
+            "the file did not contain what was written to it",
+        ));
     }
     if old.is_some() {
         temporary.persist(path)

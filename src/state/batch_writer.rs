@@ -1,12 +1,12 @@
-//! A buffer that a thread of its own empties in batches, so that whoever adds to it never waits.
+//! A buffer that a background thread writes out in batches, so that adding to it never blocks.
 
 use std::mem;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::Duration;
 
-/// A writer can be stuck for good, on a pipe that nobody reads.
-const FLUSH_PATIENCE: Duration = Duration::from_millis(400);
+/// The writer can block forever, on a pipe that nobody reads.
+const FLUSH_TIMEOUT: Duration = Duration::from_millis(400);
 
 pub struct BatchWriter<B>(Arc<Shared<B>>);
 
@@ -19,42 +19,42 @@ struct Shared<B> {
 #[derive(Default)]
 struct Queue<B> {
     batch: B,
-    due: bool,
+    has_data: bool,
     writing: bool,
-    hurried: bool,
+    flush_requested: bool,
     closed: bool,
 }
 
 impl<B: Default + Send + 'static> BatchWriter<B> {
-    /// `write` gets each batch and leaves it empty. The `pause` after it makes batches large under load.
+    /// `write` must empty the batch. The thread sleeps for `pause` after each, so batches grow under load.
     pub fn new(name: &str, pause: Duration, write: impl FnMut(&mut B) + Send + 'static) -> Self {
         let shared = Arc::<Shared<B>>::default();
-        let theirs = Arc::clone(&shared);
-        // Having no thread is like having a stuck writer.
-        let _ =
-            (thread::Builder::new().name(name.to_owned())).spawn(move || theirs.run(pause, write));
+        let for_thread = Arc::clone(&shared);
+        // If the thread can't start, nothing is written, just as when the writer is blocked.
+        let _ = (thread::Builder::new().name(name.to_owned()))
+            .spawn(move || for_thread.run(pause, write));
         Self(shared)
     }
 }
 
 impl<B> BatchWriter<B> {
-    /// `add` must keep the batch within some bound, since the writer may never come for it.
+    /// `add` must limit the batch's size, because a blocked writer never empties it.
     pub fn add(&self, add: impl FnOnce(&mut B)) {
         let mut queue = self.0.lock();
         add(&mut queue.batch);
-        if !mem::replace(&mut queue.due, true) {
+        if !mem::replace(&mut queue.has_data, true) {
             drop(queue);
             self.0.changed.notify_all();
         }
     }
 
-    /// Waits, briefly, until all that was added has been written.
+    /// Waits until everything has been written, or for a short timeout.
     pub fn flush(&self) {
         let mut queue = self.0.lock();
-        queue.hurried = queue.due;
+        queue.flush_requested = queue.has_data;
         self.0.changed.notify_all();
-        let unfinished = |queue: &mut Queue<B>| queue.due || queue.writing;
-        drop((self.0.changed).wait_timeout_while(queue, FLUSH_PATIENCE, unfinished));
+        let unfinished = |queue: &mut Queue<B>| queue.has_data || queue.writing;
+        drop((self.0.changed).wait_timeout_while(queue, FLUSH_TIMEOUT, unfinished));
     }
 }
 
@@ -75,13 +75,13 @@ impl<B: Default> Shared<B> {
     fn run(&self, pause: Duration, mut write: impl FnMut(&mut B)) {
         let mut batch = B::default();
         loop {
-            let idle = |queue: &mut Queue<B>| !queue.due && !queue.closed;
+            let idle = |queue: &mut Queue<B>| !queue.has_data && !queue.closed;
             let woken = self.changed.wait_while(self.lock(), idle);
             let mut queue = woken.unwrap_or_else(PoisonError::into_inner);
-            if !mem::take(&mut queue.due) {
+            if !mem::take(&mut queue.has_data) {
                 return;
             }
-            (queue.writing, queue.hurried) = (true, false);
+            (queue.writing, queue.flush_requested) = (true, false);
             mem::swap(&mut queue.batch, &mut batch);
             drop(queue);
 
@@ -89,7 +89,7 @@ impl<B: Default> Shared<B> {
             let mut queue = self.lock();
             queue.writing = false;
             self.changed.notify_all();
-            drop((self.changed).wait_timeout_while(queue, pause, |queue| !queue.hurried));
+            drop((self.changed).wait_timeout_while(queue, pause, |queue| !queue.flush_requested));
         }
     }
 }
@@ -101,14 +101,14 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_stuck_writer_holds_up_neither_adding_nor_flushing() {
+    fn a_blocked_writer_does_not_block_adding_or_flushing() {
         let (report, batches) = mpsc::sync_channel(0);
-        let spool = BatchWriter::new("test", Duration::ZERO, move |count: &mut usize| {
+        let writer = BatchWriter::new("test", Duration::ZERO, move |count: &mut usize| {
             let _ = report.send(mem::take(count));
         });
-        (0..1000).for_each(|_| spool.add(|count| *count += 1));
-        spool.flush();
-        drop(spool);
+        (0..1000).for_each(|_| writer.add(|count| *count += 1));
+        writer.flush();
+        drop(writer);
         assert_eq!(batches.iter().sum::<usize>(), 1000);
     }
 }

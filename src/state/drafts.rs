@@ -1,7 +1,7 @@
-//! Unsaved drafts, kept so that they outlive the workbench that holds them.
+//! Stores unsaved drafts, so that they survive when the workbench ends.
 //!
-//! Each workbench names its files after itself and holds a lock while it runs. So two at once
-//! never write the same file, and a draft whose lock is free is there for the next one to take.
+//! Each workbench names its files after itself and holds a lock while it runs. So two workbenches
+//! never write the same file, and the next one recovers any draft whose lock has been released.
 
 use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
@@ -31,11 +31,11 @@ pub struct Drafts {
     lock: Option<OwnerLock>,
 }
 
-/// What earlier workbenches left.
+/// The drafts that earlier workbenches left behind.
 #[derive(Debug, Default)]
 pub struct Recovered {
     pub drafts: Vec<Draft>,
-    /// How many more there are of those same files. Each waits for the one before it to go.
+    /// How many older drafts of the same files exist. They come back once these are saved or discarded.
     pub waiting: usize,
 }
 
@@ -83,9 +83,7 @@ impl Drafts {
     pub fn recover(&mut self, wanted: impl Fn(&Path) -> bool) -> io::Result<Recovered> {
         let mut files = list_files(&self.state.library_folder(FOLDER)?, "json")?;
         files.retain(|file| is_abandoned(file));
-        files.sort_by_cached_key(|file| {
-            Reverse(file.metadata().and_then(|about| about.modified()).ok())
-        });
+        files.sort_by_cached_key(|file| Reverse(file.metadata().and_then(|it| it.modified()).ok()));
         let mut recovered = Recovered::default();
         for file in files {
             let Some(draft) = read(&file).filter(|draft| wanted(&draft.path)) else {
@@ -95,7 +93,7 @@ impl Drafts {
             if ours.exists() {
                 recovered.waiting += 1;
             } else if fs::rename(&file, ours).is_ok() {
-                // Of two workbenches that start together, only one gets here.
+                // If two workbenches start together, the rename succeeds for only one.
                 recovered.drafts.push(draft);
             }
         }

@@ -12,18 +12,18 @@ use super::files::{create_private_folder, hex, list_files, sha256_hex, write_pri
 use super::{StateDir, stored_caller};
 use crate::access::Caller;
 
-/// Tells a key from a token, and lets secret scanners find one.
+/// Distinguishes a key from an OAuth token, and lets secret scanners recognize it.
 pub const PREFIX: &str = "cdk_";
 
-/// How long a server may go on a key's file without reading it again.
+/// How long a server may cache a key before it reads the key's file again.
 pub const TRUSTED_FOR: Duration = Duration::from_millis(20);
 
 const FOLDER: &str = "keys";
-/// A later version's file may hold a restriction that this one would pass over.
+/// Files of any other version are refused, since they may hold a restriction that we would ignore.
 const VERSION: u32 = 1;
-const LONGEST_NAME: usize = 64;
+const MAX_NAME_LENGTH: usize = 64;
 
-/// What a key stands for.
+/// A key's name and the caller that it authenticates.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Key {
     pub name: String,
@@ -42,7 +42,7 @@ struct Stored {
 #[derive(Debug, thiserror::Error)]
 pub enum KeyError {
     #[error(
-        "{0:?} can't name a key: use up to {LONGEST_NAME} letters, digits, spaces and - _ . @, starting with a letter or a digit"
+        "{0:?} can't name a key: use up to {MAX_NAME_LENGTH} letters, digits, spaces and - _ . @, starting with a letter or a digit"
     )]
     BadName(String),
     #[error("there is already a key named {0}; revoke it first, or pick another name")]
@@ -53,21 +53,21 @@ pub enum KeyError {
     Io(#[from] io::Error),
 }
 
-/// A file in the keys folder. One that can't be read lets nobody in.
+/// A file in the keys folder. If it can't be read, its key is refused.
 pub struct KeyFile {
     pub path: PathBuf,
     pub key: io::Result<Key>,
 }
 
-/// Makes a key and returns its secret, which can't be had again.
+/// Makes a key and returns its secret, which is not stored.
 pub fn add(state: &StateDir, name: &str, caller: Caller) -> Result<String, KeyError> {
     let well_formed = name.starts_with(char::is_alphanumeric)
-        && name.chars().count() <= LONGEST_NAME
+        && name.chars().count() <= MAX_NAME_LENGTH
         && (name.chars()).all(|c| c.is_alphanumeric() || " -_.@".contains(c));
     if !well_formed {
         return Err(KeyError::BadName(name.to_owned()));
     }
-    let _turn = take_turn(state)?;
+    let _lock = lock_keys(state)?;
     if !files_named(state, name)?.is_empty() {
         return Err(KeyError::Taken(name.to_owned()));
     }
@@ -97,7 +97,7 @@ pub fn list(state: &StateDir) -> io::Result<Vec<KeyFile>> {
     Ok(files.into_iter().map(open).collect())
 }
 
-/// Once this returns, no server that shares the folder takes the key.
+/// Once this returns, every server that uses this state folder refuses the key.
 pub fn revoke(state: &StateDir, name: &str) -> Result<(), KeyError> {
     let files = files_named(state, name)?;
     if files.is_empty() {
@@ -128,15 +128,15 @@ fn read(path: &Path) -> io::Result<Key> {
     }
 }
 
-/// There can be several, where key files from two machines were copied together.
+/// Several keys can share a name if key files from two machines were copied together.
 fn files_named(state: &StateDir, name: &str) -> io::Result<Vec<PathBuf>> {
     let is_named = |file: &KeyFile| file.key.as_ref().is_ok_and(|key| key.name == name);
     let files = list(state)?.into_iter().filter(is_named);
     Ok(files.map(|file| file.path).collect())
 }
 
-/// Keeps two processes from taking one name at once.
-fn take_turn(state: &StateDir) -> io::Result<File> {
+/// Keeps two processes from adding keys with the same name at the same time.
+fn lock_keys(state: &StateDir) -> io::Result<File> {
     let mut options = File::options();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);

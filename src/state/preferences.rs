@@ -1,4 +1,4 @@
-//! What the workbench remembers of a person's choices.
+//! The user's choices that the workbench remembers between runs.
 
 use std::{fs, io};
 
@@ -28,7 +28,7 @@ impl Default for Preferences {
 }
 
 impl Preferences {
-    /// The defaults, where nothing readable was remembered.
+    /// Gives the defaults if the file is missing or can't be read.
     pub fn load(state: &StateDir) -> Self {
         let bytes = state.path().and_then(|folder| fs::read(folder.join(FILE)));
         bytes

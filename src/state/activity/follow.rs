@@ -14,7 +14,7 @@ use crate::state::StateDir;
 use crate::state::files::{is_abandoned, list_files};
 
 /// HTTP has no sessions, so a client with no open stream counts as connected this long after a request.
-const LINGER: SignedDuration = SignedDuration::from_secs(60);
+const HTTP_IDLE_TIMEOUT: SignedDuration = SignedDuration::from_secs(60);
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Traffic {
@@ -25,15 +25,15 @@ pub struct Traffic {
 
 pub struct Follower {
     state: StateDir,
-    journals: BTreeMap<PathBuf, Journal>,
-    /// As last reported.
+    files: BTreeMap<PathBuf, ParsedFile>,
+    /// The clients that [`Self::poll`] last returned.
     clients: Option<Vec<Arc<Client>>>,
 }
 
-/// One file, as last read.
-struct Journal {
+/// One server's activity file, as it was last read.
+struct ParsedFile {
     stamp: (u64, Option<SystemTime>),
-    alive: bool,
+    is_running: bool,
     traffic: Traffic,
 }
 
@@ -41,7 +41,7 @@ impl Follower {
     pub fn new(state: &StateDir) -> Self {
         Self {
             state: state.clone(),
-            journals: BTreeMap::new(),
+            files: BTreeMap::new(),
             clients: None,
         }
     }
@@ -54,8 +54,8 @@ impl Follower {
             return None;
         }
         self.clients = Some(clients.clone());
-        let journals = self.journals.values();
-        let mut requests: Vec<_> = journals.flat_map(|file| &file.traffic.requests).collect();
+        let files = self.files.values();
+        let mut requests: Vec<_> = files.flat_map(|file| &file.traffic.requests).collect();
         requests.sort_by_key(|request| request.at);
         let excess = requests.len().saturating_sub(KEPT_REQUESTS);
         let requests = requests.into_iter().skip(excess).cloned().collect();
@@ -63,7 +63,7 @@ impl Follower {
     }
 
     fn read_files(&mut self) -> bool {
-        let mut known = std::mem::take(&mut self.journals);
+        let mut known = std::mem::take(&mut self.files);
         let mut changed = false;
         let folder = self.state.library_folder(FOLDER);
         let files = folder.and_then(|folder| list_files(&folder, EXTENSION));
@@ -72,39 +72,39 @@ impl Follower {
                 continue;
             };
             let stamp = (metadata.len(), metadata.modified().ok());
-            let mut journal = (known.remove(&path))
-                .filter(|journal| journal.stamp == stamp)
+            let mut file = (known.remove(&path))
+                .filter(|file| file.stamp == stamp)
                 .unwrap_or_else(|| {
                     changed = true;
-                    Journal {
+                    ParsedFile {
                         stamp,
-                        alive: true,
+                        is_running: true,
                         traffic: parse(&fs::read(&path).unwrap_or_default()),
                     }
                 });
-            journal.alive = journal.alive && !is_abandoned(&path);
-            self.journals.insert(path, journal);
+            file.is_running = file.is_running && !is_abandoned(&path);
+            self.files.insert(path, file);
         }
         changed || !known.is_empty()
     }
 
     fn connected(&self) -> Vec<Arc<Client>> {
         let now = Timestamp::now();
-        let lingers = |request: &&Request| {
+        let is_recent_http = |request: &&Request| {
             request.client.transport == Transport::Http
                 && request.outcome.is_ok()
-                && now.duration_since(request.at) < LINGER
+                && now.duration_since(request.at) < HTTP_IDLE_TIMEOUT
         };
         let mut clients = IndexSet::new();
-        for Journal { traffic, .. } in self.journals.values().filter(|journal| journal.alive) {
+        for ParsedFile { traffic, .. } in self.files.values().filter(|file| file.is_running) {
             clients.extend(&traffic.clients);
-            clients.extend((traffic.requests.iter().filter(lingers)).map(|r| &r.client));
+            clients.extend((traffic.requests.iter().filter(is_recent_http)).map(|r| &r.client));
         }
         clients.into_iter().cloned().collect()
     }
 }
 
-/// Reads from the end, and only as far as needed. A line that is still being written is passed over.
+/// Reads from the end, and only as far as needed. A line that is still being written is skipped.
 fn parse(text: &[u8]) -> Traffic {
     let (mut clients, mut requests) = (None, Vec::new());
     for line in text.rsplit(|&byte| byte == b'\n') {

@@ -1,4 +1,4 @@
-//! Who is connected and what they ask for: each server keeps a file of it, and any workbench reads them all.
+//! Connected clients and recent requests. Each server writes a file, and a workbench reads them all.
 //!
 //! A file is JSON lines. A lock beside it shows readers that its process is still running.
 
@@ -20,7 +20,7 @@ use crate::access::Caller;
 
 const FOLDER: &str = "activity";
 const EXTENSION: &str = "jsonl";
-/// How many of the latest requests a reader can count on.
+/// How many of the latest requests are always available to a reader.
 const KEPT_REQUESTS: usize = 500;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -47,7 +47,7 @@ impl fmt::Display for Transport {
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Client {
-    /// What the client calls itself, which proves nothing.
+    /// The name that the client reports. It is not verified.
     pub name: String,
     pub transport: Transport,
     #[serde(with = "stored_caller")]
@@ -63,7 +63,7 @@ pub struct Client {
 #[serde(rename_all = "snake_case")]
 pub enum Outcome {
     Ok,
-    /// The prompt exists, but not for this caller, who is told what `Unknown` is told.
+    /// The prompt exists but this caller may not see it. The reply is the same as for `Unknown`.
     Hidden,
     Unknown,
     BadArgument,
@@ -116,6 +116,6 @@ pub struct Request {
 #[serde(rename_all = "lowercase")]
 enum Line<'a> {
     Request(Cow<'a, Request>),
-    /// Replaces the last such line.
+    /// All clients that are connected now. Only the last such line counts.
     Connected(Vec<Arc<Client>>),
 }

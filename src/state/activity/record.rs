@@ -1,4 +1,4 @@
-//! Writes this process's activity file, away from the threads that serve.
+//! Writes this process's activity file, on a background thread.
 
 use std::borrow::Cow;
 use std::collections::VecDeque;
@@ -15,10 +15,10 @@ use crate::state::StateDir;
 use crate::state::batch_writer::BatchWriter;
 use crate::state::files::{OwnerLock, is_abandoned, list_files, new_owner_name, replace};
 
-/// Past this size, the file starts again with its latest requests.
-const FILE_BYTES: usize = 512 * 1024;
-const PAUSE: Duration = Duration::from_millis(200);
-const LISTED_CLIENTS: usize = 200;
+/// Past this size, the file is rewritten with only its latest requests.
+const MAX_FILE_BYTES: usize = 512 * 1024;
+const WRITE_INTERVAL: Duration = Duration::from_millis(200);
+const MAX_LISTED_CLIENTS: usize = 200;
 /// How many files of finished processes stay for the workbench to show.
 const KEPT_FILES: usize = 8;
 
@@ -27,14 +27,14 @@ type Connected = Arc<Mutex<IndexMap<Arc<Client>, usize>>>;
 
 #[derive(Clone)]
 pub struct Recorder {
-    spool: Arc<BatchWriter<VecDeque<Request>>>,
+    writer: Arc<BatchWriter<VecDeque<Request>>>,
     connected: Connected,
 }
 
 impl Recorder {
     pub fn new(state: &StateDir) -> Self {
         let connected = Connected::default();
-        let mut journal = Journal {
+        let mut file = ActivityFile {
             state: state.clone(),
             name: format!("{}.{EXTENSION}", new_owner_name()),
             lock: None,
@@ -44,35 +44,36 @@ impl Recorder {
             connected: Arc::clone(&connected),
             listed: Vec::new(),
         };
-        let spool = BatchWriter::new("activity", PAUSE, move |batch| {
-            if journal.write(batch).is_err() {
-                // It may end in half a line now, so the next batch starts it again.
-                journal.size = FILE_BYTES;
+        let writer = BatchWriter::new("activity", WRITE_INTERVAL, move |batch| {
+            if file.write(batch).is_err() {
+                // The file may end in half a line now, so make the next batch rewrite it.
+                file.size = MAX_FILE_BYTES;
             }
         });
         Self {
-            spool: Arc::new(spool),
+            writer: Arc::new(writer),
             connected,
         }
     }
 
     pub fn record(&self, request: Request) {
-        self.spool.add(|batch| keep(batch, request));
+        self.writer.add(|batch| push_bounded(batch, request));
     }
 
     /// Lists a client as connected for as long as the result lives.
     pub fn connect(&self, client: &Arc<Client>) -> Presence {
         let mut connected = (self.connected.lock()).unwrap_or_else(PoisonError::into_inner);
         *connected.entry(Arc::clone(client)).or_default() += 1;
-        self.spool.add(|_| {});
+        self.writer.add(|_| {});
         Presence(self.clone(), Arc::clone(client))
     }
 
     pub fn flush(&self) {
-        self.spool.flush();
+        self.writer.flush();
     }
 }
 
+/// Removes its client from the list of connected ones when it is dropped.
 pub struct Presence(Recorder, Arc<Client>);
 
 impl Drop for Presence {
@@ -83,11 +84,11 @@ impl Drop for Presence {
             Some(streams) if *streams > 1 => *streams -= 1,
             _ => drop(connected.shift_remove(client)),
         }
-        recorder.spool.add(|_| {});
+        recorder.writer.add(|_| {});
     }
 }
 
-struct Journal {
+struct ActivityFile {
     state: StateDir,
     name: String,
     lock: Option<OwnerLock>,
@@ -95,31 +96,31 @@ struct Journal {
     size: usize,
     latest: VecDeque<Request>,
     connected: Connected,
-    /// The clients that the file now gives as connected.
+    /// The clients that the file currently lists as connected.
     listed: Vec<Arc<Client>>,
 }
 
-impl Journal {
+impl ActivityFile {
     fn write(&mut self, batch: &mut VecDeque<Request>) -> io::Result<()> {
         let connected = (self.connected.lock()).unwrap_or_else(PoisonError::into_inner);
-        let clients: Vec<_> = connected.keys().take(LISTED_CLIENTS).cloned().collect();
+        let clients: Vec<_> = connected.keys().take(MAX_LISTED_CLIENTS).cloned().collect();
         drop(connected);
-        let news = encode((clients != self.listed).then_some(&clients), &*batch)?;
+        let new_lines = encode((clients != self.listed).then_some(&clients), &*batch)?;
         self.listed = clients;
         batch
             .drain(..)
-            .for_each(|request| keep(&mut self.latest, request));
+            .for_each(|request| push_bounded(&mut self.latest, request));
 
         match &mut self.file {
-            Some(file) if self.size + news.len() < FILE_BYTES => {
-                self.size += news.len();
-                file.write_all(&news)
+            Some(file) if self.size + new_lines.len() < MAX_FILE_BYTES => {
+                self.size += new_lines.len();
+                file.write_all(&new_lines)
             }
-            _ => self.start_again(),
+            _ => self.rewrite(),
         }
     }
 
-    fn start_again(&mut self) -> io::Result<()> {
+    fn rewrite(&mut self) -> io::Result<()> {
         let folder = self.state.library_folder(FOLDER)?;
         let path = folder.join(&self.name);
         if self.lock.is_none() {
@@ -144,8 +145,8 @@ fn remove_old_files(folder: &Path) {
     }
 }
 
-/// Under load, older requests would leave the file before anyone could read them.
-fn keep(latest: &mut VecDeque<Request>, request: Request) {
+/// Drops the oldest request when the queue is full, since readers show only the latest ones.
+fn push_bounded(latest: &mut VecDeque<Request>, request: Request) {
     if latest.len() == KEPT_REQUESTS {
         latest.pop_front();
     }
