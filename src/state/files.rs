@@ -33,16 +33,21 @@ pub fn replace(
     Ok(file.persist(path)?)
 }
 
-/// The files in `folder` that have this extension, in order of name.
-pub fn list_files(folder: &Path, extension: &str) -> io::Result<Vec<PathBuf>> {
+/// The entries of `folder` in order of name. A missing folder has none.
+pub fn list_entries(folder: &Path) -> io::Result<Vec<PathBuf>> {
     let entries = match fs::read_dir(folder) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
         entries => entries?,
     };
     let paths = entries.map(|entry| entry.map(|entry| entry.path()));
     let mut files = paths.collect::<io::Result<Vec<_>>>()?;
-    files.retain(|file| file.extension().is_some_and(|it| it == extension));
     files.sort();
+    Ok(files)
+}
+
+pub fn list_files(folder: &Path, extension: &str) -> io::Result<Vec<PathBuf>> {
+    let mut files = list_entries(folder)?;
+    files.retain(|file| file.extension().is_some_and(|it| it == extension));
     Ok(files)
 }
 

@@ -8,7 +8,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::files::{create_private_folder, hex, list_files, sha256_hex, write_private};
+use super::files::{hex, list_files, sha256_hex, write_private};
 use super::{StateDir, stored_caller};
 use crate::access::Caller;
 
@@ -140,8 +140,7 @@ fn lock_keys(state: &StateDir) -> io::Result<File> {
     let mut options = File::options();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    create_private_folder(state.path()?)?;
-    let path = state.path()?.join("keys.lock");
+    let path = state.folder("")?.join("keys.lock");
     let file = options
         .write(true)
         .create(true)

@@ -50,6 +50,17 @@ impl StateDir {
         })
     }
 
+    /// The subfolder `name`, which is created if it is missing.
+    pub fn folder(&self, name: &str) -> io::Result<PathBuf> {
+        let folder = self.path()?.join(name);
+        files::create_private_folder(&folder).map(|()| folder)
+    }
+
+    /// The entries of the subfolder `name`.
+    pub fn files(&self, name: &str) -> io::Result<Vec<PathBuf>> {
+        files::list_entries(&self.path()?.join(name))
+    }
+
     /// This library's own folder within the subfolder `name`.
     fn library_folder(&self, name: &str) -> io::Result<PathBuf> {
         Ok(self.path()?.join(name).join(&self.library))
