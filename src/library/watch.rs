@@ -87,6 +87,11 @@ struct WatchLoop {
 impl WatchLoop {
     fn run(mut self, library: &Library) {
         self.update_watches(&library.reloader());
+        if !self.open_files.is_empty() {
+            // The first scan may have read these files half written.
+            library.reloader().unfinished = self.open_files.keys().cloned().collect();
+            library.reload();
+        }
         while !self.stopped {
             let due = self
                 .pending
