@@ -64,6 +64,8 @@ pub enum Code {
     SharedId,
     ShadowedCode,
     PublicSecret,
+    CutByComment,
+    SkippedFile,
     Client,
     Directive,
 }
@@ -79,7 +81,7 @@ impl Code {
             | EmptyCall | UnmatchedPlaceholder | DefaultNotAChoice | UnboundProvider
             | MissingDescription | MissingTarget | MissingContent | ClosedContent
             | UngrantedCollection | UnusedRule | SharedId | ShadowedCode | PublicSecret
-            | Client => Severity::Warning,
+            | CutByComment | SkippedFile | Client => Severity::Warning,
             Directive => Severity::Note,
         }
     }

@@ -125,8 +125,7 @@ impl Context {
 
 /// A hint for each folder in `project` that holds another tool's prompts.
 pub fn other_folders(project: &Path) -> String {
-    let existing = Format::FOLDERS
-        .iter()
+    let existing = Format::project_folders()
         .map(|(folder, _)| project.join(folder))
         .filter(|folder| folder.is_dir());
     existing

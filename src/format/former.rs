@@ -20,14 +20,6 @@ impl Format {
     pub const Drupal: Self = Self::DRUPAL;
     pub const TotalCms: Self = Self::TOTAL_CMS;
 
-    pub const FOLDERS: [(&'static str, ()); 5] = [
-        (".claude/commands", ()),
-        (".claude/skills", ()),
-        (".github/prompts", ()),
-        (".cursor/commands", ()),
-        (".gemini/commands", ()),
-    ];
-
     pub fn Markdown(_: Family) -> Self {
         Self::SKILL
     }

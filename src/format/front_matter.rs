@@ -45,6 +45,9 @@ pub fn split(text: &str, reading: Reading) -> Result<(Range<usize>, usize), Diag
 fn find_fences(text: &str, start: usize) -> Result<Option<(Range<usize>, usize)>, Diagnostic> {
     let mut lines = text[start..].split_inclusive('\n');
     let opener = lines.next().unwrap_or_default();
+    if !matches!(opener.trim_end(), "---" | "+++") {
+        return Ok(None);
+    }
     let keys_start = start + opener.len();
     let mut keys_end = keys_start;
     let closer = lines.find(|line| {
@@ -68,10 +71,7 @@ fn find_fences(text: &str, start: usize) -> Result<Option<(Range<usize>, usize)>
         ("---", None) => {
             Err(problem("the front matter is never closed").hint("end it with a line of `---`"))
         }
-        ("+++", _) => {
-            Err(problem("front matter must be YAML").hint("put YAML between `---` lines"))
-        }
-        _ => Ok(None),
+        _ => Err(problem("front matter must be YAML").hint("put YAML between `---` lines")),
     }
 }
 

@@ -17,6 +17,17 @@ pub const METADATA: &str = "metadata";
 /// The keys that also count under [`METADATA`].
 pub const METADATA_KEYS: [&str; 5] = ["access", "enabled", "groups", "draft", "disabled"];
 
+const COMMON_KEYS: [&str; 8] = [
+    "id",
+    "name",
+    "title",
+    "description",
+    "argument-hint",
+    "arguments",
+    "body",
+    "messages",
+];
+
 /// Whether the pair plainly means "not for everyone", however it is spelt.
 pub fn restricts(key: &str, value: &str) -> bool {
     intended_key(key, value).is_some()
@@ -49,7 +60,10 @@ fn intended_key(key: &str, value: &str) -> Option<&'static str> {
 /// `more_keys` are a format's own restricting keys.
 pub fn refuse_near_misses(tree: &Value, more_keys: &[&str]) -> Result<(), Problems> {
     let mut problems = Problems::new();
-    for (key, value) in entries(tree).filter(|(key, _)| !key.starts_with("x-")) {
+    // Comparing spellings is slow, and most files have only these keys.
+    let is_common = |key: &str| COMMON_KEYS.contains(&key) || KEYS.contains(&key);
+    let others = entries(tree).filter(|(key, value)| !is_common(key) || value.is_object());
+    for (key, value) in others.filter(|(key, _)| !key.starts_with("x-")) {
         let field = FieldPath::from(key.as_str());
         // These names are unlike other tools' keys, so even two typos point to them.
         let distinctive = ["access", "target", "enabled"].iter().chain(more_keys);

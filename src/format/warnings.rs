@@ -47,7 +47,7 @@ pub fn comment_warnings(path: &Path, text: &str) -> Vec<Diagnostic> {
     let warning = |(at, length): (usize, usize)| {
         let start = document.keys.start + at;
         Diagnostic::new(
-            Code::Client,
+            Code::CutByComment,
             "YAML reads this as a comment, so the text ends before it",
         )
         .spanning(text, start..start + length)
@@ -108,7 +108,7 @@ impl Skip {
     pub fn warning(self, path: &Path) -> Option<Diagnostic> {
         (self == MISPLACED_PROMPT_KEY).then(|| {
             Diagnostic::new(
-                Code::Client,
+                Code::SkippedFile,
                 format!("this file is not a prompt: {}", self.0),
             )
             .in_file(path)
