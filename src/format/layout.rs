@@ -126,10 +126,8 @@ impl Layout {
                     .file_stem()
                     .is_some_and(|it| it.eq_ignore_ascii_case(stem))
         };
-        let (is_json, is_text) = (
-            notation == Some(Notation::Json),
-            notation.is_some() || is_markdown(path),
-        );
+        let is_json = notation == Some(Notation::Json);
+        let is_text = notation.is_some() || is_markdown(path);
         Some(match (self, folders) {
             (_, []) if is_yaml("cuedeck") => Role::Settings,
             (Self::Native, [CONTENT, _, ..]) if is_yaml("_collection") => Role::CollectionSettings,

@@ -4,8 +4,8 @@ use std::ops::Range;
 use std::path::Path;
 
 use super::document::Document;
-use super::notation::Outline;
-use crate::diagnostic::{Code, Diagnostic, MAX_FINDINGS, Severity, Step};
+use super::notation::{Child, Outline};
+use crate::diagnostic::{Code, Diagnostic, MAX_FINDINGS, Position, Severity, Step};
 use crate::prompt::{Prompt, Slot};
 
 /// The other names that file formats have for the model's keys.
@@ -36,47 +36,45 @@ pub fn locate(path: &Path, text: &str, prompt: Option<&Prompt>, diagnostics: &mu
             ..note
         });
     }
-    let needs_outline = diagnostics
-        .iter()
-        .any(|d| d.position.is_none() && !d.field.0.is_empty());
+    let is_unlocated = |it: &Diagnostic| it.position.is_none() && !it.field.0.is_empty();
+    let needs_outline = diagnostics.iter().any(is_unlocated);
     let document = needs_outline
         .then(|| Document::parse(path, text).ok())
         .flatten();
     let outline = document
         .as_ref()
-        .and_then(|document| document.notation.outline(&document.parsed));
+        .and_then(|it| it.notation.outline(&it.parsed));
     for diagnostic in diagnostics {
         diagnostic.file = path.to_owned();
-        let Some(document) = document.as_ref().filter(|_| diagnostic.position.is_none()) else {
-            continue;
-        };
-        let slot = Slot::of(&diagnostic.field);
-        let span = match (document.body_start.filter(|_| slot.is_some()), &outline) {
-            (Some(body), _) => shifted(diagnostic.range.clone().unwrap_or_default(), body),
-            (None, Some(outline)) => {
-                let (key, value) = find(outline, &diagnostic.field.0);
-                let raw = &document.parsed[value.span.clone()];
-                let narrowed = slot
-                    .and_then(|slot| prompt?.text(slot))
-                    .zip(diagnostic.range.clone());
-                let span = match narrowed {
-                    Some((decoded, range)) => {
-                        shifted(within(raw, decoded, range), value.span.start)
-                    }
-                    None if diagnostic.code == Code::UnknownKey
-                        || raw.is_empty()
-                        || raw.contains('\n') =>
-                    {
-                        key
-                    }
-                    None => value.span.clone(),
-                };
-                shifted(span, document.keys.start)
-            }
-            (None, None) => continue,
-        };
-        *diagnostic = diagnostic.clone().spanning(text, span);
+        if diagnostic.position.is_none()
+            && let Some(document) = &document
+            && let Some(span) = span_of(diagnostic, document, outline.as_ref(), prompt)
+        {
+            diagnostic.position = Some(Position::new(text, span));
+        }
     }
+}
+
+/// The bytes of the file that `diagnostic` is about.
+fn span_of(
+    diagnostic: &Diagnostic,
+    document: &Document,
+    outline: Option<&Outline>,
+    prompt: Option<&Prompt>,
+) -> Option<Range<usize>> {
+    let (slot, range) = (Slot::of(&diagnostic.field), diagnostic.range.clone());
+    if let Some(body_start) = document.body_start.filter(|_| slot.is_some()) {
+        return Some(shifted(range.unwrap_or_default(), body_start));
+    }
+    let (key, value) = find(outline?, &diagnostic.field.0);
+    let raw = &document.parsed[value.span.clone()];
+    let is_about_key = diagnostic.code == Code::UnknownKey || raw.is_empty() || raw.contains('\n');
+    let span = match slot.and_then(|slot| prompt?.text(slot)).zip(range) {
+        Some((decoded, range)) => shifted(within(raw, decoded, range), value.span.start),
+        None if is_about_key => key,
+        None => value.span.clone(),
+    };
+    Some(shifted(span, document.keys.start))
 }
 
 fn shifted(range: Range<usize>, by: usize) -> Range<usize> {
@@ -85,29 +83,19 @@ fn shifted(range: Range<usize>, by: usize) -> Range<usize> {
 
 /// The key and the value at `steps`, or the deepest ones on the way that the file has.
 fn find<'a>(root: &'a Outline, steps: &[Step]) -> (Range<usize>, &'a Outline) {
+    let is_scalar = |child: &Child| child.value.children.is_empty();
     let mut found = (root.span.start..root.span.start, root);
     for step in steps {
         let here = found.1;
         let child = match step {
             Step::Key(key) => {
-                let others = SPELLINGS
-                    .iter()
-                    .filter(|(ours, _)| ours == key)
-                    .flat_map(|(_, others)| others.iter().copied());
-                let found_child = [key.as_str()]
-                    .into_iter()
-                    .chain(others)
-                    .find_map(|key| here.child(key));
-                found_child.or_else(|| here.child("resource")?.value.child(key))
+                let alternatives = SPELLINGS.iter().find(|(ours, _)| ours == key);
+                here.child(key)
+                    .or_else(|| alternatives?.1.iter().find_map(|key| here.child(key)))
+                    .or_else(|| here.child("resource")?.value.child(key))
             }
             // A single content item may be written without a list around it.
-            Step::Index(_)
-                if here
-                    .child("type")
-                    .is_some_and(|kind| kind.value.children.is_empty()) =>
-            {
-                None
-            }
+            Step::Index(_) if here.child("type").is_some_and(is_scalar) => None,
             Step::Index(index) => here.children.get(*index),
         };
         if let Some(child) = child {

@@ -84,17 +84,12 @@ impl ValueReader<'_> {
     }
 
     fn report_fatal(&self, error: Error) -> Error {
-        let mut problems = self.problems.borrow_mut();
+        let Problems { found, stopped } = &mut *self.problems.borrow_mut();
         let path = self.location.path();
-        let is_explained = problems
-            .found
-            .iter()
-            .any(|problem| problem.field.0.starts_with(&path.0));
-        if !std::mem::replace(&mut problems.stopped, true) && !is_explained {
+        let is_explained = found.iter().any(|it| it.field.0.starts_with(&path.0));
+        if !std::mem::replace(stopped, true) && !is_explained {
             let message = error.to_string().replace("missing field", "missing key");
-            problems
-                .found
-                .push(Diagnostic::new(Code::BadValue, message).at(path));
+            found.push(Diagnostic::new(Code::BadValue, message).at(path));
         }
         error
     }
@@ -108,10 +103,8 @@ impl ValueReader<'_> {
             _ => format!("`{}`", scalar_text(self.value).unwrap_or_default()),
         };
         let subject = self.location.description();
-        Diagnostic::new(
-            Code::BadValue,
-            format!("{subject} must be {expected}, not {found}"),
-        )
+        let message = format!("{subject} must be {expected}, not {found}");
+        Diagnostic::new(Code::BadValue, message)
     }
 
     fn read<'de, S: DeserializeSeed<'de>>(
@@ -229,10 +222,8 @@ impl<'de> Deserializer<'de> for &ValueReader<'_> {
                 std::slice::from_ref(self.value)
             }
             _ => {
-                self.report(
-                    self.mismatch("a list")
-                        .hint("write `[a, b]`, or one `- item` a line"),
-                );
+                let hint = "write `[a, b]`, or one `- item` a line";
+                self.report(self.mismatch("a list").hint(hint));
                 &[]
             }
         };

@@ -1,7 +1,5 @@
 //! Writes values as YAML or JSON text. Whatever a string holds, it parses back to that string.
 
-use std::fmt::Write;
-
 use serde_json::Value;
 
 /// Lists of words stay on one line up to this width.
@@ -40,11 +38,8 @@ impl YamlWriter {
     /// Whole lines for one map entry or, with no key, one list item.
     pub fn line(self, key: Option<&str>, value: &Value, column: usize) -> String {
         let head = key.map_or("-".to_owned(), |key| format!("{}:", self.key(key)));
-        format!(
-            "{:column$}{head}{}\n",
-            "",
-            self.value(key.is_none(), value, column)
-        )
+        let value = self.value(key.is_none(), value, column);
+        format!("{:column$}{head}{value}\n", "")
     }
 
     pub fn key(self, key: &str) -> String {
@@ -111,13 +106,10 @@ impl YamlWriter {
             _ => out.push('+'),
         }
         for line in text.strip_suffix('\n').unwrap_or(text).split('\n') {
-            let indent = if line.is_empty() {
-                0
-            } else {
-                column + self.block_indent
-            };
             out.push('\n');
-            out.extend(std::iter::repeat_n(' ', indent));
+            if !line.is_empty() {
+                out += &" ".repeat(column + self.block_indent);
+            }
             out += line;
         }
         out
@@ -130,10 +122,8 @@ impl YamlWriter {
             Value::String(text) => self.text(text, bracketed),
             Value::Array(items) if items.is_empty() && self.style == Style::Drupal => "{  }".into(),
             Value::Array(items) => {
-                format!(
-                    "[{}]",
-                    joined(items.iter().map(|item| self.inline(item, true)).collect())
-                )
+                let items = items.iter().map(|item| self.inline(item, true));
+                format!("[{}]", joined(items.collect()))
             }
             Value::Object(map) => {
                 let entry = |(key, value): (&String, _)| {
@@ -184,7 +174,7 @@ fn quoted(text: &str, escape: fn(char) -> bool) -> String {
     for c in Value::from(text).to_string().chars() {
         if escape(c) {
             for unit in c.encode_utf16(&mut [0; 2]) {
-                let _ = write!(out, "\\u{unit:04x}");
+                out += &format!("\\u{unit:04x}");
             }
         } else {
             out.push(c);
@@ -197,25 +187,20 @@ fn quoted(text: &str, escape: fn(char) -> bool) -> String {
 /// `indent` is that of the line on which the value starts.
 pub fn json(value: &Value, indent: usize) -> String {
     let inner = indent + 4;
-    let lines = |open, lines: Vec<String>, close| {
-        format!(
-            "{open}\n{:inner$}{}\n{:indent$}{close}",
-            "",
-            lines.join(&format!(",\n{:inner$}", "")),
-            ""
-        )
+    let bracketed = |open, lines: Vec<String>, close| {
+        let lines = lines.join(&format!(",\n{:inner$}", ""));
+        format!("{open}\n{:inner$}{lines}\n{:indent$}{close}", "", "")
     };
     match value {
         Value::String(text) => json_text(text),
-        Value::Array(items) if !items.is_empty() => lines(
-            '[',
-            items.iter().map(|item| json(item, inner)).collect(),
-            ']',
-        ),
+        Value::Array(items) if !items.is_empty() => {
+            let lines = items.iter().map(|item| json(item, inner));
+            bracketed('[', lines.collect(), ']')
+        }
         Value::Object(map) if !map.is_empty() => {
             let entry =
                 |(key, value): (&String, _)| format!("{}: {}", json_text(key), json(value, inner));
-            lines('{', map.iter().map(entry).collect(), '}')
+            bracketed('{', map.iter().map(entry).collect(), '}')
         }
         _ => value.to_string(),
     }

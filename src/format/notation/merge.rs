@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-type Map = serde_json::Map<String, Value>;
+pub type Map = serde_json::Map<String, Value>;
 
 /// `file` with the differences between `old` and `new` made in it, and nothing else.
 pub fn merge(file: &Value, old: &Value, new: &Value) -> Value {

@@ -19,12 +19,10 @@ use serde_json::Value;
 pub use self::change::Change;
 pub use self::deserialize::{Keys, typed};
 pub use self::emit::Style;
-pub use self::merge::merge;
-pub use self::outline::Outline;
+pub use self::merge::{Map, merge};
+pub use self::outline::{Child, Outline};
 pub use self::parse::Reading;
 use crate::diagnostic::{Code, Diagnostic};
-
-pub type Map = serde_json::Map<String, Value>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Notation {

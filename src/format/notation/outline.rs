@@ -32,6 +32,12 @@ pub struct Child {
     pub value: Outline,
 }
 
+impl Child {
+    pub fn has_key(&self, key: &str) -> bool {
+        self.key.as_deref() == Some(key)
+    }
+}
+
 impl Outline {
     pub fn scalar(span: Range<usize>) -> Self {
         Self {
@@ -42,9 +48,7 @@ impl Outline {
     }
 
     pub fn child(&self, key: &str) -> Option<&Child> {
-        self.children
-            .iter()
-            .rfind(|child| child.key.as_deref() == Some(key))
+        self.children.iter().rfind(|child| child.has_key(key))
     }
 
     pub fn has_alias(&self) -> bool {
@@ -135,34 +139,28 @@ impl YamlOutliner<'_> {
     /// `parent` is the start of the key or dash that the node belongs to.
     fn node(&self, node: &YamlNode, parent: usize) -> Option<Outline> {
         let span = self.span(node)?;
-        let (flow, children) = match node {
-            YamlNode::Mapping(map) => (map.is_flow_style(), self.entries(map)?),
-            YamlNode::Sequence(list) => (list.is_flow_style(), self.items(list, span.start)?),
-            YamlNode::Alias(_) => {
-                return Some(Outline {
-                    shape: Shape::Alias,
-                    ..Outline::scalar(span)
-                });
-            }
-            _ if self.0[span.clone()].starts_with(['|', '>']) => {
-                return Some(Outline::scalar(
-                    span.start..self.block_end(span.start, column(self.0, parent)),
-                ));
-            }
-            _ => return Some(Outline::scalar(span)),
+        let collection = |is_flow| if is_flow { Shape::Flow } else { Shape::Block };
+        let (shape, children) = match node {
+            YamlNode::Mapping(map) => (collection(map.is_flow_style()), self.entries(map)?),
+            YamlNode::Sequence(list) => (
+                collection(list.is_flow_style()),
+                self.items(list, span.start)?,
+            ),
+            YamlNode::Alias(_) => (Shape::Alias, Vec::new()),
+            _ => (Shape::Scalar, Vec::new()),
         };
-        if flow {
-            let close = self.0[span.clone()].rfind([']', '}'])?;
-            return Some(Outline {
-                span: span.start..span.start + close + 1,
-                shape: Shape::Flow,
-                children,
-            });
-        }
-        let span = children.first()?.head.start..children.last()?.value.span.end;
+        let raw = &self.0[span.clone()];
+        let span = match shape {
+            Shape::Flow => span.start..span.start + raw.rfind([']', '}'])? + 1,
+            Shape::Block => children.first()?.head.start..children.last()?.value.span.end,
+            _ if raw.starts_with(['|', '>']) => {
+                span.start..self.block_end(span.start, column(self.0, parent))
+            }
+            _ => span,
+        };
         Some(Outline {
             span,
-            shape: Shape::Block,
+            shape,
             children,
         })
     }
@@ -170,14 +168,9 @@ impl YamlOutliner<'_> {
     fn span(&self, node: &YamlNode) -> Option<Range<usize>> {
         let range = node.byte_range();
         let raw = self.0.get(range.start as usize..range.end as usize)?;
-        let trimmed = raw.trim_ascii();
-        let before = if trimmed.is_empty() {
-            0
-        } else {
-            raw.len() - raw.trim_ascii_start().len()
-        };
-        let start = range.start as usize + before;
-        Some(start..start + trimmed.len())
+        let raw = raw.trim_ascii_end();
+        let end = range.start as usize + raw.len();
+        Some(end - raw.trim_ascii_start().len()..end)
     }
 
     /// A blank value gets an empty span just after its colon or dash.

@@ -21,6 +21,8 @@ const MAX_VALUES: usize = 2_000_000;
 /// With fewer opening brackets than this, even the worst nesting parses in milliseconds.
 const FEW_BRACKETS: usize = 1_000;
 
+const TOO_MANY_ALIASES: &str = "aliases expand past the limit of";
+
 /// How to read unquoted scalars and repeated keys in YAML.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Reading {
@@ -50,21 +52,15 @@ fn parse_yaml(text: &str, reading: Reading, blocks: Option<&Blocks>) -> Result<V
     refuse_many_values(text)?;
     refuse_deep_brackets(text)?;
     let read = |state: &ParseState, first_pass| {
-        let seed = ValueReader {
-            state,
-            depth: 0,
-            first_pass,
-        };
-        seed.deserialize(serde_yaml::Deserializer::from_str(text))
-            .map_err(|error| {
-                let at = error
-                    .location()
-                    .map_or(0, |at| offset(text, at.line(), at.column()));
-                state.problem(&error.to_string()).spanning(text, at..at)
-            })
+        let parser = serde_yaml::Deserializer::from_str(text);
+        state.read_root(parser, first_pass).map_err(|error| {
+            let location = error.location();
+            let at = location.map_or(0, |at| offset(text, at.line(), at.column()));
+            state.problem(&error.to_string()).spanning(text, at..at)
+        })
     };
     let state = ParseState::new(text, reading, blocks);
-    let tree = read(&state, None)?;
+    let mut tree = read(&state, None)?;
     // The parser gives an unquoted scalar's value or its text, never both, so the text takes a
     // second pass.
     let has_capitalised_boolean = || {
@@ -73,9 +69,9 @@ fn parse_yaml(text: &str, reading: Reading, blocks: Option<&Blocks>) -> Result<V
             .any(|word| text.contains(word))
     };
     if reading != Reading::Data && (state.saw_number.get() || has_capitalised_boolean()) {
-        return read(&ParseState::new(text, reading, blocks), Some(&tree)).map(merge_keys);
+        tree = read(&ParseState::new(text, reading, blocks), Some(&tree))?;
     }
-    Ok(if state.saw_merge.get() {
+    Ok(if text.contains("<<") {
         merge_keys(tree)
     } else {
         tree
@@ -85,12 +81,7 @@ fn parse_yaml(text: &str, reading: Reading, blocks: Option<&Blocks>) -> Result<V
 pub fn json(text: &str) -> Result<Value, Diagnostic> {
     let state = ParseState::new(text, Reading::Data, None);
     let mut parser = serde_json::Deserializer::from_str(text);
-    let tree = ValueReader {
-        state: &state,
-        depth: 0,
-        first_pass: None,
-    }
-    .deserialize(&mut parser);
+    let tree = state.read_root(&mut parser, None);
     tree.and_then(|tree| parser.end().map(|()| tree))
         .map_err(|error| {
             let at = offset(text, error.line(), 1) + error.column().saturating_sub(1);
@@ -132,24 +123,16 @@ pub fn refuse_many_values(text: &str) -> Result<(), Diagnostic> {
 
 /// The parser's time grows with the square of bracket depth, and it checks depth only afterwards.
 fn refuse_deep_brackets(text: &str) -> Result<(), Diagnostic> {
-    if memchr::memchr2_iter(b'[', b'{', text.as_bytes())
-        .nth(FEW_BRACKETS)
-        .is_none()
-    {
+    if memchr::memchr2_iter(b'[', b'{', text.as_bytes()).count() <= FEW_BRACKETS {
         return Ok(());
     }
     let parse = yaml_edit::YamlFile::parse(text);
-    match parse
-        .positioned_errors()
-        .iter()
-        .find(|error| error.message.contains("too deeply"))
-    {
-        Some(error) => {
-            let at = error.range.start as usize;
-            Err(Diagnostic::new(Code::Limit, too_deep()).spanning(text, at..at))
-        }
-        None => Ok(()),
-    }
+    let errors = parse.positioned_errors();
+    let nesting_error = errors.iter().find(|it| it.message.contains("too deeply"));
+    nesting_error.map_or(Ok(()), |error| {
+        let at = error.range.start as usize;
+        Err(Diagnostic::new(Code::Limit, too_deep()).spanning(text, at..at))
+    })
 }
 
 /// Applies `<<: *defaults`.
@@ -179,7 +162,6 @@ struct ParseState<'a> {
     values_left: Cell<usize>,
     bytes_left: Cell<usize>,
     saw_number: Cell<bool>,
-    saw_merge: Cell<bool>,
     /// Our own error, kept here because the parser would add its path and position to the message.
     own_error: Cell<Option<Diagnostic>>,
 }
@@ -193,9 +175,21 @@ impl<'a> ParseState<'a> {
             values_left: Cell::new(text.len() + MAX_ALIASED_VALUES),
             bytes_left: Cell::new(2 * text.len() + MAX_ALIASED_BYTES),
             saw_number: Cell::new(false),
-            saw_merge: Cell::new(false),
             own_error: Cell::new(None),
         }
+    }
+
+    fn read_root<'de, D: Deserializer<'de>>(
+        &self,
+        parser: D,
+        first_pass: Option<&Value>,
+    ) -> Result<Value, D::Error> {
+        let reader = TreeBuilder {
+            state: self,
+            depth: 0,
+            first_pass,
+        };
+        reader.deserialize(parser)
     }
 
     fn refuse<E: de::Error>(&self, code: Code, message: String) -> E {
@@ -206,14 +200,9 @@ impl<'a> ParseState<'a> {
 
     fn charge<E: de::Error>(&self, budget: &Cell<usize>, amount: usize) -> Result<(), E> {
         let left = budget.get().checked_sub(amount).ok_or_else(|| {
-            let limit = format!(
-                "{MAX_ALIASED_VALUES} values or {} MiB",
-                MAX_ALIASED_BYTES >> 20
-            );
-            self.refuse(
-                Code::Limit,
-                format!("aliases expand past the limit of {limit}"),
-            )
+            let mebibytes = MAX_ALIASED_BYTES >> 20;
+            let limit = format!("{MAX_ALIASED_VALUES} values or {mebibytes} MiB");
+            self.refuse(Code::Limit, format!("{TOO_MANY_ALIASES} {limit}"))
         })?;
         budget.set(left);
         Ok(())
@@ -227,10 +216,10 @@ impl<'a> ParseState<'a> {
                 .and_then(|(_, context)| context.split(" at line ").next())
                 .map(|context| format!(", {context}"));
             match what {
-                "repetition limit exceeded" => Diagnostic::new(
-                    Code::Limit,
-                    "aliases expand past the limit of 100 uses for each value in the file",
-                ),
+                "repetition limit exceeded" => {
+                    let limit = "100 uses for each value in the file";
+                    Diagnostic::new(Code::Limit, format!("{TOO_MANY_ALIASES} {limit}"))
+                }
                 _ => Diagnostic::new(Code::Syntax, what.to_owned() + &context.unwrap_or_default()),
             }
         })
@@ -239,14 +228,14 @@ impl<'a> ParseState<'a> {
 
 /// Reads one value.
 #[derive(Clone, Copy)]
-struct ValueReader<'a> {
+struct TreeBuilder<'a> {
     state: &'a ParseState<'a>,
     depth: usize,
     /// On the second pass, the value that the first pass found here.
     first_pass: Option<&'a Value>,
 }
 
-impl<'a> ValueReader<'a> {
+impl<'a> TreeBuilder<'a> {
     fn child(self, first_pass: impl FnOnce(&'a Value) -> Option<&'a Value>) -> Self {
         Self {
             depth: self.depth + 1,
@@ -261,17 +250,13 @@ impl<'a> ValueReader<'a> {
     }
 }
 
-impl<'de> DeserializeSeed<'de> for ValueReader<'_> {
+impl<'de> DeserializeSeed<'de> for TreeBuilder<'_> {
     type Value = Value;
 
     fn deserialize<D: Deserializer<'de>>(self, parser: D) -> Result<Value, D::Error> {
         self.state.charge(&self.state.values_left, 1)?;
-        if self
-            .state
-            .values_read
-            .replace(self.state.values_read.get() + 1)
-            == MAX_VALUES
-        {
+        self.state.values_read.update(|count| count + 1);
+        if self.state.values_read.get() > MAX_VALUES {
             let message = format!("the file passes the limit of {MAX_VALUES} values");
             return Err(self.state.refuse(Code::Limit, message));
         }
@@ -281,19 +266,15 @@ impl<'de> DeserializeSeed<'de> for ValueReader<'_> {
         match self.first_pass {
             Some(plain @ (Value::Bool(_) | Value::Number(_))) => {
                 let written = parser.deserialize_str(self)?;
-                let printed = plain.to_string();
-                Ok(if written == printed {
-                    plain.clone()
-                } else {
-                    written
-                })
+                let is_exact = written.as_str() == Some(&plain.to_string());
+                Ok(if is_exact { plain.clone() } else { written })
             }
             _ => parser.deserialize_any(self),
         }
     }
 }
 
-impl<'de> Visitor<'de> for ValueReader<'_> {
+impl<'de> Visitor<'de> for TreeBuilder<'_> {
     type Value = Value;
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
@@ -329,11 +310,8 @@ impl<'de> Visitor<'de> for ValueReader<'_> {
     }
 
     fn visit_f64<E>(self, value: f64) -> Result<Value, E> {
-        Ok(self.number(if value.is_finite() {
-            value.into()
-        } else {
-            value.to_string().into()
-        }))
+        let finite = serde_json::Number::from_f64(value);
+        Ok(self.number(finite.map_or_else(|| value.to_string().into(), Value::Number)))
     }
 
     fn visit_str<E: de::Error>(self, text: &str) -> Result<Value, E> {
@@ -399,9 +377,6 @@ impl Visitor<'_> for KeyReader<'_> {
             return Err(self
                 .state
                 .refuse(Code::Syntax, format!("the key `{key}` is given twice")));
-        }
-        if key == "<<" {
-            self.state.saw_merge.set(true);
         }
         Ok(key.to_owned())
     }

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::change::Change;
 use super::emit::{self, YamlWriter};
-use super::merge::{is_identical, match_items};
+use super::merge::{Map, is_identical, match_items};
 use super::outline::{
     Child, Outline, Shape, after_colon, column, indentation, line_end, line_start,
 };
@@ -42,6 +42,43 @@ struct NewChild<'a> {
     key: Option<&'a str>,
     new: &'a Value,
     from: Option<(usize, &'a Value)>,
+}
+
+fn plan_list<'v>(old: &'v [Value], new: &'v [Value]) -> Vec<NewChild<'v>> {
+    let child = |(new, from): (_, Option<usize>)| NewChild {
+        key: None,
+        new,
+        from: from.map(|n| (n, &old[n])),
+    };
+    new.iter().zip(match_items(old, new)).map(child).collect()
+}
+
+/// Keys that come from `<<` have no line of their own, unless `expands_merge` writes them out.
+fn plan_map<'v>(
+    outline: &Outline,
+    old: &'v Map,
+    new: &'v Map,
+    expands_merge: bool,
+) -> Vec<NewChild<'v>> {
+    let index_of = |key: &str| outline.children.iter().rposition(|it| it.has_key(key));
+    let merge_index = index_of("<<").filter(|_| !expands_merge);
+    let mut plan = Vec::new();
+    for (key, new) in new {
+        let from = index_of(key).zip(old.get(key));
+        if merge_index.is_none() || from.is_some() || old.get(key) != Some(new) {
+            let key = Some(key.as_str());
+            plan.push(NewChild { key, new, from });
+        }
+    }
+    // The merge key stays in its place, since its anchor may be defined just above it.
+    if let Some(n) = merge_index {
+        let is_above = |it: &NewChild| it.from.is_some_and(|(from, _)| from < n);
+        let at = plan.iter().rposition(is_above).map_or(0, |above| above + 1);
+        let (key, new) = (Some("<<"), &Value::Null);
+        let from = Some((n, new));
+        plan.insert(at, NewChild { key, new, from });
+    }
+    plan
 }
 
 #[derive(Default)]
@@ -109,47 +146,13 @@ impl<'a> Splicer<'a> {
         old: &'v Value,
         new: &'v Value,
     ) -> Option<Vec<NewChild<'v>>> {
-        let plan: Vec<NewChild> = match (old, new) {
+        let plan = match (old, new) {
             _ if outline.children.is_empty() => return None,
             (Value::Array(old), Value::Array(new)) if old.len() == outline.children.len() => {
-                let new_child = |(new, from): (_, Option<usize>)| NewChild {
-                    key: None,
-                    new,
-                    from: from.map(|n| (n, &old[n])),
-                };
-                new.iter()
-                    .zip(match_items(old, new))
-                    .map(new_child)
-                    .collect()
+                plan_list(old, new)
             }
             (Value::Object(old), Value::Object(new)) => {
-                let place = |key: &str| {
-                    outline
-                        .children
-                        .iter()
-                        .rposition(|child| child.key.as_deref() == Some(key))
-                };
-                // Keys that come from `<<` have no line of their own. The fallback writes them out.
-                let merge = place("<<").filter(|_| !self.yaml.is_fallback);
-                let inherited = |key: &str, value| {
-                    merge.is_some() && place(key).is_none() && old.get(key) == Some(value)
-                };
-                let own = new.iter().filter(|(key, value)| !inherited(key, *value));
-                let own = own.map(|(key, new)| NewChild {
-                    key: Some(key),
-                    new,
-                    from: place(key).zip(old.get(key)),
-                });
-                let mut plan: Vec<NewChild> = own.collect();
-                // It stays in its place, since its anchor may be defined just above it.
-                if let Some(n) = merge {
-                    let is_above = |it: &NewChild| it.from.is_some_and(|(from, _)| from < n);
-                    let at = plan.iter().rposition(is_above).map_or(0, |above| above + 1);
-                    let (key, new) = (Some("<<"), &Value::Null);
-                    let from = Some((n, new));
-                    plan.insert(at, NewChild { key, new, from });
-                }
-                plan
+                plan_map(outline, old, new, self.yaml.is_fallback)
             }
             _ => return None,
         };
@@ -163,24 +166,20 @@ impl<'a> Splicer<'a> {
         let column = column(self.text, outline.span.start);
         // The lines above a child: blank ones, then its comments.
         let above = |n: usize| {
-            let start = n
-                .checked_sub(1)
-                .map_or(top, |n| self.next_line_start(children[n].value.span.end));
-            let lines = self
-                .text
-                .get(start..line_start(self.text, children[n].head.start))
-                .unwrap_or_default();
+            let start = match n {
+                0 => top,
+                _ => self.next_line_start(children[n - 1].value.span.end),
+            };
+            let end = line_start(self.text, children[n].head.start);
+            let lines = self.text.get(start..end).unwrap_or_default();
             lines.split_at(line_start(lines, lines.len() - lines.trim_start().len()))
         };
         let mut lines = Lines::default();
         let mut next_unseen = 0;
         let mut keep_comments_of_removed_keys = |lines: &mut Lines, until: usize| {
             for (n, child) in children.iter().enumerate().take(until).skip(next_unseen) {
-                if new.is_object()
-                    && !plan
-                        .iter()
-                        .any(|kept| kept.from.is_some_and(|from| from.0 == n))
-                {
+                let is_kept = |it: &NewChild| it.from.is_some_and(|(from, _)| from == n);
+                if new.is_object() && !plan.iter().any(is_kept) {
                     lines.push(above(n).1);
                     for comment in self.comments_inside(child) {
                         lines.push(&format!("{:column$}{comment}\n", ""));
@@ -189,9 +188,9 @@ impl<'a> Splicer<'a> {
             }
             next_unseen = next_unseen.max(until);
         };
-        for (place, new_child) in plan.iter().enumerate() {
-            if new.is_array() && place > 0 {
-                lines.push(above(place.min(children.len() - 1)).0);
+        for (position, new_child) in plan.iter().enumerate() {
+            if new.is_array() && position > 0 {
+                lines.push(above(position.min(children.len() - 1)).0);
             }
             let text = match new_child.from {
                 Some((n, old)) => {
@@ -199,11 +198,7 @@ impl<'a> Splicer<'a> {
                     let (blank, comments) = above(n);
                     lines.push(if new.is_object() { blank } else { "" });
                     lines.push(comments);
-                    format!(
-                        "{:column$}{}",
-                        "",
-                        self.entry(&children[n], old, new_child.new)?
-                    )
+                    " ".repeat(column) + &self.entry(&children[n], old, new_child.new)?
                 }
                 None => self.yaml.line(new_child.key, new_child.new, column),
             };
@@ -231,15 +226,11 @@ impl<'a> Splicer<'a> {
     /// a collection's first item are that item's.
     fn comments_inside(&self, child: &Child) -> impl Iterator<Item = &str> {
         let gap = &self.text[child.head.end..child.value.span.start];
-        let line_count = if child.value.shape == Shape::Block {
-            1
-        } else {
-            usize::MAX
-        };
-        let lines = gap
-            .lines()
-            .take(line_count)
-            .chain(self.trailing_comment(&child.value));
+        let mut lines: Vec<&str> = gap.lines().collect();
+        if child.value.shape == Shape::Block {
+            lines.truncate(1);
+        }
+        let lines = lines.into_iter().chain(self.trailing_comment(&child.value));
         lines.filter_map(|line| line.get(line.find('#')?..))
     }
 
@@ -254,10 +245,8 @@ impl<'a> Splicer<'a> {
         match (value.shape, self.plan(value, old, new)) {
             (Shape::Block, Some(_)) if value.span.start < top => {
                 // The first child shares the line of its dash.
-                let lines = self
-                    .block(line_start(text, value.span.start), value, old, new)?
-                    .text;
-                let rest = lines.get(column(text, value.span.start)..)?;
+                let lines = self.block(line_start(text, value.span.start), value, old, new)?;
+                let rest = lines.text.get(column(text, value.span.start)..)?;
                 Some(text[start..value.span.start].to_owned() + rest)
             }
             (Shape::Block, Some(_)) => {
@@ -265,11 +254,8 @@ impl<'a> Splicer<'a> {
             }
             (Shape::Flow, Some(_)) => {
                 let inline = self.inline(value, old, new)?;
-                Some(format!(
-                    "{}{inline}{}",
-                    &text[start..value.span.start],
-                    &text[value.span.end..end]
-                ))
+                let (before, after) = (&text[start..value.span.start], &text[value.span.end..end]);
+                Some(format!("{before}{inline}{after}"))
             }
             _ => Some(self.replaced(child, new)),
         }
@@ -334,11 +320,8 @@ impl<'a> Splicer<'a> {
             return Some(raw.to_owned());
         }
         let Some(plan) = self.plan(outline, old, new) else {
-            return Some(self.new_inline(
-                self.writer_like(raw),
-                new,
-                indent_at(outline.span.start),
-            ));
+            let indent = indent_at(outline.span.start);
+            return Some(self.new_inline(self.writer_like(raw), new, indent));
         };
         let (first, last) = (children.first()?, children.last()?);
         let open = &text[outline.span.start..first.head.start];
@@ -349,8 +332,8 @@ impl<'a> Splicer<'a> {
             ", ".to_owned()
         };
         let mut out = open.to_owned();
-        for (place, new_child) in plan.iter().enumerate() {
-            out += match (place.checked_sub(1), children.get(place)) {
+        for (position, new_child) in plan.iter().enumerate() {
+            out += match (position.checked_sub(1), children.get(position)) {
                 (None, _) => "",
                 (Some(before), Some(next)) => {
                     text.get(children[before].value.span.end..next.head.start)?
@@ -363,14 +346,11 @@ impl<'a> Splicer<'a> {
                     out += &self.inline(&children[n].value, old, new_child.new)?;
                 }
                 None => {
-                    if let Some(key) = new_child.key {
-                        out += &if self.json {
-                            emit::json_text(key)
-                        } else {
-                            self.yaml.key(key)
-                        };
-                        out += ": ";
-                    }
+                    out += &match new_child.key {
+                        Some(key) if self.json => emit::json_text(key) + ": ",
+                        Some(key) => self.yaml.key(key) + ": ",
+                        None => String::new(),
+                    };
                     out += &self.new_inline(self.yaml, new_child.new, indent);
                 }
             }
