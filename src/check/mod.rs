@@ -38,6 +38,8 @@ pub fn findings(snapshot: &Snapshot) -> Vec<Diagnostic> {
         entries.iter().map(|it| &**it),
     ));
     found.extend(snapshot.diagnostics().into_iter().cloned());
+    let skipped = snapshot.skipped().iter();
+    found.extend(skipped.filter_map(|(path, skip)| skip.warning(path)));
     found.extend(snapshot.locate_all(library::lint(snapshot)));
     secrets::mask_findings(snapshot, in_order(found))
 }

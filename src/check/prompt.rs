@@ -17,6 +17,7 @@ pub fn lint(snapshot: &Snapshot, entry: &Entry) -> Vec<Diagnostic> {
     };
     let texts = snapshot.texts(entry, Follow::Named);
     let mut found = declarations(snapshot, prompt);
+    found.extend(crate::format::comment_warnings(&entry.path, &entry.text));
     found.extend(templates::lint_prompt(snapshot, prompt, &texts));
     // What a text seems to use is only a guess until it parses.
     if Syntax::NAMED.contains(&prompt.syntax) && texts.iter().all(|it| it.analysis.is_parsed) {

@@ -23,7 +23,6 @@ mod restricting_keys;
 mod restrictions;
 pub mod totalcms;
 mod values;
-#[allow(dead_code)]
 mod warnings;
 
 #[cfg(test)]
@@ -43,5 +42,4 @@ pub use self::naming::refuse_reserved_name;
 pub use self::prompt_file::{Found, broken, create, read, write};
 pub use self::values::Problems;
 use self::values::non_blank as given;
-#[allow(unused_imports)]
 pub use self::warnings::comment_warnings;

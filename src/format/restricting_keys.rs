@@ -5,7 +5,7 @@
 
 use serde_json::Value;
 
-use super::values::{Problems, entries, scalar_text, unless_problems};
+use super::values::{Problems, entries, items, scalar_text, unless_problems};
 use crate::diagnostic::{Code, Diagnostic, FieldPath, MAX_FINDINGS};
 use crate::prompt::{ArgumentKind, Typed};
 use crate::spelling::{near, nearest, normalize, same, suggestion};
@@ -76,7 +76,26 @@ pub fn refuse_near_misses(tree: &Value, more_keys: &[&str]) -> Result<(), Proble
             nested_access(value, &field, &mut problems);
         }
     }
+    problems.extend(
+        ["title", "description"]
+            .into_iter()
+            .filter_map(|key| swallowed_key(tree, key)),
+    );
     unless_problems((), problems)
+}
+
+/// Finds a restriction that became the last line of a `|` block, because an editor indented it.
+fn swallowed_key(tree: &Value, key: &str) -> Option<Diagnostic> {
+    let (_, last_line) = tree[key].as_str()?.trim_end().rsplit_once('\n')?;
+    let (inner, value) = last_line.split_once(": ")?;
+    (KEYS.contains(&inner) && restricts(inner, value)).then(|| {
+        Diagnostic::new(
+            Code::BadValue,
+            format!("`{last_line}` is part of the text of `{key}`"),
+        )
+        .at(key)
+        .hint("remove its indentation to make it a top-level key")
+    })
 }
 
 fn meant_key(key: &str, value: &Value) -> Option<&'static str> {
@@ -97,9 +116,13 @@ fn metadata_problems(key: &str, metadata: &Value, field: &FieldPath) -> Problems
     let pair = metadata
         .as_str()
         .and_then(|it| it.split_once([':', '=', ' ']));
-    if pair.is_some_and(|(key, _)| nearest(key, METADATA_KEYS).is_some()) {
-        let problem = Diagnostic::new(Code::BadValue, format!("`{key}` must be a map, not text"));
-        let hint = "write `key: value`, with a space after the colon";
+    let in_list = items(metadata)
+        .flat_map(entries)
+        .map(|(key, _)| key.as_str());
+    let mut stray_keys = in_list.chain(pair.map(|(key, _)| key));
+    if stray_keys.any(|key| nearest(key, METADATA_KEYS).is_some()) {
+        let problem = Diagnostic::new(Code::BadValue, format!("`{key}` must be a map"));
+        let hint = "write `key: value` lines, with no dash and a space after the colon";
         problems.push(problem.at(field.clone()).hint(hint));
     }
     for (inner, value) in entries(metadata).filter(|(key, _)| !key.starts_with("x-")) {

@@ -62,7 +62,8 @@ pub fn apply(mut prompt: Prompt, tree: &Value, document: &Document) -> Result<Pr
             let field = place.clone().key(key);
             match key.as_str() {
                 _ if !is_needed || !document.is_left_blank(&field) => {}
-                // The author had a level in mind, so no rule or target may pick one.
+                "access" if prompt.target.is_some() || !prompt.groups.is_empty() => {}
+                // The author had a level in mind, so no rule may pick one.
                 "access" => prompt.access = Some(Persona::Admin),
                 _ => problems.push(left_blank(field)),
             }

@@ -93,7 +93,7 @@ fn other_spellings_of_a_restriction_are_honoured() {
     for keys in [
         "metadata: {access: admin}",
         "access: public\nmetadata: {access: admin}",
-        "access:\ntarget: blog",
+        "access:",
     ] {
         assert_eq!(
             load("a.md", &markdown(keys)).1.access,
@@ -128,6 +128,8 @@ fn a_near_miss_of_a_restriction_is_an_error_that_gives_the_fix() {
         ("metadata: {access: admn}", "`admin`"),
         ("metadata:\n  access:admin", "space after the colon"),
         ("hooks:\n  access: admin", "top-level"),
+        ("metadata:\n  - access: admin", "must be a map"),
+        ("title: |\n  T\n  access: admin", "top-level"),
         ("enabled:", "give it a value"),
         ("draft:", "give it a value"),
         ("target:", "give it a value"),
