@@ -62,6 +62,20 @@ struct SettingFlags {
         help_heading = "HTTP"
     )]
     oauth_groups_claim: Option<String>,
+    /// A scope that clients should ask the issuer for; repeat it for several
+    #[arg(long, value_name = "SCOPE", requires = "http", help_heading = "HTTP")]
+    oauth_scope: Vec<String>,
+    /// Also accept tokens with this audience, such as an Entra ID client id
+    #[arg(
+        long,
+        value_name = "AUDIENCE",
+        requires = "http",
+        help_heading = "HTTP"
+    )]
+    oauth_audience: Option<String>,
+    /// Let browser clients on this origin call the server; repeat it for several
+    #[arg(long, value_name = "ORIGIN", requires = "http", help_heading = "HTTP")]
+    allowed_origin: Vec<String>,
 }
 
 impl Args {
@@ -89,8 +103,18 @@ impl SettingFlags {
                 .issuer
                 .clone_from(issuer);
         }
-        if let (Some(oauth), Some(claim)) = (&mut settings.oauth, &self.oauth_groups_claim) {
-            oauth.groups_claim = Some(claim.clone());
+        if let Some(oauth) = &mut settings.oauth {
+            oauth.groups_claim = self
+                .oauth_groups_claim
+                .clone()
+                .or(oauth.groups_claim.take());
+            oauth.audience = self.oauth_audience.clone().or(oauth.audience.take());
+            if !self.oauth_scope.is_empty() {
+                oauth.scopes.clone_from(&self.oauth_scope);
+            }
+        }
+        if !self.allowed_origin.is_empty() {
+            settings.allowed_origins.clone_from(&self.allowed_origin);
         }
         settings
     }
@@ -107,8 +131,11 @@ pub fn run(args: &Args, context: &Context) -> Result<(), Failure> {
     let library = context.open_quietly()?;
     context.mention_if_empty(&library.snapshot());
     let settings = flags.apply_to(library.snapshot().settings().server.clone());
-    if settings.oauth.is_none() && flags.oauth_groups_claim.is_some() {
-        let why = "--oauth-groups-claim needs an issuer; add --oauth-issuer";
+    let needs_issuer = flags.oauth_groups_claim.is_some()
+        || flags.oauth_audience.is_some()
+        || !flags.oauth_scope.is_empty();
+    if needs_issuer && settings.oauth.is_none() {
+        let why = "the other --oauth flags need an issuer; add --oauth-issuer";
         return Err(Failure::usage(why));
     }
     let _watcher = library.watch()?;

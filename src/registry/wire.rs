@@ -31,6 +31,10 @@ impl<'a> Listing<'a> {
         &self.entry.name
     }
 
+    pub fn prompt(self) -> &'a Prompt {
+        self.prompt
+    }
+
     pub fn wire(self) -> mcp::Prompt {
         let argument = |argument: &Argument| {
             let mut wire = PromptArgument::new(&argument.name).with_required(argument.required);

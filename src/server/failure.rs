@@ -7,7 +7,8 @@ use crate::registry::{Refusal, RefusalKind};
 use crate::state::activity::Outcome;
 
 /// The caller has reached one of the server's limits, and should try again later.
-pub const LIMITED: ErrorCode = ErrorCode(-32000);
+/// MCP requires an application's own codes to lie outside -32768 to -32000.
+pub const LIMITED: ErrorCode = ErrorCode(-31000);
 
 pub struct Failure {
     pub error: ErrorData,

@@ -119,6 +119,13 @@ impl<'a> ObjectWriter<'a> {
         write_value(value, self.member(key));
     }
 
+    /// Adds a string, unless it is `None`.
+    pub fn string(&mut self, key: &str, text: Option<&str>) {
+        if let Some(text) = text {
+            write_string(text, self.member(key));
+        }
+    }
+
     /// Adds a member whose value is already JSON.
     #[inline]
     pub fn raw(&mut self, key: &str, json: &str) {

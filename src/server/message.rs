@@ -208,11 +208,13 @@ pub fn supported_revision(name: &str) -> Result<ProtocolVersion, Failure> {
     })
 }
 
-/// Appends an error response to `out`.
+/// Appends an error response to `out`. MCP leaves out an unreadable id, where JSON-RPC has `null`.
 pub fn write_error(id: Option<&RequestId>, error: &ErrorData, out: &mut Vec<u8>) {
     let mut response = json::ObjectWriter::new(out);
     response.raw("jsonrpc", r#""2.0""#);
-    response.value("id", &id);
+    if let Some(id) = id {
+        response.value("id", id);
+    }
     response.value("error", error);
     response.end();
 }

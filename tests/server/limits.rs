@@ -9,7 +9,7 @@ use crate::client::{Client, ERAS, Http, NEW, OLD, refusal, request, text_of};
 use crate::site::{ADMIN, ENDLESS, PUBLIC, Site, TIMEOUT, until};
 
 const MEBIBYTE: usize = 1 << 20;
-const LIMITED: i64 = -32000;
+const LIMITED: i64 = -31000;
 
 /// Sends `text` and no more.
 fn open(client: &Http, text: &str) -> TcpStream {

@@ -7,6 +7,8 @@ mod client;
 mod site;
 
 mod answers;
+mod batches;
+mod browsers;
 mod changes;
 mod connect;
 mod credentials;

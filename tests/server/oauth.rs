@@ -5,7 +5,8 @@ use std::net::TcpListener;
 use std::sync::{Arc, Mutex};
 use std::thread;
 
-use aws_lc_rs::signature::{Ed25519KeyPair, KeyPair};
+use aws_lc_rs::rsa;
+use aws_lc_rs::signature::{Ed25519KeyPair, KeyPair, RSA_PKCS1_SHA256};
 use base64::Engine;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD as BASE64;
 use jiff::Timestamp;
@@ -23,8 +24,13 @@ struct Issuer {
 
 impl Issuer {
     fn start() -> Self {
+        Self::start_at("/realm", "/.well-known/oauth-authorization-server/realm")
+    }
+
+    fn start_at(path: &str, metadata_path: &str) -> Self {
+        let (keys_path, metadata_path) = (format!("{path}/keys"), metadata_path.to_owned());
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let url = format!("http://{}/realm", listener.local_addr().unwrap());
+        let url = format!("http://{}{path}", listener.local_addr().unwrap());
         let issuer = Self {
             url: url.clone(),
             signer: Ed25519KeyPair::generate().unwrap(),
@@ -40,11 +46,13 @@ impl Issuer {
                     &*published.lock().unwrap(),
                 ) {
                     (_, None) => (503, json!({})),
-                    ("/.well-known/oauth-authorization-server/realm", _) => (
+                    (path, _) if path == metadata_path => (
                         200,
                         json!({"issuer": url, "jwks_uri": format!("{url}/keys")}),
                     ),
-                    ("/realm/keys", key) => (200, json!({"keys": [{"kty": "unheard of"}, key]})),
+                    (path, key) if path == keys_path => {
+                        (200, json!({"keys": [{"kty": "unheard of"}, key]}))
+                    }
                     _ => (404, json!({})),
                 };
                 let _ = write!(
@@ -300,6 +308,140 @@ fn the_challenge_leads_to_metadata_that_names_the_issuer() {
         401,
         "the local URL is no longer the audience"
     );
+}
+
+/// An issuer like most products: OpenID Connect metadata, and RS256.
+struct RsaIssuer {
+    url: String,
+    key: rsa::KeyPair,
+}
+
+impl RsaIssuer {
+    fn start(path: &str) -> Self {
+        let issuer = Issuer::start_at(path, &format!("{path}/.well-known/openid-configuration"));
+        let key = rsa::KeyPair::generate(rsa::KeySize::Rsa2048).unwrap();
+        // In the DER form of a 2048-bit key, the modulus follows nine bytes of headers.
+        let modulus = BASE64.encode(&key.public_key().as_ref()[9..265]);
+        *issuer.published.lock().unwrap() = Some(json!({
+            "kty": "RSA", "use": "sig", "kid": "only", "x5t": "only", "n": modulus, "e": "AQAB", "issuer": issuer.url,
+        }));
+        Self {
+            url: issuer.url,
+            key,
+        }
+    }
+
+    fn sign(&self, mut claims: Value) -> String {
+        (claims["iss"], claims["iat"], claims["exp"]) =
+            (json!(self.url), in_seconds(-5), in_seconds(600));
+        let (signed, mut signature) = (unsigned("RS256", &claims), [0; 256]);
+        let random = aws_lc_rs::rand::SystemRandom::new();
+        self.key
+            .sign(
+                &RSA_PKCS1_SHA256,
+                &random,
+                signed.as_bytes(),
+                &mut signature,
+            )
+            .unwrap();
+        format!("{signed}.{}", BASE64.encode(signature))
+    }
+}
+
+#[test]
+fn entra_id_tokens_pass_by_client_id_and_overflowed_groups_grant_nothing() {
+    const API: &str = "3f6c1b9e-52d4-4a07-9c11-8be0d7a4c2f5";
+    const GROUP: &str = "a41d07c3-9b2e-4f60-8d35-1c7e5f90b6aa";
+    let issuer = RsaIssuer::start("/7d2e90b4-16af-4c83-b5d9-0e4a6c31f872/v2.0");
+    let settings = format!(
+        "groups: {{default: [notes], {GROUP}: [notes]}}\nserver: {{oauth: {{issuer: '{}', audience: {API}}}}}\n",
+        issuer.url
+    );
+    let site = Site::new(&[
+        ("cuedeck.yaml", &settings),
+        ("_content/notes/_collection.yaml", "access: authenticated\n"),
+        ("notes.yaml", "target: notes\nbody: Notes\n"),
+        ("staff.yaml", "access: authenticated\nbody: Staff\n"),
+    ]);
+    let (_server, url) = site.serve_http(&[]);
+    let client_with = |claim: &str, value: Value| {
+        let mut claims = json!({"aud": API, "ver": "2.0", "nbf": in_seconds(-5), "sub": "Zk3", "scp": "prompts.read"});
+        claims[claim] = value;
+        Http::new(&url, NEW).bearing(&issuer.sign(claims))
+    };
+    assert_eq!(
+        client_with("groups", json!([GROUP])).names(),
+        ["notes", "staff"]
+    );
+    assert_eq!(
+        client_with("name", json!("No groups")).names(),
+        ["notes", "staff"]
+    );
+    assert_eq!(
+        client_with("_claim_names", json!({"groups": "src1"})).names(),
+        ["staff"]
+    );
+    assert_eq!(client_with("hasgroups", json!(true)).names(), ["staff"]);
+    assert_eq!(client_with("aud", json!(GROUP)).list().status, 401);
+}
+
+#[test]
+fn keycloak_tokens_pass_once_the_client_asks_for_the_advertised_scope() {
+    let issuer = RsaIssuer::start("/realms/newsroom");
+    let oauth = "groups_claim: realm_access.roles, scopes: [openid, 'mcp:prompts']";
+    let settings = format!("server: {{oauth: {{issuer: '{}', {oauth}}}}}\n", issuer.url);
+    let site = Site::with(&[("cuedeck.yaml", &settings)]);
+    let (_server, url) = site.serve_http(&[]);
+    let client = Http::new(&url, NEW);
+    let challenge = client.at("/mcp/auth").list();
+    assert!(
+        challenge
+            .header("www-authenticate")
+            .contains(r#"scope="openid mcp:prompts""#)
+    );
+    let metadata = client
+        .at("/.well-known/oauth-protected-resource/mcp")
+        .fetch()
+        .json();
+    assert_eq!(
+        metadata["scopes_supported"],
+        json!(["openid", "mcp:prompts"])
+    );
+
+    let client_with = |audience: Value| {
+        client.bearing(&issuer.sign(json!({
+            "aud": audience, "typ": "Bearer", "azp": "editor", "sub": "9c1f", "scope": "openid mcp:prompts",
+            "realm_access": {"roles": ["editors", "offline_access"]},
+        })))
+    };
+    assert_eq!(
+        client_with(json!([url, "account"])).text("whoami"),
+        "authenticated editors+offline_access"
+    );
+    assert_eq!(client_with(json!("account")).list().status, 401);
+}
+
+#[test]
+fn a_scope_that_would_break_the_challenge_is_refused() {
+    let words = [
+        "serve",
+        "--http",
+        "0",
+        "--oauth-issuer",
+        "http://127.0.0.1:1",
+        "--oauth-scope",
+        "a\" b",
+    ];
+    assert!(Site::with(&[]).fail(&words, 1).contains("scope"));
+}
+
+#[test]
+fn tokens_stop_working_when_their_issuer_is_taken_out_of_the_settings() {
+    let setup = Setup::new(&[]);
+    let token = setup.token();
+    assert_eq!(setup.present(&token).status, 200);
+    setup.site.write("cuedeck.yaml", "server: {}\n");
+    until_true(|| setup.present(&token).status == 401);
 }
 
 #[test]

@@ -43,7 +43,11 @@ fn junk_gets_the_proper_error_and_serving_goes_on() {
         ] {
             let reply = client.exchange(junk);
             refusal(&reply, code);
-            assert_eq!(reply.get("id"), Some(&id), "{junk}");
+            assert_eq!(
+                reply.get("id"),
+                Some(&id).filter(|id| !id.is_null()),
+                "{junk}"
+            );
         }
         assert_eq!(client.names(), ["greet"]);
     });

@@ -124,6 +124,25 @@ fn headers_must_agree_with_the_body_whatever_else_is_wrong_with_it() {
 }
 
 #[test]
+fn each_stateless_result_names_the_server() {
+    Site::with(&[]).each_client(PUBLIC, &["--tools"], |client| {
+        let info = json!({"name": "cuedeck", "version": env!("CARGO_PKG_VERSION")});
+        let expected = (client.revision() == NEW).then_some(&info);
+        for reply in [
+            client.call("prompts/get", greeting()),
+            client.call("prompts/list", json!({})),
+            client.call("tools/call", json!({"name": "list_prompts"})),
+            client.complete("greet", "tone", ""),
+        ] {
+            assert_eq!(
+                reply["result"]["_meta"].get("io.modelcontextprotocol/serverInfo"),
+                expected
+            );
+        }
+    });
+}
+
+#[test]
 fn an_unknown_method_is_a_404_only_in_the_stateless_revision() {
     let site = Site::with(&[]);
     let (_server, url) = site.serve_http(&[]);

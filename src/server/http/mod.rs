@@ -2,6 +2,7 @@
 
 mod body;
 mod context;
+mod cors;
 mod credentials;
 mod endpoint;
 mod headers;
@@ -60,7 +61,7 @@ pub enum ServeError {
     #[error("can't listen on {0}: {1}")]
     Listen(String, io::Error),
     #[error("{0}")]
-    BadUrl(String),
+    BadSetting(String),
 }
 
 /// A running HTTP server. Dropping it stops the server too, without waiting.
@@ -109,7 +110,7 @@ impl Server {
         }
         let url = site::local_url(&local.to_string());
         let endpoint = Endpoint::new(self, from_file, Box::new(apply_flags), url.clone(), limits)
-            .map_err(ServeError::BadUrl)?;
+            .map_err(ServeError::BadSetting)?;
         Ok(Listening {
             url,
             stop: endpoint.closing.clone().drop_guard(),

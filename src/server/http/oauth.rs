@@ -56,13 +56,28 @@ struct FetchHistory {
 
 impl TokenVerifier {
     pub fn new(settings: &OAuthSettings, audiences: &[String]) -> Result<Self, String> {
+        // Scopes are sent in a quoted header value, separated by spaces.
+        let is_invalid = |c: char| !c.is_ascii_graphic() || matches!(c, '"' | '\\');
+        if let Some(scope) = settings
+            .scopes
+            .iter()
+            .find(|it| it.is_empty() || it.contains(is_invalid))
+        {
+            return Err(format!(
+                "an OAuth scope is one ASCII word with no quotes, which {scope:?} is not"
+            ));
+        }
         let fetches = FetchHistory {
             rate_refilled: Instant::now(),
             last_ended: None,
         };
         Ok(Self {
             issuer: Issuer::new(&settings.issuer)?,
-            audiences: audiences.to_vec(),
+            audiences: audiences
+                .iter()
+                .chain(&settings.audience)
+                .cloned()
+                .collect(),
             groups_claim: settings
                 .groups_claim
                 .as_deref()
@@ -162,7 +177,7 @@ impl TokenVerifier {
         let seconds = claims["exp"].as_f64().ok_or(EXPIRED)?;
         let subject = claims["sub"].as_str().or(claims["client_id"].as_str());
         let identity = Arc::new(Identity {
-            caller: Caller::new(Persona::Authenticated, groups(&claims, &self.groups_claim)?),
+            caller: caller(&claims, &self.groups_claim)?,
             label: format!("token {}", truncate(subject.unwrap_or("with no subject"))),
             credential: Credential::Token {
                 expires: Timestamp::from_second(seconds as i64).unwrap_or(Timestamp::MAX),
@@ -188,6 +203,18 @@ fn denial_for(error: &ErrorKind) -> Denial {
         | ErrorKind::Json(_) => MALFORMED,
         _ => NOT_SIGNED,
     }
+}
+
+fn caller(claims: &Value, groups_claim: &str) -> Result<Caller, Denial> {
+    let groups = groups(claims, groups_claim)?;
+    // When a user has too many groups for a token, Entra ID sends one of these in their place.
+    let has_overflowed = !claims["_claim_names"][groups_claim].is_null()
+        || (groups_claim == "groups" && claims["hasgroups"] == true);
+    Ok(if groups.is_empty() && has_overflowed {
+        Caller::with_unknown_groups()
+    } else {
+        Caller::new(Persona::Authenticated, groups)
+    })
 }
 
 /// `claim` is a claim's name, or else a dotted path such as `realm_access.roles`.

@@ -8,6 +8,7 @@ use rmcp::transport::streamable_http_server::session::never::NeverSessionManager
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use serde_json::{Value, json};
 
+use super::cors::AllowedOrigins;
 use super::credentials::Credentials;
 use super::identity::Denial;
 use super::oauth::TokenVerifier;
@@ -23,6 +24,7 @@ pub struct Policy {
     /// The settings in force, after the command line's flags.
     pub settings: ServerSettings,
     pub site: Site,
+    pub allowed_origins: AllowedOrigins,
     pub credentials: Credentials,
     pub rmcp: StreamableHttpService<Lifecycle, NeverSessionManager>,
 }
@@ -49,6 +51,7 @@ impl Policy {
         Ok(Self {
             credentials: Credentials::new(state.clone(), tokens.transpose()?),
             rmcp: StreamableHttpService::new(move || Ok(lifecycle), Arc::default(), config),
+            allowed_origins: AllowedOrigins::new(&settings.allowed_origins)?,
             from_file: from_file.clone(),
             settings,
             site,
@@ -58,11 +61,15 @@ impl Policy {
     /// The protected resource metadata (RFC 9728) at `path`, if OAuth is on.
     pub fn metadata(&self, path: &str) -> Option<Value> {
         let oauth = self.settings.oauth.as_ref()?;
-        Some(json!({
+        let mut metadata = json!({
             "resource": self.site.resource_at(path)?,
             "authorization_servers": [oauth.issuer],
             "bearer_methods_supported": ["header"],
-        }))
+        });
+        if !oauth.scopes.is_empty() {
+            metadata["scopes_supported"] = json!(oauth.scopes);
+        }
+        Some(metadata)
     }
 
     /// A 401 for the path with this `suffix` after `/mcp`. RFC 6750 allows an error code only if
@@ -72,7 +79,10 @@ impl Policy {
         if let Some(denial) = denial {
             challenge += &format!(r#", error="invalid_token", error_description="{denial}""#);
         }
-        if self.settings.oauth.is_some() {
+        if let Some(oauth) = &self.settings.oauth {
+            if !oauth.scopes.is_empty() {
+                challenge += &format!(r#", scope="{}""#, oauth.scopes.join(" "));
+            }
             challenge += &format!(
                 r#", resource_metadata="{}""#,
                 self.site.metadata_url(suffix)

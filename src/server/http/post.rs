@@ -14,7 +14,7 @@ use super::{headers, session_id};
 use crate::server::failure::Failure;
 use crate::server::lifecycle::{self, INITIALIZE, LISTEN, SubscriptionSlot};
 use crate::server::message::Message;
-use crate::server::methods::{Answer, COMPLETE, Context};
+use crate::server::methods::{Answer, Batch, COMPLETE, Context};
 use crate::server::requester::{Requester, truncate};
 use crate::server::shared::Summary;
 use crate::state::activity::Outcome;
@@ -27,6 +27,9 @@ impl Endpoint {
     ) -> Result<Response, Refused> {
         headers::check_content_type(&context.head.headers)?;
         let body = self.bodies.read(incoming).await?;
+        if Batch::is_batch(&body) {
+            return Box::pin(self.handle_batch(context, &body)).await;
+        }
         let message = Message::parse(&body)?.ok_or_else(|| {
             Failure::invalid_request("this server sends no requests, so it takes no responses")
         })?;
@@ -65,9 +68,7 @@ impl Endpoint {
         let revision = is_for_rmcp
             .and_then(|_| message.revision(handshake))
             .map_err(|failure| Refused::with_status(status, failure))?;
-        if message.method == COMPLETE {
-            self.count_completion(&requester)?;
-        }
+        self.count_completion(message, &requester)?;
 
         let (mut body, mut status) = (Vec::with_capacity(2048), StatusCode::OK);
         let (tools, is_stateless) = (context.policy.settings.tools, !revision.has_initialize());
@@ -94,7 +95,35 @@ impl Endpoint {
         Ok(response)
     }
 
-    fn count_completion(&self, requester: &Requester) -> Result<(), Refused> {
+    async fn handle_batch(
+        &self,
+        context: &RequestContext,
+        body: &[u8],
+    ) -> Result<Response, Refused> {
+        headers::check_accept(&context.head.headers, JSON)?;
+        let requester = context.requester(None);
+        let batch = Batch::parse(
+            body,
+            Context {
+                requester: requester.clone(),
+                revision: headers::revision(&context.head.headers)?,
+                tools: context.policy.settings.tools,
+            },
+        )?;
+        let admit = |message: &Message| {
+            let counted = self.count_completion(message, &requester);
+            counted.map_err(|refused| refused.rejection.failure)
+        };
+        Ok(match batch.answer(&self.server, admit).await {
+            Some(responses) => response::json(self.bodies.track_response(responses.into())?),
+            None => response::empty(StatusCode::ACCEPTED),
+        })
+    }
+
+    fn count_completion(&self, message: &Message, requester: &Requester) -> Result<(), Refused> {
+        if message.method != COMPLETE {
+            return Ok(());
+        }
         self.completions
             .acquire(requester.limit_key())
             .map_err(|wait| {

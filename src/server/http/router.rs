@@ -10,11 +10,13 @@ use http::{HeaderValue, Method, StatusCode};
 use hyper::body::Incoming;
 
 use super::context::RequestContext;
+use super::cors;
 use super::endpoint::Endpoint;
 use super::identity::Denial;
+use super::policy::Policy;
 use super::response::{self, Refused, Response};
 use super::session_id;
-use super::site::{AUTH_SUFFIX, MCP_PATH, Site};
+use super::site::{AUTH_SUFFIX, MCP_PATH};
 use crate::server::requester::LimitKey;
 use crate::server::shared::Summary;
 
@@ -57,6 +59,10 @@ impl Endpoint {
             }
         };
         let headers = response.headers_mut();
+        context
+            .policy
+            .allowed_origins
+            .add_headers(&context.head.headers, headers);
         headers.insert(CACHE_CONTROL, HeaderValue::from_static("no-store"));
         if self.closing.is_cancelled() {
             headers.insert(CONNECTION, HeaderValue::from_static("close"));
@@ -77,7 +83,10 @@ impl Endpoint {
         if path == "/healthz" {
             return Ok(response::json(r#"{"status":"ok"}"#));
         }
-        check_host_and_origin(&policy.site, &context.head, local)?;
+        check_host_and_origin(policy, &context.head, local)?;
+        if context.head.method == Method::OPTIONS && context.head.headers.contains_key(ORIGIN) {
+            return Ok(cors::preflight(&context.head.headers));
+        }
         let (suffix, needs_credentials) = match path.strip_prefix(MCP_PATH) {
             Some("") => ("", policy.settings.require_auth),
             Some(AUTH_SUFFIX) => (AUTH_SUFFIX, true),
@@ -123,7 +132,12 @@ impl Endpoint {
     }
 }
 
-fn check_host_and_origin(site: &Site, head: &Parts, local: IpAddr) -> Result<(), Refused> {
+fn check_host_and_origin(policy: &Policy, head: &Parts, local: IpAddr) -> Result<(), Refused> {
+    let Policy {
+        site,
+        allowed_origins,
+        ..
+    } = policy;
     let mut hosts = head.headers.get_all(HOST).iter();
     let host = (hosts.next().filter(|_| hosts.next().is_none()))
         .and_then(|host| Authority::try_from(host.as_bytes()).ok())
@@ -133,9 +147,11 @@ fn check_host_and_origin(site: &Site, head: &Parts, local: IpAddr) -> Result<(),
             Refused::new(StatusCode::FORBIDDEN, why)
         })?;
     let mut origins = head.headers.get_all(ORIGIN).iter();
-    if origins.all(|origin| site.is_own_origin(origin, &host, local)) {
+    if origins
+        .all(|origin| allowed_origins.contains(origin) || site.is_own_origin(origin, &host, local))
+    {
         return Ok(());
     }
-    let why = "this Origin is not the server's own";
+    let why = "this Origin is not the server's own; to let it in, add it to allowed_origins";
     Err(Refused::new(StatusCode::FORBIDDEN, why))
 }

@@ -18,6 +18,15 @@ use crate::template::Effort;
 pub const COMPLETE: &str = "completion/complete";
 pub const PING: &str = "ping";
 
+/// With no handshake, each result identifies the server.
+const RESULT_META: &str = concat!(
+    r#"{"io.modelcontextprotocol/serverInfo":{"name":""#,
+    env!("CARGO_PKG_NAME"),
+    r#"","version":""#,
+    env!("CARGO_PKG_VERSION"),
+    r#""}}"#,
+);
+
 type Handler = fn(&mut Call) -> Result<(), Stop>;
 
 const METHODS: &[(&str, Handler)] = &[
@@ -127,6 +136,7 @@ impl Server {
         };
         if !context.revision.has_initialize() {
             call.result.raw("resultType", r#""complete""#);
+            call.result.raw("_meta", RESULT_META);
         }
         let result = catch_unwind(AssertUnwindSafe(|| handler(&mut call)))
             .unwrap_or_else(|_| Err(Failure::internal().into()));

@@ -3,10 +3,12 @@
 //! A handler first runs on the thread that read the request, with a small budget. If that is not
 //! enough, the same handler runs again on a pool, so that a slow request delays no other.
 
+mod batch;
 mod call;
 mod dispatch;
 mod prompts;
 mod tools;
 
+pub use self::batch::Batch;
 pub use self::call::Context;
 pub use self::dispatch::{Answer, COMPLETE, PING};

@@ -17,7 +17,9 @@ pub fn list(call: &mut Call) -> Result<(), Stop> {
     let listings: Vec<&str> = listings.map(|listing| listing.json()).collect();
     let out = call.result.member("prompts");
     out.reserve(listings.iter().map(|json| json.len() + 1).sum::<usize>() + 8);
-    write_array(listings, out, |json, out| out.extend(json.as_bytes()));
+    write_array(listings, out, |json, out| {
+        out.extend_from_slice(json.as_bytes())
+    });
     Ok(())
 }
 
@@ -30,9 +32,8 @@ pub fn get(call: &mut Call) -> Result<(), Stop> {
         .map_err(|error| message.invalid_params(error))?;
     let rendered = render(call, &name, &values)?;
 
-    if let Some(description) = &rendered.description {
-        write_string(description, call.result.member("description"));
-    }
+    call.result
+        .string("description", rendered.description.as_deref());
     write_array(
         &rendered.messages,
         call.result.member("messages"),

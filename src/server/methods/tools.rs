@@ -7,11 +7,15 @@ use serde_json::{Value, json};
 
 use super::call::{Call, Stop};
 use super::prompts::{render, write_content};
+use crate::prompt::Argument;
 use crate::server::failure::Failure;
-use crate::server::json::{argument_values, parse_object, string, write_array};
+use crate::server::json::{ObjectWriter, argument_values, parse_object, string, write_array};
+use crate::template::Effort;
 
 const LIST: &str = "list_prompts";
 const GET: &str = "get_prompt";
+/// Choices can come from a large collection, and they all go into the model's context.
+const MAX_CHOICES: usize = 50;
 
 fn definitions() -> Vec<Tool> {
     let tool = |name: &'static str, description: &'static str, schema: Value| {
@@ -22,7 +26,7 @@ fn definitions() -> Vec<Tool> {
     vec![
         tool(
             LIST,
-            "Lists the prompts that you can get, with their descriptions and arguments.",
+            "Lists the prompts that you can get, with their descriptions and their arguments' types, defaults and choices.",
             json!({"type": "object", "properties": {}}),
         ),
         tool(
@@ -44,15 +48,19 @@ fn definitions() -> Vec<Tool> {
     ]
 }
 
+/// With tools off the list is empty. Some clients always ask, and drop a server that gives an error.
 pub fn list(call: &mut Call) -> Result<(), Stop> {
-    require_tools(call)?;
     call.begin_list()?;
-    call.result.value("tools", &definitions());
+    let tools = call.context.tools.then(definitions).unwrap_or_default();
+    call.result.value("tools", &tools);
     Ok(())
 }
 
 pub fn call(call: &mut Call) -> Result<(), Stop> {
-    require_tools(call)?;
+    if !call.context.tools {
+        let why = "this server's tools are off; `--tools` or `server.tools` turns them on";
+        return Err(Failure::invalid(ErrorCode::METHOD_NOT_FOUND, why).into());
+    }
     let message = call.message;
     let input = message.params.arguments.map_or("{}", RawValue::get);
     if !input.starts_with('{') {
@@ -61,7 +69,7 @@ pub fn call(call: &mut Call) -> Result<(), Stop> {
             .into());
     }
     let output = match string(message.params.name).as_deref() {
-        Some(LIST) => Ok(list_prompts(call)),
+        Some(LIST) => list_prompts(call),
         Some(GET) => get_prompt(call, input),
         _ => {
             let why = format!("unknown tool; there are {LIST} and {GET}");
@@ -81,19 +89,52 @@ pub fn call(call: &mut Call) -> Result<(), Stop> {
     Ok(())
 }
 
-fn require_tools(call: &Call) -> Result<(), Failure> {
-    if call.context.tools {
-        return Ok(());
+/// Shows more than `prompts/list` does, because a model can't ask for completions.
+fn list_prompts(call: &Call) -> Result<Vec<ContentBlock>, Stop> {
+    let listings: Vec<_> = call.snapshot.list(call.caller()).collect();
+    let mut arguments = listings
+        .iter()
+        .flat_map(|listing| &listing.prompt().arguments);
+    if call.effort == Effort::Quick && arguments.any(|argument| !argument.sources.is_empty()) {
+        return Err(Stop::NeedsFullEffort);
     }
-    let why = "this server's tools are off; `--tools` or `server.tools` turns them on";
-    Err(Failure::invalid(ErrorCode::METHOD_NOT_FOUND, why))
+    let mut json = Vec::new();
+    let mut list = ObjectWriter::new(&mut json);
+    write_array(listings, list.member("prompts"), |listing, out| {
+        let (prompt, mut object) = (listing.prompt(), ObjectWriter::new(out));
+        object.string("name", Some(listing.name()));
+        object.string("title", prompt.title.as_deref());
+        object.string("description", prompt.description.as_deref());
+        write_array(
+            &prompt.arguments,
+            object.member("arguments"),
+            |argument, out| {
+                write_argument(call, argument, out);
+            },
+        );
+        object.end();
+    });
+    list.end();
+    let text = String::from_utf8(json).map_err(|_| Failure::internal())?;
+    Ok(vec![ContentBlock::text(text)])
 }
 
-fn list_prompts(call: &Call) -> Vec<ContentBlock> {
-    let listings = call.snapshot.list(call.caller());
-    let listings: Vec<&str> = listings.map(|listing| listing.json()).collect();
-    let text = format!(r#"{{"prompts":[{}]}}"#, listings.join(","));
-    vec![ContentBlock::text(text)]
+fn write_argument(call: &Call, argument: &Argument, out: &mut Vec<u8>) {
+    let mut object = ObjectWriter::new(out);
+    object.string("name", Some(&argument.name));
+    object.string("title", argument.label.as_deref());
+    object.string("description", argument.description.as_deref());
+    object.value("required", &argument.required);
+    object.value("type", &argument.kind);
+    object.string("default", argument.given_default());
+    if let Some(choices) = call.snapshot.choices(call.caller(), argument) {
+        let (shown, rest) = choices.split_at(choices.len().min(MAX_CHOICES));
+        object.value("choices", &shown);
+        if !rest.is_empty() {
+            object.value("moreChoices", &rest.len());
+        }
+    }
+    object.end();
 }
 
 fn get_prompt(call: &mut Call, input: &str) -> Result<Vec<ContentBlock>, Stop> {

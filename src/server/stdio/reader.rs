@@ -18,7 +18,7 @@ use super::session::Session;
 use crate::server::failure::Failure;
 use crate::server::lifecycle::{self, SubscriptionSlot};
 use crate::server::message::{Message, Rejection};
-use crate::server::methods::{Answer, Context, PING};
+use crate::server::methods::{Answer, Batch, Context, PING};
 use crate::server::requester::{Requester, UNNAMED, truncate};
 use crate::server::shared::Summary;
 use crate::server::threads::{STACK_BYTES, lock};
@@ -113,6 +113,9 @@ impl Reader {
         if line.is_empty() {
             return Ok(());
         }
+        if Batch::is_batch(line) {
+            return Ok(self.handle_batch(line)?);
+        }
         let Some(message) = Message::parse(line)? else {
             return Ok(());
         };
@@ -158,6 +161,25 @@ impl Reader {
                 self.session.tasks.spawn_on(task, &self.runtime);
             }
         }
+        Ok(())
+    }
+
+    fn handle_batch(&self, line: &[u8]) -> Result<(), Failure> {
+        let revision = self.session.revision.get().cloned();
+        let batch = Batch::parse(
+            line,
+            self.context(revision.unwrap_or(ProtocolVersion::NO_INITIALIZE)),
+        )?;
+        for notification in batch.notifications() {
+            self.handle_notification(&notification);
+        }
+        let session = Arc::clone(&self.session);
+        let task = async move {
+            if let Some(responses) = batch.answer(&session.server, |_| Ok(())).await {
+                session.send(None, responses).await;
+            }
+        };
+        self.session.tasks.spawn_on(task, &self.runtime);
         Ok(())
     }
 
