@@ -6,6 +6,5 @@ server:
   - server-stateless:sep-2575-server-no-log-without-loglevel
   # It changes the list through a tool. sdk.js changes it on disk.
   - server-stateless:sep-2575-server-sends-prompts-list-changed-on-subscription
-  - caching:sep-2549-tools-list-caching-hints
   - caching:sep-2549-resources-list-caching-hints
   - caching:sep-2549-resources-templates-list-caching-hints
