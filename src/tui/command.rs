@@ -2,7 +2,7 @@
 
 use heck::ToSnakeCase;
 
-/// Where a command's keys work. Of two scopes that are live at once, the narrower wins a key.
+/// Where a command's keys work. If two active scopes bind a key, the narrower one gets it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scope {
     Browse,
@@ -25,6 +25,13 @@ impl Scope {
         Self::Move,
     ];
 
+    /// The scopes whose commands don't depend on a pane or a popup. The palette lists them.
+    pub const GLOBAL: [Self; 3] = [Self::Browse, Self::Anywhere, Self::Editor];
+
+    pub fn commands(self) -> impl Iterator<Item = &'static Spec> {
+        TABLE.iter().filter(move |spec| spec.scope == self)
+    }
+
     pub fn title(self) -> &'static str {
         match self {
             Self::Anywhere => "Anywhere",
@@ -38,19 +45,34 @@ impl Scope {
     }
 }
 
+/// What must be open for a command to run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Needs {
+    Nothing,
+    /// Anything in the list.
+    Document,
+    /// A document that can be edited, which a prompt defined in code can't.
+    File,
+    /// A document that reads as a prompt, which a partial or a broken file doesn't.
+    Prompt,
+    /// A prompt that can be edited.
+    PromptFile,
+}
+
 #[derive(Debug)]
 pub struct Spec {
     pub command: Command,
     pub scope: Scope,
-    /// The default keys, the one to teach first.
+    /// The default keys. Hints show the first.
     pub keys: &'static [&'static str],
     /// A word or two, for the footer.
     pub label: &'static str,
     pub help: &'static str,
+    pub needs: Needs,
 }
 
 macro_rules! commands {
-    ($($scope:ident { $($name:ident $keys:tt $label:literal $help:literal,)* })*) => {
+    ($($scope:ident { $($name:ident $keys:tt $label:literal $help:literal $(needs $needs:ident)?,)* })*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub enum Command { $($($name,)*)* }
 
@@ -60,53 +82,54 @@ macro_rules! commands {
             keys: &$keys,
             label: $label,
             help: $help,
+            needs: [$(Needs::$needs,)? Needs::Nothing][0],
         },)*)*];
     };
 }
 
 commands! {
     Anywhere {
-        Save ["ctrl+s"] "save" "Save the open prompt, which publishes it",
+        Save ["ctrl+s"] "save" "Save the open prompt, which publishes it" needs File,
         Back ["esc"] "back" "Step back, keeping what was typed",
         Palette [":", "ctrl+p"] "commands" "Run any command by name",
         Help ["?", "f1"] "help" "Show every key",
         Quit ["q", "ctrl+q", "ctrl+c"] "quit" "Quit, asking first if there are drafts",
-        Declare ["ctrl+d"] "declare" "Declare the arguments that the text uses and the file lacks",
-        UseTwig ["ctrl+t"] "use twig" "Switch the prompt's syntax to twig",
-        HandOff ["E", "ctrl+o"] "$EDITOR" "Edit the text in $VISUAL or $EDITOR",
-        Redraw ["ctrl+l"] "redraw" "Paint the screen afresh",
+        Declare ["ctrl+d"] "declare" "Declare the arguments that the text uses and the file lacks" needs PromptFile,
+        UseTwig ["ctrl+t"] "use twig" "Switch the prompt's syntax to twig" needs PromptFile,
+        HandOff ["E", "ctrl+o"] "$EDITOR" "Edit the text in $VISUAL or $EDITOR" needs File,
+        Redraw ["ctrl+l"] "redraw" "Redraw the screen",
     }
     Browse {
         Filter ["/"] "find" "Filter by name, title and description",
-        Edit ["e"] "edit" "Edit the body",
-        Arguments ["a"] "arguments" "Declare arguments: add, edit, reorder, remove",
-        Values ["v"] "values" "Type trial values, and keep them as an example",
-        Settings ["m"] "settings" "Settings: name, title, description, access, target, syntax",
+        Edit ["e"] "edit" "Edit the body" needs File,
+        Arguments ["a"] "arguments" "Declare arguments: add, edit, reorder, remove" needs PromptFile,
+        Values ["v"] "values" "Type trial values, and keep them as an example" needs Prompt,
+        Settings ["m"] "settings" "Settings: name, title, description, access, target, syntax" needs PromptFile,
         New ["n"] "new" "New prompt",
         Persona ["p"] "persona" "Preview as the next persona: admin, public, authenticated",
         Groups ["g"] "groups" "Choose the groups to preview with",
-        Compare ["c"] "compare" "Compare all personas side by side",
+        Compare ["c"] "compare" "Compare all personas side by side" needs Document,
         Server ["s"] "server" "Turn the HTTP server on or off",
         Traffic ["t"] "traffic" "Show clients and traffic",
         Problems ["!"] "problems" "List the library's problems, and jump to one",
         Search ["ctrl+f"] "search" "Search the text of every prompt",
-        Examples ["x"] "examples" "Switch between the saved examples",
-        Messages ["M"] "messages" "Messages: add, edit, reorder, remove",
-        NextText ["]"] "next message" "Show the next message",
-        PreviousText ["["] "previous message" "Show the previous message",
-        Source ["f"] "file" "Edit the whole file as text, or go back to its body",
+        Examples ["x"] "examples" "Switch between the saved examples" needs Prompt,
+        Messages ["M"] "messages" "Messages: add, edit, reorder, remove" needs PromptFile,
+        NextText ["]"] "next message" "Show the next message" needs Prompt,
+        PreviousText ["["] "previous message" "Show the previous message" needs Prompt,
+        Source ["f"] "file" "Edit the whole file as text, or go back to its body" needs File,
         NewPartial ["N"] "new partial" "New partial",
-        Duplicate ["D"] "duplicate" "Duplicate the prompt",
-        Rename ["r"] "rename" "Rename the prompt and its file",
-        ToggleEnabled ["o"] "on/off" "Enable or disable the prompt",
-        Delete ["d", "delete"] "delete" "Delete the file, after asking",
-        Revert ["u"] "undo" "Undo the last change to the prompt",
-        Discard ["U"] "discard" "Discard the draft and go back to the saved file",
-        Diff ["="] "diff" "Show the draft against the saved file, as a diff",
+        Duplicate ["D"] "duplicate" "Duplicate the prompt" needs PromptFile,
+        Rename ["r"] "rename" "Rename the prompt and its file" needs File,
+        ToggleEnabled ["o"] "on/off" "Enable or disable the prompt" needs PromptFile,
+        Delete ["d", "delete"] "delete" "Delete the file, after asking" needs File,
+        Revert ["u"] "undo" "Undo the last change to the prompt" needs File,
+        Discard ["U"] "discard" "Discard the draft and go back to the saved file" needs File,
+        Diff ["="] "diff" "Show the draft against the saved file, as a diff" needs File,
         SaveAll ["S"] "save all" "Save every draft",
-        Wire ["w"] "JSON" "Show the wire JSON in the preview, or the text again",
-        Client ["i"] "client" "Show what one MCP client would make of the prompt",
-        Yank ["y"] "copy" "Copy the preview to the clipboard",
+        Wire ["w"] "JSON" "Show the wire JSON in the preview, or the text again" needs Document,
+        Client ["i"] "client" "Show what one MCP client would make of the prompt" needs Document,
+        Yank ["y"] "copy" "Copy the preview to the clipboard" needs Document,
         Connect ["C"] "connect" "Connect a client: show its configuration",
         Starter ["I"] "starter" "Write the starter library into an empty folder",
         Theme ["T"] "theme" "Choose a theme",
@@ -120,15 +143,15 @@ commands! {
         PreviewPane ["4"] "preview" "Go to the preview",
     }
     Items {
-        Add ["a", "n", "+"] "add" "Add one",
-        Remove ["d", "delete", "-"] "remove" "Remove this one",
-        Raise ["K", "shift+up"] "move up" "Move it up",
-        Lower ["J", "shift+down"] "move down" "Move it down",
-        Role ["r"] "role" "Switch a message between user and assistant",
+        Add ["a", "n", "+"] "add" "Add one" needs PromptFile,
+        Remove ["d", "delete", "-"] "remove" "Remove this one" needs PromptFile,
+        Raise ["K", "shift+up"] "move up" "Move it up" needs PromptFile,
+        Lower ["J", "shift+down"] "move down" "Move it down" needs PromptFile,
+        Role ["r"] "role" "Switch a message between user and assistant" needs PromptFile,
     }
     Editor {
-        Complete ["ctrl+space"] "complete" "Complete an argument, call, filter or partial",
-        Find ["ctrl+f"] "find" "Find in the text",
+        Complete ["ctrl+space"] "complete" "Complete an argument, call, filter or partial" needs File,
+        Find ["ctrl+f"] "find" "Find in the text" needs File,
     }
     Typing {
         Undo ["ctrl+z"] "undo" "Undo",
@@ -143,12 +166,12 @@ commands! {
         Confirm ["enter"] "confirm" "Confirm",
         NextField ["tab"] "next" "Go to the next field, or take a completion",
         PreviousField ["shift+tab"] "previous" "Go to the previous field",
-        Next ["down", "ctrl+n"] "next" "Go to the next row or match",
+        Next ["down", "ctrl+n"] "choose" "Go to the next row or match",
         Previous ["up", "ctrl+p"] "previous" "Go to the previous row or match",
     }
     Move {
         Open ["enter", "ctrl+j"] "open" "Open what is selected",
-        Down ["down", "j"] "down" "Down",
+        Down ["down", "j"] "scroll" "Down",
         Up ["up", "k"] "up" "Up",
         PageDown ["pagedown", "space"] "page down" "A page down",
         PageUp ["pageup"] "page up" "A page up",

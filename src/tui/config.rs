@@ -1,4 +1,4 @@
-//! The user's own set-up, read once at the start: themes, keys and remembered choices.
+//! The user's configuration, read once at the start: themes, keys and remembered choices.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -16,7 +16,7 @@ pub struct Config {
     pub keymap: Keymap,
     pub preferences: Preferences,
     /// What was wrong with the user's files. None of it stops the workbench.
-    pub complaints: Vec<String>,
+    pub errors: Vec<String>,
 }
 
 /// `~/.config/cuedeck`, or what the system has in its place.
@@ -30,14 +30,14 @@ pub fn user_folder() -> Option<PathBuf> {
 }
 
 impl Config {
-    /// `asked` is a theme's name or file, and it is an error if there is no such theme.
+    /// `requested` is a theme's name or file, and it is an error if there is no such theme.
     pub fn load(
         folder: Option<&Path>,
         preferences: Preferences,
-        asked: Option<&str>,
+        requested: Option<&str>,
         no_color: bool,
     ) -> Result<Self, String> {
-        let mut complaints = Vec::new();
+        let mut errors = Vec::new();
         let mut themes = Theme::built_in();
         let own = folder.and_then(|folder| fs::read_dir(folder.join("themes")).ok());
         let mut own: Vec<PathBuf> = own
@@ -51,19 +51,16 @@ impl Config {
         for path in own {
             match read_theme(&path) {
                 Ok(theme) => add(&mut themes, theme),
-                Err(complaint) => complaints.push(complaint),
+                Err(error) => errors.push(error),
             }
         }
 
         let named = |name: &str| themes.iter().find(|theme| theme.name == name).cloned();
-        let theme = match asked {
+        let theme = match requested {
             Some(file) if is_toml(Path::new(file)) => read_theme(Path::new(file))?,
             Some(name) => named(name).ok_or_else(|| {
                 let names: Vec<&str> = themes.iter().map(|theme| theme.name.as_str()).collect();
-                let why: String = complaints
-                    .iter()
-                    .map(|complaint| format!("\n{complaint}"))
-                    .collect();
+                let why: String = errors.iter().map(|error| format!("\n{error}")).collect();
                 format!(
                     "there is no theme `{name}`; choose one of {}, or give a .toml file{why}",
                     names.join(", ")
@@ -87,8 +84,8 @@ impl Config {
             .transpose()
         {
             Ok(keymap) => keymap.unwrap_or_default(),
-            Err(complaint) => {
-                complaints.push(complaint);
+            Err(error) => {
+                errors.push(error);
                 Keymap::default()
             }
         };
@@ -97,7 +94,7 @@ impl Config {
             theme,
             keymap,
             preferences,
-            complaints,
+            errors,
         })
     }
 }
@@ -110,7 +107,8 @@ fn add(themes: &mut Vec<Theme>, theme: Theme) {
 }
 
 fn is_toml(path: &Path) -> bool {
-    path.extension().is_some_and(|ending| ending == "toml")
+    path.extension()
+        .is_some_and(|extension| extension == "toml")
 }
 
 fn read<T>(path: &Path, parse: impl FnOnce(&str) -> Result<T, String>) -> Result<T, String> {
@@ -131,14 +129,14 @@ mod tests {
     fn chosen(
         folder: &Path,
         remembered: Option<&str>,
-        asked: Option<&str>,
+        requested: Option<&str>,
         no_color: bool,
     ) -> Result<String, String> {
         let preferences = Preferences {
             theme: remembered.map(String::from),
             ..Preferences::default()
         };
-        Config::load(Some(folder), preferences, asked, no_color).map(|config| config.theme.name)
+        Config::load(Some(folder), preferences, requested, no_color).map(|config| config.theme.name)
     }
 
     #[test]
@@ -162,12 +160,12 @@ mod tests {
     }
 
     #[test]
-    fn a_broken_key_file_is_a_complaint_and_the_defaults_stand() -> std::io::Result<()> {
+    fn a_broken_key_file_is_reported_and_the_defaults_apply() -> std::io::Result<()> {
         let home = tempfile::tempdir()?;
         fs::write(home.path().join("keys.toml"), "edit = 5")?;
         let config =
             Config::load(Some(home.path()), Preferences::default(), None, false).expect("it loads");
-        assert!(config.complaints[0].contains("keys.toml"));
+        assert!(config.errors[0].contains("keys.toml"));
         assert_eq!(config.keymap.hint(crate::tui::command::Command::Edit), "e");
         Ok(())
     }

@@ -80,7 +80,7 @@ impl Source {
         match &self.prompt {
             Some(prompt) => prompt.syntax,
             None if partial_name(&self.path).is_none() => Syntax::Literal,
-            None if self.path.extension().is_some_and(|ending| ending == "twig") => Syntax::Twig,
+            None if self.path.extension().is_some_and(|it| it == "twig") => Syntax::Twig,
             None => Syntax::Jinja,
         }
     }

@@ -1,4 +1,4 @@
-//! Themes: a small palette from a TOML file, expanded into a style for each kind of ink.
+//! Themes: a small palette from a TOML file, expanded into a style for each role that text can have.
 
 use include_dir::{Dir, include_dir};
 use ratatui::style::{Color, Modifier, Style};
@@ -11,7 +11,7 @@ pub const DEFAULT: &str = "terminal";
 /// The theme under `NO_COLOR`.
 pub const COLOURLESS: &str = "mono";
 
-/// What a piece of text is for. Text is marked with inks, so it outlives a change of theme.
+/// What a piece of text is for. Text is marked with roles, not colours, so it follows a change of theme.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum StyleRole {
     Text,
@@ -22,7 +22,7 @@ pub enum StyleRole {
     Heading,
     /// The heading of what the assistant says.
     Reply,
-    /// The one in force among a few choices.
+    /// The current one of a few choices.
     Chosen,
     /// The row under a list's cursor.
     Row,
@@ -32,9 +32,9 @@ pub enum StyleRole {
     Warning,
     Error,
     /// Laid over the text that an error is about.
-    Flaw,
+    ErrorUnderline,
     /// Laid over the text that a warning is about.
-    Doubt,
+    WarningUnderline,
     Placeholder,
     Difference,
     /// The words of a diff's line that are new.
@@ -70,7 +70,7 @@ struct Palette {
 pub struct Theme {
     pub name: String,
     /// The file's opening comment.
-    pub about: String,
+    pub description: String,
     palette: Palette,
 }
 
@@ -83,7 +83,7 @@ impl Theme {
                 .and_then(|span| toml.get(span))
                 .unwrap_or_default();
             match text.trim_matches(['"', '\'']).parse::<Color>() {
-                Err(fault) if error.message().contains(&fault.to_string()) => {
+                Err(parse_error) if error.message().contains(&parse_error.to_string()) => {
                     format!(
                         "{text} is not a colour; write a name, an index from 0 to 255 or #rrggbb"
                     )
@@ -93,7 +93,7 @@ impl Theme {
         })?;
         Ok(Self {
             name: name.to_owned(),
-            about: comment.unwrap_or_default().trim().to_owned(),
+            description: comment.unwrap_or_default().trim().to_owned(),
             palette,
         })
     }
@@ -117,44 +117,44 @@ impl Theme {
             .bg(self.palette.background.unwrap_or_default())
     }
 
-    pub fn style(&self, ink: StyleRole) -> Style {
+    pub fn style(&self, role: StyleRole) -> Style {
         let palette = &self.palette;
         let plain = Style::new();
-        let tint = |colour: Option<Color>, otherwise: Modifier| match colour {
+        let foreground = |colour: Option<Color>, fallback: Modifier| match colour {
             Some(colour) => plain.fg(colour),
-            None => plain.add_modifier(otherwise),
+            None => plain.add_modifier(fallback),
         };
-        let wash = |otherwise: Modifier| match palette.selection {
+        let highlight = |fallback: Modifier| match palette.selection {
             Some(colour) => plain.bg(colour),
-            None => plain.add_modifier(otherwise),
+            None => plain.add_modifier(fallback),
         };
         let none = Modifier::empty();
-        match ink {
+        match role {
             StyleRole::Text => plain,
             StyleRole::Strong => plain.bold(),
-            StyleRole::Muted => tint(palette.muted, Modifier::DIM),
-            StyleRole::Border => tint(palette.border, Modifier::DIM),
-            StyleRole::Accent => tint(palette.accent, Modifier::BOLD),
-            StyleRole::Heading => tint(palette.accent, none).bold(),
-            StyleRole::Reply => tint(palette.keyword, none).bold(),
-            StyleRole::Chosen => tint(palette.accent, none).bold().reversed(),
-            StyleRole::Row => wash(none).bold(),
-            StyleRole::Selection => wash(Modifier::REVERSED),
-            StyleRole::Found => tint(palette.warning, Modifier::UNDERLINED).reversed(),
-            StyleRole::Good => tint(palette.good, none),
-            StyleRole::Warning => tint(palette.warning, none),
-            StyleRole::Error => tint(palette.error, Modifier::BOLD),
-            StyleRole::Flaw => tint(palette.error, Modifier::BOLD).underlined(),
-            StyleRole::Doubt => tint(palette.warning, none).underlined(),
-            StyleRole::Placeholder => tint(palette.warning, Modifier::UNDERLINED).italic(),
-            StyleRole::Difference => tint(palette.warning, Modifier::REVERSED).bold(),
-            StyleRole::Added => tint(palette.good, none).reversed(),
-            StyleRole::Removed => tint(palette.error, none).reversed(),
-            StyleRole::Keyword => tint(palette.keyword, Modifier::BOLD),
-            StyleRole::Variable => tint(palette.variable, Modifier::BOLD),
-            StyleRole::Literal => tint(palette.literal, none),
-            StyleRole::Function => tint(palette.function, none),
-            StyleRole::Comment => tint(palette.muted, Modifier::DIM).italic(),
+            StyleRole::Muted => foreground(palette.muted, Modifier::DIM),
+            StyleRole::Border => foreground(palette.border, Modifier::DIM),
+            StyleRole::Accent => foreground(palette.accent, Modifier::BOLD),
+            StyleRole::Heading => foreground(palette.accent, none).bold(),
+            StyleRole::Reply => foreground(palette.keyword, none).bold(),
+            StyleRole::Chosen => foreground(palette.accent, none).bold().reversed(),
+            StyleRole::Row => highlight(none).bold(),
+            StyleRole::Selection => highlight(Modifier::REVERSED),
+            StyleRole::Found => foreground(palette.warning, Modifier::UNDERLINED).reversed(),
+            StyleRole::Good => foreground(palette.good, none),
+            StyleRole::Warning => foreground(palette.warning, none),
+            StyleRole::Error => foreground(palette.error, Modifier::BOLD),
+            StyleRole::ErrorUnderline => foreground(palette.error, Modifier::BOLD).underlined(),
+            StyleRole::WarningUnderline => foreground(palette.warning, none).underlined(),
+            StyleRole::Placeholder => foreground(palette.warning, Modifier::UNDERLINED).italic(),
+            StyleRole::Difference => foreground(palette.warning, Modifier::REVERSED).bold(),
+            StyleRole::Added => foreground(palette.good, none).reversed(),
+            StyleRole::Removed => foreground(palette.error, none).reversed(),
+            StyleRole::Keyword => foreground(palette.keyword, Modifier::BOLD),
+            StyleRole::Variable => foreground(palette.variable, Modifier::BOLD),
+            StyleRole::Literal => foreground(palette.literal, none),
+            StyleRole::Function => foreground(palette.function, none),
+            StyleRole::Comment => foreground(palette.muted, Modifier::DIM).italic(),
         }
     }
 }

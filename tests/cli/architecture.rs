@@ -96,3 +96,21 @@ fn drawing_and_files_stay_in_their_modules() {
         );
     }
 }
+
+#[test]
+fn the_workbench_does_io_only_in_its_workers_its_runtime_and_its_configuration() {
+    let io = Regex::new(
+        r"\b(fs|io|env|net|process|thread)::|\b(Library|StateDir|Instant|SystemTime)\b\s*(::|[,;}])|::now\(|\.(exists|is_file|is_dir|canonicalize|recv)\(",
+    )
+    .expect("a pattern");
+    let exempt = ["tui/work", "tui/runtime", "tui/config"];
+    for (module, path, text) in sources() {
+        if module == "tui" && !exempt.iter().any(|it| Path::new(&path).starts_with(it)) {
+            let code = text
+                .split("#[cfg(test)]\nmod tests {")
+                .next()
+                .unwrap_or_default();
+            assert_eq!(io.find(code).map(|it| it.as_str()), None, "in {path}");
+        }
+    }
+}

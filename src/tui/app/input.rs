@@ -1,151 +1,120 @@
-//! Where a key or a paste goes: to a command, or to the text that has the keys.
+//! Routes keys, pastes and the mouse to the component that should get them.
 
-use crossterm::event::KeyCode;
+use crossterm::event::{KeyCode, MouseButton, MouseEvent, MouseEventKind};
+use ratatui::layout::Position;
 
-use super::{App, Document, Input, Overlay, Pane};
-use crate::tui::command::{Command, Scope};
+use super::App;
+use crate::access::Persona;
+use crate::tui::command::Command;
+use crate::tui::component::Message;
+use crate::tui::event::Input;
 use crate::tui::keymap::Key;
-use crate::tui::theme::StyleRole;
-use crate::tui::widget::Editor;
+use crate::tui::workspace::{Document, Pane};
 
 impl App {
     /// The next input, unless it has to wait for work whose result it may act on.
     pub(super) fn next_input(&mut self) -> Option<Input> {
-        let key = match self.waiting.front()? {
+        let key = match self.queued.front()? {
             Input::Key(key) => Some(*key),
             Input::Paste(_) | Input::Mouse(_) => None,
         };
-        let typing = key.is_some_and(|key| key.text().is_some() || key.code == KeyCode::Backspace);
-        let unready = match &self.overlay {
-            Some(Overlay::Filter) => self.list.is_behind() && !typing,
-            Some(Overlay::Menu(menu)) => {
-                menu.loading && key.is_some_and(|key| key.code == KeyCode::Enter)
-            }
-            _ => self.list.is_behind(),
-        };
-        if unready || self.task.is_some() || self.lent {
-            None
-        } else {
-            self.waiting.pop_front()
-        }
+        let is_busy = self.workspace.task.is_some() || self.workspace.external_editor_open;
+        let is_ready = !is_busy && self.active().is_ready_for(key, &self.workspace);
+        self.queued.pop_front_if(|_| is_ready)
     }
 
     pub(super) fn input(&mut self, input: Input) {
         match input {
             Input::Key(key) => {
-                self.notice = None;
+                self.workspace.notice = None;
                 self.press(key);
             }
             Input::Paste(text) => self.paste(&text.replace("\r\n", "\n").replace('\r', "\n")),
             Input::Mouse(mouse) => self.mouse(mouse),
         }
-        self.follow_typing();
+        self.after_input();
     }
 
-    /// The scopes whose keys work now, narrowest first.
-    pub fn scopes(&self) -> &'static [Scope] {
-        use Scope::*;
-        match &self.overlay {
-            Some(Overlay::Filter | Overlay::Find(..) | Overlay::Form(..) | Overlay::Menu(_)) => {
-                &[Dialog, Typing, Anywhere]
-            }
-            Some(Overlay::Completion(..)) => &[Dialog, Editor, Typing, Anywhere],
-            Some(Overlay::Question(_)) => &[Move],
-            Some(Overlay::Items(..)) => &[Items, Move, Browse, Anywhere],
-            Some(Overlay::Reading(_) | Overlay::Compare | Overlay::Traffic(_)) => {
-                &[Move, Browse, Anywhere]
-            }
-            None if self.editing => &[Editor, Typing, Anywhere],
-            None if self.pane == Pane::Arguments => &[Items, Move, Browse, Anywhere],
-            None => &[Move, Browse, Anywhere],
-        }
-    }
-
-    pub fn is_typing(&self) -> bool {
-        self.scopes().contains(&Scope::Typing)
+    pub(super) fn after_input(&mut self) {
+        self.workspace.with_document(Document::take_editor_text);
+        self.send(Message::AfterInput);
     }
 
     /// The command that a key runs now.
-    pub fn meaning(&self, key: Key) -> Option<Command> {
-        if self.is_typing() && key.text().is_some() {
+    pub fn command_for(&self, key: Key) -> Option<Command> {
+        let keys = self.active().keys(&self.workspace);
+        if keys.is_typing() && key.text().is_some() {
             return None;
         }
-        self.config.keymap.commands(key, self.scopes()).next()
+        self.workspace
+            .config
+            .keymap
+            .commands(key, keys.scopes)
+            .next()
     }
 
-    fn press(&mut self, key: Key) {
-        if self.answer(key) {
-            return;
+    pub(super) fn press(&mut self, key: Key) {
+        let is_shortcut = key.ctrl || key.alt || matches!(key.code, KeyCode::F(_));
+        self.mid_typing = is_shortcut && (self.is_typing() || self.mid_typing);
+        if let Some(command) = self.command_for(key) {
+            return self.run(command);
         }
-        if let Some(command) = self.meaning(key) {
-            self.run(command);
-        } else if !self.type_key(key) && key.alt {
-            // Esc and a key that follow each other closely reach us as that key with Alt.
-            self.waiting
-                .push_front(Input::Key(Key { alt: false, ..key }));
-            self.waiting
-                .push_front(Input::Key(Key::plain(KeyCode::Esc)));
-        }
-    }
-
-    /// The text that has the keys.
-    pub(super) fn typed_text(&mut self) -> Option<&mut Editor> {
-        match &mut self.overlay {
-            Some(Overlay::Filter) => Some(&mut self.list.typed),
-            Some(Overlay::Find(query, _)) => Some(query),
-            Some(Overlay::Form(form, _)) => form.editor_mut(),
-            Some(Overlay::Menu(menu)) => Some(&mut menu.picker.query),
-            None | Some(Overlay::Completion(..)) if self.editing => {
-                Some(&mut self.documents.get_mut(self.open.as_ref()?)?.editor)
+        let used = self.send(Message::Key(key)) || self.editor().is_some_and(|it| it.key(key));
+        if !used && key.alt {
+            // The terminal reports Esc and a key that closely follows it as Alt with that key.
+            for key in [Key { alt: false, ..key }, Key::plain(KeyCode::Esc)] {
+                self.queued.push_front(Input::Key(key));
             }
-            _ => None,
         }
     }
 
-    fn type_key(&mut self, key: Key) -> bool {
-        match &mut self.overlay {
-            Some(Overlay::Form(form, _)) => return form.key(key),
-            Some(Overlay::Menu(menu)) => return menu.key(key),
+    fn mouse(&mut self, mouse: MouseEvent) {
+        let point = Position::new(mouse.column, mouse.row);
+        match mouse.kind {
+            MouseEventKind::ScrollDown => self.wheel(point, 1),
+            MouseEventKind::ScrollUp => self.wheel(point, -1),
+            MouseEventKind::Down(MouseButton::Left) => self.click(point),
+            MouseEventKind::Drag(MouseButton::Left) => _ = self.send(Message::Drag(point)),
             _ => {}
         }
-        if !self.typed_text().is_some_and(|editor| editor.key(key)) {
-            return false;
-        }
-        let erased =
-            key.code == KeyCode::Backspace && matches!(self.overlay, Some(Overlay::Completion(..)));
-        self.suggest(key.text().is_some() || erased);
-        true
     }
 
-    pub(super) fn paste(&mut self, text: &str) {
-        let one_line = !matches!(self.overlay, None | Some(Overlay::Completion(..)));
-        if let Some(Overlay::Form(form, _)) = &mut self.overlay {
-            form.paste(text);
-        } else if let Some(editor) = self.typed_text() {
-            editor.insert(if one_line {
-                text.lines().next().unwrap_or_default()
-            } else {
-                text
-            });
-            self.suggest(false);
-        } else {
-            self.say(
-                format!(
-                    "Press {} before pasting into the body",
-                    self.key(Command::Edit)
-                ),
-                StyleRole::Warning,
-            );
+    /// The focused pane comes first, since its completions may cover another.
+    fn pane_at(&self, point: Position) -> Option<Pane> {
+        let mut panes = [self.workspace.focus.pane].into_iter().chain(Pane::ALL);
+        panes.find(|pane| self.regions.get().panes[*pane as usize].contains(point))
+    }
+
+    fn wheel(&mut self, point: Position, notches: isize) {
+        let message = Message::Wheel(notches);
+        if self.popup.is_some() && self.send(message) {
+            return;
+        }
+        // Scrolling the list opens another prompt, which must not happen under a popup.
+        match self.pane_at(point) {
+            Some(Pane::List) if self.popup.is_some() => {}
+            Some(pane) => self.send_to(pane, message),
+            None => {}
         }
     }
 
-    /// Lets whatever depends on the text that has the keys catch up with it.
-    pub(super) fn follow_typing(&mut self) {
-        match &mut self.overlay {
-            Some(Overlay::Form(..)) => self.apply_form(),
-            Some(Overlay::Menu(_)) => self.follow_menu(),
-            Some(Overlay::Find(..)) => self.find(0),
-            _ => self.document_mut().into_iter().for_each(Document::absorb),
+    fn click(&mut self, point: Position) {
+        self.workspace.notice = None;
+        let regions = self.regions.get();
+        if let Some(index) = regions.personas.iter().position(|it| it.contains(point)) {
+            self.workspace.preview.persona = Persona::ALL[index];
+        } else if self.popup.is_some() && regions.popup.contains(point) {
+            self.send(Message::Click(point));
+        } else if self.popup.is_some() {
+            self.dismiss();
+        } else if let Some(pane) = self.pane_at(point) {
+            if pane != self.workspace.focus.pane {
+                self.dismiss();
+            }
+            self.send_to(pane, Message::Click(point));
+            if pane != self.workspace.focus.pane {
+                self.workspace.focus_pane(pane);
+            }
         }
     }
 }

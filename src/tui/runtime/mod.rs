@@ -165,7 +165,7 @@ impl Workbench<'_> {
                 self.check_edit_files()?;
                 self.edit_files_checked = Instant::now();
             }
-            let awaits_preview = self.app.awaits_preview() && !self.app.slow;
+            let awaits_preview = self.app.awaits_preview();
             let timeout = if awaits_preview {
                 SLOW_PREVIEW
             } else if self.edit_files.is_empty() {
@@ -221,6 +221,7 @@ impl Workbench<'_> {
             match effect {
                 Effect::Job(job) => self.jobs.push(job),
                 Effect::DiskJob(job) => self.workers.disk_job(job),
+                Effect::Spawn(work) => workers::start_job(work, &self.queue),
                 Effect::ToggleServer => self.host.toggle_http(),
                 Effect::Copy(text) => self.screen.copy(&text)?,
                 Effect::EditText { text, ending } => self.edit_text(text, &ending)?,
@@ -255,7 +256,11 @@ impl Workbench<'_> {
 
     /// The text in the body pane, unless a popup has the focus.
     fn open_body(&self) -> Option<Origin> {
-        let document = self.app.document().filter(|_| self.app.overlay.is_none())?;
+        let document = self
+            .app
+            .workspace
+            .document()
+            .filter(|_| self.app.popup.is_none())?;
         Some(Origin {
             document: Some(self.library.root().join(&document.source().path)),
             text: document.editor.text().to_owned(),

@@ -9,6 +9,8 @@ use std::{io, mem};
 use super::queue::Queue;
 use super::system;
 use crate::server::STACK_BYTES;
+use crate::tui::background::Work;
+use crate::tui::event::Event;
 use crate::tui::work::{DiskJob, DiskWorker, Job, Progress};
 
 /// How long typing may go on before the draft is written to the state folder.
@@ -19,7 +21,6 @@ const AUTOSAVE_RETRY: Duration = Duration::from_secs(1);
 pub struct Workers {
     previews: Sender<Job>,
     filters: Sender<Job>,
-    checks: Sender<Job>,
     disk_jobs: Sender<DiskJob>,
     disk_thread: Option<JoinHandle<io::Result<()>>>,
 }
@@ -32,7 +33,6 @@ impl Workers {
         Ok(Self {
             previews: start_worker("preview", queue, Some(slow_previews))?,
             filters: start_worker("filter", queue, None)?,
-            checks: start_worker("check", queue, None)?,
             disk_jobs,
             disk_thread: Some(spawn("disk", move || {
                 run_disk_jobs(disk, &jobs, &disk_queue)
@@ -44,7 +44,6 @@ impl Workers {
         let worker = match job {
             Job::Preview(..) => &self.previews,
             Job::Filter(..) => &self.filters,
-            Job::Check(..) => &self.checks,
         };
         worker.send(job).ok();
     }
@@ -78,6 +77,21 @@ fn spawn<T: Send + 'static>(
         .name(name.into())
         .stack_size(STACK_BYTES)
         .spawn(work)
+}
+
+/// Runs a pane's or a popup's job on a thread of its own.
+pub fn start_job(work: Work, queue: &Queue) {
+    let (results, failures) = (queue.clone(), queue.clone());
+    let started = spawn("job", move || {
+        system::lower_thread_priority();
+        let wake = Box::new(move || results.event(Event::Wake));
+        if catch_unwind(AssertUnwindSafe(|| work(wake))).is_err() {
+            failures.error("A background job failed because of a bug in cuedeck");
+        }
+    });
+    if let Err(error) = started {
+        queue.error(format!("Can't start a background job: {error}"));
+    }
 }
 
 /// Starts a thread that runs only the latest job. A job that needs more time goes to `slow_jobs`.

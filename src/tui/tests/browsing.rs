@@ -93,7 +93,7 @@ fn a_theme_is_tried_on_in_the_picker_and_remembered_only_when_chosen() {
     );
     assert_eq!(background(bench.keys("<esc>")), Some(Color::Reset));
     bench.keys("Tpaper<enter>");
-    assert_eq!(bench.restart().app.config.theme.name, "paper");
+    assert_eq!(bench.restart().app.workspace.config.theme.name, "paper");
 }
 
 #[test]
@@ -134,7 +134,11 @@ fn the_problems_list_jumps_to_each_finding() {
     looks!(bench.keys("!"), "problems");
     bench.keys("whom<enter>").sees("Body · typo");
     assert_eq!(
-        bench.app.document().map(|open| open.editor.position().0),
+        bench
+            .app
+            .workspace
+            .document()
+            .map(|open| open.editor.position().0),
         Some(2)
     );
     bench

@@ -157,8 +157,8 @@ fn a_partial_is_previewed_in_a_prompt_that_includes_it_and_saved() {
         .keys("<ctrl+s>");
     assert_eq!(bench.file("_partials/voice.jinja"), "Be brief. Be kind.\n");
     assert_eq!(
-        bench.file("_partials/sign_off.jinja").trim_end(),
-        "Bye, {{ persona }}."
+        bench.file("_partials/sign_off.jinja"),
+        "Bye, {{ persona }}.\n"
     );
 }
 

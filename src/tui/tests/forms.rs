@@ -103,6 +103,55 @@ fn the_target_picker_tells_collections_from_views_and_access_follows() {
 }
 
 #[test]
+fn text_typed_in_a_form_outlives_esc_quitting_and_a_crash() {
+    for (opening, text) in [
+        ("v", "Lovelace"),
+        ("n<tab>", "A long description"),
+        ("N", "sign_off"),
+        ("D", "wave"),
+        ("aa<tab>", "Still has no name"),
+    ] {
+        for ending in ["", "<esc>", "<esc><esc>q"] {
+            let mut bench = Bench::site();
+            bench.keys(opening).keys(text).keys(ending);
+            let mut bench = bench.restart();
+            bench.lacks("unsaved").keys(opening).sees(text);
+        }
+    }
+}
+
+#[test]
+fn kept_text_is_forgotten_once_it_is_used_or_cancelled() {
+    for keys in [
+        "nfresh<enter><ctrl+s>",
+        "nfresh<ctrl+c>",
+        "vLin<enter>x<enter>",
+    ] {
+        let mut bench = Bench::site();
+        bench.keys(keys);
+        let mut bench = bench.restart();
+        bench
+            .lacks("still have")
+            .open("greet")
+            .sees("hello to Ada.");
+        bench.keys("n").sees("snake_case");
+    }
+}
+
+#[test]
+fn a_form_keeps_its_text_and_takes_the_rest_from_a_file_that_changes_under_it() {
+    let mut bench = Bench::site();
+    let closed = GREET.replace("access: public", "access: admin");
+    bench.keys("vLin").outside("greet.yaml", &closed);
+    bench.keys("da<tab><tab>linda<ctrl+s>");
+    let file = bench.file("greet.yaml");
+    assert!(
+        file.contains("access: admin") && file.contains("Linda"),
+        "{file}"
+    );
+}
+
+#[test]
 fn ctrl_c_takes_back_what_a_form_changed() {
     Bench::site()
         .keys("m<tab>Hello")

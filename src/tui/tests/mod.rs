@@ -174,6 +174,10 @@ impl Bench {
                 Progress::Slow(job) => return self.perform(Effect::Job(job)),
             },
             Effect::DiskJob(chore) => return self.desk.perform(chore),
+            Effect::Spawn(work) => {
+                work(Box::new(|| {}));
+                return Some(Event::Wake);
+            }
             Effect::Copy(text) => self.copied = Some(text),
             Effect::EditText { text, .. } => self.handed = Some(text),
             Effect::EditFile(path) => self.handed = Some(path.display().to_string()),
@@ -277,7 +281,12 @@ impl Bench {
     }
 
     fn body(&self) -> &str {
-        self.app.document().expect("an open document").editor.text()
+        self.app
+            .workspace
+            .document()
+            .expect("an open document")
+            .editor
+            .text()
     }
 
     fn path(&self, name: &str) -> PathBuf {

@@ -1,7 +1,6 @@
 //! Seeded runs of random keys, clicks, pastes, resizes and outside changes.
 
 use super::*;
-use crate::tui::app::Overlay;
 use crate::tui::command::{Command, TABLE};
 
 const TEXTS: [&str; 9] = [
@@ -26,16 +25,26 @@ const TYPED: [&str; 8] = [
     "alt+q",
 ];
 
-/// Whether a key is a person's word to write in the library.
+/// The screen at a size that shows any popup's title.
+fn full_screen(app: &App) -> String {
+    let mut terminal = Terminal::new(TestBackend::new(120, 30)).expect("a terminal");
+    terminal
+        .draw(|frame| view::draw(app, frame))
+        .expect("a frame");
+    terminal.backend().to_string()
+}
+
+/// Whether a key is a request to write in the library.
 fn asks_to_write(app: &App, key: Key) -> bool {
-    let confirms = matches!(key.code, KeyCode::Enter) || app.meaning(key) == Some(Command::NewLine);
-    match &app.overlay {
-        Some(Overlay::Question(_)) => true,
-        Some(Overlay::Form(form, _)) if confirms => form.title.starts_with("Rename"),
-        Some(Overlay::Menu(menu)) if confirms => menu.title == "Commands",
-        _ => {
-            matches!(app.meaning(key), Some(Command::Save | Command::SaveAll)) || app.list.is_bare()
+    let command = app.command_for(key);
+    let is_question = app.active().keys(&app.workspace).scopes.is_empty();
+    match command {
+        Some(Command::Save | Command::SaveAll) => true,
+        Some(Command::Confirm | Command::NewLine) if app.popup.is_some() => {
+            let screen = full_screen(app);
+            screen.contains("╭ Rename") || screen.contains("╭ Commands")
         }
+        _ => is_question || app.workspace.list.is_library_empty(),
     }
 }
 
@@ -43,12 +52,14 @@ fn asks_to_write(app: &App, key: Key) -> bool {
 fn step(bench: &mut Bench, random: &mut fastrand::Rng, keys: &[Key]) -> bool {
     let size = bench.terminal.backend().buffer().area;
     let point = (random.u16(..=size.width), random.u16(..=size.height));
-    let in_palette = matches!(bench.app.overlay, Some(Overlay::Menu(_)));
+    let in_palette = |app: &App| app.popup.is_some() && full_screen(app).contains("╭ Commands");
     match random.u8(..100) {
         0..3 => bench.resize(random.u16(..130), random.u16(..40)),
         3 => bench.resize(random.u16(..6), random.u16(..6)),
         4..8 => bench.paste(TEXTS[random.usize(..TEXTS.len())]),
-        8..12 if !in_palette => bench.mouse(MouseEventKind::Down(MouseButton::Left), point),
+        8..12 if !in_palette(&bench.app) => {
+            bench.mouse(MouseEventKind::Down(MouseButton::Left), point)
+        }
         12..15 => bench.mouse(
             [
                 MouseEventKind::Drag(MouseButton::Left),

@@ -134,7 +134,7 @@ fn a_save_that_would_withdraw_a_served_prompt_asks_first() {
     assert_eq!(bench.keys("<esc>").file("greet.yaml"), GREET);
     assert!(
         bench
-            .keys("<ctrl+s>y")
+            .keys("<ctrl+s><ctrl+y>")
             .sees("err")
             .file("greet.yaml")
             .contains("{% if %}")
@@ -192,7 +192,7 @@ fn typing_on_after_a_save_that_asks_goes_to_the_text_and_answers_nothing() {
     let mut bench = Bench::site();
     bench
         .keys("e{% if %}<ctrl+s><enter>")
-        .sees("Not saved")
+        .sees("Cancelled")
         .keys("yes");
     assert_eq!(bench.file("greet.yaml"), GREET);
     assert!(bench.body().starts_with("{% if %}\nyes"));
@@ -206,6 +206,60 @@ fn typing_on_after_a_save_that_asks_goes_to_the_text_and_answers_nothing() {
             .starts_with("Mine or not Say")
     );
     assert_eq!(bench.file("greet.yaml"), "body: Theirs\n");
+}
+
+#[test]
+fn no_text_answers_a_question_that_interrupts_typing() {
+    let closed = GREET.replace("access: public", "access: admin");
+    let letters = ('a'..='z').map(String::from);
+    for text in letters.chain([" ", "<enter>", "<ctrl+j>", "<tab>"].map(String::from)) {
+        // In the body and in a form, before a conflict, a withdrawal and quitting.
+        for (typed, shortcut) in [
+            ("eMine", "<ctrl+s>"),
+            ("e{% if %}", "<ctrl+s>"),
+            ("eMine", "<ctrl+q>"),
+            ("m<tab>Mine", "<ctrl+s>"),
+        ] {
+            let mut bench = Bench::with(&[("greet.yaml", GREET)]);
+            bench.keys(typed).outside("greet.yaml", &closed);
+            bench.keys(shortcut).sees("Esc cancel").keys(&text);
+            let has_draft = bench.app.workspace.drafts().next().is_some();
+            assert!(has_draft && !bench.quit, "{typed}{shortcut}{text}");
+            assert_eq!(bench.file("greet.yaml"), closed);
+        }
+    }
+}
+
+#[test]
+fn a_question_that_interrupts_typing_is_answered_with_ctrl() {
+    let mut bench = Bench::site();
+    bench.keys("eMine").outside("greet.yaml", "body: Theirs\n");
+    bench.keys("<ctrl+s>").sees("Ctrl+O overwrite");
+    assert!(bench.keys("<ctrl+o>").file("greet.yaml").contains("Mine"));
+}
+
+#[test]
+fn starting_to_type_under_a_question_that_came_unasked_answers_nothing() {
+    for (keys, shown) in [("/for", "/ for"), ("eor ", "Mineor Say")] {
+        let mut bench = Bench::site();
+        bench
+            .keys("eMine<esc>")
+            .outside("greet.yaml", "body: Theirs\n");
+        assert_eq!(
+            bench.keys(keys).sees(shown).file("greet.yaml"),
+            "body: Theirs\n"
+        );
+    }
+}
+
+#[test]
+fn letters_stay_text_when_the_file_is_deleted_under_the_editor_or_a_form() {
+    for opening in ["e", "m", "r"] {
+        let mut bench = Bench::site();
+        fs::remove_file(bench.keys(opening).path("greet.yaml")).expect("a removal");
+        let before = bench.reload().sees("changed on disk").files();
+        assert_eq!(bench.keys("dy").files(), before);
+    }
 }
 
 #[test]

@@ -1,112 +1,81 @@
-//! Draws the workbench: where each pane goes, and what lies over them.
+//! Lays out the screen: the header, the panes, any popup, and the footer.
 
-mod body;
-mod canvas;
-mod dialog;
 mod footer;
-mod form;
 mod header;
-mod items;
-mod list;
-mod preview;
-mod traffic;
 mod welcome;
 
 use ratatui::Frame;
 use ratatui::layout::Rect;
 
-use self::canvas::{Canvas, Cut, Span};
-use super::app::{App, Items, Overlay, Pane, Regions};
+use super::app::{App, Regions};
+use super::component::Backdrop;
+use super::paint::{Canvas, Cut};
 use super::theme::StyleRole;
+use super::workspace::{Pane, Workspace};
 
-/// From this width on, the list, the body and the preview stand side by side.
+/// From this width on, the list, the body and the preview are side by side.
 const WIDE: u16 = 116;
-/// Below this size there is room for one pane.
-const SMALLEST: (u16, u16) = (50, 10);
+/// Below this width or height, there is room for only one pane.
+const MIN_SPLIT_SIZE: (u16, u16) = (50, 10);
 
 pub fn draw(app: &App, frame: &mut Frame) {
-    let screen = frame.area();
-    let mut canvas = Canvas {
+    let (workspace, screen) = (&app.workspace, frame.area());
+    let mut room = screen;
+    let (header, footer) = (room.cut_top(1), room.cut_bottom(1));
+    let canvas = &mut Canvas {
         buffer: frame.buffer_mut(),
-        theme: &app.config.theme,
+        theme: &workspace.config.theme,
+        room,
         cursor: None,
     };
     canvas.clear(screen);
-    let mut area = screen;
     let mut regions = Regions {
-        personas: header::draw(&mut canvas, app, area.cut_top(1)),
+        personas: header::draw(canvas, workspace, header),
         ..Regions::default()
     };
-    let footer = area.cut_bottom(1);
-
-    match &app.overlay {
-        Some(Overlay::Compare) => preview::compare(&mut canvas, app, area),
-        Some(Overlay::Traffic(cursor)) => traffic::draw(&mut canvas, app, cursor, area),
-        _ if app.list.is_bare() => welcome::draw(&mut canvas, app, area),
-        _ => regions.panes = panes(&mut canvas, app, area),
+    let backdrop = app.popup.as_ref().map(|popup| popup.backdrop());
+    match backdrop {
+        Some(Backdrop::Hidden) => {}
+        _ if workspace.list.is_library_empty() => welcome::draw(canvas, workspace, room),
+        _ => regions.panes = draw_panes(canvas, app, room),
     }
-    match &app.overlay {
-        // These show their effect on the panes.
-        Some(Overlay::Form(_, purpose)) if purpose.is_live() => {}
-        Some(Overlay::Menu(menu)) if menu.tries_themes() => {}
-        Some(
-            Overlay::Form(..)
-            | Overlay::Menu(_)
-            | Overlay::Question(_)
-            | Overlay::Reading(_)
-            | Overlay::Items(..),
-        ) => canvas.fade(area, StyleRole::Border),
-        _ => {}
+    if backdrop == Some(Backdrop::Dimmed) {
+        canvas.fade(room, StyleRole::Border);
     }
-    regions.dialog = match &app.overlay {
-        Some(Overlay::Compare | Overlay::Traffic(_)) => area,
-        Some(Overlay::Completion(completion)) => {
-            dialog::completion(&mut canvas, &completion.picker, area)
-        }
-        Some(Overlay::Form(form, purpose)) => {
-            let preview = regions.panes[Pane::Preview as usize];
-            form::draw(
-                &mut canvas,
-                form,
-                area,
-                purpose.is_live().then_some(preview),
-            )
-        }
-        Some(Overlay::Menu(menu)) => dialog::menu(&mut canvas, menu, area),
-        Some(Overlay::Question(question)) => dialog::question(&mut canvas, question, area),
-        Some(Overlay::Reading(reading)) => dialog::reading(&mut canvas, reading, area),
-        Some(Overlay::Items(kind, cursor)) => items::dialog(&mut canvas, app, *kind, cursor, area),
-        Some(Overlay::Filter | Overlay::Find(..)) | None => Rect::ZERO,
-    };
-    footer::draw(&mut canvas, app, footer, area);
+    if let Some(popup) = &app.popup {
+        regions.popup = popup.draw(canvas, workspace, room);
+    }
+    footer::draw_notice(canvas, workspace, room);
+    footer::draw_hints(canvas, app, footer);
     app.regions.set(regions);
     if let Some(cursor) = canvas.cursor.filter(|cursor| screen.contains(*cursor)) {
         frame.set_cursor_position(cursor);
     }
 }
 
-fn panes(canvas: &mut Canvas, app: &App, area: Rect) -> [Rect; 4] {
-    let areas = arrange(app, area);
-    let painters = [list::draw, body::draw, items::arguments, preview::draw];
-    for (paint, area) in painters
-        .into_iter()
-        .zip(areas)
-        .filter(|(_, area)| !area.is_empty())
-    {
-        paint(canvas, app, area);
+fn draw_panes(canvas: &mut Canvas, app: &App, room: Rect) -> [Rect; Pane::ALL.len()] {
+    let (workspace, mut order) = (&app.workspace, Pane::ALL);
+    let mut areas = arrange(workspace, room);
+    workspace.preview.area.set(areas[Pane::Preview as usize]);
+    // The focused pane is drawn last, since its dropdown may cover the others.
+    order.sort_by_key(|pane| *pane == workspace.focus.pane);
+    for index in order.map(|pane| pane as usize) {
+        if !areas[index].is_empty() {
+            areas[index] = app.panes[index].draw(canvas, workspace, areas[index]);
+        }
     }
     areas
 }
 
 /// The area of each pane, in the order of [`Pane::ALL`].
-fn arrange(app: &App, mut area: Rect) -> [Rect; 4] {
-    if app.zoomed || area.width < SMALLEST.0 || area.height < SMALLEST.1 {
-        return Pane::ALL.map(|pane| if pane == app.pane { area } else { Rect::ZERO });
+fn arrange(workspace: &Workspace, mut area: Rect) -> [Rect; Pane::ALL.len()] {
+    let focus = &workspace.focus;
+    if focus.zoomed || area.width < MIN_SPLIT_SIZE.0 || area.height < MIN_SPLIT_SIZE.1 {
+        return Pane::ALL.map(|pane| if pane == focus.pane { area } else { Rect::ZERO });
     }
-    // The least height holds most prompts' arguments, so the panes stay still as the list moves.
-    let rows = app
-        .row_count(Items::Arguments)
-        .clamp(usize::from(area.height / 6).min(5), 50) as u16;
+    // The minimum holds most prompts' arguments, so the panes stay still as the list moves.
+    let rows = workspace.prompt().map_or(0, |it| it.arguments.len() + 1);
+    let rows = rows.clamp(usize::from(area.height / 6).min(5), 50) as u16;
     let arguments = (rows + 2).min(area.height / 2);
     if area.width >= WIDE {
         let list = area.cut_left((area.width / 5).clamp(30, 42));
@@ -119,26 +88,4 @@ fn arrange(app: &App, mut area: Rect) -> [Rect; 4] {
         let body = area.cut_top(area.height / 2);
         [list, body, arguments, area]
     }
-}
-
-/// Draws a pane's border, with its number and name before `more`, and gives the inside.
-fn pane(canvas: &mut Canvas, app: &App, pane: Pane, area: Rect, name: &str, more: &[Span]) -> Rect {
-    let in_pane = matches!(
-        app.overlay,
-        None | Some(Overlay::Filter | Overlay::Find(..) | Overlay::Completion(..))
-    );
-    let focused = in_pane && app.pane == pane;
-    let number = format!("{} ", pane as usize + 1);
-    let title = [
-        (number.as_str(), StyleRole::Muted),
-        (
-            name,
-            if focused {
-                StyleRole::Heading
-            } else {
-                StyleRole::Strong
-            },
-        ),
-    ];
-    canvas.panel(area, &[&title, more].concat(), focused)
 }

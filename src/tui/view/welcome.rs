@@ -2,49 +2,34 @@
 
 use ratatui::layout::{Margin, Rect};
 
-use super::canvas::{Canvas, height};
-use super::dialog;
-use crate::tui::app::App;
 use crate::tui::command::Command;
-use crate::tui::theme::StyleRole;
+use crate::tui::paint::{Canvas, dialog, height};
+use crate::tui::theme::StyleRole::{Heading, Muted, Strong, Text, Warning};
 use crate::tui::widget::Page;
+use crate::tui::workspace::{Place, Workspace};
 
-const WIDTH: u16 = 70;
+const TEXT_WIDTH: u16 = 70;
 
-pub fn draw(canvas: &mut Canvas, app: &App, room: Rect) {
-    let mut page = Page::of(
-        format!("There are no prompts in {} yet.", app.place.name),
-        StyleRole::Strong,
-    );
-    page.paragraph("A library is a folder of prompt files. Here you write them, see what each caller would get, and serve them over MCP.", StyleRole::Muted);
-    page.push("\n", StyleRole::Text);
+pub fn draw(canvas: &mut Canvas, workspace: &Workspace, room: Rect) {
+    let Place { name, nearby } = &workspace.place;
+    let mut page = Page::of(format!("There are no prompts in {name} yet."), Strong);
+    page.paragraph("A library is a folder of prompt files. Here you write them, see what each caller would get, and serve them over MCP.\n", Muted);
+    let starter = "Create the starter library, with prompts to use and learn from";
     for (command, effect) in [
-        (
-            Command::Open,
-            "Create the starter library, with prompts to use and learn from",
-        ),
+        (Command::Open, starter),
         (Command::New, "Write a first prompt of your own"),
         (Command::Quit, "Quit, and leave the disk as it is"),
     ] {
-        page.push(format!("\n{:<7}", app.key(command)), StyleRole::Heading)
-            .push(effect, StyleRole::Text);
+        page.push(format!("\n{:<7}", workspace.key(command)), Heading)
+            .push(effect, Text);
     }
-    if !app.place.nearby.is_empty() {
-        page.paragraph(
-            app.place.nearby.trim().replace("there are", "There are"),
-            StyleRole::Warning,
-        );
+    if !nearby.is_empty() {
+        page.paragraph(nearby.trim().replace("there are", "There are"), Warning);
     }
-    let width = (WIDTH + 6).min(room.width);
-    let area = dialog::place(
-        room,
-        width,
-        height(&page.text, width.saturating_sub(6), room.height) + 4,
-    );
-    let inside = canvas.panel(
-        area,
-        &[("Welcome to cuedeck", StyleRole::Heading)],
-        app.overlay.is_none(),
-    );
+    let width = (TEXT_WIDTH + 6).min(room.width);
+    let rows = height(&page.text, width.saturating_sub(6), room.height);
+    let area = dialog::centered(room, width, rows + 4);
+    let title = [("Welcome to cuedeck", Heading)];
+    let inside = canvas.panel(area, &title, !workspace.focus.has_popup);
     canvas.page(inside.inner(Margin::new(2, 1)), &page);
 }

@@ -165,14 +165,6 @@ impl Form {
         }
     }
 
-    /// The form as it is reopened: on its first field, with the old text selected.
-    pub fn resumed(self) -> Self {
-        Self::new(
-            self.title,
-            self.fields.into_iter().map(Field::selected).collect(),
-        )
-    }
-
     /// What the field with this label holds.
     pub fn value(&self, label: &str) -> &str {
         self.fields

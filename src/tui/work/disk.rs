@@ -14,7 +14,7 @@ use crate::server::connect::{Target, Via, configure};
 use crate::state::StateDir;
 use crate::state::drafts::Drafts;
 use crate::template::Template;
-use crate::tui::app::Event;
+use crate::tui::event::Event;
 use crate::tui::source::{Source, partial_name};
 use crate::tui::theme::StyleRole;
 use crate::tui::widget::Page;

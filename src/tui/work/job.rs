@@ -17,7 +17,6 @@ use crate::tui::widget::Page;
 pub enum Job {
     Preview(Box<Order>),
     Filter(Query, Vec<Source>, Arc<Snapshot>),
-    Check(Vec<Source>, Arc<Snapshot>),
 }
 
 /// Work that may write. It is done in order.

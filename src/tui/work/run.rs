@@ -1,14 +1,8 @@
-//! Running the jobs that only read: previews, filters and checks.
-
-use std::sync::Arc;
+//! Running the jobs that only read: previews and filters.
 
 use super::{Job, filter, preview};
-use crate::check;
-use crate::diagnostic::Diagnostic;
-use crate::registry::Snapshot;
 use crate::template::Effort;
-use crate::tui::app::Event;
-use crate::tui::source::Source;
+use crate::tui::event::Event;
 
 pub enum Progress {
     Done(Event),
@@ -29,21 +23,6 @@ impl Job {
             Self::Filter(query, drafts, snapshot) => {
                 Event::Filtered(filter::run(query, &drafts, &snapshot))
             }
-            Self::Check(drafts, snapshot) => Event::Checked(check_all(&drafts, snapshot)),
         })
     }
-}
-
-/// What `cuedeck check` would find if every draft were saved, most severe first.
-fn check_all(drafts: &[Source], mut snapshot: Arc<Snapshot>) -> Vec<Diagnostic> {
-    let mut findings = Vec::new();
-    for source in drafts {
-        match source.draft() {
-            Ok(draft) => snapshot = snapshot.with_draft(&draft).into(),
-            Err(problem) => findings.push(problem),
-        }
-    }
-    findings.extend(check::findings(&snapshot));
-    findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
-    findings
 }

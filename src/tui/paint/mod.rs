@@ -1,0 +1,9 @@
+//! Drawing that panes and popups share.
+
+mod canvas;
+pub mod dialog;
+pub mod form;
+mod geometry;
+
+pub use canvas::Canvas;
+pub use geometry::{Cut, Span, extent, height, padded, total_width, widest, width};

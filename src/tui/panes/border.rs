@@ -1,0 +1,43 @@
+//! What every pane has in common: its border, and the keys of the main screen.
+
+use ratatui::layout::Rect;
+
+use crate::tui::command::Command::*;
+use crate::tui::component::Keys;
+use crate::tui::paint::{Canvas, Span};
+use crate::tui::theme::StyleRole::{Heading, Muted, Strong};
+use crate::tui::workspace::{Pane, Workspace};
+
+/// Draws a pane's border, titled with its number, its name and `more`, and returns the inside.
+pub fn draw(
+    canvas: &mut Canvas,
+    workspace: &Workspace,
+    pane: Pane,
+    area: Rect,
+    name: &str,
+    more: &[Span],
+) -> Rect {
+    let focused = workspace.has_focus(pane);
+    let number = format!("{} ", pane as usize + 1);
+    let role = if focused { Heading } else { Strong };
+    let title = [(number.as_str(), Muted), (name, role)];
+    canvas.panel(area, &[&title, more].concat(), focused)
+}
+
+/// The keys of a pane that has none of its own.
+pub fn main_keys(workspace: &Workspace) -> Keys {
+    if workspace.list.is_library_empty() {
+        return Keys::browsing(&[New, Theme]).pinned(&[Help, Quit]);
+    }
+    let has_errors = workspace.list.errors > 0;
+    let has_turns = workspace.prompt().is_some_and(|it| it.messages.len() > 1);
+    let mut hints = vec![Save];
+    hints.extend(has_errors.then_some(Problems));
+    hints.extend([Filter, Edit]);
+    hints.extend(has_turns.then_some(Messages));
+    hints.extend([Arguments, Values, Persona, Compare, Server]);
+    hints.extend([New, Settings, Diff, Traffic]);
+    hints.extend((!has_errors).then_some(Problems));
+    hints.push(Palette);
+    Keys::browsing(&hints).pinned(&[Help, Quit])
+}

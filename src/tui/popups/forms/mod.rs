@@ -1,0 +1,8 @@
+//! The forms. `popup` is what they share, and each other file holds one form's fields.
+
+pub mod argument;
+mod fields;
+pub mod naming;
+mod popup;
+pub mod settings;
+pub mod values;

@@ -1,0 +1,14 @@
+//! The popups. One is open at a time, and it has the keys in place of the focused pane.
+
+pub mod clients;
+pub mod compare;
+pub mod forms;
+pub mod groups;
+pub mod help;
+mod menu;
+pub mod palette;
+pub mod problems;
+pub mod question;
+pub mod themes;
+pub mod traffic;
+pub mod viewer;

@@ -1,0 +1,141 @@
+//! A popup that asks a question, and takes one key as the answer.
+
+use crossterm::event::KeyCode;
+use ratatui::layout::Rect;
+
+use crate::tui::command::{Command, Scope};
+use crate::tui::component::{Component, Keys, Message, Response};
+use crate::tui::keymap::Key;
+use crate::tui::paint::{Canvas, dialog, height, width};
+use crate::tui::theme::StyleRole::{Heading, Text};
+use crate::tui::widget::{Page, Pager};
+use crate::tui::workspace::Workspace;
+
+pub struct Question {
+    title: String,
+    pager: Pager,
+    /// Enter gives the first. Esc gives none, and nothing happens.
+    answers: Vec<Answer>,
+    /// Someone who types on has not seen the question, and would soon answer it by accident.
+    /// So while this is set, an answer is Ctrl with its letter, and Enter gives none.
+    pub interrupts_typing: bool,
+}
+
+struct Answer {
+    /// Any of these letters gives the answer. The first is shown.
+    letters: &'static str,
+    label: &'static str,
+    action: Box<dyn FnOnce(&mut Workspace) -> Response>,
+}
+
+impl Question {
+    pub fn new(title: impl Into<String>, page: Page) -> Self {
+        Self {
+            title: title.into(),
+            pager: page.into(),
+            answers: Vec::new(),
+            interrupts_typing: false,
+        }
+    }
+
+    pub fn answer(
+        mut self,
+        letters: &'static str,
+        label: &'static str,
+        action: impl FnOnce(&mut Workspace) + 'static,
+    ) -> Self {
+        let action = Box::new(|workspace: &mut Workspace| {
+            action(workspace);
+            Response::Close
+        });
+        self.answers.push(Answer {
+            letters,
+            label,
+            action,
+        });
+        self
+    }
+
+    /// Adds an answer that runs a command.
+    pub fn command(mut self, letters: &'static str, label: &'static str, command: Command) -> Self {
+        let action = Box::new(move |_: &mut Workspace| Response::Run(command));
+        self.answers.push(Answer {
+            letters,
+            label,
+            action,
+        });
+        self
+    }
+
+    fn press(&mut self, key: Key, workspace: &mut Workspace) -> Response {
+        let keymap = &workspace.config.keymap;
+        let command = keymap.commands(key, &[Scope::Move, Scope::Anywhere]).next();
+        let is_text = key.text().is_some()
+            || command == Some(Command::Open)
+            || matches!(key.code, KeyCode::Enter | KeyCode::Tab | KeyCode::Backspace);
+        if self.interrupts_typing && is_text {
+            if !workspace.focus.editing {
+                // The pane behind would take the letters as commands.
+                return Response::Handled;
+            }
+            workspace.warn(format!("Cancelled, since you typed on: {}", self.title));
+            return Response::CloseAndPass(key);
+        }
+        let letter = key
+            .code
+            .as_char()
+            .filter(|_| !key.alt && (self.interrupts_typing || !key.ctrl));
+        let is_chosen = |answer: &Answer| letter.is_some_and(|it| answer.letters.contains(it));
+        let default = (command == Some(Command::Open) && !self.answers.is_empty()).then_some(0);
+        if let Some(index) = self.answers.iter().position(is_chosen).or(default) {
+            return (self.answers.remove(index).action)(workspace);
+        }
+        match (
+            command,
+            command.and_then(|it| Message::Command(it).scroll_step()),
+        ) {
+            (Some(Command::Back | Command::Quit), _) => Response::Close,
+            (_, Some(step)) => Response::moving(Some(step), |step| self.pager.step(step)),
+            _ if letter == Some('n') => Response::Close,
+            // Left open, the question could take a later letter of the same word as its answer.
+            _ if key.text().is_some() => Response::CloseAndPass(key),
+            _ => Response::Ignored,
+        }
+    }
+}
+
+impl Component for Question {
+    /// With no scope, every key arrives as a key and none as a command.
+    fn keys(&self, _: &Workspace) -> Keys {
+        Keys::browsing(&[]).scopes(&[]).pinned(&[])
+    }
+
+    fn handle(&mut self, message: Message, workspace: &mut Workspace) -> Response {
+        match message {
+            Message::Key(key) => self.press(key, workspace),
+            Message::FileChanged if !self.answers.is_empty() => Response::Close,
+            _ => Response::moving(message.scroll_step(), |step| self.pager.step(step)),
+        }
+    }
+
+    fn draw(&self, canvas: &mut Canvas, _: &Workspace, room: Rect) -> Rect {
+        let mut answers = Page::default();
+        for Answer { letters, label, .. } in &self.answers {
+            let key = match self.interrupts_typing {
+                true => format!("Ctrl+{}", letters[..1].to_uppercase()),
+                false => letters[..1].to_owned(),
+            };
+            answers
+                .push(key, Heading)
+                .push(format!(" {label}   "), Text);
+        }
+        answers.push("Esc", Heading).push(" cancel", Text);
+        let rows = height(&answers.text, room.width.saturating_sub(5), 3);
+        let min_width = width(&answers.text) + 4;
+        let area = dialog::fitted(room, &self.title, &self.pager.page, min_width, rows + 1);
+        let inside = dialog::frame(canvas, area, &self.title);
+        let text = canvas.footnote(inside, &answers, 3);
+        canvas.pager(text, &self.pager, &[]);
+        area
+    }
+}

@@ -1,0 +1,71 @@
+//! Whether a command can run now, and if not, why.
+
+use super::{Document, Workspace};
+use crate::format::Field;
+use crate::prompt::Syntax;
+use crate::tui::command::Command::{self, *};
+use crate::tui::command::Needs;
+
+const ONLY_TEXT: &str = "This is a partial, which has only its text";
+
+impl Workspace {
+    pub fn can_run(&self, command: Command) -> bool {
+        self.why_unavailable(command).is_none()
+    }
+
+    pub fn why_unavailable(&self, command: Command) -> Option<String> {
+        let needs = command.spec().needs;
+        let Some(document) = self.document().filter(|_| needs != Needs::Nothing) else {
+            return Some(match command {
+                Starter if !self.list.is_library_empty() => {
+                    "The starter is for a library with no prompts".into()
+                }
+                SaveAll if self.drafts().next().is_none() => "There are no drafts".into(),
+                _ if needs == Needs::Nothing => return None,
+                _ => format!("No prompt is open; {} makes one", self.key(New)),
+            });
+        };
+        if document.is_code() && matches!(needs, Needs::File | Needs::PromptFile) {
+            return Some("This prompt is defined in code, so it is read-only here".into());
+        }
+        if document.prompt().is_none() && matches!(needs, Needs::Prompt | Needs::PromptFile) {
+            let key = self.key(Source);
+            return Some(match document.is_partial() {
+                true => ONLY_TEXT.into(),
+                false => format!(
+                    "Open as text; {key} goes back to the body once the file reads as a prompt"
+                ),
+            });
+        }
+        self.why_unavailable_in(document, command)
+    }
+
+    fn why_unavailable_in(&self, document: &Document, command: Command) -> Option<String> {
+        let (is_dirty, key) = (document.is_dirty(), |command| self.key(command));
+        Some(match command {
+            Save if !is_dirty => "Nothing to save: there are no changes".into(),
+            Diff | Discard if !is_dirty => "There is no draft: nothing has changed".into(),
+            Revert if !document.can_revert() => "Nothing to undo".into(),
+            Edit | HandOff | Find | Complete if !document.has_text() => {
+                format!("There is no text to edit; {} adds a message", key(Messages))
+            }
+            Source | Rename if document.is_partial() => ONLY_TEXT.into(),
+            Rename if is_dirty => {
+                let (save, discard) = (key(Save), key(Discard));
+                format!("Save the draft first ({save}), or discard it ({discard})")
+            }
+            Values if document.prompt()?.arguments.is_empty() => {
+                let key = key(Arguments);
+                format!("This prompt takes no arguments; {key} declares one")
+            }
+            NextText | PreviousText if document.prompt()?.texts().nth(1).is_none() => {
+                "This prompt has only one text".into()
+            }
+            UseTwig if document.syntax() == Syntax::Twig => "The syntax is twig already".into(),
+            UseTwig => document.why_unwritable(Field::Syntax)?,
+            Declare => document.why_unwritable(Field::Arguments)?,
+            ToggleEnabled => document.why_unwritable(Field::Enabled)?,
+            _ => return None,
+        })
+    }
+}
