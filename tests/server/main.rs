@@ -12,6 +12,8 @@ mod browsers;
 mod changes;
 mod connect;
 mod credentials;
+mod git;
+mod keys;
 mod limits;
 mod oauth;
 mod process;
