@@ -109,8 +109,12 @@ fn edit(syntax: Syntax, source: &str) {
         end = range.end;
         assert_inside(source, range);
     }
-    for found in template::uses(syntax, source) {
-        assert_inside(source, found.range);
+    for used in Template::new(syntax, source, &[])
+        .analysis()
+        .arguments
+        .values()
+    {
+        assert_inside(source, used.range.clone());
     }
     assert_eq!(template::rename_argument(syntax, source, "t", "t"), source);
 }

@@ -2,7 +2,7 @@
 //!
 //! These facts come from the clients' sources, docs and public reports, not from running them.
 
-/// When the table was last true.
+/// When these facts were last checked.
 pub const AS_OF: &str = "August 2026";
 
 #[derive(Debug, PartialEq)]
@@ -21,7 +21,7 @@ pub struct Client {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Sends {
     NotKnown,
-    /// Words by position, split on spaces, with extras dropped. This rests on reports alone.
+    /// Words by position, split on spaces, with extras dropped. This is known only from reports.
     WordsByPosition,
     /// One picker for each argument, with completion.
     Pickers,

@@ -9,7 +9,7 @@ use crate::template::Effort;
 const QUOTED_CHARACTERS: usize = 2000;
 
 pub fn run(snapshot: &Snapshot, entry: &Entry) -> Vec<Diagnostic> {
-    // Nobody gets a disabled or broken prompt, so its examples could only repeat that.
+    // Every example of a disabled or broken prompt would fail for that one reason.
     let Some(prompt) = entry
         .prompt
         .as_ref()
@@ -120,7 +120,7 @@ fn actual(snapshot: &Snapshot, Reply { result, trace }: &Reply) -> String {
 }
 
 fn dropped_values(prompt: &Prompt, example: &Example, field: &FieldPath) -> Vec<Diagnostic> {
-    // An example that holds the value to be absent is a test of that very rule.
+    // An example that expects the value to be absent is testing that it is dropped.
     let undeclared = example.args.iter().filter(|(name, value)| {
         prompt.argument(name).is_none() && !example.expect.not_contains.contains(value)
     });

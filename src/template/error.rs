@@ -9,7 +9,7 @@ pub enum ErrorKind {
     Syntax,
     /// A filter, test or function that the syntax does not have.
     UnknownName,
-    /// A `jinja` text holds something that only means what it should as Twig.
+    /// A `jinja` template holds something that only works in Twig.
     NeedsTwig,
     /// A test of the caller that can't work as written.
     PersonaTest,
@@ -62,7 +62,7 @@ impl TemplateError {
         }
     }
 
-    /// The innermost place wins, so this leaves a located error alone.
+    /// Sets the location, unless an inner expression has set one already.
     pub(super) fn at(mut self: Box<Self>, range: Range<usize>) -> Fault {
         if self.range.is_none() && self.partial.is_none() {
             self.range = Some(range);
@@ -87,15 +87,15 @@ pub fn unknown_name(what: &str, name: &str) -> Fault {
     )
 }
 
-/// A tag that neither syntax offers, with the way round it where there is one.
+/// A tag that neither syntax supports, with an alternative where there is one.
 pub fn unsupported_tag(name: &str) -> Fault {
-    let fault = syntax_error(format!("`{name}` is not supported"));
+    let error = syntax_error(format!("`{name}` is not supported"));
     match name {
         "extends" | "block" | "embed" | "use" => {
-            fault.hint("share text with `include`, and macros with `import`")
+            error.hint("share text with `include`, and macros with `import`")
         }
-        "autoescape" => fault.hint("nothing is escaped unasked; add `|e` where you need it"),
-        _ => fault,
+        "autoescape" => error.hint("nothing is escaped by default; add `|e` where you need it"),
+        _ => error,
     }
 }
 
@@ -103,13 +103,13 @@ pub fn render_error(message: impl Into<String>) -> Fault {
     TemplateError::new(ErrorKind::Render, message)
 }
 
-/// For a call whose arguments were only known by then.
-pub fn while_rendering(mut fault: Fault) -> Fault {
-    fault.kind = ErrorKind::Render;
-    fault
+/// Marks an error as a render error, for a call whose arguments were not known earlier.
+pub fn while_rendering(mut error: Fault) -> Fault {
+    error.kind = ErrorKind::Render;
+    error
 }
 
-/// The start of a text that may be a whole argument long, for a message.
+/// Shortens a text for quoting in a message.
 pub fn excerpt(text: &str) -> String {
     match text.char_indices().nth(60) {
         Some((end, _)) => format!("{}…", &text[..end]),

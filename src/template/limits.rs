@@ -1,4 +1,4 @@
-//! The bounds on a template's shape, work and result. Every syntax is held to these.
+//! The limits on a template's nesting, work and output, which apply to every syntax.
 
 use minijinja::Value;
 use minijinja::value::ObjectRepr;
@@ -16,13 +16,13 @@ pub const MAX_TEXT: usize = 16 << 20;
 const MAX_NESTING: usize = 32;
 const MAX_CHAIN: usize = 200;
 pub const MAX_CALL_DEPTH: usize = 24;
-/// Chains, tags and calls together, where each is within its own limit.
+/// The combined depth of chains, tags and calls.
 pub const MAX_EVALUATION_DEPTH: usize = 400;
 const MAX_VALUE_DEPTH: usize = 160;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Effort {
-    /// Small enough for a thread that serves others.
+    /// A budget small enough to run on a thread that also serves other requests.
     Quick,
     Full,
 }
@@ -52,7 +52,7 @@ impl Effort {
     }
 }
 
-/// What all the strings of one prompt may still spend.
+/// The work and output that remain for one render, shared by all of the prompt's strings.
 #[derive(Debug)]
 pub struct Budget {
     effort: Effort,
@@ -80,6 +80,7 @@ impl Budget {
     }
 }
 
+/// Counts work against a budget.
 pub trait Meter {
     fn spend(&mut self, steps: usize) -> Outcome<()>;
 
@@ -155,25 +156,25 @@ pub fn calls_too_deep() -> Fault {
     .hint("does one of them call itself without end?")
 }
 
-/// Pays for visiting all of a value and returns about how long its text would be.
+/// Charges for visiting all of a value, and returns its approximate length as text.
 ///
-/// Whatever puts one container into another calls this, so that no value is too deep to print,
-/// compare or drop, and none that shares its parts is too large to walk.
+/// Call this when putting one container into another. It keeps values from growing too deep to
+/// print, compare or drop, or too large to walk because they share their parts.
 pub fn weigh(value: &Value, meter: &mut dyn Meter) -> Outcome<usize> {
     weigh_each(value, meter, &|_| Ok(()))
 }
 
-/// As [`weigh`], also showing each container to `admit`.
+/// As [`weigh`], and also calls `check` on each container.
 pub fn weigh_each(
     value: &Value,
     meter: &mut dyn Meter,
-    admit: &dyn Fn(&Value) -> Outcome<()>,
+    check: &dyn Fn(&Value) -> Outcome<()>,
 ) -> Outcome<usize> {
     fn walk(
         value: &Value,
         depth: usize,
         meter: &mut dyn Meter,
-        admit: &dyn Fn(&Value) -> Outcome<()>,
+        check: &dyn Fn(&Value) -> Outcome<()>,
     ) -> Outcome<usize> {
         let Some(object) = value.as_object() else {
             return Ok(value.as_str().map_or(4, str::len));
@@ -183,20 +184,20 @@ pub fn weigh_each(
                 "a list or map passes the depth limit of {MAX_VALUE_DEPTH} levels"
             )));
         }
-        admit(value)?;
+        check(value)?;
         meter.spend(1 + object.enumerator_len().unwrap_or(0) / 2)?;
         let mut bytes = 2;
         if object.repr() == ObjectRepr::Map {
             for (key, item) in object.try_iter_pairs().into_iter().flatten() {
-                bytes += walk(&key, depth + 1, meter, admit)?;
-                bytes += walk(&item, depth + 1, meter, admit)?;
+                bytes += walk(&key, depth + 1, meter, check)?;
+                bytes += walk(&item, depth + 1, meter, check)?;
             }
         } else {
             for item in object.try_iter().into_iter().flatten() {
-                bytes += walk(&item, depth + 1, meter, admit)?;
+                bytes += walk(&item, depth + 1, meter, check)?;
             }
         }
         Ok(bytes)
     }
-    walk(value, 0, meter, admit)
+    walk(value, 0, meter, check)
 }

@@ -1,4 +1,4 @@
-//! The syntaxes that are plain text with holes: Drupal's, and those of other tools' prompt files.
+//! The syntaxes that are plain text with placeholders: Drupal's, and those of other tools' prompt files.
 
 use std::ops::Range;
 
@@ -43,7 +43,7 @@ fn free_text(syntax: Syntax) -> Option<&'static str> {
     }
 }
 
-/// `arguments` only matters to Claude's `$0` and `$name`, which are else shell code or prices.
+/// `arguments` only matters to Claude's `$0` and `$name`, which are otherwise shell code or prices.
 pub fn find<'a>(
     syntax: Syntax,
     source: &'a str,

@@ -1,6 +1,6 @@
-//! Splits Jinja or Twig into lexemes, in linear time and whatever state the text is in.
+//! Splits Jinja or Twig into lexemes in linear time, even if the text is not valid.
 //!
-//! It is Twig's lexer, and the editor's for both syntaxes.
+//! The Twig parser reads these lexemes, and the editor uses them for both syntaxes.
 
 use std::ops::Range;
 

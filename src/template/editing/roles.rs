@@ -1,4 +1,4 @@
-//! What a name in a tag stands for, judged by its neighbours.
+//! Classifies each name in a tag by the lexemes around it.
 
 use crate::template::scan::{Dialect, Kind, Lexeme};
 

@@ -160,7 +160,7 @@ fn patch(mut code: Instructions) -> Patched {
             Lte => vec![guard(guards::ORDER, 2), LoadConst(0.into()), Lte],
             Gt => vec![guard(guards::ORDER, 2), LoadConst(0.into()), Gt],
             Gte => vec![guard(guards::ORDER, 2), LoadConst(0.into()), Gte],
-            In => check_operands(guards::SOUGHT),
+            In => check_operands(guards::CONTAINS),
             CompareAndPreserve(_) => check_operands(guards::CHAINED),
             GetItem => vec![
                 guard(guards::READ, 1),
@@ -173,7 +173,7 @@ fn patch(mut code: Instructions) -> Patched {
                 guard(guards::SLICED, 4),
                 UnpackList(4),
                 Slice,
-                guard(guards::SOLID, 1),
+                guard(guards::MATERIALIZE, 1),
             ],
             PushLoop(_) | FastRecurse | CallFunction("loop", Some(1)) => {
                 vec![guard(guards::SCANNED, 1), step.clone()]
@@ -183,7 +183,7 @@ fn patch(mut code: Instructions) -> Patched {
             }
             StringConcat => vec![guard(guards::CONCAT, 2)],
             Add => vec![guard(guards::ADDEND, 1), Add, guard(guards::SUM, 1)],
-            Mul => then(guards::SOLID),
+            Mul => then(guards::MATERIALIZE),
             BuildList(_) | BuildTuple(_) | BuildKwargs(_) | MergeKwargs(_) => then(guards::BUILT),
             BuildMap(_) => then(guards::BUILT_MAP),
             SetAttr(_) => vec![Swap, guard(guards::STORED, 1), Swap, step.clone()],

@@ -15,7 +15,7 @@ use crate::template::error::{Outcome, while_rendering};
 use crate::template::limits::{Effort, Meter, check_text, limit, text_too_large, weigh};
 use crate::template::php::{self, array};
 
-/// Enough for any text within the size limit, so that a larger one is never allocated.
+/// Enough fuel to build any text within the size limit, and too little to allocate a larger one.
 const TEXT_STEPS: u64 = 1_000_000;
 
 pub fn install(env: &mut Environment) {
@@ -37,12 +37,12 @@ pub fn install(env: &mut Environment) {
             if let Some(used) = used {
                 used.check(&args, &mut Fuel(state)).map_err(raise)?;
             }
-            in_stock(state, false, |stock| {
-                stock.perform_test(native.name(), &args)
+            run_unwrapped(state, false, |plain| {
+                plain.perform_test(native.name(), &args)
             })
         });
     }
-    // What is missing is as good as empty, as it is in a loop.
+    // A missing value has length 0, just as a loop over it has no items.
     for name in ["length", "count"] {
         env.add_filter(name, |value: &Value| match php::is_null(value) {
             true => Ok(0),
@@ -90,14 +90,14 @@ fn reentrant(name: &str) -> Option<Value> {
     })
 }
 
-/// minijinja keeps the metered forms of its filters private, so they run in an untouched
-/// environment, and the fuel that they burn there is charged here.
-fn in_stock<T>(
+/// Runs minijinja's own version of a filter or test that we have wrapped. Those versions are
+/// private, so this runs one in a plain environment and charges the fuel that it used there.
+fn run_unwrapped<T>(
     state: &State,
     makes_text: bool,
     run: impl FnOnce(&mut State) -> Result<T, Error>,
 ) -> Result<T, Error> {
-    static STOCK: LazyLock<[Environment; 3]> = LazyLock::new(|| {
+    static PLAIN: LazyLock<[Environment; 3]> = LazyLock::new(|| {
         [Effort::Quick.steps(), TEXT_STEPS, Effort::Full.steps()].map(|steps| {
             let mut env = Environment::new();
             env.set_debug(false);
@@ -106,18 +106,18 @@ fn in_stock<T>(
             env
         })
     });
-    let [quick, text, full] = &*STOCK;
+    let [quick, text, full] = &*PLAIN;
     let is_quick = state.env().fuel() == quick.fuel();
-    let mut stock = match (is_quick, makes_text) {
+    let mut plain = match (is_quick, makes_text) {
         (true, _) => quick.empty_state(),
         (false, true) => text.empty_state(),
         (false, false) => full.empty_state(),
     };
-    let result = run(&mut stock).map_err(|error| match error.kind() {
+    let result = run(&mut plain).map_err(|error| match error.kind() {
         ErrorKind::OutOfFuel if makes_text && !is_quick => raise(text_too_large()),
         _ => error,
     })?;
-    state.consume_fuel(2 + stock.fuel_levels().map_or(0, |(spent, _)| spent))?;
+    state.consume_fuel(2 + plain.fuel_levels().map_or(0, |(spent, _)| spent))?;
     Ok(result)
 }
 
@@ -130,29 +130,31 @@ fn run_filter(
     let name = native.name();
     twig_hints::check_filter_call(name, &args).map_err(raise)?;
     if name == "join" {
-        spell_items(&mut Fuel(state), &mut args).map_err(raise)?;
+        print_items(&mut Fuel(state), &mut args).map_err(raise)?;
     }
     prepare(&mut Fuel(state), native.work, &mut args).map_err(raise)?;
     check_layout(&mut Fuel(state), name, &args).map_err(raise)?;
     let makes_text = matches!(name, "format" | "indent" | "join" | "replace");
     let result = match own {
         Some(filter) => filter.call(state, &args),
-        None => in_stock(state, makes_text, |stock| stock.apply_filter(name, &args)),
+        None => run_unwrapped(state, makes_text, |plain| plain.apply_filter(name, &args)),
     }?;
     let fuel = &mut Fuel(state);
-    let result = guards::solid(fuel, result).map_err(raise)?;
+    let result = guards::materialize(fuel, result).map_err(raise)?;
     match native.work {
-        Work::Nests => guards::built(fuel, result).map_err(raise),
+        Work::Nests => guards::check_container(fuel, result).map_err(raise),
         _ => Ok(result),
     }
 }
 
-/// Pays for what minijinja would read without charge, and spells values as they print.
+/// Charges for arguments that minijinja reads for free, and converts a subject to text if needed.
 fn prepare(fuel: &mut Fuel, work: Work, args: &mut [Value]) -> Outcome<()> {
     for (at, value) in args.iter_mut().enumerate() {
         match work {
             Work::Lists if at == 0 => {}
-            Work::Picks | Work::Lists | Work::Compares | Work::Nests => guards::read(fuel, value)?,
+            Work::Picks | Work::Lists | Work::Compares | Work::Nests => {
+                guards::charge_read(fuel, value)?
+            }
             Work::Prints if at == 0 && value.as_str().is_none() => {
                 *value = printed(value, fuel)?.into();
             }
@@ -166,7 +168,7 @@ fn prepare(fuel: &mut Fuel, work: Work, args: &mut [Value]) -> Outcome<()> {
     Ok(())
 }
 
-/// minijinja lays a value out whole before it looks at the size, and panics on a huge precision.
+/// minijinja formats a whole value before it checks the size, and panics on a huge precision.
 fn check_layout(fuel: &mut Fuel, filter: &str, args: &[Value]) -> Outcome<()> {
     static HUGE_PRECISION: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"%(\([^)]*\))?[-+ #0-9]*\.[0-9]{5}").expect("a valid pattern")
@@ -190,25 +192,25 @@ fn check_layout(fuel: &mut Fuel, filter: &str, args: &[Value]) -> Outcome<()> {
     }
 }
 
-/// Adds up a power of the depth of every key and item. Two of them may share a line.
+/// Sums the depth of every key and item, raised to `power`, to estimate the indentation.
 fn depths(value: &Value, depth: usize, power: u32) -> usize {
     let inner = array::iter(value).flat_map(|(key, item)| [key, item]);
     depth.pow(power) + inner.map(|it| depths(&it, depth + 1, power)).sum::<usize>()
 }
 
-/// `join` would print `None` and `True`.
-fn spell_items(fuel: &mut Fuel, args: &mut [Value]) -> Outcome<()> {
+/// Converts a list's items to text first, since `join` would print `None` and `True`.
+fn print_items(fuel: &mut Fuel, args: &mut [Value]) -> Outcome<()> {
     let is_plain = args.len() <= 2 && !args.iter().any(Value::is_kwargs);
     let Some(list) = args.first_mut() else {
         return Ok(());
     };
     if is_plain && matches!(list.kind(), ValueKind::Seq | ValueKind::Iterable) {
         let items = array::values(list, fuel)?.into_iter();
-        let spell = |item: Value| match item.as_str() {
+        let print = |item: Value| match item.as_str() {
             Some(_) => Ok(item),
             None => printed(&item, fuel).map(Value::from),
         };
-        *list = items.map(spell).collect::<Outcome<_>>()?;
+        *list = items.map(print).collect::<Outcome<_>>()?;
         return Ok(());
     }
     let bytes = weigh(list, fuel)?;
@@ -232,7 +234,7 @@ fn run_shared(
     let placed = builtin.arrange(given).map_err(while_rendering)?;
     args.extend(placed.into_iter().map(Option::unwrap_or_default));
     for value in &args {
-        guards::settled(value)?;
+        guards::check_storable(value)?;
     }
     builtin.call(&mut BuiltinHost(Fuel(state), Root::of(state)?), &args)
 }

@@ -1,4 +1,6 @@
-//! What patched instructions call. Each is a filter under a name that no template can write.
+//! Guards: the checks that patched bytecode calls, to enforce limits and catch type mistakes.
+//!
+//! Each is registered as a filter whose name starts with `#`, so that no template can call it.
 
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -19,7 +21,7 @@ use crate::template::scan::end_line;
 
 pub const EQ: &str = "#eq";
 pub const ORDER: &str = "#order";
-pub const SOUGHT: &str = "#sought";
+pub const CONTAINS: &str = "#contains";
 pub const CHAINED: &str = "#chained";
 pub const READ: &str = "#read";
 pub const SCANNED: &str = "#scanned";
@@ -28,7 +30,7 @@ pub const CONCAT: &str = "#concat";
 pub const ADDEND: &str = "#addend";
 pub const SUM: &str = "#sum";
 pub const FACTOR: &str = "#factor";
-pub const SOLID: &str = "#solid";
+pub const MATERIALIZE: &str = "#materialize";
 pub const BUILT: &str = "#built";
 pub const BUILT_MAP: &str = "#map";
 pub const STORED: &str = "#stored";
@@ -44,11 +46,15 @@ pub fn install(env: &mut Environment) {
             guard(&mut Fuel(state), value.into_value()).map_err(raise)
         });
     };
-    unary(READ, |fuel, value| read(fuel, &value).map(|()| value));
-    unary(SCANNED, |fuel, value| scan(fuel, &value).map(|()| value));
+    unary(READ, |fuel, value| {
+        charge_read(fuel, &value).map(|()| value)
+    });
+    unary(SCANNED, |fuel, value| {
+        charge_scan(fuel, &value).map(|()| value)
+    });
     // Lazy lists on both sides of `+` would make a tree that is slow to walk.
     unary(ADDEND, |fuel, value| match value.kind() {
-        ValueKind::Iterable => solid(fuel, value),
+        ValueKind::Iterable => materialize(fuel, value),
         _ => Ok(value),
     });
     unary(SUM, |fuel, value| {
@@ -67,18 +73,18 @@ pub fn install(env: &mut Environment) {
             None => Ok(value),
         }
     });
-    unary(SOLID, solid);
-    unary(BUILT, built);
+    unary(MATERIALIZE, materialize);
+    unary(BUILT, check_container);
     unary(BUILT_MAP, |fuel, map| {
         for (key, _) in php::array::iter(&map) {
             if key.is_undefined() {
                 return Err(twig_hints::bare_key());
             }
-            scan(fuel, &key)?;
+            charge_scan(fuel, &key)?;
         }
-        built(fuel, map)
+        check_container(fuel, map)
     });
-    unary(STORED, |_, value| settled(&value).map(|()| value));
+    unary(STORED, |_, value| check_storable(&value).map(|()| value));
 
     let mut binary = |name, guard: fn(&mut Fuel, &Value, &Value) -> Outcome<Value>| {
         env.add_filter(name, move |state: &mut State, a: &Value, b: &Value| {
@@ -87,11 +93,11 @@ pub fn install(env: &mut Environment) {
     };
     binary(EQ, |fuel, a, b| {
         check_numerals(a, b)?;
-        compared(fuel, a, b).map(|()| (a == b).into())
+        charge_comparison(fuel, a, b).map(|()| (a == b).into())
     });
     binary(ORDER, |fuel, a, b| {
         check_alike(a, b)?;
-        compared(fuel, a, b).map(|()| (a.cmp(b) as i8).into())
+        charge_comparison(fuel, a, b).map(|()| (a.cmp(b) as i8).into())
     });
     binary(CONCAT, |fuel, a, b| {
         let both = [printed(a, fuel)?, printed(b, fuel)?];
@@ -105,16 +111,16 @@ pub fn install(env: &mut Environment) {
         }
     });
 
-    // These hand their operands back, in the order that unpacking restores.
+    // These return their operands reversed, so that `UnpackList` restores their order.
     env.add_filter(SLICED, |state: &mut State, operands: Arguments| {
         let operands = operands.into_values();
-        scan(&mut Fuel(state), &operands[0]).map_err(raise)?;
+        charge_scan(&mut Fuel(state), &operands[0]).map_err(raise)?;
         Ok::<Value, Error>(operands.into_iter().rev().collect())
     });
-    for name in [SOUGHT, CHAINED] {
+    for name in [CONTAINS, CHAINED] {
         env.add_filter(name, move |state: &mut State, a: Value, b: Value| {
             let (fuel, operands) = (&mut Fuel(state), [a, b]);
-            read(fuel, &operands[0]).map_err(raise)?;
+            charge_read(fuel, &operands[0]).map_err(raise)?;
             Operation::Membership
                 .check(&operands, fuel)
                 .map_err(raise)?;
@@ -137,30 +143,30 @@ pub fn install(env: &mut Environment) {
     });
 }
 
-fn compared(fuel: &mut Fuel, a: &Value, b: &Value) -> Outcome<()> {
+fn charge_comparison(fuel: &mut Fuel, a: &Value, b: &Value) -> Outcome<()> {
     match a.as_object().and(b.as_object()) {
-        Some(_) if a.len() != Some(0) && b.len() != Some(0) => read(fuel, a),
+        Some(_) if a.len() != Some(0) && b.len() != Some(0) => charge_read(fuel, a),
         _ => Ok(()),
     }
 }
 
-/// Pays for walking to the end of a text or a lazy list, which minijinja does for nothing.
-fn scan(fuel: &mut Fuel, value: &Value) -> Outcome<()> {
+/// Charges for walking a text or a lazy list, which minijinja does without using fuel.
+fn charge_scan(fuel: &mut Fuel, value: &Value) -> Outcome<()> {
     fuel.spend(match value.kind() {
         ValueKind::Iterable => value.len().unwrap_or(0) / 12,
         _ => value.as_str().map_or(0, str::len) / 128,
     })
 }
 
-/// Pays for comparing or hashing all of a value.
-pub fn read(fuel: &mut Fuel, value: &Value) -> Outcome<()> {
+/// Charges for comparing or hashing all of a value.
+pub fn charge_read(fuel: &mut Fuel, value: &Value) -> Outcome<()> {
     let bytes = weigh(value, fuel)?;
     fuel.spend(bytes / 512)
 }
 
-/// A namespace can change after it is stored, and a loop holds what it loops over, so either
-/// could close a cycle or hide a chain too deep to drop.
-pub fn settled(value: &Value) -> Outcome<()> {
+/// Refuses to store a namespace or `loop` in another value. A namespace is mutable and `loop`
+/// holds its list, so either could form a cycle or nest too deeply to drop.
+pub fn check_storable(value: &Value) -> Outcome<()> {
     let kind = value.as_object().map(|object| object.type_name());
     if kind.is_some_and(|kind| kind.ends_with("::Namespace") || kind.ends_with("::Loop")) {
         let message = "a namespace or `loop` cannot be kept inside another value";
@@ -169,12 +175,12 @@ pub fn settled(value: &Value) -> Outcome<()> {
     Ok(())
 }
 
-pub fn built(fuel: &mut Fuel, value: Value) -> Outcome<Value> {
-    weigh_each(&value, fuel, &settled).map(|_| value)
+pub fn check_container(fuel: &mut Fuel, value: Value) -> Outcome<Value> {
+    weigh_each(&value, fuel, &check_storable).map(|_| value)
 }
 
-/// Copies a lazy view, since views of views form a chain that no depth check can see.
-pub fn solid(fuel: &mut Fuel, value: Value) -> Outcome<Value> {
+/// Copies a lazy list or map. Lazy values can wrap each other to any depth, unseen by the limit.
+pub fn materialize(fuel: &mut Fuel, value: Value) -> Outcome<Value> {
     let Some(object) = value.as_object() else {
         return check_text(value.as_str().map_or(0, str::len)).map(|()| value);
     };

@@ -2,10 +2,10 @@
 
 use self::Work::{Compares, Dumps, Lists, Nests, Picks, Prints};
 
-/// What a filter does with containers, and so what must be paid for or checked around it.
+/// What a filter does with containers, which decides what is charged and checked around it.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Work {
-    /// Hands back a part of what it got, or a number.
+    /// Returns a part of its input, or a number.
     Picks,
     /// Lists items without looking into them.
     Lists,
@@ -73,7 +73,7 @@ pub const FILTERS: &[Native] = &[
     native("replace(old, new)", Prints, "Replace each occurrence of a text"),
     native("reverse", Lists, "A list or text backwards"),
     native("round(precision?)", Lists, "Round a number"),
-    native("safe", Prints, "No effect: nothing is escaped unasked"),
+    native("safe", Prints, "No effect: nothing is escaped by default"),
     native("select(test?, values...)", Lists, "Keep the items that pass a test"),
     native("selectattr(attribute, test?, values...)", Lists, "Keep the objects whose attribute passes a test"),
     native("slice(count, fill?)", Nests, "Split a list into that many columns"),

@@ -1,4 +1,4 @@
-//! Where text meets a number, Twig converts it and Jinja gives a wrong answer without a word.
+//! Refuses to compare text with a number. Twig would convert it, and Jinja would silently be wrong.
 
 use minijinja::Value;
 use minijinja::value::ValueKind;
@@ -17,10 +17,10 @@ pub enum Operation {
     Arithmetic,
 }
 
-/// Whether the first is the text of the second.
-pub fn spells(text: &Value, number: &Value) -> bool {
-    let spelt = text.as_str().filter(|_| number.is_number());
-    (spelt.and_then(Number::parse)).is_some_and(|spelt| Value::from(spelt) == *number)
+/// Whether `text` is `number` written out, as "1" is for 1.
+pub fn is_text_of(text: &Value, number: &Value) -> bool {
+    let written = text.as_str().filter(|_| number.is_number());
+    (written.and_then(Number::parse)).is_some_and(|written| Value::from(written) == *number)
 }
 
 impl Operation {
@@ -35,28 +35,28 @@ impl Operation {
         })
     }
 
-    /// Fails where Twig's answer could be another.
+    /// Fails where Twig could give a different result.
     pub fn check(self, operands: &[Value], meter: &mut dyn Meter) -> Outcome<()> {
-        let is_twin = |a: &Value, b: &Value| spells(a, b) || spells(b, a);
+        let differ_only_in_type = |a: &Value, b: &Value| is_text_of(a, b) || is_text_of(b, a);
         let is_numeral = |value: &Value| value.as_str().and_then(Number::parse).is_some();
         let is_misread = match (self, operands) {
             (Self::Arithmetic, _) => operands.iter().any(is_numeral),
-            (Self::Equality, [a, b]) => is_twin(a, b),
+            (Self::Equality, [a, b]) => differ_only_in_type(a, b),
             (Self::Order, [a, b]) => return check_alike(a, b),
             (Self::Membership, [item, list])
                 if matches!(list.kind(), ValueKind::Seq | ValueKind::Iterable)
                     && (item.is_number() || is_numeral(item)) =>
             {
-                let mut has_twin = false;
+                let mut found_in_other_type = false;
                 for other in list.try_iter().into_iter().flatten() {
                     if other == *item {
                         return Ok(());
                     }
                     let read = [item, &other].map(|it| it.as_str().map_or(0, str::len));
                     meter.spend(1 + (read[0] + read[1]) / 128)?;
-                    has_twin |= is_twin(item, &other);
+                    found_in_other_type |= differ_only_in_type(item, &other);
                 }
-                has_twin
+                found_in_other_type
             }
             _ => false,
         };
@@ -76,7 +76,7 @@ pub fn check_alike(a: &Value, b: &Value) -> Outcome<()> {
     }
 }
 
-/// Text that is no number is unequal to one in Twig too.
+/// Only numeric text is refused. Other text differs from every number in Twig too.
 pub fn check_numerals(a: &Value, b: &Value) -> Outcome<()> {
     match Number::exactly(a).is_some() && Number::exactly(b).is_some() {
         true => check_alike(a, b),

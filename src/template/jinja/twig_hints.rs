@@ -1,4 +1,4 @@
-//! Twig found in a `jinja` text, each kind with its Jinja spelling.
+//! Recognizes Twig in a `jinja` template, and says how to write the same in Jinja.
 
 use minijinja::Value;
 use minijinja::value::ValueKind;
@@ -96,10 +96,10 @@ pub fn text_as_number(argument: Option<&str>) -> Fault {
 }
 
 pub fn text_as_factor(argument: &str) -> Fault {
-    let mut fault = text_as_number(Some(argument));
-    let hint = fault.hint.get_or_insert_default();
+    let mut error = text_as_number(Some(argument));
+    let hint = error.hint.get_or_insert_default();
     hint.push_str("; to repeat the text, add `|string`");
-    fault
+    error
 }
 
 pub fn unpacking(message: &str) -> Fault {

@@ -10,7 +10,7 @@ use minijinja::machinery::ast::{
 };
 use minijinja::value::ValueKind;
 
-use super::numbers::{Operation, spells};
+use super::numbers::{Operation, is_text_of};
 use super::parser::bytes;
 use super::twig_hints;
 use crate::diagnostic::MAX_FINDINGS;
@@ -81,8 +81,8 @@ struct Known<'a> {
     sample: Value,
     /// The text argument that this is, or is made from.
     text: Option<&'a Argument>,
-    /// Whether it is that argument as it was given.
-    is_bare: bool,
+    /// Whether it is that argument with no filter applied.
+    is_unfiltered: bool,
 }
 
 impl Known<'_> {
@@ -94,8 +94,8 @@ impl Known<'_> {
     }
 
     fn refuse_text(&self) -> Outcome<()> {
-        let fault = |argument: &Argument| Err(twig_hints::text_as_number(Some(&argument.name)));
-        self.text.map_or(Ok(()), fault)
+        let error = |argument: &Argument| Err(twig_hints::text_as_number(Some(&argument.name)));
+        self.text.map_or(Ok(()), error)
     }
 
     /// Whether it has a number among its items or keys, and not that number's text as well.
@@ -103,7 +103,7 @@ impl Known<'_> {
         let items = self.sample.as_object().and_then(|it| it.try_iter());
         let items: Vec<Value> = items.into_iter().flatten().collect();
         let mut numbers = items.iter().filter(|item| item.is_number());
-        numbers.any(|number| !items.iter().any(|item| spells(item, number)))
+        numbers.any(|number| !items.iter().any(|item| is_text_of(item, number)))
     }
 }
 
@@ -113,8 +113,8 @@ struct TypeChecker<'a, 's> {
     /// How often each variable is bound. Only one that is bound once is followed.
     bindings: HashMap<&'s str, usize>,
     variables: HashMap<&'s str, Known<'a>>,
-    /// The text asks what type these arguments have, so it may allow for either.
-    asked: HashSet<&'a str>,
+    /// Arguments whose type the template tests, so it may handle either type.
+    type_tested: HashSet<&'a str>,
     has_macros: bool,
 }
 
@@ -171,8 +171,8 @@ impl<'a, 's> TypeChecker<'a, 's> {
             Step::Value(value) => (self.check(value), value),
             Step::Call(call) => (self.check_call(call), &call.expr),
             Step::Unpack(items) if self.is_global(items, "args") => {
-                let fault = twig_hints::unpacking("this loop gets only the names of the arguments");
-                (Err(fault), items)
+                let error = twig_hints::unpacking("this loop gets only the names of the arguments");
+                (Err(error), items)
             }
             Step::Bind(name, Some(value)) if self.bindings[name] == 1 => {
                 self.variables.insert(name, self.known(value));
@@ -180,7 +180,7 @@ impl<'a, 's> TypeChecker<'a, 's> {
             }
             _ => return Ok(()),
         };
-        checked.map_err(|fault| fault.at(range_of(place)))
+        checked.map_err(|error| error.at(range_of(place)))
     }
 
     fn is_global(&self, value: &Expr, name: &str) -> bool {
@@ -189,11 +189,11 @@ impl<'a, 's> TypeChecker<'a, 's> {
 
     fn argument(&self, name: &str) -> Known<'a> {
         let declared = self.arguments.iter().find(|it| it.name == name);
-        match declared.filter(|_| !self.asked.contains(name)) {
+        match declared.filter(|_| !self.type_tested.contains(name)) {
             Some(argument) if argument.kind == ArgumentKind::String => Known {
                 sample: "".into(),
                 text: Some(argument),
-                is_bare: true,
+                is_unfiltered: true,
             },
             Some(argument) if argument.kind == ArgumentKind::Boolean => Known::like(true),
             Some(_) => Known::like(0),
@@ -273,7 +273,7 @@ impl<'a, 's> TypeChecker<'a, 's> {
                     In => Operation::Membership,
                     Sub | Div | FloorDiv | Rem | Pow => Operation::Arithmetic,
                 };
-                // `'%s' % text` is no sum.
+                // `'%s' % text` is formatting, not arithmetic.
                 let is_format = matches!((it.op, &it.left), (Rem, Expr::Const(left)) if left.value.as_str().is_some());
                 match is_format {
                     true => Ok(()),
@@ -331,11 +331,11 @@ impl<'a, 's> TypeChecker<'a, 's> {
         }
     }
 
-    /// Jinja repeats text, which is what is meant where the default or a choice is no number.
+    /// Jinja repeats text, which is intended if the default or a choice is not a number.
     fn check_product(&self, left: &Expr, right: &Expr) -> Outcome<()> {
         [left, right].into_iter().try_for_each(|factor| {
             let factor = self.known(factor);
-            let Some(argument) = factor.text.filter(|_| factor.is_bare) else {
+            let Some(argument) = factor.text.filter(|_| factor.is_unfiltered) else {
                 return Ok(());
             };
             match has_non_numeric_value(argument) {
@@ -347,9 +347,10 @@ impl<'a, 's> TypeChecker<'a, 's> {
 
     fn check_test(&mut self, test: &Test) -> Outcome<()> {
         if matches!(test.name, "number" | "integer" | "int" | "float" | "string") {
-            let asked = self.known(&test.expr).text;
-            self.asked.extend(asked.map(|it| it.name.as_str()));
-            (self.variables).retain(|_, known| asked.is_none() || known.text != asked);
+            let type_tested = self.known(&test.expr).text;
+            self.type_tested
+                .extend(type_tested.map(|it| it.name.as_str()));
+            (self.variables).retain(|_, known| type_tested.is_none() || known.text != type_tested);
         }
         match (Operation::of_test(test.name), &test.args[..]) {
             (Some(used), [CallArg::Pos(other)]) => self.check_pair(used, &test.expr, other),

@@ -184,3 +184,14 @@ fn twig_is_refused_with_its_fix() {
         assert!(error.hint.is_some_and(|hint| hint.contains("syntax: twig")));
     }
 }
+
+#[test]
+fn only_the_jinja_folder_uses_the_unstable_api() {
+    let source = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
+    let unstable = ["minijinja", "machinery"].join("::");
+    for entry in walkdir::WalkDir::new(&source).into_iter().flatten() {
+        let text = std::fs::read_to_string(entry.path()).unwrap_or_default();
+        let is_inside = entry.path().starts_with(source.join("template/jinja"));
+        assert!(is_inside || !text.contains(&unstable), "{entry:?}");
+    }
+}

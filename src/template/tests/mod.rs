@@ -1,4 +1,4 @@
-//! Tests of the module through its public face, and the small site that they render against.
+//! Tests of the module through its public interface, and the small site that they render against.
 
 mod analysis;
 mod editing;
@@ -23,9 +23,9 @@ fn value(json: &serde_json::Value) -> Value {
 }
 
 /// Has three `notes`, and a collection `many` of 10,000 objects. Other lookups describe themselves.
-struct Shelf;
+struct TestSite;
 
-impl Site for Shelf {
+impl Site for TestSite {
     fn cost(&self, lookup: &Lookup) -> usize {
         match lookup {
             Lookup::Objects { collection: "many" } => 10_000,
@@ -111,7 +111,7 @@ impl Case {
             args: value(&self.args),
             persona: "authenticated",
             groups: &["editors".to_owned()],
-            site: Arc::new(Shelf),
+            site: Arc::new(TestSite),
             partials: &self.partials,
             zone: &self.zone,
         };
