@@ -1,5 +1,6 @@
 //! Finds text that looks like a credential, to warn if it is public and to mask it in findings.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::LazyLock;
 
@@ -70,30 +71,33 @@ fn masked(secret: &str) -> String {
     secret.char_indices().map(mask).collect()
 }
 
-/// The text with each secret masked, at the same length in bytes.
+/// The distinct secrets in a text.
+fn secrets_in(text: &str) -> BTreeSet<&str> {
+    let ranges = find(text).into_iter().take(MAX_FINDINGS);
+    ranges.map(|range| &text[range]).collect()
+}
+
+fn mask_each(text: &str, secrets: &BTreeSet<&str>) -> String {
+    // In reverse order, a secret comes before any shorter one that it starts with.
+    let secrets = secrets.iter().rev();
+    secrets.fold(text.to_owned(), |text, secret| {
+        text.replace(secret, &masked(secret))
+    })
+}
+
+/// The text with each secret masked wherever it occurs, at the same length in bytes.
 pub fn mask_secrets(text: &str) -> String {
-    let mut result = text.to_owned();
-    for range in find(text) {
-        result.replace_range(range.clone(), &masked(&text[range]));
-    }
-    result
+    mask_each(text, &secrets_in(text))
 }
 
 /// Masks secrets in messages and hints, which can quote a value or a rendered example. A value
 /// can be quoted without the words that mark it as a secret, so its file is searched too.
 pub fn mask_findings(snapshot: &Snapshot, mut findings: Vec<Diagnostic>) -> Vec<Diagnostic> {
     for of_file in findings.chunk_by_mut(|a, b| a.file == b.file) {
-        let source = snapshot.text_of(&of_file[0].file).unwrap_or_default();
-        let secrets = find(source).into_iter().take(MAX_FINDINGS);
-        let secrets: Vec<&str> = secrets.map(|range| &source[range]).collect();
+        let secrets = secrets_in(snapshot.text_of(&of_file[0].file).unwrap_or_default());
         for finding in of_file {
             for text in finding.hint.iter_mut().chain([&mut finding.message]) {
-                *text = mask_secrets(text);
-                for secret in &secrets {
-                    if text.contains(secret) {
-                        *text = text.replace(secret, &masked(secret));
-                    }
-                }
+                *text = mask_each(&mask_secrets(text), &secrets);
             }
         }
     }
