@@ -57,24 +57,3 @@ pub fn in_order(mut found: Vec<Diagnostic>) -> Vec<Diagnostic> {
     found.sort_by_cached_key(|it| (it.file.clone(), it.line_and_column(), it.message.clone()));
     found
 }
-
-/// The partials that rendering might read.
-pub fn partials_reached<'a>(
-    snapshot: &'a Snapshot,
-    prompt: &crate::prompt::Prompt,
-) -> Vec<&'a str> {
-    let entry = snapshot.entry(&prompt.name).into_iter();
-    let texts = entry.flat_map(|entry| snapshot.texts(entry, crate::registry::Follow::Possible));
-    texts.filter_map(|text| Some(text.partial?.0)).collect()
-}
-
-/// Whether the prompt reads collections, views or site values, of which the time zone is one.
-pub fn content_named(snapshot: &Snapshot, prompt: &crate::prompt::Prompt) -> bool {
-    let has_zone = snapshot.content().zone != jiff::tz::TimeZone::UTC;
-    let entry = snapshot.entry(&prompt.name).into_iter();
-    let mut texts =
-        entry.flat_map(|entry| snapshot.texts(entry, crate::registry::Follow::Possible));
-    let mut sources = prompt.arguments.iter().flat_map(|it| &it.sources);
-    texts.any(|it| it.analysis.reads_site || it.analysis.uses_dates && has_zone)
-        || sources.any(|source| !matches!(source, crate::prompt::ChoiceSource::Provider { .. }))
-}

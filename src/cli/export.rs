@@ -7,12 +7,11 @@ use rayon::prelude::*;
 
 use super::{Context, Failure, output};
 use crate::access::decide;
-use crate::check::{content_named, partials_reached};
 use crate::format::layout::{self, Layout};
 use crate::format::{Destination, Exported, Format, export, totalcms};
 use crate::library::{Library, Options, create_all};
 use crate::prompt::{ChoiceSource, Prompt};
-use crate::registry::{Entry, Snapshot};
+use crate::registry::{Entry, Follow, Snapshot};
 
 /// Write prompts in another format
 ///
@@ -149,7 +148,7 @@ impl Job<'_> {
             return Err(fault);
         }
         self.refuse_wider_target(entry, &written)?;
-        if content_named(self.source, &prompt)
+        if self.uses_content(entry, &prompt)
             || (written.access.is_none() && written.target.is_some())
         {
             notes.push(
@@ -157,7 +156,7 @@ impl Job<'_> {
                     .to_owned(),
             );
         }
-        let companions = self.companions(&written);
+        let companions = self.companions(entry, &written);
         Ok(Plan {
             path,
             text,
@@ -233,11 +232,19 @@ impl Job<'_> {
         }
     }
 
+    /// Whether the prompt reads collections, views or site values, of which the time zone is one.
+    fn uses_content(&self, entry: &Entry, prompt: &Prompt) -> bool {
+        let has_zone = self.source.content().zone != jiff::tz::TimeZone::UTC;
+        let texts = self.source.texts(entry, Follow::Possible);
+        let mut sources = prompt.arguments.iter().flat_map(|it| &it.sources);
+        (texts.iter()).any(|it| it.analysis.reads_site || it.analysis.uses_dates && has_zone)
+            || sources.any(|source| !matches!(source, ChoiceSource::Provider { .. }))
+    }
+
     /// The partials and assets that it needs.
-    fn companions(&self, prompt: &Prompt) -> BTreeSet<PathBuf> {
-        let partials = partials_reached(self.source, prompt)
-            .into_iter()
-            .map(|name| Path::new(layout::PARTIALS).join(name));
+    fn companions(&self, entry: &Entry, prompt: &Prompt) -> BTreeSet<PathBuf> {
+        let texts = self.source.texts(entry, Follow::Possible).into_iter();
+        let partials = texts.filter_map(|it| Some(Path::new(layout::PARTIALS).join(it.partial?.0)));
         let assets = prompt
             .items()
             .filter_map(|(.., item)| Some(Path::new(layout::ASSETS).join(item.content.file()?)));

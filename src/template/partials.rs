@@ -13,9 +13,10 @@ use super::{Program, Template, twig};
 use crate::prompt::{Argument, Syntax};
 use crate::spelling;
 
-/// A missing name is compared with this many names on each side of it in sorted order. Comparing
-/// it with all of them would be quadratic when many partials are missing.
-const NEIGHBOURS: usize = 50;
+/// A missing name is compared with every partial of a library that has at most this many. In a
+/// larger one that would be quadratic, so only its neighbours in sorted order are compared.
+const MAX_COMPARED: usize = 200;
+const NEIGHBOURS: usize = 5;
 
 /// Cheap to clone. Clones share what has been parsed.
 #[derive(Clone, Default)]
@@ -113,7 +114,9 @@ impl Partials {
             .trim_start_matches(['.', '/']);
         let before = self.0.by_name.range::<str, _>((Unbounded, Excluded(path)));
         let after = self.0.by_name.range::<str, _>((Included(path), Unbounded));
-        let neighbours = after.take(NEIGHBOURS).chain(before.rev().take(NEIGHBOURS));
+        let is_large = self.0.by_name.len() > MAX_COMPARED;
+        let count = if is_large { NEIGHBOURS } else { MAX_COMPARED };
+        let neighbours = after.take(count).chain(before.rev().take(count));
         let known: Vec<&str> = neighbours.map(|(name, _)| name.as_str()).collect();
         let nearest_stem = spelling::nearest(stem(name), known.iter().copied().map(stem));
         let error = render_error(format!("there is no partial `{}`", excerpt(name)));
