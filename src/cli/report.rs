@@ -6,11 +6,11 @@ use clap::builder::styling::{AnsiColor, Style};
 use unicode_width::UnicodeWidthStr;
 
 use crate::check::mask_secrets;
-use crate::diagnostic::{Diagnostic, Position, Severity, printable};
+use crate::diagnostic::{Diagnostic, Position, Severity, printable, slash_path};
 use crate::registry::Snapshot;
 
 /// How much of a long line is shown on each side of the fault, in characters.
-const CONTEXT: usize = 70;
+const CONTEXT_CHARS: usize = 70;
 
 /// How much text on each side of the fault is searched for secrets, in bytes.
 const SECRET_MARGIN: usize = 4096;
@@ -30,7 +30,7 @@ pub fn full(snapshot: &Snapshot, dir: &Path, finding: &Diagnostic) -> String {
     let (line, column) = finding.line_and_column();
     let one_line = |text: &str| printable(text).replace('\n', "\\n");
     let (file, message) = (
-        one_line(&dir.join(&finding.file).to_string_lossy()),
+        one_line(&slash_path(&dir.join(&finding.file))),
         one_line(&finding.message),
     );
     let Diagnostic { severity, code, .. } = finding;
@@ -70,15 +70,19 @@ fn excerpt(text: &str, position: &Position) -> Option<[String; 3]> {
     let (before, rest) = text.split_at_checked(position.span.start - start)?;
     let (before, rest) = (before.rsplit('\n').next()?, rest.split('\n').next()?);
     let (marked, after) = rest.split_at_checked(position.span.len().min(rest.len()))?;
-    let head = |text: &str, most| {
+    let head = |text: &str, max_chars| {
         text.char_indices()
-            .nth(most)
+            .nth(max_chars)
             .map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
     };
-    let tail = before.char_indices().nth_back(CONTEXT).map_or_else(
+    let tail = before.char_indices().nth_back(CONTEXT_CHARS).map_or_else(
         || before.to_owned(),
         |(start, _)| format!("…{}", &before[start..]),
     );
-    let parts = [tail, head(marked, CONTEXT), head(after, CONTEXT)];
+    let parts = [
+        tail,
+        head(marked, CONTEXT_CHARS),
+        head(after, CONTEXT_CHARS),
+    ];
     Some(parts.map(|part| printable(&part).replace('\t', "    ")))
 }

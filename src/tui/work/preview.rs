@@ -4,11 +4,12 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
+use serde_json::json;
 
 use super::{describe, diff, messages};
 use crate::access::{Caller, Gate, Persona};
 use crate::check::{self, clients::Client};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, slash_path};
 use crate::prompt::Argument;
 use crate::registry::{Draft, Entry, Placeholder, Refusal, RefusalKind, Reply, Snapshot, Values};
 use crate::template::Effort;
@@ -16,8 +17,8 @@ use crate::tui::source::{Source, partial_name};
 use crate::tui::theme::StyleRole;
 use crate::tui::widget::{Mark, Page, Pager};
 
-/// Reading this many bytes of text takes longer than a quick preview may.
-const LARGE: usize = 64 << 10;
+/// A prompt with more text than this goes straight to the thread for slow previews.
+const MAX_QUICK_BYTES: usize = 64 << 10;
 
 /// How a result is shown.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -25,7 +26,7 @@ pub enum PreviewMode {
     #[default]
     Text,
     Wire,
-    /// As text, with what this client would make of it.
+    /// As text, with notes on what this client would hide or change.
     Client(&'static Client),
 }
 
@@ -40,10 +41,17 @@ pub struct Request {
     pub lens: PreviewMode,
 }
 
+impl Request {
+    fn callers(&self) -> impl Iterator<Item = Caller> {
+        let personas = self.personas.iter();
+        personas.map(|persona| Caller::new(*persona, self.groups.iter().cloned()))
+    }
+}
+
 pub struct Order {
     pub request: Request,
     pub snapshot: Arc<Snapshot>,
-    /// Later orders have higher ones.
+    /// Increases with each job, so that an outdated result can be dropped.
     pub serial: u64,
     pub effort: Effort,
 }
@@ -61,11 +69,11 @@ pub struct Preview {
 pub struct Column {
     pub caller: Caller,
     pub pager: Pager,
-    /// Why, and what the text owes to data that was missing.
+    /// Why the caller has access, and which data or values were missing.
     pub notes: Page,
     /// Empty where nothing was rendered.
     pub size: String,
-    /// How it stands to the other columns.
+    /// How it compares with the other columns.
     pub verdict: (String, StyleRole),
     pub differences: Vec<Mark>,
     /// What was last rendered, while the text being typed has an error.
@@ -90,59 +98,53 @@ impl Subject {
         } else {
             snapshot.clone()
         };
-        let Some(name) = partial_name(&source.path) else {
-            let values = request
-                .values
-                .iter()
-                .map(|(name, value)| (name.clone(), value.as_str().into()))
-                .collect();
-            return Ok(Self {
-                snapshot,
-                path: source.path.clone(),
-                is_draft,
-                values,
-                remark: None,
-            });
-        };
-        let includer = includers(&snapshot, &name).next().cloned();
-        if let Some(entry) = includer {
-            let example = entry
-                .prompt
-                .as_ref()
-                .and_then(|prompt| prompt.examples.first());
-            let values = example.map(|example| example.values()).unwrap_or_default();
-            return Ok(Self {
-                snapshot,
-                path: entry.path.clone(),
-                is_draft,
-                values,
-                remark: Some(format!("Shown in {}, which includes it", entry.name)),
-            });
-        }
-        let body = format!("{{% include {} %}}", serde_json::Value::from(name));
-        let text = serde_json::json!({"name": "_", "access": "public", "syntax": source.syntax(), "body": body}).to_string();
-        let alone = Draft {
-            path: ".partial.yaml".into(),
-            base: None,
-            text,
-        };
-        let remark = Some("Shown alone, since no prompt includes it".to_owned());
-        Ok(Self {
-            snapshot: snapshot.with_draft(&alone).into(),
-            path: alone.path,
+        let mut subject = Self {
+            snapshot,
+            path: source.path.clone(),
             is_draft,
             values: Values::new(),
-            remark,
-        })
+            remark: None,
+        };
+        match partial_name(&source.path) {
+            Some(name) => subject.show_partial(&name, source),
+            None => {
+                let values = request.values.clone().into_iter();
+                subject.values = values.map(|(name, value)| (name, value.into())).collect();
+            }
+        }
+        Ok(subject)
     }
 
-    fn ask(&self, caller: &Caller, effort: Effort) -> Reply {
+    /// A partial is shown in the first prompt that includes it, or else in a prompt made up for it.
+    fn show_partial(&mut self, name: &str, source: &Source) {
+        let includer = includers(&self.snapshot, name).next().cloned();
+        if let Some(entry) = includer {
+            let example = entry.prompt.as_ref().and_then(|it| it.examples.first());
+            self.values = example.map(|example| example.values()).unwrap_or_default();
+            self.path = entry.path.clone();
+            self.remark = Some(format!("Shown in {}, which includes it", entry.name));
+        } else {
+            let body = format!("{{% include {} %}}", json!(name));
+            let file =
+                json!({"name": "_", "access": "public", "syntax": source.syntax(), "body": body});
+            self.path = ".partial.yaml".into();
+            let draft = Draft {
+                path: self.path.clone(),
+                base: None,
+                text: file.to_string(),
+            };
+            self.snapshot = self.snapshot.with_draft(&draft).into();
+            self.remark = Some("Shown alone, since no prompt includes it".to_owned());
+        }
+    }
+
+    fn render(&self, caller: &Caller, effort: Effort) -> Reply {
         self.snapshot
             .preview(caller, &self.path, &self.values, effort)
     }
 }
 
-/// The served prompts that name a partial.
+/// The served prompts that include a partial.
 pub fn includers<'a>(
     snapshot: &'a Snapshot,
     partial: &'a str,
@@ -151,25 +153,18 @@ pub fn includers<'a>(
     includers.filter(|entry| snapshot.gate(entry).level().is_some())
 }
 
-/// `None` where it needs more effort than the order allows.
-pub fn run(
-    Order {
-        request,
-        snapshot,
-        serial,
-        effort,
-    }: &Order,
-) -> Option<Preview> {
-    if *effort == Effort::Quick && request.source.texts().map(str::len).sum::<usize>() > LARGE {
+/// Returns `None` if the preview needs more effort than the job allows.
+pub fn run(job: &Order) -> Option<Preview> {
+    let (request, snapshot, effort) = (&job.request, &job.snapshot, job.effort);
+    if effort == Effort::Quick
+        && request.source.texts().map(str::len).sum::<usize>() > MAX_QUICK_BYTES
+    {
         return None;
     }
-    let callers = request
-        .personas
-        .iter()
-        .map(|persona| Caller::new(*persona, request.groups.iter().cloned()));
+    let callers = request.callers();
     let mut preview = Preview {
         request: request.clone(),
-        serial: *serial,
+        serial: job.serial,
         columns: Vec::new(),
         findings: Vec::new(),
         arguments: None,
@@ -189,27 +184,21 @@ pub fn run(
             return Some(preview);
         }
     };
-    let (snapshot, own) = (&subject.snapshot, &request.source.path);
-    if let Some(entry) = snapshot.entry_at(own) {
+    let (snapshot, path) = (&subject.snapshot, &request.source.path);
+    if let Some(entry) = snapshot.entry_at(path) {
         preview.findings = check::findings_for(snapshot, entry);
         preview.arguments = entry.prompt.as_ref().map(|prompt| prompt.arguments.clone());
     }
     for caller in callers {
-        let reply = subject.ask(&caller, *effort);
-        if reply
-            .result
-            .as_ref()
-            .is_err_and(|refusal| refusal.kind == RefusalKind::NeedsFullEffort)
-        {
+        let reply = subject.render(&caller, effort);
+        if matches!(&reply.result, Err(refusal) if refusal.kind == RefusalKind::NeedsFullEffort) {
             return None;
         }
-        if let Some(fault) = reply.trace.fault.as_deref().filter(|fault| {
-            !preview
-                .findings
-                .iter()
-                .any(|known| known.is_error() && known.range == fault.range)
-        }) {
-            preview.findings.insert(0, snapshot.locate(fault.clone()));
+        if let Some(fault) = reply.trace.fault.as_deref() {
+            let is_same = |known: &Diagnostic| known.is_error() && known.range == fault.range;
+            if !preview.findings.iter().any(is_same) {
+                preview.findings.insert(0, snapshot.locate(fault.clone()));
+            }
         }
         preview
             .columns
@@ -221,15 +210,12 @@ pub fn run(
     Some(preview)
 }
 
-/// What copying the preview gives.
+/// The text that copying the preview puts on the clipboard.
 pub fn copy(request: &Request, snapshot: &Arc<Snapshot>) -> Result<String, String> {
     let subject = Subject::of(request, snapshot).map_err(|problem| problem.message)?;
-    let caller = Caller::new(
-        request.personas.first().copied().unwrap_or(Persona::Admin),
-        request.groups.iter().cloned(),
-    );
+    let caller = request.callers().next().unwrap_or_else(Caller::admin);
     let rendered = subject
-        .ask(&caller, Effort::Full)
+        .render(&caller, Effort::Full)
         .result
         .map_err(|_| format!("There is nothing to copy: {caller} is refused"))?;
     Ok(if request.lens == PreviewMode::Wire {
@@ -303,7 +289,7 @@ fn column(
             .collect();
         notes.line(
             format!(
-                "stand-in for {}: a client must give a value",
+                "placeholder for {}: a client must give a value",
                 names.join(", ")
             ),
             StyleRole::Warning,
@@ -352,20 +338,14 @@ fn refusal_page(
     let snapshot = &subject.snapshot;
     let entry = snapshot.entry_at(&subject.path);
     let gate = entry.map_or(&Gate::Broken, |entry| snapshot.gate(entry));
-    let mut page = match gate.level() {
-        Some(_) => Page::of(format!("Refused: hidden from {caller}"), StyleRole::Warning),
-        None => Page::of(
-            if subject.is_draft {
-                "Saved like this, it is served to nobody"
-            } else {
-                "Refused: served to nobody"
-            },
-            if *gate == Gate::Broken {
-                StyleRole::Error
-            } else {
-                StyleRole::Warning
-            },
-        ),
+    let heading = match gate.level() {
+        Some(_) => &format!("Refused: hidden from {caller}"),
+        None if subject.is_draft => "Saved like this, it is served to nobody",
+        None => "Refused: served to nobody",
+    };
+    let mut page = match gate {
+        Gate::Broken => Page::of(heading, StyleRole::Error),
+        _ => Page::of(heading, StyleRole::Warning),
     };
     page.line(reason, StyleRole::Text);
     for problem in entry
@@ -376,7 +356,7 @@ fn refusal_page(
         let (line, column) = problem.line_and_column();
         describe(
             page.paragraph(
-                format!("{}:{line}:{column}\n", problem.file.display()),
+                format!("{}:{line}:{column}\n", slash_path(&problem.file)),
                 StyleRole::Muted,
             ),
             problem,
