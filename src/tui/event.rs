@@ -53,7 +53,7 @@ pub enum Effect {
     Copy(String),
     EditText {
         text: String,
-        ending: String,
+        extension: String,
     },
     /// Opens a file of the library itself in the external editor.
     EditFile(PathBuf),

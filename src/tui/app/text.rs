@@ -59,12 +59,12 @@ impl App {
 
     pub(super) fn open_external_editor(&mut self) {
         let document = self.workspace.document().filter(|_| self.popup.is_none());
-        let ending = document.map_or("txt".to_owned(), file_extension);
+        let extension = document.map_or("txt".to_owned(), file_extension);
         if let Some(text) = self.external_text().map(|editor| editor.text().to_owned()) {
             self.workspace.external_editor_open = true;
             self.workspace
                 .effects
-                .push(Effect::EditText { text, ending });
+                .push(Effect::EditText { text, extension });
         }
     }
 

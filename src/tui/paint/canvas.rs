@@ -190,14 +190,14 @@ impl Canvas<'_> {
             let passed = |marks: &[Mark]| marks.partition_point(|mark| mark.range.end <= row.start);
             let mut layers: Vec<&[Mark]> =
                 layers.iter().map(|marks| &marks[passed(marks)..]).collect();
-            for glyph in viewport.flow(text).glyphs(row.start..row.end) {
+            for glyph in viewport.soft_wrap(text).glyphs(row.start..row.end) {
                 let mut style = Style::new();
                 for marks in &mut layers {
                     while marks.first().is_some_and(|it| it.range.end <= glyph.offset) {
                         *marks = &marks[1..];
                     }
                     if let Some(mark) = marks.first().filter(|it| it.range.start <= glyph.offset) {
-                        style = style.patch(self.theme.style(mark.ink));
+                        style = style.patch(self.theme.style(mark.role));
                     }
                 }
                 if glyph.width <= line.width.into() {
@@ -250,7 +250,7 @@ impl Canvas<'_> {
         }
         let selection = editor.selection().filter(|_| focused).map(|range| Mark {
             range,
-            ink: StyleRole::Selection,
+            role: StyleRole::Selection,
         });
         let rows = self.text(
             area,
@@ -263,7 +263,7 @@ impl Canvas<'_> {
             .zip(area.rows())
             .find(|(row, _)| focused && row.holds(cursor));
         if let Some((row, line)) = cursor_row {
-            let column = editor.viewport.flow(text).column(*row, cursor) as u16;
+            let column = editor.viewport.soft_wrap(text).column(*row, cursor) as u16;
             self.cursor = Some(Position::new(
                 line.x + column.min(line.width.saturating_sub(1)),
                 line.y,

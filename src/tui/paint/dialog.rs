@@ -62,14 +62,14 @@ pub fn choices<T>(
         let choice = &picker.choices[picker.shown[index]];
         let mut row = canvas.write(row, &[(prefix(&choice.value), Accent)]);
         if !choice.tag.is_empty() {
-            let role = if choice.ink == Text {
+            let role = if choice.role == Text {
                 Accent
             } else {
-                choice.ink
+                choice.role
             };
             canvas.write_right(&mut row, &[(" ", Text), (&choice.tag, role)]);
         }
-        canvas.write(row.cut_left(labels), &[(&choice.label, choice.ink)]);
+        canvas.write(row.cut_left(labels), &[(&choice.label, choice.role)]);
         row.cut_left(2);
         canvas.write(row, &[(&choice.detail, Muted)]);
     });

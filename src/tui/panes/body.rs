@@ -167,11 +167,11 @@ impl Component for BodyPane {
         }
 
         let mark = |range: Range<usize>| {
-            let ink = match is_editing && range.start != editor.cursor() {
+            let role = match is_editing && range.start != editor.cursor() {
                 true => StyleRole::Selection,
                 false => StyleRole::Found,
             };
-            Mark { range, ink }
+            Mark { range, role }
         };
         let found: Vec<Mark> = found.into_iter().map(mark).collect();
         let layers = [
@@ -333,12 +333,12 @@ fn problem_marks(document: &Document, findings: &[Diagnostic]) -> Vec<Mark> {
         let range = document.range_of(finding)?;
         let last = text.trim_end().len().saturating_sub(1);
         let start = text.floor_char_boundary(range.start.min(last));
-        let ink = match finding.is_error() {
+        let role = match finding.is_error() {
             true => StyleRole::ErrorUnderline,
             false => StyleRole::WarningUnderline,
         };
         let range = start..range.end.max(start + 1);
-        Some(Mark { range, ink })
+        Some(Mark { range, role })
     };
     let mut marks: Vec<Mark> = findings.iter().filter_map(mark).collect();
     marks.sort_by_key(|mark| mark.range.start);

@@ -15,7 +15,7 @@ pub fn open(workspace: &Workspace) -> Response {
         let key = workspace.config.keymap.keys(*command).next();
         choice.tag = key.map(|key| key.to_string()).unwrap_or_default();
         if !workspace.can_run(*command) {
-            choice.ink = StyleRole::Muted;
+            choice.role = StyleRole::Muted;
         }
         choice
     };

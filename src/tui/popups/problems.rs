@@ -15,7 +15,7 @@ use crate::tui::component::{Message, Response};
 use crate::tui::event::Effect;
 use crate::tui::source::Source;
 use crate::tui::widget::{Choice, Page, Picker};
-use crate::tui::work::{Task, describe, severity_ink};
+use crate::tui::work::{Task, describe, severity_style};
 use crate::tui::workspace::{AfterTask, Pane, Workspace};
 
 enum Problems {
@@ -46,7 +46,7 @@ fn check_all(drafts: &[Source], mut snapshot: Arc<Snapshot>) -> Vec<Diagnostic> 
 fn choice(finding: Diagnostic) -> Choice<Diagnostic> {
     Choice {
         label: format!("{}:{}", finding.file.display(), finding.line_and_column().0),
-        ink: severity_ink(finding.severity),
+        role: severity_style(finding.severity),
         detail: finding.message.clone(),
         tag: finding.severity.to_string(),
         value: finding,
@@ -73,7 +73,7 @@ impl Menu for Problems {
             return Response::Close;
         }
         workspace.select(&finding.file);
-        workspace.notify(&finding.message, severity_ink(finding.severity));
+        workspace.notify(&finding.message, severity_style(finding.severity));
         let Some(document) = workspace.document_mut().filter(|it| !it.is_code()) else {
             return Response::Close;
         };

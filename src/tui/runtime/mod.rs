@@ -224,7 +224,7 @@ impl Workbench<'_> {
                 Effect::Spawn(work) => workers::start_job(work, &self.queue),
                 Effect::ToggleServer => self.host.toggle_http(),
                 Effect::Copy(text) => self.screen.copy(&text)?,
-                Effect::EditText { text, ending } => self.edit_text(text, &ending)?,
+                Effect::EditText { text, extension } => self.edit_text(text, &extension)?,
                 Effect::EditFile(path) => {
                     self.run_editor(&self.library.root().join(path));
                     self.update(Event::Edited(None))?;

@@ -133,13 +133,13 @@ fn run_disk_jobs(mut disk: DiskWorker, jobs: &Receiver<DiskJob>, queue: &Queue) 
                     .for_each(|event| queue.event(event));
             }
             Err(RecvTimeoutError::Timeout) => {
-                let failure = disk.stash().err();
+                let failure = disk.write_drafts().err();
                 due = failure.is_some().then(|| Instant::now() + AUTOSAVE_RETRY);
                 if let Some(error) = failure.filter(|_| !mem::replace(&mut reported, true)) {
                     queue.error(error);
                 }
             }
-            Err(RecvTimeoutError::Disconnected) => return disk.stash(),
+            Err(RecvTimeoutError::Disconnected) => return disk.write_drafts(),
         }
     }
 }

@@ -160,7 +160,7 @@ impl Bench {
                 events.extend(self.perform(effect));
             }
         }
-        self.desk.stash().ok();
+        self.desk.write_drafts().ok();
         self.terminal
             .draw(|frame| view::draw(&self.app, frame))
             .expect("a frame");

@@ -64,7 +64,7 @@ fn a_missing_required_value_is_a_marked_stand_in() {
     bench
         .keys("v<backspace><enter>")
         .sees("hello to ‹who›.")
-        .sees("stand-in for who");
+        .sees("placeholder for who");
     assert_eq!(bench.style_of("‹who›").fg, Some(Color::Yellow));
 }
 

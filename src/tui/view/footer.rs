@@ -20,7 +20,7 @@ pub fn draw_notice(canvas: &mut Canvas, workspace: &Workspace, mut panes: Rect) 
     let text_width = panes.width.saturating_sub(2);
     let mut area = panes.cut_bottom(height(&notice.text, text_width, panes.height / 2 + 1));
     canvas.clear(area);
-    let role = notice.marks.first().map_or(Accent, |mark| mark.ink);
+    let role = notice.marks.first().map_or(Accent, |mark| mark.role);
     for edge in area.cut_left(2).rows() {
         canvas.write(edge, &[("▌", role)]);
     }

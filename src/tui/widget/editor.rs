@@ -261,22 +261,22 @@ impl Editor {
     pub fn has_row(&self, by: isize) -> bool {
         !self
             .viewport
-            .flow(&self.text)
+            .soft_wrap(&self.text)
             .row_near(self.cursor(), by)
             .holds(self.cursor())
     }
 
     fn step(&mut self, step: Step, selecting: bool) -> bool {
-        let (flow, cursor) = (self.viewport.flow(&self.text), self.cursor());
+        let (wrap, cursor) = (self.viewport.soft_wrap(&self.text), self.cursor());
         let by = step.rows(self.viewport.area().height);
-        let (here, there) = (flow.row_near(cursor, 0), flow.row_near(cursor, by));
+        let (here, there) = (wrap.row_near(cursor, 0), wrap.row_near(cursor, by));
         let goal_column = *self
             .goal_column
-            .get_or_insert_with(|| flow.column(here, cursor));
+            .get_or_insert_with(|| wrap.column(here, cursor));
         let offset = match (here == there, by < 0) {
             (true, true) => 0,
             (true, false) => self.text.len(),
-            (false, _) => flow.offset(there, goal_column),
+            (false, _) => wrap.offset(there, goal_column),
         };
         if matches!(step, Step::Pages(_)) {
             self.viewport.scroll(&self.text, step);

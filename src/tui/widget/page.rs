@@ -10,38 +10,38 @@ pub struct Page {
 }
 
 impl Page {
-    pub fn of(text: impl AsRef<str>, ink: StyleRole) -> Self {
+    pub fn of(text: impl AsRef<str>, role: StyleRole) -> Self {
         let mut page = Self::default();
-        page.push(text, ink);
+        page.push(text, role);
         page
     }
 
-    pub fn push(&mut self, text: impl AsRef<str>, ink: StyleRole) -> &mut Self {
+    pub fn push(&mut self, text: impl AsRef<str>, role: StyleRole) -> &mut Self {
         let start = self.text.len();
         self.text.push_str(text.as_ref());
-        if ink != StyleRole::Text {
+        if role != StyleRole::Text {
             self.marks.push(Mark {
                 range: start..self.text.len(),
-                ink,
+                role,
             });
         }
         self
     }
 
     /// Adds text at the start of a line.
-    pub fn line(&mut self, text: impl AsRef<str>, ink: StyleRole) -> &mut Self {
+    pub fn line(&mut self, text: impl AsRef<str>, role: StyleRole) -> &mut Self {
         if !self.text.is_empty() && !self.text.ends_with('\n') {
             self.text.push('\n');
         }
-        self.push(text, ink)
+        self.push(text, role)
     }
 
     /// Adds text after an empty line.
-    pub fn paragraph(&mut self, text: impl AsRef<str>, ink: StyleRole) -> &mut Self {
+    pub fn paragraph(&mut self, text: impl AsRef<str>, role: StyleRole) -> &mut Self {
         if !self.text.is_empty() && !self.text.ends_with("\n\n") {
             self.line("\n", StyleRole::Text);
         }
-        self.push(text, ink)
+        self.push(text, role)
     }
 }
 

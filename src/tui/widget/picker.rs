@@ -84,7 +84,7 @@ impl Fuzzy {
 pub struct Choice<T> {
     pub value: T,
     pub label: String,
-    pub ink: StyleRole,
+    pub role: StyleRole,
     /// Shown after the label, and searched too.
     pub detail: String,
     /// Shown at the right edge.
@@ -96,7 +96,7 @@ impl<T> Choice<T> {
         Self {
             value,
             label: label.into(),
-            ink: StyleRole::Text,
+            role: StyleRole::Text,
             detail: detail.into(),
             tag: String::new(),
         }

@@ -18,7 +18,7 @@ const TAB: &str = "    ";
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Mark {
     pub range: Range<usize>,
-    pub ink: StyleRole,
+    pub role: StyleRole,
 }
 
 /// One row of the screen.
@@ -231,7 +231,7 @@ impl Viewport {
     }
 
     /// The last column is kept for the cursor and for the space at which a row breaks.
-    pub fn flow<'a>(&self, text: &'a str) -> SoftWrap<'a> {
+    pub fn soft_wrap<'a>(&self, text: &'a str) -> SoftWrap<'a> {
         SoftWrap::new(text, self.area().width.saturating_sub(1))
     }
 
@@ -243,16 +243,16 @@ impl Viewport {
         let by = step.rows(self.area().height);
         self.to_reveal.set(None);
         self.top
-            .set(self.flow(text).row_near(self.top.get(), by).start);
+            .set(self.soft_wrap(text).row_near(self.top.get(), by).start);
     }
 
     /// Fits the view to `area`, and returns the rows to draw there.
     pub fn place(&self, text: &str, area: Rect) -> Vec<Row> {
         self.area.set(area);
-        let flow = self.flow(text);
+        let wrap = self.soft_wrap(text);
         let height = usize::from(area.height);
         let from = |offset, by| -> Vec<Row> {
-            flow.rows(flow.row_near(offset, by).start)
+            wrap.rows(wrap.row_near(offset, by).start)
                 .take(height)
                 .collect()
         };
@@ -264,7 +264,7 @@ impl Viewport {
             .filter(|offset| !rows.iter().any(|row| row.holds(*offset)))
         {
             let above = rows.first().is_some_and(|row| offset < row.start);
-            let just_below = flow.row_near(self.top.get(), height as isize).holds(offset);
+            let just_below = wrap.row_near(self.top.get(), height as isize).holds(offset);
             let shift = match (above, just_below) {
                 (true, _) => 0,
                 (_, true) => last,
@@ -281,9 +281,9 @@ impl Viewport {
 
     /// The offset in the text that is nearest to a point of the screen.
     pub fn offset_at(&self, text: &str, point: Position) -> usize {
-        let (flow, area) = (self.flow(text), self.area());
-        let row = flow.row_near(self.top.get(), point.y as isize - area.y as isize);
-        flow.offset(row, point.x.saturating_sub(area.x).into())
+        let (wrap, area) = (self.soft_wrap(text), self.area());
+        let row = wrap.row_near(self.top.get(), point.y as isize - area.y as isize);
+        wrap.offset(row, point.x.saturating_sub(area.x).into())
     }
 }
 
@@ -327,16 +327,16 @@ mod tests {
             let text: String = (0..40)
                 .map(|_| pieces[random.usize(..pieces.len())])
                 .collect();
-            let flow = SoftWrap::new(&text, random.u16(1..12));
-            let mut upward: Vec<Row> = flow.rows_upward(text.len()).collect();
+            let wrap = SoftWrap::new(&text, random.u16(1..12));
+            let mut upward: Vec<Row> = wrap.rows_upward(text.len()).collect();
             upward.reverse();
             assert!(
                 upward
                     .iter()
-                    .all(|row| *row == flow.measured_row(row.start)),
+                    .all(|row| *row == wrap.measured_row(row.start)),
                 "{text:?}"
             );
-            assert_eq!(upward, flow.rows(0).collect::<Vec<_>>(), "{text:?}");
+            assert_eq!(upward, wrap.rows(0).collect::<Vec<_>>(), "{text:?}");
         }
     }
 

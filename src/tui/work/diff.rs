@@ -25,7 +25,7 @@ pub fn lines(page: &mut Page, old: &str, new: &str) {
             let mut olds = step.old_range().filter_map(|line| diff.old_slice(line));
             let mut news = step.new_range().filter_map(|line| diff.new_slice(line));
             for change in diff.iter_changes(step) {
-                let (sign, ink, changed, partner) = match change.tag() {
+                let (sign, role, changed, partner) = match change.tag() {
                     ChangeTag::Delete => ("- ", StyleRole::Error, StyleRole::Removed, news.next()),
                     ChangeTag::Insert => ("+ ", StyleRole::Good, StyleRole::Added, olds.next()),
                     ChangeTag::Equal => ("  ", StyleRole::Muted, StyleRole::Muted, None),
@@ -34,14 +34,14 @@ pub fn lines(page: &mut Page, old: &str, new: &str) {
                 let partner = partner
                     .filter(|_| Instant::now() < deadline)
                     .map(|line| line.trim_end_matches('\n'));
-                page.line(sign, ink);
+                page.line(sign, role);
                 let mut at = 0;
                 for Mark { range, .. } in words_until(deadline, text, partner.into_iter()) {
-                    page.push(&text[at..range.start], ink);
+                    page.push(&text[at..range.start], role);
                     at = range.end;
                     page.push(&text[range], changed);
                 }
-                page.push(&text[at..], ink);
+                page.push(&text[at..], role);
             }
         }
     }
@@ -98,7 +98,7 @@ fn words_until<'a>(
         .into_iter()
         .map(|range| Mark {
             range,
-            ink: StyleRole::Difference,
+            role: StyleRole::Difference,
         })
         .collect()
 }

@@ -43,7 +43,7 @@ impl DiskWorker {
 
     pub fn perform(&mut self, job: DiskJob) -> Option<Event> {
         match job {
-            DiskJob::Stash(path, source) => {
+            DiskJob::Autosave(path, source) => {
                 self.pending.insert(path, source);
                 None
             }
@@ -67,7 +67,7 @@ impl DiskWorker {
     }
 
     /// Brings the state folder's drafts up to date. One that fails is tried again next time.
-    pub fn stash(&mut self) -> io::Result<()> {
+    pub fn write_drafts(&mut self) -> io::Result<()> {
         let mut result = Ok(());
         self.pending.retain(|path, source| {
             let written = match source {
@@ -171,7 +171,7 @@ impl DiskWorker {
                 Outcome::Said(format!("Wrote the starter library: {count} files"))
             }
             Task::Leave => self
-                .stash()
+                .write_drafts()
                 .map(|()| Outcome::Left)
                 .map_err(|error| format!("{error}. Save or discard it to quit"))?,
         })

@@ -84,7 +84,7 @@ pub struct Matches {
 }
 
 /// A pattern that finds `words` in any letter case, or `None` if they are empty.
-pub fn finder(words: &str) -> Option<Regex> {
+pub fn search_pattern(words: &str) -> Option<Regex> {
     let words = Some(words).filter(|words| !words.is_empty())?;
     RegexBuilder::new(&regex::escape(words))
         .case_insensitive(true)
@@ -94,7 +94,7 @@ pub fn finder(words: &str) -> Option<Regex> {
 
 pub fn run(query: Query, drafts: &[Source], snapshot: &Snapshot) -> Matches {
     let rows = &query.rows;
-    let places = match finder(&query.text).filter(|_| query.in_text) {
+    let places = match search_pattern(&query.text).filter(|_| query.in_text) {
         Some(words) => {
             let is_match = |row: &Row| match drafts.iter().find(|draft| draft.path == row.path()) {
                 Some(draft) => draft.texts().any(|text| words.is_match(text)),

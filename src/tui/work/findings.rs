@@ -4,7 +4,7 @@ use crate::diagnostic::{Diagnostic, Severity};
 use crate::tui::theme::StyleRole;
 use crate::tui::widget::Page;
 
-pub fn severity_ink(severity: Severity) -> StyleRole {
+pub fn severity_style(severity: Severity) -> StyleRole {
     match severity {
         Severity::Error => StyleRole::Error,
         Severity::Warning => StyleRole::Warning,
@@ -14,7 +14,7 @@ pub fn severity_ink(severity: Severity) -> StyleRole {
 
 /// Adds what is wrong and what to do about it.
 pub fn describe(page: &mut Page, finding: &Diagnostic) {
-    page.push(&finding.message, severity_ink(finding.severity));
+    page.push(&finding.message, severity_style(finding.severity));
     if let Some(hint) = &finding.hint {
         page.push(format!(" · {hint}"), StyleRole::Muted);
     }

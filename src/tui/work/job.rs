@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::{Order, Query, Request};
+use super::{PreviewJob, Query, Request};
 use crate::access::Caller;
 use crate::check::clients::Client;
 use crate::prompt::{Prompt, PromptName};
@@ -15,14 +15,14 @@ use crate::tui::widget::Page;
 /// Work that only reads. Only the latest job of each kind matters.
 /// The sources are the drafts, which are read in place of their files.
 pub enum Job {
-    Preview(Box<Order>),
+    Preview(Box<PreviewJob>),
     Filter(Query, Vec<Source>, Arc<Snapshot>),
 }
 
 /// Work that may write. It is done in order.
 pub enum DiskJob {
     /// Autosaves a file's draft, or removes it.
-    Stash(PathBuf, Option<Source>),
+    Autosave(PathBuf, Option<Source>),
     Remember(Preferences),
     Task(Box<Task>),
 }

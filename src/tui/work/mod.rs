@@ -10,8 +10,8 @@ mod preview;
 mod run;
 
 pub use self::disk::DiskWorker;
-pub use self::filter::{Matches, Query, Row, finder};
-pub use self::findings::{describe, severity_ink};
+pub use self::filter::{Matches, Query, Row, search_pattern};
+pub use self::findings::{describe, severity_style};
 pub use self::job::{DiskJob, Job, Outcome, SaveConfirmation, Task};
-pub use self::preview::{Column, Order, Preview, PreviewMode, Request};
+pub use self::preview::{Column, Preview, PreviewJob, PreviewMode, Request};
 pub use self::run::Progress;

@@ -38,7 +38,7 @@ pub struct Request {
     pub values: IndexMap<String, String>,
     pub personas: Vec<Persona>,
     pub groups: Vec<String>,
-    pub lens: PreviewMode,
+    pub mode: PreviewMode,
 }
 
 impl Request {
@@ -48,7 +48,7 @@ impl Request {
     }
 }
 
-pub struct Order {
+pub struct PreviewJob {
     pub request: Request,
     pub snapshot: Arc<Snapshot>,
     /// Increases with each job, so that an outdated result can be dropped.
@@ -154,7 +154,7 @@ pub fn includers<'a>(
 }
 
 /// Returns `None` if the preview needs more effort than the job allows.
-pub fn run(job: &Order) -> Option<Preview> {
+pub fn run(job: &PreviewJob) -> Option<Preview> {
     let (request, snapshot, effort) = (&job.request, &job.snapshot, job.effort);
     if effort == Effort::Quick
         && request.source.texts().map(str::len).sum::<usize>() > MAX_QUICK_BYTES
@@ -202,7 +202,7 @@ pub fn run(job: &Order) -> Option<Preview> {
         }
         preview
             .columns
-            .push(column(caller, &reply, &subject, request.lens));
+            .push(column(caller, &reply, &subject, request.mode));
     }
     if preview.columns.len() > 1 {
         compare(&mut preview.columns);
@@ -218,7 +218,7 @@ pub fn copy(request: &Request, snapshot: &Arc<Snapshot>) -> Result<String, Strin
         .render(&caller, Effort::Full)
         .result
         .map_err(|_| format!("There is nothing to copy: {caller} is refused"))?;
-    Ok(if request.lens == PreviewMode::Wire {
+    Ok(if request.mode == PreviewMode::Wire {
         messages::wire(&rendered.messages)
     } else {
         rendered.text()
@@ -247,14 +247,14 @@ fn column(
     caller: Caller,
     Reply { result, trace }: &Reply,
     subject: &Subject,
-    lens: PreviewMode,
+    mode: PreviewMode,
 ) -> Column {
     let entry = subject.snapshot.entry_at(&subject.path);
     let mut notes = Page::default();
     if let Some(remark) = &subject.remark {
         notes.line(remark, StyleRole::Accent);
     }
-    if let (PreviewMode::Client(client), Some(entry)) = (lens, entry) {
+    if let (PreviewMode::Client(client), Some(entry)) = (mode, entry) {
         let findings = check::client_findings_for(&subject.snapshot, entry, client);
         if findings.is_empty() {
             notes.line(
@@ -296,7 +296,7 @@ fn column(
         );
     }
     let (page, size) = match result {
-        Ok(rendered) if lens == PreviewMode::Wire => (
+        Ok(rendered) if mode == PreviewMode::Wire => (
             messages::wire_page(&rendered.messages),
             messages::tokens(&rendered.messages),
         ),

@@ -13,11 +13,11 @@ pub enum Progress {
 impl Job {
     pub fn run(self) -> Progress {
         Progress::Done(match self {
-            Self::Preview(mut order) => match preview::run(&order) {
+            Self::Preview(mut job) => match preview::run(&job) {
                 Some(preview) => Event::Previewed(preview.into()),
                 None => {
-                    order.effort = Effort::Full;
-                    return Progress::Slow(Self::Preview(order));
+                    job.effort = Effort::Full;
+                    return Progress::Slow(Self::Preview(job));
                 }
             },
             Self::Filter(query, drafts, snapshot) => {

@@ -178,7 +178,7 @@ impl Document {
             .into_iter()
             .map(|(range, token)| Mark {
                 range,
-                ink: token_role(token),
+                role: token_role(token),
             })
             .collect();
     }

@@ -8,12 +8,12 @@ use crate::template::Template;
 use crate::tui::command::Command;
 use crate::tui::event::Effect;
 use crate::tui::theme::StyleRole;
-use crate::tui::work::finder;
+use crate::tui::work::search_pattern;
 
 /// Where `words` occur in `text`, ignoring case.
 pub fn find_all(text: &str, words: &str) -> Vec<Range<usize>> {
     let ranges = |pattern: regex::Regex| pattern.find_iter(text).map(|it| it.range()).collect();
-    finder(words).map(ranges).unwrap_or_default()
+    search_pattern(words).map(ranges).unwrap_or_default()
 }
 
 impl Workspace {

@@ -5,8 +5,8 @@ use crate::access::Persona;
 use crate::diagnostic::Diagnostic;
 use crate::template::Effort;
 use crate::tui::event::Effect;
-use crate::tui::widget::shared;
-use crate::tui::work::{Column, Job, Order, Preview, Request, Task};
+use crate::tui::widget::common_prefix_len;
+use crate::tui::work::{Column, Job, Preview, PreviewJob, Request, Task};
 
 impl Workspace {
     /// The latest preview, if it is of the open document.
@@ -38,7 +38,7 @@ impl Workspace {
                 false => vec![self.preview.persona],
             },
             groups: self.preview.groups.clone(),
-            lens: self.preview.mode,
+            mode: self.preview.mode,
         })
     }
 
@@ -56,13 +56,13 @@ impl Workspace {
         self.preview.requested.clone_from(&request);
         if let Some(request) = request {
             self.preview.serial += 1;
-            let order = Order {
+            let job = PreviewJob {
                 request,
                 snapshot: self.snapshot.clone(),
                 serial: self.preview.serial,
                 effort: Effort::Quick,
             };
-            self.effects.push(Effect::Job(Job::Preview(order.into())));
+            self.effects.push(Effect::Job(Job::Preview(job.into())));
         }
     }
 
@@ -85,7 +85,9 @@ impl Workspace {
             }
             let (before, after) = (&shown.page.text, &new.pager.page.text);
             if self.focus.editing && before != after {
-                shown.viewport.reveal(shared(before.bytes(), after.bytes()));
+                shown
+                    .viewport
+                    .reveal(common_prefix_len(before.bytes(), after.bytes()));
             }
             new.pager.viewport = shown.viewport;
         }

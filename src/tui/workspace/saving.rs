@@ -37,7 +37,7 @@ impl Workspace {
         }
         changes.extend(self.form_texts.take_changes());
         for (path, draft) in changes {
-            self.queue(DiskJob::Stash(path, draft));
+            self.queue(DiskJob::Autosave(path, draft));
         }
     }
 
@@ -62,7 +62,7 @@ impl Workspace {
 
     pub fn discard_all_and_quit(&mut self) {
         for path in mem::take(&mut self.documents).into_keys() {
-            self.queue(DiskJob::Stash(path, None));
+            self.queue(DiskJob::Autosave(path, None));
         }
         self.effects.push(Effect::Quit);
     }
@@ -133,7 +133,7 @@ impl Workspace {
             names.extend(document.is_dirty().then(|| document.name()));
             // The autosave above may have queued the removal of this path's draft.
             document.autosaved = document.is_dirty().then(|| source.clone());
-            self.queue(DiskJob::Stash(source.path, document.autosaved.clone()));
+            self.queue(DiskJob::Autosave(source.path, document.autosaved.clone()));
             self.insert_document(document);
         }
         self.rebuild_list();
