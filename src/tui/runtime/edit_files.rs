@@ -5,7 +5,7 @@
 //! and is watched until it is no longer needed. The next workbench takes over those that are left.
 
 use std::fs::{self, File};
-use std::io::{self, Seek};
+use std::io::{self, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{env, mem};
@@ -57,7 +57,7 @@ impl EditFile {
         let name = origin.document.as_deref().and_then(Path::file_stem);
         let name = name.map_or("text".into(), |name| name.to_string_lossy());
         let mut file = Self {
-            record_file: File::create(folder.join(RECORD))?,
+            record_file: create_private(&folder.join(RECORD))?,
             record: Record {
                 file_name: format!("{name}.{extension}"),
                 ..Record::default()
@@ -67,7 +67,7 @@ impl EditFile {
         };
         // Not every file system has locks.
         file.record_file.try_lock().ok();
-        fs::write(file.path(), &origin.text)?;
+        create_private(&file.path())?.write_all(origin.text.as_bytes())?;
         let (as_read, _) = decode(origin.text.as_bytes(), LastLine::AsWritten);
         file.mark_synced(as_read, origin)?;
         Ok(file)
@@ -128,7 +128,8 @@ impl EditFile {
         self.reported.clear();
         self.record_file.set_len(0)?;
         self.record_file.rewind()?;
-        io::Write::write_all(&mut self.record_file, &serde_json::to_vec(&self.record)?)
+        self.record_file
+            .write_all(&serde_json::to_vec(&self.record)?)
     }
 
     /// Whether `message` differs from the last one about this file.
@@ -141,4 +142,11 @@ impl EditFile {
         drop(self.record_file);
         fs::remove_dir_all(self.folder).ok();
     }
+}
+
+fn create_private(path: &Path) -> io::Result<File> {
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.write(true).create_new(true).open(path)
 }

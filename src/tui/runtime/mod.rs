@@ -318,6 +318,10 @@ impl Workbench<'_> {
 
     /// Takes what was saved after the editor returned, or else says where that text is.
     fn check_edit_files(&mut self) -> io::Result<()> {
+        // The outcome of a running save would replace the draft.
+        if self.app.workspace.task.is_some() {
+            return Ok(());
+        }
         for mut file in mem::take(&mut self.edit_files) {
             let problem = match file.new_text() {
                 Ok(None) => None,
@@ -331,7 +335,7 @@ impl Workbench<'_> {
                         .map(|error| error.to_string())
                 }
                 Ok(Some(_)) => Some(format!(
-                    "Text from your editor is not in any draft yet. It is kept in {}",
+                    "Text from your editor is not in a draft, because the original is not open or has changed. It is kept in {}",
                     file.path().display()
                 )),
                 Err(refusal) => Some(refusal),
