@@ -1,6 +1,7 @@
 //! The YAML between `---` lines at the top of a Markdown file.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use serde_json::Value;
@@ -33,7 +34,11 @@ fn first_line_start(text: &str) -> usize {
 pub fn split(text: &str, reading: Reading) -> Result<(Range<usize>, usize), Diagnostic> {
     let start = first_line_start(text);
     let Some((keys, body_start)) = find_fences(text, start)? else {
-        return misplaced::refuse(text, start, reading, false).map(|()| (0..0, 0));
+        // The keys may be inside a comment, too.
+        for start in BTreeSet::from([0, start]) {
+            misplaced::refuse(text, start, reading, false)?;
+        }
+        return Ok((0..0, 0));
     };
     // Empty front matter is the way to say that what follows is text.
     if !keys.is_empty() {

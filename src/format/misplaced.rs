@@ -2,9 +2,9 @@
 //! or out of place.
 
 use super::notation::Reading;
-use super::restricting_keys::{METADATA, restricts};
+use super::restricting_keys::{KEYS, METADATA, restricts};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::spelling::{near, nearest};
+use crate::spelling::nearest;
 
 /// Front matter is near the top, so only this many lines are looked at.
 const MAX_LINES: usize = 500;
@@ -99,18 +99,18 @@ impl<'a> Block<'a> {
     }
 
     fn restricts(&self) -> bool {
-        let is_fenced = self
-            .closer
-            .is_some_and(|line| is_dashes(line) || self.opener != Some("{"));
+        let is_json = self.opener == Some("{");
+        let is_fenced = self.closer.is_some() && !is_json;
         self.pairs().any(|(key, value)| {
-            // Prose also has lines such as `Target: developers`, so these keys need more evidence.
-            let is_yaml =
-                is_fenced && (self.opener.is_some() || key.starts_with(char::is_lowercase));
-            let is_names = near(key, "groups") && value.starts_with('[');
-            let is_id = nearest(key, ["target", "groups"]).is_some() && !value.contains(' ');
-            restricts(key, value)
-                || is_names
-                || (is_yaml && (is_id || (key == "access" && value != "public")))
+            // Prose also has lines such as `Target: developers`, so it takes more to call them keys.
+            let is_at_top = !self.is_below_text && key.starts_with(char::is_lowercase);
+            let is_yaml = is_fenced && (self.opener.is_some() || is_at_top);
+            match nearest(key, KEYS) {
+                Some("groups") if value.starts_with('[') => true,
+                Some("groups" | "target") => is_yaml && !value.contains(' '),
+                Some("access") if is_yaml && key == "access" => value != "public",
+                meant => (meant.is_some() || self.closer.is_some()) && restricts(key, value),
+            }
         })
     }
 }
@@ -139,5 +139,5 @@ fn is_dashes(line: &str) -> bool {
 fn is_fence(line: &str) -> bool {
     let line = line.trim();
     let is_rule = line.len() > 1 && line.chars().all(|c| "-_*=+~.; ".contains(c));
-    is_dashes(line) || is_rule || line.starts_with("```") || matches!(line, "{" | "}")
+    is_dashes(line) || is_rule || line.starts_with("```") || matches!(line, "{" | "}" | "<!--")
 }

@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::document::Document;
-use super::notation::{Keys, typed};
+use super::notation::{Keys, Notation, typed};
 use super::restricting_keys::{KEYS, METADATA, METADATA_KEYS};
 use super::values::{Problems, entries, map, non_blank, unless_empty, unless_problems};
 use crate::access::Persona;
@@ -51,6 +51,11 @@ pub fn apply(mut prompt: Prompt, tree: &Value, document: &Document) -> Result<Pr
         }
     }
     let mut problems = Problems::new();
+    // Total CMS writes an empty string for no target, so in JSON that is not a mistake.
+    let is_empty_target = tree["target"].is_string() && prompt.target.is_none();
+    if is_empty_target && prompt.access.is_none() && document.notation != Notation::Json {
+        problems.push(left_blank("target".into()));
+    }
     let places = [
         (tree, FieldPath::default()),
         (&tree[METADATA], METADATA.into()),

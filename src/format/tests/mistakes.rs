@@ -22,6 +22,7 @@ fn restricting_keys_outside_proper_fences_are_an_error() {
         "KEYS\n---\nText",
         "title: T\nKEYS\n\nText",
         "--\nKEYS\n--\nText",
+        "<!--\nKEYS\n-->\nText",
         "***\nKEYS\n***\nText",
         "- - -\nKEYS\n- - -\nText",
         "```yaml\nKEYS\n```\nText",
@@ -53,6 +54,8 @@ fn restricting_keys_outside_proper_fences_are_an_error() {
 fn prose_that_resembles_keys_stays_text() {
     for text in [
         "Target: developers\nTone: warm\n---\nWrite.\n",
+        "# Title\n\ntarget: prod\n\n---\n",
+        "Public: no\n",
         "Access: ask an admin first\n",
         "Role: admin\n\n# Config\nenabled: false\n",
         "# Setup\n```yaml\nenabled: false\n```\n",
@@ -133,6 +136,7 @@ fn a_near_miss_of_a_restriction_is_an_error_that_gives_the_fix() {
         ("enabled:", "give it a value"),
         ("draft:", "give it a value"),
         ("target:", "give it a value"),
+        ("target: ''", "give it a value"),
         ("groups:", "give it a value"),
         ("groups: []", "remove the key"),
     ] {
