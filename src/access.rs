@@ -132,17 +132,93 @@ impl Grant {
 /// By group name.
 pub type Grants = BTreeMap<String, Grant>;
 
+/// The callers that a prompt or a rule is for. Admin is always among them.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Audience {
+    /// This persona and those above it.
+    Persona(Persona),
+    /// Authenticated callers in one of these groups.
+    Groups(Arc<[String]>),
+}
+
+impl Audience {
+    /// Reads `access` and `groups` together. `None` if neither is set.
+    pub fn new(access: Option<Persona>, groups: &[String]) -> Result<Option<Self>, String> {
+        match (access, groups) {
+            (_, []) => Ok(access.map(Self::Persona)),
+            (None | Some(Persona::Authenticated), _) => Ok(Some(Self::Groups(groups.into()))),
+            (Some(level), _) => Err(format!(
+                "`groups` is for authenticated callers, so it can't go with `access: {level}`; remove one of the two"
+            )),
+        }
+    }
+
+    /// The lowest persona that can be in it.
+    pub fn level(&self) -> Persona {
+        match self {
+            Self::Persona(level) => *level,
+            Self::Groups(_) => Persona::Authenticated,
+        }
+    }
+
+    /// Empty if it does not depend on groups.
+    pub fn groups(&self) -> &[String] {
+        match self {
+            Self::Persona(_) => &[],
+            Self::Groups(groups) => groups,
+        }
+    }
+
+    /// Whether every caller in `other` is in this audience too.
+    pub fn includes(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Persona(level), _) => *level <= other.level(),
+            (Self::Groups(_), Self::Persona(level)) => *level == Persona::Admin,
+            (Self::Groups(own), Self::Groups(others)) => others.iter().all(|it| own.contains(it)),
+        }
+    }
+
+    /// The widest audience that both include.
+    pub fn intersection(&self, other: &Self) -> Self {
+        if self.includes(other) {
+            return other.clone();
+        } else if other.includes(self) {
+            return self.clone();
+        }
+        let mut shared = self.groups().to_vec();
+        shared.retain(|group| other.groups().contains(group));
+        match shared.is_empty() {
+            true => Self::Persona(Persona::Admin),
+            false => Self::Groups(shared.into()),
+        }
+    }
+}
+
+impl fmt::Display for Audience {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.groups() {
+            [] => write!(f, "{}", self.level()),
+            [group] => write!(f, "only for the group {group}"),
+            groups => write!(f, "only for the groups {}", groups.join(", ")),
+        }
+    }
+}
+
 /// What guards a prompt, a collection or a view.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Gate {
     Broken,
     Disabled,
     Explicit(Persona),
+    /// The prompt's own `groups`.
+    Groups(Audience),
     /// The level is `None` where the collection sets none, or its settings can't be read.
     Collection(Arc<str>, Option<Persona>),
     View(Arc<str>, Option<Persona>),
     MissingTarget(Arc<str>),
-    Rule(Arc<str>, Persona),
+    Rule(Arc<str>, Audience),
+    /// The path of a settings file that is in the prompt's folder, where it is not read.
+    MisplacedSettings(Arc<str>),
     Unset,
 }
 
@@ -151,11 +227,22 @@ impl Gate {
     pub fn level(&self) -> Option<Persona> {
         match self {
             Self::Broken | Self::Disabled => None,
-            Self::Explicit(level) | Self::Rule(_, level) => Some(*level),
+            Self::Explicit(level) => Some(*level),
+            Self::Groups(audience) | Self::Rule(_, audience) => Some(audience.level()),
             Self::Collection(_, level) | Self::View(_, level) => {
                 Some(level.unwrap_or(Persona::Admin))
             }
-            Self::MissingTarget(_) | Self::Unset => Some(Persona::Admin),
+            Self::MissingTarget(_) | Self::MisplacedSettings(_) | Self::Unset => {
+                Some(Persona::Admin)
+            }
+        }
+    }
+
+    /// The groups that the prompt or its rule names, one of which an authenticated caller needs.
+    pub fn groups(&self) -> &[String] {
+        match self {
+            Self::Groups(audience) | Self::Rule(_, audience) => audience.groups(),
+            _ => &[],
         }
     }
 }
@@ -173,7 +260,13 @@ impl fmt::Display for Gate {
             Self::View(id, Some(level)) => write!(f, "via view {id}, which is {level}"),
             Self::View(id, None) => write!(f, "via view {id}, which has no access set, so admin"),
             Self::MissingTarget(id) => write!(f, "its target {id} does not exist, so admin"),
-            Self::Rule(pattern, level) => write!(f, "the rule for {pattern} makes it {level}"),
+            Self::Groups(audience) => write!(f, "it is {audience}"),
+            Self::Rule(pattern, audience) => {
+                write!(f, "the rule for {pattern} makes it {audience}")
+            }
+            Self::MisplacedSettings(file) => {
+                write!(f, "admin only, because {file} is not at the library's root")
+            }
             Self::Unset => write!(f, "no access, target or rule applies, so admin"),
         }
     }
@@ -182,8 +275,12 @@ impl fmt::Display for Gate {
 #[derive(Clone, Debug, PartialEq, Eq)]
 enum GroupTest {
     NotNeeded,
-    Passed(String),
-    Failed,
+    /// This group of the caller's grants the collection.
+    Granted(String),
+    NotGranted,
+    /// The caller is in this group, which the prompt or its rule names.
+    Member(String),
+    NotMember,
 }
 
 /// Why a caller was let in or kept out, for a person to read.
@@ -198,8 +295,10 @@ impl fmt::Display for Reason {
         write!(f, "{}", self.gate)?;
         match &self.group {
             GroupTest::NotNeeded => Ok(()),
-            GroupTest::Passed(group) => write!(f, "; group {group} grants it"),
-            GroupTest::Failed => write!(f, "; none of the caller's groups grants it"),
+            GroupTest::Granted(group) => write!(f, "; group {group} grants it"),
+            GroupTest::NotGranted => write!(f, "; none of the caller's groups grants it"),
+            GroupTest::Member(group) => write!(f, "; the caller is in {group}"),
+            GroupTest::NotMember => write!(f, "; the caller is in no such group"),
         }
     }
 }
@@ -212,22 +311,23 @@ pub struct Decision {
 
 /// Whether `caller` passes `gate`. Every listing, render, completion and lookup asks here.
 pub fn decide(gate: &Gate, caller: &Caller, grants: &Grants) -> Decision {
+    let default = caller.in_default_group.then_some(DEFAULT_GROUP);
+    let mut memberships = caller.groups.iter().map(String::as_str).chain(default);
     let group = match gate {
-        Gate::Collection(id, Some(Persona::Authenticated))
-            if caller.persona == Persona::Authenticated =>
-        {
-            let default = caller.in_default_group.then_some(DEFAULT_GROUP);
-            (caller.groups.iter().map(String::as_str).chain(default))
-                .find(|group| grants.get(*group).is_some_and(|grant| grant.covers(id)))
-                .map_or(GroupTest::Failed, |group| {
-                    GroupTest::Passed(group.to_owned())
-                })
-        }
+        _ if caller.persona != Persona::Authenticated => GroupTest::NotNeeded,
+        Gate::Collection(id, Some(Persona::Authenticated)) => memberships
+            .find(|group| grants.get(*group).is_some_and(|grant| grant.covers(id)))
+            .map_or(GroupTest::NotGranted, |it| {
+                GroupTest::Granted(it.to_owned())
+            }),
+        _ if !gate.groups().is_empty() => memberships
+            .find(|group| gate.groups().iter().any(|it| it == group))
+            .map_or(GroupTest::NotMember, |it| GroupTest::Member(it.to_owned())),
         _ => GroupTest::NotNeeded,
     };
     let high_enough = gate.level().is_some_and(|level| caller.persona >= level);
     Decision {
-        allowed: high_enough && group != GroupTest::Failed,
+        allowed: high_enough && !matches!(group, GroupTest::NotGranted | GroupTest::NotMember),
         reason: Reason {
             gate: gate.clone(),
             group,

@@ -9,7 +9,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, de};
 use serde_json::Value;
 
-use crate::access::{Grant, Grants, Persona};
+use crate::access::{Audience, Grant, Grants, Persona};
 
 /// A library's settings.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
@@ -20,7 +20,8 @@ pub struct Settings {
     pub site: serde_json::Map<String, Value>,
     /// For each group, the collections that it may read, or `all`.
     pub groups: Grants,
-    /// Access for prompts that name neither `access` nor `target`. The first match wins.
+    /// Access for prompts that set no `access`, `groups` or `target`. The first match wins.
+    #[schemars(with = "Vec<RuleKeys>")]
     pub rules: Vec<Rule>,
     /// Values for the completion providers that prompts name.
     pub providers: BTreeMap<String, Provider>,
@@ -28,11 +29,36 @@ pub struct Settings {
     pub server: ServerSettings,
 }
 
-#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(try_from = "RuleKeys")]
 pub struct Rule {
-    /// A glob over paths from the library's root: `*` stays in one folder, `**` crosses folders.
     pub path: String,
-    pub access: Persona,
+    pub audience: Audience,
+}
+
+/// Who gets the prompts at some paths. It needs `access` or `groups`.
+#[derive(Deserialize, JsonSchema)]
+#[schemars(rename = "Rule")]
+struct RuleKeys {
+    /// A glob over paths from the library's root: `*` stays in one folder, `**` crosses folders.
+    path: String,
+    /// The lowest persona that gets the prompts.
+    access: Option<Persona>,
+    /// Only admin, and authenticated callers in one of these groups, get the prompts.
+    #[serde(default)]
+    groups: Vec<String>,
+}
+
+impl TryFrom<RuleKeys> for Rule {
+    type Error = String;
+
+    fn try_from(keys: RuleKeys) -> Result<Self, String> {
+        let audience = Audience::new(keys.access, &keys.groups)?;
+        Ok(Self {
+            path: keys.path,
+            audience: audience.ok_or("a rule needs `access` or `groups`")?,
+        })
+    }
 }
 
 impl Settings {
@@ -51,18 +77,24 @@ impl Settings {
 
 impl Rule {
     pub fn matcher(&self) -> Result<GlobSet, globset::Error> {
+        compile_glob(&self.glob())
+    }
+
+    /// The path as a plain glob: `./team/` is `team/**`.
+    pub fn glob(&self) -> String {
         let path = self
             .path
             .trim()
             .trim_start_matches("./")
             .trim_start_matches('/');
         let below = if path.ends_with('/') { "**" } else { "" };
-        let glob = GlobBuilder::new(&format!("{path}{below}"))
-            .literal_separator(true)
-            .build()?;
-        // A lone glob's matcher panics where a set's gives an error.
-        GlobSet::new([glob])
+        format!("{path}{below}")
     }
+}
+
+pub fn compile_glob(glob: &str) -> Result<GlobSet, globset::Error> {
+    // A single glob's matcher panics on a pattern that is too large, but a set returns an error.
+    GlobSet::new([GlobBuilder::new(glob).literal_separator(true).build()?])
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]

@@ -2,8 +2,6 @@
 //!
 //! Restrictions use this to survive a typo, and messages use it to suggest a fix.
 
-#![allow(dead_code, reason = "rules and fields are about to use these")]
-
 /// A name shorter than this is one typo away from too many other names, as `id` is from `ip`.
 const MIN_LENGTH_FOR_TYPO: usize = 3;
 

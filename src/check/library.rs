@@ -89,28 +89,15 @@ fn settings(snapshot: &Snapshot) -> Vec<Diagnostic> {
         return Vec::new();
     };
     let mut found = Vec::new();
-    for (n, rule) in snapshot.settings().rules.iter().enumerate() {
-        let stored = || {
-            snapshot
-                .entries()
-                .iter()
-                .filter(|entry| entry.format.is_some())
-        };
-        if rule
-            .matcher()
-            .is_ok_and(|glob| !stored().any(|entry| glob.is_match(&entry.path)))
-        {
-            let finding = Diagnostic::new(
-                Code::UnusedRule,
-                format!("the rule for `{}` matches no prompt", rule.path),
-            );
-            let hint = "a path starts at the library's root and has the file's ending; `*` stays in one folder and `**` crosses folders";
-            found.push(
-                finding
-                    .at(FieldPath::from("rules").index(n).key("path"))
-                    .hint(hint),
-            );
-        }
+    for (n, rule) in snapshot.unused_rules() {
+        let message = format!("the rule for `{}` matches no prompt", rule.path);
+        let hint = "a path starts at the library's root and has the file's ending; `*` stays in one folder and `**` crosses folders";
+        let place = FieldPath::from("rules").index(n).key("path");
+        found.push(
+            Diagnostic::new(Code::UnusedRule, message)
+                .at(place)
+                .hint(hint),
+        );
     }
     for (group, grant) in &snapshot.settings().groups {
         let Grant::Only(ids) = grant else { continue };

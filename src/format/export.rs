@@ -53,6 +53,9 @@ pub fn export(source: &Prompt, gate: &Gate, to: Destination) -> Result<Exported,
         notes.push(format!("it is called `{}` there", prompt.name));
     }
     translate(&mut prompt, to)?;
+    if !gate.groups().is_empty() {
+        prompt.groups = gate.groups().to_vec();
+    }
     match (to, gate) {
         (Destination::Drupal, _) if gate.level() == Some(Persona::Public) => {}
         (Destination::Drupal, _) => {
@@ -65,10 +68,14 @@ pub fn export(source: &Prompt, gate: &Gate, to: Destination) -> Result<Exported,
                 "{format} has no groups, so only admin gets it there"
             ));
         }
+        _ if !gate.groups().is_empty() => {}
         // A target is kept, because a level alone would drop the need for a group that grants it.
         (_, Gate::Explicit(_) | Gate::Collection(..) | Gate::View(..) | Gate::Disabled) => {}
         // Rules are not exported, and the new folder may have other ones.
-        _ => prompt.access = Some(gate.level().unwrap_or(Persona::Admin)),
+        _ => {
+            prompt.access = Some(gate.level().unwrap_or(Persona::Admin));
+            prompt.groups.clear();
+        }
     }
     let has_labels = prompt.arguments.iter().any(|it| it.label.is_some());
     let optional = [

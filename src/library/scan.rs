@@ -139,7 +139,9 @@ fn build_snapshot(
         Some(previous) => previous.snapshot.resources().clone(),
         None => {
             let shared: Vec<&File> = all().filter(|file| file.is_shared()).collect();
-            Resources::new(root.to_owned(), layout, &shared).into()
+            Resources::new(root.to_owned(), layout, &shared)
+                .with_links(links)
+                .into()
         }
     };
     Snapshot::new(all(), resources, options.extensions.clone()).into()

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use super::{Entry, Snapshot};
+use super::{Entry, Snapshot, partial};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::format::encoding::normalise;
 use crate::format::layout::{self, Layout, Role};
@@ -54,9 +54,14 @@ impl Snapshot {
                 let saved = partials
                     .names()
                     .filter_map(|name| Some((name.to_owned(), partials.source(name)?.into())));
-                partials = Partials::new(saved.chain([(layout::name_within(path), text)])).into();
+                let name = layout::name_within(path);
+                let is_usable = partial::check(&text).is_ok()
+                    && self.resources.rules.rule_for_resource(path).is_none();
+                let others = saved.filter(|(other, _)| *other != name);
+                let drafted = is_usable.then(|| (name.clone(), text));
+                partials = Partials::new(others.chain(drafted)).into();
             }
-            _ if text.len() as u64 > role.most_bytes() => {
+            _ if text.len() as u64 > role.max_bytes() => {
                 entries.push(Entry::unreadable(path, text, role.too_large()).into())
             }
             _ => {
@@ -78,6 +83,9 @@ impl Snapshot {
             partials,
             self.resources.clone(),
             self.extensions.clone(),
+            // Which rules match nothing depends only on the prompts' paths.
+            (role == Role::Partial || self.entry_at(path).is_some())
+                .then(|| self.path_access.clone()),
         );
         let mut entries = snapshot.entries.iter();
         let drafted = added.and_then(|added| entries.position(|entry| Arc::ptr_eq(entry, &added)));
@@ -100,10 +108,10 @@ impl Snapshot {
             self.skipped
                 .iter()
                 .any(|(path, _)| path == Path::new("core.extension.yml"))
-                .then_some(Format::Drupal)
+                .then_some(Format::DRUPAL)
         };
         match self.resources.layout {
-            Layout::TotalCms => Format::TotalCms,
+            Layout::TotalCms => Format::TOTAL_CMS,
             Layout::Native => (commonest.map(|(format, _)| format).or_else(drupal))
                 .or_else(|| Format::of_folder(&self.resources.root))
                 .unwrap_or(Format::YAML),
@@ -186,6 +194,7 @@ impl Snapshot {
 
     /// Some names, such as `_notes` and `cuedeck`, would make a file that is not read as a prompt.
     fn refuse_skipped(&self, draft: Draft) -> Result<Draft, Diagnostic> {
+        format::refuse_reserved_name(&draft.path)?;
         let is_prompt = self.resources.layout.role(&draft.path) == Some(Role::Prompt)
             && format::read(&draft.path, &draft.text).is_ok();
         let message = format!(

@@ -5,9 +5,10 @@ use std::sync::{Arc, OnceLock};
 
 use super::code::Handler;
 use super::draft::Fingerprint;
+use crate::access::Audience;
 use crate::diagnostic::{Code, Diagnostic, FieldPath};
 use crate::format::layout::{self, Layout, Role};
-use crate::format::{self, Family, Format, Found, Skip};
+use crate::format::{self, Format, Found, Skip};
 use crate::prompt::{Prompt, PromptName, Slot, Syntax};
 use crate::template::{ErrorKind, Template, TemplateError, persona_test_in_plain_text};
 
@@ -35,7 +36,7 @@ impl Entry {
     /// `folder` is the library's own name, which a skill at its root takes.
     pub(super) fn read(path: &Path, text: Arc<str>, folder: &str) -> Result<Self, Skip> {
         let mut found = format::read(path, &text)?;
-        let at_root = found.format == Format::Markdown(Family::Skill) && path.iter().count() == 1;
+        let at_root = found.format == Format::SKILL && path.iter().count() == 1;
         if let Some(name) = at_root
             .then(|| PromptName::from_path(folder).ok())
             .flatten()
@@ -80,7 +81,10 @@ impl Entry {
                 )
             }
             Ok(prompt) => {
-                let problems = argument_problems(&prompt);
+                let mut problems = argument_problems(&prompt);
+                if let Err(message) = Audience::new(prompt.access, &prompt.groups) {
+                    problems.push(Diagnostic::new(Code::BadValue, message).at("groups"));
+                }
                 (Some(prompt), problems)
             }
             Err(problems) => (None, problems),
@@ -117,7 +121,7 @@ impl Entry {
                 "a file called {} would not be a prompt",
                 path.display()
             )),
-            _ if text.len() as u64 > Role::Prompt.most_bytes() => {
+            _ if text.len() as u64 > Role::Prompt.max_bytes() => {
                 Some(Role::Prompt.too_large().message)
             }
             Ok(entry) => entry

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::asset::Asset;
 use super::entry::Entry;
+use super::partial;
 use crate::content::{CollectionSettings, Object, ViewDefinition};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::format::data;
@@ -55,7 +56,10 @@ impl File {
                     FileContents::Prompt(entry.into())
                 })),
             Role::Skipped(why) => Ok(FileContents::Skipped(why)),
-            Role::Partial | Role::Asset | Role::Folder => Ok(FileContents::Plain),
+            Role::Partial => partial::check(&text)
+                .map(|()| FileContents::Plain)
+                .map_err(|problem| vec![problem]),
+            Role::Asset | Role::Folder => Ok(FileContents::Plain),
             Role::Settings => {
                 data::settings(path, &text).map(|settings| FileContents::Settings(settings.into()))
             }
@@ -91,7 +95,12 @@ impl File {
         }
     }
 
-    fn unusable(path: &Path, role: Role, text: Arc<str>, mut problems: Problems) -> Self {
+    pub(super) fn unusable(
+        path: &Path,
+        role: Role,
+        text: Arc<str>,
+        mut problems: Problems,
+    ) -> Self {
         format::locate(path, &text, None, &mut problems);
         Self {
             text: Some(text),

@@ -1,13 +1,15 @@
 //! Builds a snapshot: orders the entries, finds what is wrong between files, and sets each gate.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use super::includes::persona_error;
+use super::path_access::PathAccess;
 use super::{Entry, Extensions, File, FileContents, Resources, Snapshot, wire};
-use crate::access::Gate;
+use crate::access::{Audience, Gate};
 use crate::diagnostic::{Code, Diagnostic, FieldPath, MAX_FINDINGS};
+use crate::format::layout::Role;
 use crate::format::{self, Skip};
 use crate::template::Partials;
 
@@ -31,6 +33,7 @@ impl Snapshot {
             resources.partials.clone(),
             resources,
             extensions,
+            None,
         )
     }
 
@@ -40,7 +43,10 @@ impl Snapshot {
         partials: Arc<Partials>,
         resources: Arc<Resources>,
         extensions: Arc<Extensions>,
+        path_access: Option<Arc<PathAccess>>,
     ) -> Self {
+        let path_access = path_access
+            .unwrap_or_else(|| PathAccess::new(resources.clone(), &entries, &skipped).into());
         let mut clashes = BTreeMap::<PathBuf, Vec<Diagnostic>>::new();
         let mut report = |entry: &Entry, mut problems: Vec<Diagnostic>| {
             format::locate(
@@ -107,16 +113,41 @@ impl Snapshot {
             }
         }
 
+        let mut rule_mistakes = BTreeMap::new();
         let gate = |entry: &Arc<Entry>| {
             let clashing = clashes
                 .get(&entry.path)
                 .is_some_and(|found| found.iter().any(Diagnostic::is_error));
-            gate(entry, &resources)
+            gate(entry, &resources, &path_access, &mut rule_mistakes)
                 .filter(|_| !clashing)
                 .unwrap_or(Gate::Broken)
         };
-        let gates = entries.iter().map(gate).collect();
+        let gates: Vec<Gate> = entries.iter().map(gate).collect();
+
+        let mistaken_rules = rule_mistakes.keys().copied().collect();
+        let mut access_mistakes: Vec<Diagnostic> = rule_mistakes.into_values().collect();
+        if let Some(file) = resources.definition(Role::Settings, "")
+            && let Some(text) = resources.texts.get(file)
+            && !access_mistakes.is_empty()
+        {
+            format::locate(file, text, None, &mut access_mistakes);
+        }
+        access_mistakes.extend(path_access.misplaced_settings_errors());
+
+        let of_rules = resources
+            .settings
+            .rules
+            .iter()
+            .flat_map(|rule| rule.audience.groups());
+        let group_names: BTreeSet<&String> = (resources.content.grants.keys())
+            .chain(of_rules)
+            .chain(gates.iter().flat_map(Gate::groups))
+            .collect();
         Self {
+            group_names: group_names.into_iter().cloned().collect(),
+            path_access,
+            access_mistakes,
+            mistaken_rules,
             entries,
             gates,
             by_name: OnceLock::new(),
@@ -132,19 +163,36 @@ impl Snapshot {
     }
 }
 
-/// `None` for a file with an error.
-fn gate(entry: &Entry, resources: &Resources) -> Option<Gate> {
+/// `None` for a file with an error. Adds the first mistake found in each rule to `rule_mistakes`.
+fn gate(
+    entry: &Entry,
+    resources: &Resources,
+    path_access: &PathAccess,
+    rule_mistakes: &mut BTreeMap<usize, Diagnostic>,
+) -> Option<Gate> {
     let prompt = entry
         .prompt
         .as_ref()
         .filter(|_| entry.diagnostics.is_empty())?;
-    Some(match (prompt.access, &prompt.target) {
-        _ if !prompt.enabled => Gate::Disabled,
-        (Some(level), _) => Gate::Explicit(level),
+    if !prompt.enabled {
+        return Some(Gate::Disabled);
+    } else if let Some(gate) = path_access.gate_of_closed_folder(&entry.path) {
+        return Some(gate);
+    }
+    let audience = Audience::new(prompt.access, &prompt.groups).ok()?;
+    Some(match (audience, &prompt.target) {
+        (Some(Audience::Persona(level)), _) => Gate::Explicit(level),
+        (Some(groups), _) => Gate::Groups(groups),
         (None, Some(target)) => resources.content.gate_of_target(target),
         // Rules are about files, and a catch-all must not open what a program left closed.
         (None, None) if entry.handler.is_some() => Gate::Unset,
-        (None, None) => resources.gate_by_rule(&entry.path),
+        (None, None) => {
+            let ruling = path_access.ruling(&entry.path);
+            for (rule, mistake) in ruling.mistakes {
+                rule_mistakes.entry(rule).or_insert(mistake);
+            }
+            ruling.gate
+        }
     })
 }
 

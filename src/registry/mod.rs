@@ -8,14 +8,18 @@ mod entry;
 mod files;
 mod includes;
 mod index;
+mod loose_glob;
 mod moving;
+mod partial;
+mod path_access;
 mod placeholders;
 mod render;
 mod reply;
 mod resources;
+mod rules;
 mod wire;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
@@ -26,6 +30,7 @@ pub use self::draft::{Draft, Fingerprint};
 pub use self::entry::Entry;
 pub use self::files::{File, FileContents};
 pub use self::includes::{Follow, Text};
+use self::path_access::PathAccess;
 pub use self::reply::{Refusal, RefusalKind, Rendered, Reply, Trace};
 pub use self::resources::Resources;
 pub use self::wire::Listing;
@@ -33,7 +38,7 @@ use crate::access::{Caller, Decision, Gate, Grants, Persona, decide};
 use crate::content::{Content, Reader, Target};
 use crate::diagnostic::{Diagnostic, Position};
 use crate::format::{self, Skip, layout};
-use crate::settings::Settings;
+use crate::settings::{Rule, Settings};
 use crate::template::{Effort, Partials};
 
 pub struct Snapshot {
@@ -49,6 +54,13 @@ pub struct Snapshot {
     drafted: Option<usize>,
     /// What is wrong with an entry only because of other files.
     clashes: BTreeMap<PathBuf, Vec<Diagnostic>>,
+    path_access: Arc<PathAccess>,
+    /// Restrictions that were written wrongly and applied all the same. They withhold nothing.
+    access_mistakes: Vec<Diagnostic>,
+    /// The indexes of the rules among them.
+    mistaken_rules: BTreeSet<usize>,
+    /// Every group that the settings, a rule or a prompt names.
+    group_names: BTreeSet<String>,
     skipped: Arc<[(PathBuf, Skip)]>,
     resources: Arc<Resources>,
     partials: Arc<Partials>,
@@ -168,8 +180,8 @@ impl Snapshot {
     /// One of each kind: public, authenticated with no group and with each group, and admin.
     pub fn callers(&self) -> Vec<Caller> {
         let named = self
-            .groups()
-            .keys()
+            .group_names
+            .iter()
             .filter(|group| *group != crate::access::DEFAULT_GROUP)
             .cloned()
             .map(Some);
@@ -190,6 +202,7 @@ impl Snapshot {
         self.resources
             .diagnostics
             .iter()
+            .chain(&self.access_mistakes)
             .chain(own)
             .chain(self.clashes.values().flatten())
             .collect()
@@ -204,14 +217,11 @@ impl Snapshot {
 
     /// The text of a prompt, a partial or a settings file, and of any other file that has a problem.
     pub fn text_of(&self, path: &Path) -> Option<&str> {
-        match path.starts_with(layout::PARTIALS) {
+        let loaded = match path.starts_with(layout::PARTIALS) {
             true => self.partials.source(&layout::name_within(path)),
-            false => self
-                .entry_at(path)
-                .map(|entry| &entry.text)
-                .or_else(|| self.resources.texts.get(path))
-                .map(|text| &**text),
-        }
+            false => self.entry_at(path).map(|entry| &*entry.text),
+        };
+        loaded.or_else(|| self.resources.texts.get(path).map(|text| &**text))
     }
 
     /// Gives a diagnostic about a field its line and column.
@@ -250,6 +260,14 @@ impl Snapshot {
     /// The defaults, if the file is missing or broken.
     pub fn settings(&self) -> &Settings {
         &self.resources.settings
+    }
+
+    /// The rules that match no prompt, not even loosely, with their indexes.
+    pub fn unused_rules(&self) -> impl Iterator<Item = (usize, &Rule)> {
+        let rules = self.settings().rules.iter().enumerate();
+        rules.filter(|&(n, _)| {
+            self.path_access.matches_nothing(n) && !self.mistaken_rules.contains(&n)
+        })
     }
 
     pub fn settings_error(&self) -> Option<&Diagnostic> {

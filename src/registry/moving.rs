@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::Snapshot;
-use crate::access::Persona;
+use crate::access::{Audience, Gate, Persona};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::format::{Field, Format};
 use crate::prompt::Prompt;
@@ -17,36 +17,49 @@ impl Snapshot {
         from: &Path,
         to: &Path,
     ) -> Result<Prompt, Diagnostic> {
-        let Some(level) = self.level_lost(&prompt, from, to)? else {
+        let Some(audience) = self.level_lost(&prompt, from, to)? else {
             return Ok(prompt);
         };
-        match format.lacks(Field::Access) {
+        let field = match audience {
+            Audience::Persona(_) => Field::Access,
+            Audience::Groups(_) => Field::Groups,
+        };
+        match format.lacks(field) {
             None => Ok(Prompt {
-                access: Some(level),
+                access: Some(audience.level()),
+                groups: audience.groups().to_vec(),
                 ..prompt
             }),
             Some(reason) => Err(Diagnostic::new(
                 Code::Unwritable,
-                format!("a rule would open this {level} prompt under that name, and {reason}"),
+                format!(
+                    "a rule would open this {} prompt under that name, and {reason}",
+                    audience.level()
+                ),
             )),
         }
     }
 
-    /// The level that `prompt` has at `from`, if the rules make it more open at `to`.
+    /// The audience that `prompt` has at `from`, if the rules give it to other callers at `to`.
     /// One that is disabled or broken counts too, since it will be served again.
     pub fn level_lost(
         &self,
         prompt: &Prompt,
         from: &Path,
         to: &Path,
-    ) -> Result<Option<Persona>, Diagnostic> {
-        if prompt.access.is_some() || prompt.target.is_some() || from == to {
+    ) -> Result<Option<Audience>, Diagnostic> {
+        let has_own =
+            prompt.access.is_some() || prompt.target.is_some() || !prompt.groups.is_empty();
+        if has_own || from == to {
             return Ok(None);
         } else if self.settings_error().is_some() {
             let message = "cuedeck.yaml has an error, so its rules might open the prompt under that name; fix it first";
             return Err(Diagnostic::new(Code::Unwritable, message));
         }
-        let [old, new] = [from, to].map(|path| self.resources.gate_by_rule(path).level());
-        Ok(old.filter(|_| new < old))
+        let [old, new] = [from, to].map(|path| match self.path_access.ruling(path).gate {
+            Gate::Rule(_, audience) => audience,
+            _ => Audience::Persona(Persona::Admin),
+        });
+        Ok((!old.includes(&new)).then_some(old))
     }
 }

@@ -6,12 +6,11 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use globset::GlobSet;
 use jiff::tz::TimeZone;
 
 use super::asset::Asset;
 use super::files::{File, FileContents};
-use crate::access::Gate;
+use super::rules::Rules;
 use crate::content::{Collection, CollectionSettings, Content, Standing, ViewDefinition, to_value};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::format::data::id_of;
@@ -27,7 +26,7 @@ pub struct Resources {
     pub layout: Layout,
     pub(super) settings: Settings,
     pub(super) settings_error: Option<Diagnostic>,
-    rules: Vec<(GlobSet, Gate)>,
+    pub(super) rules: Rules,
     pub(super) content: Arc<Content>,
     pub(super) partials: Arc<Partials>,
     assets: BTreeMap<String, Arc<Asset>>,
@@ -225,9 +224,43 @@ fn content_errors(content: &Content, texts: &HashMap<PathBuf, Arc<str>>) -> Vec<
         .collect()
 }
 
+fn folder_name(root: &Path) -> &str {
+    root.file_name()
+        .and_then(|name| name.to_str())
+        .unwrap_or_default()
+}
+
+/// `file` as an unusable one, if a rule tries to restrict it. Rules can restrict only prompts.
+fn withheld_by_rule(file: &File, rules: &Rules) -> Option<File> {
+    let pattern = (file.role != Role::Folder).then(|| rules.rule_for_resource(&file.path))??;
+    let message = format!(
+        "the rule for `{pattern}` names this file, but rules apply only to prompts, so the file is not used"
+    );
+    let hint = "remove the rule; set `access` on the collection or view, or on the prompts that use the file";
+    let problem = Diagnostic::new(Code::BadValue, message).hint(hint);
+    let text = file.text.clone().unwrap_or_default();
+    Some(File::unusable(&file.path, file.role, text, vec![problem]))
+}
+
 impl Resources {
     pub fn new(root: PathBuf, layout: Layout, files: &[&File]) -> Self {
-        let claims = Claims::new(layout, files);
+        let mut settings_files = files.iter().filter(|file| file.role == Role::Settings);
+        let settings = match (
+            settings_files.next().map(|file| &file.contents),
+            settings_files.next(),
+        ) {
+            (Some(FileContents::Settings(settings)), None) => (**settings).clone(),
+            _ => Settings::default(),
+        };
+        let rules = Rules::new(&settings.rules, folder_name(&root));
+        let withheld: Vec<_> = files
+            .iter()
+            .map(|file| withheld_by_rule(file, &rules))
+            .collect();
+        let files: Vec<&File> = (files.iter().zip(&withheld))
+            .map(|(&file, withheld)| withheld.as_ref().unwrap_or(file))
+            .collect();
+        let claims = Claims::new(layout, &files);
         let problems = files.iter().flat_map(|file| file.problems());
         let mut diagnostics: Vec<Diagnostic> =
             problems.cloned().chain(claims.duplicates()).collect();
@@ -235,16 +268,6 @@ impl Resources {
             .iter()
             .find(|problem| layout.role(&problem.file) == Some(Role::Settings))
             .cloned();
-        let settings = match claims.one(Role::Settings, "") {
-            Some(Some(FileContents::Settings(settings))) => (**settings).clone(),
-            _ => Settings::default(),
-        };
-        let rules = settings.rules.iter().filter_map(|rule| {
-            Some((
-                rule.matcher().ok()?,
-                Gate::Rule(rule.path.as_str().into(), rule.access),
-            ))
-        });
         let partials = claims.of(Role::Partial, "").filter_map(|(name, file)| {
             Some((
                 name.to_owned(),
@@ -275,7 +298,7 @@ impl Resources {
         Self {
             root,
             layout,
-            rules: rules.collect(),
+            rules,
             content: content.into(),
             partials: Partials::new(partials).into(),
             assets: assets.collect(),
@@ -289,12 +312,15 @@ impl Resources {
         }
     }
 
+    /// Adds the real path of each file that is reached through a link.
+    pub fn with_links(mut self, links: HashMap<PathBuf, PathBuf>) -> Self {
+        self.rules.links = links;
+        self
+    }
+
     /// The library's own name.
     pub fn folder_name(&self) -> &str {
-        self.root
-            .file_name()
-            .and_then(|name| name.to_str())
-            .unwrap_or_default()
+        folder_name(&self.root)
     }
 
     /// The file with that role for `id`. The settings have no id.
@@ -303,11 +329,6 @@ impl Resources {
             .iter()
             .find(|it| it.0 == role && it.1 == id)
             .map(|it| it.2.as_path())
-    }
-
-    pub(super) fn gate_by_rule(&self, path: &Path) -> Gate {
-        let first = self.rules.iter().find(|(glob, _)| glob.is_match(path));
-        first.map_or(Gate::Unset, |(_, gate)| gate.clone())
     }
 
     pub(super) fn asset(&self, file: &str) -> Option<&Arc<Asset>> {

@@ -19,19 +19,19 @@ const LEVELS: [Option<Persona>; 4] = [
 const IDS: [&str; 3] = ["a", "b", "c"];
 
 /// Asks for everything, in every way there is.
-const NOSY: &str = "{{ cms.collections|tojson }}{{ cms.view.list()|tojson }}{% for c in ['a', 'b', 'c'] %}
+const READS_ALL: &str = "{{ cms.collections|tojson }}{{ cms.view.list()|tojson }}{% for c in ['a', 'b', 'c'] %}
 {{ cms.collection.objects(c)|tojson }}{{ cms.object(c, 'draft')|tojson }}{{ cms.object(c, 'plain')|tojson }}{{ cms.view.get(c)|tojson }}
 {{ cms.collection.search(c, 'MARK')|tojson }}{{ cms.collection.property(c, 'notes')|tojson }}{{ cms.collection.property(c, 'title')|tojson }}
 {% endfor %}";
 
 #[derive(Clone, Copy, PartialEq)]
 enum State {
-    Sound,
+    Valid,
     Deleted,
     Broken,
 }
 
-/// The rules once more, from the manual alone.
+/// An independent model of the access rules, written from the manual.
 struct Model {
     settings: State,
     granted: Vec<&'static str>,
@@ -47,7 +47,7 @@ impl Model {
             [State::Deleted, State::Broken]
                 .get(rng.usize(..7))
                 .copied()
-                .unwrap_or(State::Sound)
+                .unwrap_or(State::Valid)
         };
         let level = |rng: &mut Rng| LEVELS[rng.usize(..4)];
         Self {
@@ -69,7 +69,7 @@ impl Model {
     fn write(&self) -> Site {
         let site = Site::new(&[]);
         let put = |path: String, state, tree: serde_json::Value| match state {
-            State::Sound => site.write(&path, tree.to_string()),
+            State::Valid => site.write(&path, tree.to_string()),
             State::Broken => site.write(&path, tree.to_string().trim_end_matches('}')),
             State::Deleted => {}
         };
@@ -110,8 +110,8 @@ impl Model {
             .map(|(n, from)| json!({"name": format!("a{n}"), "choices_from": from}))
             .collect();
         site.write(
-            "nosy.yaml",
-            json!({"access": "public", "args": arguments, "body": NOSY}).to_string(),
+            "reads_all.yaml",
+            json!({"access": "public", "args": arguments, "body": READS_ALL}).to_string(),
         );
         site.write(
             "fails.yaml",
@@ -127,12 +127,12 @@ impl Model {
     }
 
     fn reads_collection(&self, caller: &Caller, n: usize) -> bool {
-        let granted = self.settings == State::Sound
+        let granted = self.settings == State::Valid
             && caller.groups() == ["team"]
             && self.granted.contains(&IDS[n]);
         match self.collections[n] {
-            (State::Sound, Some(Persona::Public)) => true,
-            (State::Sound, Some(Persona::Authenticated)) if granted => true,
+            (State::Valid, Some(Persona::Public)) => true,
+            (State::Valid, Some(Persona::Authenticated)) if granted => true,
             _ => caller.is_admin(),
         }
     }
@@ -146,7 +146,7 @@ impl Model {
             .filter(|(_, (state, _))| *state != State::Broken)
         {
             let reaches = |&(view, access, source): &(State, Option<Persona>, usize)| {
-                view == State::Sound
+                view == State::Valid
                     && source == n
                     && caller.persona() >= access.unwrap_or(Persona::Admin)
             };
@@ -154,7 +154,7 @@ impl Model {
                 (
                     "plain",
                     self.reads_collection(caller, n)
-                        || (state == State::Sound && self.views.iter().any(reaches)),
+                        || (state == State::Valid && self.views.iter().any(reaches)),
                 ),
                 ("draft", caller.is_admin()),
                 ("hidden", caller.is_admin() && state == State::Deleted),
@@ -172,7 +172,7 @@ impl Model {
                 (None, Some(target)) => self.reads_collection(caller, target),
                 (None, None) => {
                     caller.is_admin()
-                        || (self.settings == State::Sound
+                        || (self.settings == State::Valid
                             && caller.persona() >= Persona::Authenticated)
                 }
             };
@@ -183,27 +183,32 @@ impl Model {
     }
 }
 
-/// The marks in all that a caller can draw out by list, get, completion and errors.
-fn drawn_out(snapshot: &Snapshot, caller: &Caller) -> BTreeSet<String> {
+/// All the text that a caller can get by list, get, completion and errors. The tools make the same calls.
+pub fn everything_sent(snapshot: &Snapshot, caller: &Caller) -> String {
     let mut text: String = snapshot
         .list(caller)
         .map(|listing| listing.json())
         .collect();
     for entry in snapshot.entries() {
-        for argument in (0..12).map(|n| format!("a{n}")).chain(["none".to_owned()]) {
-            let values = [(argument.clone(), json!("wrong"))].into_iter().collect();
+        let arguments = entry.prompt.iter().flat_map(|prompt| &prompt.arguments);
+        for argument in arguments.map(|it| it.name.as_str()).chain(["none"]) {
+            let values = [(argument.to_owned(), json!("wrong"))]
+                .into_iter()
+                .collect();
             text += &format!(
                 "{:?}",
                 snapshot
                     .get(caller, &entry.name, &values, Effort::Full)
                     .result
             );
-            text += &format!(
-                "{:?}",
-                snapshot.complete(caller, &entry.name, &argument, "")
-            );
+            text += &format!("{:?}", snapshot.complete(caller, &entry.name, argument, ""));
         }
     }
+    text
+}
+
+fn marks_sent(snapshot: &Snapshot, caller: &Caller) -> BTreeSet<String> {
+    let text = everything_sent(snapshot, caller);
     let words = text.split(|c: char| !(c.is_alphanumeric() || c == '_'));
     words
         .filter(|word| word.starts_with("MARK_"))
@@ -225,7 +230,7 @@ fn each_caller_gets_exactly_the_marks_that_are_open_to_it() {
             public(),
         ] {
             assert_eq!(
-                drawn_out(&snapshot, &caller),
+                marks_sent(&snapshot, &caller),
                 model.allowed(&caller),
                 "seed {seed}, as {caller}"
             );

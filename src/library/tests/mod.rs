@@ -10,10 +10,12 @@ mod limits;
 #[cfg(unix)]
 mod links;
 mod messages;
+mod rules;
 mod saving;
 mod skipping;
 mod slips;
 mod totalcms;
+mod typos;
 mod watching;
 
 use std::fs;

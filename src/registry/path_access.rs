@@ -1,0 +1,80 @@
+//! The access that a prompt gets from where its file is: from a rule, or from a closed folder.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::entry::Entry;
+use super::resources::Resources;
+use super::rules::{Ruling, Unmatched};
+use crate::access::Gate;
+use crate::diagnostic::{Code, Diagnostic};
+use crate::format::Skip;
+use crate::spelling;
+
+/// It holds for as long as no file is added, moved or removed.
+pub(super) struct PathAccess {
+    resources: Arc<Resources>,
+    unmatched: Unmatched,
+    /// Settings files in subfolders. They are not read, but may have been meant to restrict.
+    misplaced_settings: Vec<PathBuf>,
+}
+
+impl PathAccess {
+    pub fn new(
+        resources: Arc<Resources>,
+        entries: &[Arc<Entry>],
+        skipped: &[(PathBuf, Skip)],
+    ) -> Self {
+        let prompts: Vec<&Path> = entries.iter().map(|entry| entry.path.as_path()).collect();
+        let unreadable = entries.iter().filter(|entry| entry.prompt.is_none());
+        let not_prompts =
+            (skipped.iter().map(|(path, _)| path)).chain(unreadable.map(|entry| &entry.path));
+        let misplaced_settings = not_prompts
+            .filter(|file| is_misplaced_settings(file))
+            .filter(|file| prompts.iter().any(|path| is_beside(path, file)));
+        Self {
+            misplaced_settings: misplaced_settings.cloned().collect(),
+            unmatched: resources.rules.unmatched(&prompts),
+            resources,
+        }
+    }
+
+    pub fn ruling(&self, path: &Path) -> Ruling {
+        self.resources.rules.ruling(path, &self.unmatched)
+    }
+
+    pub fn matches_nothing(&self, rule: usize) -> bool {
+        self.unmatched.has_rule(rule)
+    }
+
+    pub fn gate_of_closed_folder(&self, path: &Path) -> Option<Gate> {
+        let file = self.misplaced_settings.iter().find(|file| {
+            let real = self.resources.rules.real_path(path);
+            is_beside(path, file) || real.is_some_and(|real| is_beside(real, file))
+        })?;
+        Some(Gate::MisplacedSettings(file.to_string_lossy().into()))
+    }
+
+    pub fn misplaced_settings_errors(&self) -> impl Iterator<Item = Diagnostic> {
+        self.misplaced_settings.iter().map(|file| {
+            let message = "settings are read only at the library's root, so this folder's prompts are served only to admin";
+            Diagnostic::new(Code::BadValue, message)
+                .in_file(file)
+                .hint("move its rules to the root's cuedeck.yaml, with the folder in front of each path, and remove this file")
+        })
+    }
+}
+
+fn is_misplaced_settings(file: &Path) -> bool {
+    let stem = file.file_stem().and_then(|stem| stem.to_str());
+    file.iter().count() > 1
+        && file
+            .extension()
+            .is_some_and(|it| !it.eq_ignore_ascii_case("md"))
+        && stem.is_some_and(|stem| spelling::near(stem, "cuedeck"))
+}
+
+/// Whether `path` is in the folder of `file`, at any depth.
+fn is_beside(path: &Path, file: &Path) -> bool {
+    file.parent().is_some_and(|folder| path.starts_with(folder))
+}
