@@ -1,4 +1,4 @@
-//! Who is asking, what guards a thing, and the one function that decides between them.
+//! Callers, the access conditions on prompts and data, and the one function that checks them.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -26,7 +26,7 @@ impl Persona {
     /// From the most open level to the most closed.
     pub const ALL: [Self; 3] = [Self::Public, Self::Authenticated, Self::Admin];
 
-    /// The word for it in files and flags.
+    /// The persona's name in files and flags.
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Public => "public",
@@ -42,7 +42,7 @@ impl fmt::Display for Persona {
     }
 }
 
-/// The group of a signed-in caller who has no other.
+/// The group of an authenticated caller who has no other group.
 pub const DEFAULT_GROUP: &str = "default";
 
 /// A persona and, when it is authenticated, its groups.
@@ -55,7 +55,7 @@ pub struct Caller {
 }
 
 impl Caller {
-    /// Groups mean something only for an authenticated caller; the others have none.
+    /// Only an authenticated caller keeps `groups`; they are ignored for the other personas.
     pub fn new(persona: Persona, groups: impl IntoIterator<Item = String>) -> Self {
         let kept = groups
             .into_iter()
@@ -129,7 +129,7 @@ impl Grant {
     }
 }
 
-/// By group name.
+/// The collections that each group may read, by group name.
 pub type Grants = BTreeMap<String, Grant>;
 
 /// The callers that a prompt or a rule is for. Admin is always among them.
@@ -204,7 +204,7 @@ impl fmt::Display for Audience {
     }
 }
 
-/// What guards a prompt, a collection or a view.
+/// The access condition on a prompt, a collection or a view, and where it comes from.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Gate {
     Broken,
@@ -255,11 +255,13 @@ impl fmt::Display for Gate {
             Self::Explicit(level) => write!(f, "its access is {level}"),
             Self::Collection(id, Some(level)) => write!(f, "via collection {id}, which is {level}"),
             Self::Collection(id, None) => {
-                write!(f, "via collection {id}, which has no access set, so admin")
+                write!(f, "admin only, because collection {id} has no access set")
             }
             Self::View(id, Some(level)) => write!(f, "via view {id}, which is {level}"),
-            Self::View(id, None) => write!(f, "via view {id}, which has no access set, so admin"),
-            Self::MissingTarget(id) => write!(f, "its target {id} does not exist, so admin"),
+            Self::View(id, None) => write!(f, "admin only, because view {id} has no access set"),
+            Self::MissingTarget(id) => {
+                write!(f, "admin only, because its target {id} does not exist")
+            }
             Self::Groups(audience) => write!(f, "it is {audience}"),
             Self::Rule(pattern, audience) => {
                 write!(f, "the rule for {pattern} makes it {audience}")
@@ -283,7 +285,7 @@ enum GroupTest {
     NotMember,
 }
 
-/// Why a caller was let in or kept out, for a person to read.
+/// Why a caller was allowed or refused. It displays as a sentence.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Reason {
     gate: Gate,
@@ -309,7 +311,7 @@ pub struct Decision {
     pub reason: Reason,
 }
 
-/// Whether `caller` passes `gate`. Every listing, render, completion and lookup asks here.
+/// Whether `caller` passes `gate`. Every listing, render, completion and lookup calls this.
 pub fn decide(gate: &Gate, caller: &Caller, grants: &Grants) -> Decision {
     let default = caller.in_default_group.then_some(DEFAULT_GROUP);
     let mut memberships = caller.groups.iter().map(String::as_str).chain(default);

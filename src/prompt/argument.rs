@@ -52,7 +52,7 @@ impl ArgumentKind {
         }
     }
 
-    /// Completes "must be …".
+    /// The type in words, to follow "must be" in an error.
     pub(crate) fn expectation(self) -> &'static str {
         match self {
             Self::String => "text",
@@ -69,7 +69,7 @@ impl fmt::Display for ArgumentKind {
     }
 }
 
-/// Where live choices come from.
+/// A source of choices that is read at each request.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum ChoiceSource {
     Collection { id: String, field: String },
@@ -91,14 +91,14 @@ pub struct Argument {
 }
 
 impl Argument {
-    /// A blank default is none.
+    /// The default, unless it is blank.
     pub fn given_default(&self) -> Option<&str> {
         self.default
             .as_deref()
             .filter(|text| !text.trim().is_empty())
     }
 
-    /// Optional free text.
+    /// An optional argument that takes any text.
     pub fn new(name: impl Into<String>) -> Self {
         Self {
             name: name.into(),

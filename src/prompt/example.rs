@@ -44,7 +44,7 @@ impl Example {
     }
 }
 
-/// What `cuedeck check` holds the result to.
+/// What `cuedeck check` expects of the result.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Expect {

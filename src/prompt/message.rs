@@ -21,7 +21,7 @@ impl fmt::Display for Role {
     }
 }
 
-/// One turn of a conversation. Each of its items becomes one message on the wire.
+/// One turn of a conversation. Each of its items becomes one MCP message.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Message {
     pub role: Role,
@@ -40,7 +40,7 @@ impl Message {
         Self::new(Role::User, Content::Text(text.into()))
     }
 
-    /// The text of a message that is nothing else.
+    /// The text of a message that has one text item and no annotations.
     pub fn plain_text(&self) -> Option<&str> {
         match self.items.as_slice() {
             [
@@ -84,7 +84,7 @@ impl From<Content> for Item {
 /// The bytes of an image, a sound or an embedded resource.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Payload {
-    /// Only a resource has this.
+    /// Only a resource can have a text payload.
     Text(String),
     Base64(String),
     /// A path from `_assets/`. It is never a template, so no argument can choose a file.
@@ -154,70 +154,33 @@ impl Part {
     }
 }
 
-/// The one match behind both the shared and the mutable way to a part.
+/// The body of both `part` and `part_mut`, which differ only in the kind of reference.
 macro_rules! part_of {
-    ($content:expr, $part:expr) => {
+    ($content:expr, $part:expr) => {{
+        use Content::{Audio, Image, Link, Resource, Text};
         match ($content, $part) {
-            (Content::Text(text), Part::Text)
-            | (
-                Content::Resource {
-                    payload: Payload::Text(text),
-                    ..
-                },
-                Part::Text,
-            )
-            | (
-                Content::Image {
-                    payload: Payload::Base64(text),
-                    ..
-                }
-                | Content::Audio {
-                    payload: Payload::Base64(text),
-                    ..
-                }
-                | Content::Resource {
-                    payload: Payload::Base64(text),
-                    ..
-                },
-                Part::Data,
-            )
-            | (Content::Resource { uri: text, .. } | Content::Link { uri: text, .. }, Part::Uri)
-            | (
-                Content::Image {
-                    mime_type: Some(text),
-                    ..
-                }
-                | Content::Audio {
-                    mime_type: Some(text),
-                    ..
-                }
-                | Content::Resource {
-                    mime_type: Some(text),
-                    ..
-                }
-                | Content::Link {
-                    mime_type: Some(text),
-                    ..
-                },
+            (Text(text), Part::Text) => Some(text),
+            (Resource { uri, .. } | Link { uri, .. }, Part::Uri) => Some(uri),
+            (Link { name, .. }, Part::Name) => Some(name),
+            (Link { title, .. }, Part::Title) => title.into(),
+            (Link { description, .. }, Part::Description) => description.into(),
+            (
+                Image { mime_type, .. }
+                | Audio { mime_type, .. }
+                | Resource { mime_type, .. }
+                | Link { mime_type, .. },
                 Part::MimeType,
-            )
-            | (Content::Link { name: text, .. }, Part::Name)
-            | (
-                Content::Link {
-                    title: Some(text), ..
-                },
-                Part::Title,
-            )
-            | (
-                Content::Link {
-                    description: Some(text),
-                    ..
-                },
-                Part::Description,
-            ) => Some(text),
+            ) => mime_type.into(),
+            (Image { payload, .. } | Audio { payload, .. } | Resource { payload, .. }, part) => {
+                match (payload, part) {
+                    (Payload::Text(text), Part::Text) => Some(text),
+                    (Payload::Base64(data), Part::Data) => Some(data),
+                    _ => None,
+                }
+            }
             _ => None,
         }
-    };
+    }};
 }
 
 impl Content {
@@ -229,26 +192,21 @@ impl Content {
         part_of!(self, part)
     }
 
-    /// The asset that it sends.
+    /// The path of the asset that the item sends, if it sends one.
     pub fn file(&self) -> Option<&str> {
-        match self {
-            Self::Image {
-                payload: Payload::File(file),
-                ..
-            }
-            | Self::Audio {
-                payload: Payload::File(file),
-                ..
-            }
-            | Self::Resource {
-                payload: Payload::File(file),
-                ..
-            } => Some(file),
+        let (Self::Image { payload, .. }
+        | Self::Audio { payload, .. }
+        | Self::Resource { payload, .. }) = self
+        else {
+            return None;
+        };
+        match payload {
+            Payload::File(file) => Some(file),
             _ => None,
         }
     }
 
-    /// Its `type` in a file and on the wire.
+    /// The item's `type`, in a file and in MCP.
     pub fn kind(&self) -> &'static str {
         match self {
             Self::Text(_) => "text",

@@ -26,7 +26,7 @@ pub enum Syntax {
     Twig,
     Placeholders,
     Literal,
-    // The placeholder rules of other tools' files. A file's kind selects one; no key does.
+    // The placeholder rules of other tools' files. The file format selects one; `syntax` can't.
     #[serde(skip_deserializing)]
     #[schemars(skip)]
     Claude,
@@ -42,7 +42,7 @@ pub enum Syntax {
 }
 
 impl Syntax {
-    /// The ones that a `syntax` key can name.
+    /// The syntaxes that the `syntax` key can name.
     pub const NAMED: [Self; 4] = [Self::Jinja, Self::Twig, Self::Placeholders, Self::Literal];
 }
 

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use heck::ToSnakeCase;
 use unicode_normalization::UnicodeNormalization;
 
-const LONGEST: usize = 64;
+const MAX_LENGTH: usize = 64;
 
 #[derive(Debug, thiserror::Error)]
 pub enum BadName {
@@ -15,7 +15,7 @@ pub enum BadName {
     Empty,
     #[error("the name `{0}` has characters other than a-z, 0-9 and _")]
     Characters(String),
-    #[error("the name `{0}` is longer than {LONGEST} characters")]
+    #[error("the name `{0}` is longer than {MAX_LENGTH} characters")]
     Length(String),
 }
 
@@ -23,13 +23,13 @@ pub enum BadName {
 pub struct PromptName(Arc<str>);
 
 impl PromptName {
-    /// A name that is written out, which must already be snake_case.
+    /// Checks an explicit `name`, which must already be snake_case.
     pub fn new(name: &str) -> Result<Self, BadName> {
         if name.is_empty() {
             Err(BadName::Empty)
         } else if !is_snake_case(name) {
             Err(BadName::Characters(name.to_owned()))
-        } else if name.len() > LONGEST {
+        } else if name.len() > MAX_LENGTH {
             Err(BadName::Length(name.to_owned()))
         } else {
             Ok(Self(name.into()))
@@ -44,7 +44,7 @@ impl PromptName {
         Self::new(&deunicode::deunicode(words).to_snake_case())
     }
 
-    /// The name of a file that is known by its path: `Git/commit` is `git-commit`.
+    /// The name of a prompt that is named after its path: `Git/commit` is `git-commit`.
     pub fn from_path(path: &str) -> Result<Self, BadName> {
         let lower: String = path.nfc().flat_map(char::to_lowercase).collect();
         let words = lower.split(|c: char| !(c.is_alphanumeric() || c == '_' || c == '-'));

@@ -7,7 +7,8 @@ use indexmap::IndexSet;
 use serde_json::Value;
 
 use super::placeholders::Sample;
-use super::{Refusal, RefusalKind, Snapshot};
+use super::reply::{Placeholder, Refusal, RefusalKind};
+use super::snapshot::Snapshot;
 use crate::access::Caller;
 use crate::content::{Choices, Reader, TargetKind};
 use crate::prompt::{Argument, ArgumentKind, ChoiceSource};
@@ -16,10 +17,10 @@ use crate::template::Effort;
 /// Arguments as a client sends them.
 pub type Values = serde_json::Map<String, Value>;
 
-/// The protocol's own bound on one completion.
+/// MCP's limit on the values in one completion.
 const MAX_SUGGESTIONS: usize = 100;
-/// How many objects a thread that serves others may scan for choices.
-const QUICK_SCAN: usize = 500;
+/// How many objects may be scanned for choices at quick effort.
+const MAX_QUICK_SCAN: usize = 500;
 
 /// Suggested values for an argument.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -30,18 +31,11 @@ pub struct Completion {
     pub total: usize,
 }
 
-/// What a preview used for a required value that was not given.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Placeholder {
-    pub name: String,
-    pub text: String,
-}
-
-/// What becomes of a required value that was not given.
+/// What to do about a required value that was not given.
 #[derive(Clone, Copy)]
 pub(super) enum Missing<'a> {
     Refuse,
-    /// What each gets, in order. Any beyond these gets a mark.
+    /// The sample for each missing value, in order. Any further value gets its name.
     Placeholder(&'a [Sample]),
 }
 
@@ -68,8 +62,8 @@ impl Allowed<'_> {
             .map(String::as_str)
     }
 
-    /// These are what completion would tell this caller anyway.
-    fn in_words(&self) -> String {
+    /// The choices, for an error message. Completion would show them to this caller anyway.
+    fn describe(&self) -> String {
         let few: IndexSet<&str> = self.iter().take(11).collect();
         let shown: Vec<&str> = few.iter().take(10).copied().collect();
         match few.len() {
@@ -90,9 +84,9 @@ impl Snapshot {
         (effort, missing): (Effort, Missing),
         placeholders: &mut Vec<Placeholder>,
     ) -> Result<Bound<'a>, Refusal> {
-        let (mut bound, mut faults) = (Vec::with_capacity(arguments.len()), Vec::new());
+        let (mut bound, mut errors) = (Vec::with_capacity(arguments.len()), Vec::new());
         for argument in arguments {
-            let mut refuse = |why: &str| faults.push(format!("argument `{}` {why}", argument.name));
+            let mut refuse = |why: &str| errors.push(format!("argument `{}` {why}", argument.name));
             let given: Option<Cow<str>> = match values.get(&argument.name) {
                 None | Some(Value::Null) => None,
                 Some(Value::String(text)) => (!text.trim().is_empty()).then(|| text.into()),
@@ -113,7 +107,7 @@ impl Snapshot {
                 }
                 Some(text) => match self.allowed(reader, argument, effort)? {
                     Some(allowed) if !allowed.contains(&text) => {
-                        refuse(&format!("must be {}", allowed.in_words()))
+                        refuse(&format!("must be {}", allowed.describe()))
                     }
                     _ => bound.push((argument, text)),
                 },
@@ -125,9 +119,9 @@ impl Snapshot {
                         refuse("is required");
                         continue;
                     };
-                    let sample = samples.get(placeholders.len()).unwrap_or(&Sample::Mark);
+                    let sample = samples.get(placeholders.len()).unwrap_or(&Sample::Name);
                     let choices = match sample {
-                        Sample::Mark => None,
+                        Sample::Name => None,
                         _ => self.allowed(reader, argument, effort)?,
                     };
                     let choice = choices.and_then(|it| it.iter().next().map(str::to_owned));
@@ -140,14 +134,14 @@ impl Snapshot {
                 }
             }
         }
-        if faults.is_empty() {
+        if errors.is_empty() {
             Ok(bound)
         } else {
-            Err(Refusal::new(RefusalKind::BadArgument, faults.join("; ")))
+            Err(Refusal::new(RefusalKind::BadArgument, errors.join("; ")))
         }
     }
 
-    /// `None` for free text.
+    /// The values that the argument accepts. `None` if it accepts any text.
     fn allowed<'a>(
         &'a self,
         reader: &Reader,
@@ -173,14 +167,14 @@ impl Snapshot {
             listed: argument.choices.iter().map(|list| list.into()).collect(),
             live: Vec::new(),
         };
-        let most = if effort == Effort::Quick {
-            QUICK_SCAN
+        let max_objects = if effort == Effort::Quick {
+            MAX_QUICK_SCAN
         } else {
             usize::MAX
         };
         let live = |kind, id, field| {
             reader
-                .choices(kind, id, field, most)
+                .choices(kind, id, field, max_objects)
                 .ok_or_else(Refusal::needs_full_effort)
         };
         for source in &argument.sources {
@@ -227,7 +221,7 @@ impl Snapshot {
         Some(distinct.into_iter().map(str::to_owned).collect())
     }
 
-    /// The values that start with what was typed or, if none does, those that hold it.
+    /// The values that start with what was typed or, if none does, those that contain it.
     pub(super) fn suggest(
         &self,
         reader: &Reader,

@@ -23,8 +23,8 @@ impl Asset {
         })
     }
 
-    /// Whether sending it is light work for a thread that serves others.
-    pub(super) fn is_at_hand(&self) -> bool {
+    /// Whether it can be sent at quick effort.
+    pub(super) fn is_small_and_loaded(&self) -> bool {
         self.size <= 256 << 10 && self.bytes.get().is_some()
     }
 

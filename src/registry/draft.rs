@@ -5,25 +5,17 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
-use super::{Entry, Snapshot, partial};
+use super::entry::Entry;
+use super::fingerprint::Fingerprint;
+use super::partial;
+use super::snapshot::Snapshot;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::format::encoding::normalise;
 use crate::format::layout::{self, Layout, Role};
 use crate::format::{self, Field, Format, Skip};
 use crate::prompt::{Prompt, PromptName};
 use crate::template::Partials;
-
-/// Stands for one version of a file's text. Stored drafts hold it, so how it is made can't change.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Fingerprint([u8; 32]);
-
-impl Fingerprint {
-    pub fn of(text: &str) -> Self {
-        Self(Sha256::digest(text).into())
-    }
-}
 
 /// New text for a prompt's file or a partial.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -65,13 +57,13 @@ impl Snapshot {
                 entries.push(Entry::unreadable(path, text, role.too_large()).into())
             }
             _ => {
-                let not_one = |Skip(why)| {
+                let not_a_prompt = |Skip(why)| {
                     Diagnostic::new(Code::BadValue, format!("this would not be a prompt: {why}"))
                 };
                 let entry = Entry::read(path, text.clone(), self.resources.folder_name());
                 entries.push(
                     entry
-                        .unwrap_or_else(|skip| Entry::unreadable(path, text, not_one(skip)))
+                        .unwrap_or_else(|skip| Entry::unreadable(path, text, not_a_prompt(skip)))
                         .into(),
                 );
             }
@@ -95,7 +87,7 @@ impl Snapshot {
         }
     }
 
-    /// The format that new prompts take: the commonest here, or else the one that the folder calls for.
+    /// The format that new prompts take: the most common one here, or else the folder's usual one.
     pub fn format(&self) -> Format {
         let mut counts = HashMap::<Format, usize>::new();
         for format in self.entries.iter().filter_map(|entry| entry.format) {
@@ -118,7 +110,7 @@ impl Snapshot {
         }
     }
 
-    /// A new file for `prompt`, in [`Self::format`] and less what that lacks. The syntax is the format's own.
+    /// A new file for `prompt`, in [`Self::format`] and its syntax. Fields that the format lacks are dropped.
     pub fn new_draft(&self, prompt: &Prompt) -> Result<Draft, Diagnostic> {
         let format = self.format();
         let path = self

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use super::code::Handler;
-use super::draft::Fingerprint;
+use super::fingerprint::Fingerprint;
+use super::handler::Handler;
 use crate::access::Audience;
 use crate::diagnostic::{Code, Diagnostic, FieldPath};
 use crate::format::layout::{self, Layout, Role};
@@ -15,14 +15,14 @@ use crate::template::{ErrorKind, Template, TemplateError, persona_test_in_plain_
 const MAX_ARGUMENTS: usize = 1_000;
 
 pub struct Entry {
-    /// From the library's root. A prompt that is defined in code has one that no file can have.
+    /// Relative to the library's root. A prompt that is defined in code has a made-up path.
     pub path: PathBuf,
     pub name: String,
     /// `None` for a prompt that is defined in code.
     pub format: Option<Format>,
     pub text: Arc<str>,
     fingerprint: OnceLock<Fingerprint>,
-    /// `None` where the file does not read as a prompt. One with a faulty template still has it.
+    /// `None` where the file can't be read as a prompt. A template error alone leaves it set.
     pub prompt: Option<Prompt>,
     /// Errors in the file itself. Any of them withholds it.
     pub(super) diagnostics: Vec<Diagnostic>,
@@ -133,7 +133,7 @@ impl Entry {
         }
     }
 
-    /// Of its file's text, if it has a file.
+    /// The fingerprint of the file's text. `None` for a prompt that is defined in code.
     pub fn fingerprint(&self) -> Option<Fingerprint> {
         let of_text = || Fingerprint::of(&self.text);
         self.format.map(|_| *self.fingerprint.get_or_init(of_text))

@@ -1,4 +1,4 @@
-//! One file of a library, read for whatever its role is.
+//! One file of a library, parsed according to its role.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -26,9 +26,9 @@ pub struct File {
 pub enum FileContents {
     Prompt(Arc<Entry>),
     Skipped(Skip),
-    /// It exists, but what it says can't be had.
+    /// The file exists, but can't be read or has errors.
     Unusable(Problems),
-    /// A collection's folder, or a partial, whose text is all there is to it.
+    /// A collection's folder, or a partial. Neither needs parsing.
     Plain,
     Asset(Arc<Asset>),
     Settings(Box<Settings>),
@@ -118,7 +118,7 @@ impl File {
                 .all(|problem| problem.code != Code::Unreadable)
     }
 
-    /// For files that were not read: whether nothing new is known.
+    /// Whether two files that were not read have the same kind and the same problems.
     pub fn says_the_same_as(&self, other: &Self) -> bool {
         std::mem::discriminant(&self.contents) == std::mem::discriminant(&other.contents)
             && self.problems() == other.problems()

@@ -5,8 +5,8 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::Snapshot;
 use super::entry::{Entry, template_problem};
+use super::snapshot::Snapshot;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::format::layout;
 use crate::prompt::{Slot, Syntax};

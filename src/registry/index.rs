@@ -1,12 +1,17 @@
-//! Builds a snapshot: orders the entries, finds what is wrong between files, and sets each gate.
+//! Builds a snapshot: orders the entries, finds problems between files, and works out each prompt's access.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
+use super::entry::Entry;
+use super::extensions::Extensions;
+use super::files::{File, FileContents};
 use super::includes::persona_error;
 use super::path_access::PathAccess;
-use super::{Entry, Extensions, File, FileContents, Resources, Snapshot, wire};
+use super::resources::Resources;
+use super::snapshot::Snapshot;
+use super::wire;
 use crate::access::{Audience, Gate};
 use crate::diagnostic::{Code, Diagnostic, FieldPath, MAX_FINDINGS};
 use crate::format::layout::Role;
@@ -47,79 +52,32 @@ impl Snapshot {
     ) -> Self {
         let path_access = path_access
             .unwrap_or_else(|| PathAccess::new(resources.clone(), &entries, &skipped).into());
-        let mut clashes = BTreeMap::<PathBuf, Vec<Diagnostic>>::new();
-        let mut report = |entry: &Entry, mut problems: Vec<Diagnostic>| {
-            format::locate(
-                &entry.path,
-                &entry.text,
-                entry.prompt.as_ref(),
-                &mut problems,
-            );
-            clashes
-                .entry(entry.path.clone())
-                .or_default()
-                .extend(problems);
-        };
-        let mut in_code = Vec::new();
-        for defined in extensions.entries() {
-            match entries.iter().find(|stored| stored.name == defined.name) {
-                Some(stored) => {
-                    let message = format!(
-                        "this file takes the place of the prompt `{}` that the program defines",
-                        stored.name
-                    );
-                    report(
-                        stored,
-                        vec![
-                            Diagnostic::new(Code::ShadowedCode, message)
-                                .at("name")
-                                .hint("rename it to serve both"),
-                        ],
-                    );
-                }
-                None => in_code.push(defined.clone()),
-            }
-        }
-        entries.extend(in_code);
+        let shadowing = add_code_prompts(&mut entries, &extensions);
         entries.sort_by(|a, b| a.order().cmp(&b.order()));
 
-        for namesakes in entries
-            .chunk_by(|a, b| a.name == b.name)
-            .filter(|it| it.len() > 1)
-        {
-            for (n, entry) in namesakes.iter().enumerate() {
-                let message = format!(
-                    "the name `{}` is also that of {}",
-                    entry.name,
-                    namesakes[usize::from(n == 0)].path.display()
-                );
-                let hint = "rename one of them; until then neither is served";
-                report(
-                    entry,
-                    vec![
-                        Diagnostic::new(Code::DuplicateName, message)
-                            .at("name")
-                            .hint(hint),
-                    ],
-                );
-            }
-        }
-        for entry in &entries {
-            let mut problems =
-                Vec::from_iter(asset_problems(entry, &resources).take(MAX_FINDINGS + 1));
-            problems.extend(persona_error(entry, &partials));
-            if !problems.is_empty() {
-                report(entry, problems);
+        let mut cross_file_problems = BTreeMap::<_, Vec<_>>::new();
+        for same_name in entries.chunk_by(|a, b| a.name == b.name) {
+            for (n, entry) in same_name.iter().enumerate() {
+                let other = same_name.get(usize::from(n == 0));
+                let mut problems = Vec::from_iter(other.map(|other| duplicate_name(other)));
+                problems.extend(shadowing.contains(&entry.path).then(|| shadows_code(entry)));
+                problems.extend(asset_problems(entry, &resources).take(MAX_FINDINGS + 1));
+                problems.extend(persona_error(entry, &partials));
+                if !problems.is_empty() {
+                    let prompt = entry.prompt.as_ref();
+                    format::locate(&entry.path, &entry.text, prompt, &mut problems);
+                    cross_file_problems.insert(entry.path.clone(), problems);
+                }
             }
         }
 
         let mut rule_mistakes = BTreeMap::new();
         let gate = |entry: &Arc<Entry>| {
-            let clashing = clashes
+            let has_error = cross_file_problems
                 .get(&entry.path)
                 .is_some_and(|found| found.iter().any(Diagnostic::is_error));
             gate(entry, &resources, &path_access, &mut rule_mistakes)
-                .filter(|_| !clashing)
+                .filter(|_| !has_error)
                 .unwrap_or(Gate::Broken)
         };
         let gates: Vec<Gate> = entries.iter().map(gate).collect();
@@ -154,13 +112,40 @@ impl Snapshot {
             by_path: OnceLock::new(),
             includers: OnceLock::new(),
             drafted: None,
-            clashes,
+            cross_file_problems,
             skipped,
             resources,
             partials,
             extensions,
         }
     }
+}
+
+/// Adds each prompt of the program's whose name no file has. Returns the files that do have one.
+fn add_code_prompts(entries: &mut Vec<Arc<Entry>>, extensions: &Extensions) -> Vec<PathBuf> {
+    let (stored, mut shadowing) = (entries.len(), Vec::new());
+    for defined in extensions.entries() {
+        match entries[..stored].iter().find(|it| it.name == defined.name) {
+            Some(file) => shadowing.push(file.path.clone()),
+            None => entries.push(defined.clone()),
+        }
+    }
+    shadowing
+}
+
+fn shadows_code(Entry { name, .. }: &Entry) -> Diagnostic {
+    let message =
+        format!("this file takes the place of the prompt `{name}` that the program defines");
+    Diagnostic::new(Code::ShadowedCode, message)
+        .at("name")
+        .hint("rename it to serve both")
+}
+
+fn duplicate_name(Entry { name, path, .. }: &Entry) -> Diagnostic {
+    let message = format!("the name `{name}` is also that of {}", path.display());
+    Diagnostic::new(Code::DuplicateName, message)
+        .at("name")
+        .hint("rename one of them; until then neither is served")
 }
 
 /// `None` for a file with an error. Adds the first mistake found in each rule to `rule_mistakes`.
@@ -220,7 +205,7 @@ fn asset_problems<'a>(
                 Some(_) if wire::lacks_mime_type(&item.content) => Diagnostic::new(
                     Code::BadValue,
                     format!(
-                        "the ending of `{file}` is not that of any {} type",
+                        "the extension of `{file}` is not that of any {} type",
                         item.content.kind()
                     ),
                 )

@@ -1,8 +1,8 @@
-//! Rules go by path, so a prompt whose path changes could be opened by another rule.
+//! Keeps a renamed or copied prompt from getting a more open rule at its new path.
 
 use std::path::Path;
 
-use super::Snapshot;
+use super::snapshot::Snapshot;
 use crate::access::{Audience, Gate, Persona};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::format::{Field, Format};
@@ -41,7 +41,7 @@ impl Snapshot {
     }
 
     /// The audience that `prompt` has at `from`, if the rules give it to other callers at `to`.
-    /// One that is disabled or broken counts too, since it will be served again.
+    /// A disabled or broken prompt counts too, since it will be served again.
     pub fn level_lost(
         &self,
         prompt: &Prompt,

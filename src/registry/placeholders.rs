@@ -1,24 +1,26 @@
-//! Finds stand-ins that a template will take. A mark is text, which it may not add to or read as a date.
+//! Chooses placeholders for the required values that a preview lacks.
+//!
+//! A placeholder is `‹name›` where the template accepts that, and a number or a date where it does not.
 
-use super::Reply;
+use super::reply::Reply;
 use crate::diagnostic::Code;
 use crate::prompt::{Argument, ArgumentKind};
 
-/// Bounds each stage of the search, which runs at every keystroke while a template has a fault.
+/// Bounds each stage of the search, which runs at every keystroke while a template has an error.
 const MAX_TRIES: usize = 24;
 
 #[derive(Clone, Copy)]
 pub(super) enum Sample {
-    Mark,
+    Name,
     Number,
     Date,
 }
 
 impl Sample {
-    /// Other than a mark, it is a value that the argument's type allows.
+    /// Except for `Name`, this is a value that the argument's type allows.
     pub(super) fn text_for(self, argument: &Argument) -> String {
         match (self, argument.kind) {
-            (Self::Mark, _) => format!("‹{}›", argument.name),
+            (Self::Name, _) => format!("‹{}›", argument.name),
             (_, ArgumentKind::Boolean) => "true".to_owned(),
             (Self::Date, ArgumentKind::String) => "2000-01-31".to_owned(),
             _ => "1".to_owned(),
@@ -26,23 +28,23 @@ impl Sample {
     }
 }
 
-/// A reply with as many marks as will render. A program's own code is run again only once.
+/// A reply with as many `‹name›` placeholders as will render. A handler is retried only once.
 pub(super) fn search(is_code: bool, attempt: impl Fn(&[Sample]) -> Reply) -> Reply {
-    let marked = attempt(&[]);
-    let count = marked.trace.placeholders.len();
-    if count == 0 || !may_be_the_stand_ins(&marked) {
-        return marked;
+    let with_names = attempt(&[]);
+    let count = with_names.trace.placeholders.len();
+    if count == 0 || !may_be_due_to_placeholders(&with_names) {
+        return with_names;
     }
     let mut samples = vec![Sample::Number; count];
     let mut best = attempt(&samples);
     if is_code {
         return best;
     }
-    if may_be_the_stand_ins(&best) {
+    if may_be_due_to_placeholders(&best) {
         let mut tries = with_dates(count).map(|samples| (attempt(&samples), samples));
-        match tries.find(|(reply, _)| !may_be_the_stand_ins(reply)) {
+        match tries.find(|(reply, _)| !may_be_due_to_placeholders(reply)) {
             Some(found) => (best, samples) = found,
-            None if best.result == marked.result => return marked,
+            None if best.result == with_names.result => return with_names,
             None => return best,
         }
     }
@@ -50,7 +52,7 @@ pub(super) fn search(is_code: bool, attempt: impl Fn(&[Sample]) -> Reply) -> Rep
         if best.result.is_err() {
             break;
         }
-        let needed = std::mem::replace(&mut samples[at], Sample::Mark);
+        let needed = std::mem::replace(&mut samples[at], Sample::Name);
         match attempt(&samples) {
             reply if reply.trace.fault.is_some() => samples[at] = needed,
             reply => best = reply,
@@ -60,7 +62,7 @@ pub(super) fn search(is_code: bool, attempt: impl Fn(&[Sample]) -> Reply) -> Rep
 }
 
 /// A render that reached a limit is too slow to try again.
-fn may_be_the_stand_ins(reply: &Reply) -> bool {
+fn may_be_due_to_placeholders(reply: &Reply) -> bool {
     (reply.trace.fault.as_ref()).is_some_and(|fault| fault.code != Code::Limit)
 }
 

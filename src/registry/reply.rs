@@ -4,7 +4,6 @@ use std::borrow::Cow;
 
 use rmcp::model::{ContentBlock, PromptMessage, ResourceContents};
 
-use super::arguments::Placeholder;
 use crate::access::Decision;
 use crate::content::Miss;
 use crate::diagnostic::Diagnostic;
@@ -22,7 +21,7 @@ pub struct Rendered {
 }
 
 impl Rendered {
-    /// [`Self::text_of`] each message, a line apart.
+    /// The text of all messages, joined by newlines. See [`Self::text_of`].
     pub fn text(&self) -> String {
         self.messages
             .iter()
@@ -55,11 +54,11 @@ impl Rendered {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum RefusalKind {
-    /// Missing or hidden, which a caller can't tell apart.
+    /// The prompt is missing or hidden. A caller can't tell which.
     Unknown,
     BadArgument,
     Failed,
-    /// Nothing is wrong yet: ask again with full effort, away from the serving threads.
+    /// Nothing is wrong yet: ask again with full effort, on a worker thread.
     NeedsFullEffort,
 }
 
@@ -92,6 +91,25 @@ impl Refusal {
             "the request needs full effort",
         )
     }
+}
+
+/// Why rendering stopped.
+pub(super) enum Stop {
+    NeedsFullEffort,
+    Fault(Box<Diagnostic>),
+}
+
+impl From<Diagnostic> for Stop {
+    fn from(fault: Diagnostic) -> Self {
+        Self::Fault(fault.into())
+    }
+}
+
+/// What a preview used for a required value that was not given.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Placeholder {
+    pub name: String,
+    pub text: String,
 }
 
 /// How a reply came about. None of it goes to the caller.

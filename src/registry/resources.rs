@@ -1,6 +1,6 @@
-//! All of a library that is not a prompt, put together from its files.
+//! Everything in a library other than its prompts: settings, content, partials and assets.
 //!
-//! Wherever a file is unusable, what it governs ends up closed.
+//! When a file is unusable, whatever it controls is restricted.
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
@@ -36,12 +36,12 @@ pub struct Resources {
     definitions: Vec<(Role, String, PathBuf)>,
 }
 
-/// The files that claim each role and id. Two that claim one are both unusable.
-struct Claims<'a>(BTreeMap<(Role, &'a str, String), Vec<&'a File>>);
+/// The files that define each role and id. If two define the same one, neither is used.
+struct FilesById<'a>(BTreeMap<(Role, &'a str, String), Vec<&'a File>>);
 
-impl<'a> Claims<'a> {
+impl<'a> FilesById<'a> {
     fn new(layout: Layout, files: &[&'a File]) -> Self {
-        let mut claims = BTreeMap::<_, Vec<_>>::new();
+        let mut by_id = BTreeMap::<_, Vec<_>>::new();
         for &file in files {
             let (within, id) = match file.role {
                 Role::Prompt | Role::Skipped(_) => continue,
@@ -55,22 +55,19 @@ impl<'a> Claims<'a> {
                 Role::Object => (layout.collection_of(&file.path), id_of(&file.path)),
                 Role::View | Role::TotalCms(_) => ("", id_of(&file.path)),
             };
-            claims
-                .entry((file.role, within, id))
-                .or_default()
-                .push(file);
+            by_id.entry((file.role, within, id)).or_default().push(file);
         }
-        Self(claims)
+        Self(by_id)
     }
 
     /// Each id, with its file if there is only one.
     fn of(&self, role: Role, within: &'a str) -> impl Iterator<Item = (&str, Option<&'a File>)> {
-        let claims = self.0.range((role, within, String::new())..);
-        let claims = claims.take_while(move |(key, _)| (key.0, key.1) == (role, within));
-        claims.map(|(key, files)| (key.2.as_str(), (files.len() == 1).then(|| files[0])))
+        let from_first = self.0.range((role, within, String::new())..);
+        let of_role = from_first.take_while(move |(key, _)| (key.0, key.1) == (role, within));
+        of_role.map(|(key, files)| (key.2.as_str(), (files.len() == 1).then(|| files[0])))
     }
 
-    /// `None` if nothing claims it, and `Some(None)` if several files do.
+    /// `None` if no file defines it, and `Some(None)` if several files do.
     fn one(&self, role: Role, id: &str) -> Option<Option<&'a FileContents>> {
         let files = self.0.get(&(role, "", id.to_owned()))?;
         Some((files.len() == 1).then(|| &files[0].contents))
@@ -260,15 +257,15 @@ impl Resources {
         let files: Vec<&File> = (files.iter().zip(&withheld))
             .map(|(&file, withheld)| withheld.as_ref().unwrap_or(file))
             .collect();
-        let claims = Claims::new(layout, &files);
+        let by_id = FilesById::new(layout, &files);
         let problems = files.iter().flat_map(|file| file.problems());
         let mut diagnostics: Vec<Diagnostic> =
-            problems.cloned().chain(claims.duplicates()).collect();
+            problems.cloned().chain(by_id.duplicates()).collect();
         let settings_error = diagnostics
             .iter()
             .find(|problem| layout.role(&problem.file) == Some(Role::Settings))
             .cloned();
-        let partials = claims.of(Role::Partial, "").filter_map(|(name, file)| {
+        let partials = by_id.of(Role::Partial, "").filter_map(|(name, file)| {
             Some((
                 name.to_owned(),
                 file.filter(|file| matches!(file.contents, FileContents::Plain))?
@@ -276,17 +273,17 @@ impl Resources {
                     .clone()?,
             ))
         });
-        let assets = claims
+        let assets = by_id
             .of(Role::Asset, "")
             .filter_map(|(name, file)| match &file?.contents {
                 FileContents::Asset(asset) => Some((name.to_owned(), asset.clone())),
                 _ => None,
             });
-        let defining = claims
+        let defining = by_id
             .0
             .iter()
             .filter(|((role, ..), _)| !matches!(role, Role::Object | Role::Asset | Role::Partial));
-        let content = claims.content(layout, &settings, settings_error.is_some());
+        let content = by_id.content(layout, &settings, settings_error.is_some());
         let texts: HashMap<_, _> = files
             .iter()
             .filter_map(|file| Some((file.path.clone(), file.text.clone()?)))

@@ -4,8 +4,9 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use mime_guess::mime::{self, Mime};
 use rmcp::model::{self as mcp, ContentBlock, PromptArgument, PromptMessage, ResourceContents};
 
-use super::render::Stop;
-use super::{Entry, Resources};
+use super::entry::Entry;
+use super::reply::Stop;
+use super::resources::Resources;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::format::encoding::{LastLine, decode};
 use crate::prompt::{Annotations, Argument, Content, Message, Part, Payload, Prompt, Role, Slot};
@@ -209,7 +210,7 @@ impl BlockBuilder<'_> {
             .resources
             .asset(file)
             .ok_or_else(|| unreadable("there is no such file".to_owned()))?;
-        if self.effort == Effort::Quick && !asset.is_at_hand() {
+        if self.effort == Effort::Quick && !asset.is_small_and_loaded() {
             return Err(Stop::NeedsFullEffort);
         }
         let bytes = asset

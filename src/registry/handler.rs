@@ -1,20 +1,17 @@
-//! Prompts and completion providers that an embedding program defines.
+//! The function that gives the messages of a prompt that is defined in code.
 
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Arc;
 
-use super::render::Stop;
-use super::{Entry, Refusal, RefusalKind};
+use super::reply::Stop;
 use crate::access::Caller;
 use crate::diagnostic::{Code, Diagnostic};
-use crate::prompt::{Message, Prompt};
+use crate::prompt::Message;
 use crate::template::Effort;
 
 /// Why a handler gave no messages. Only an admin is shown it.
 pub type HandlerError = Box<dyn std::error::Error + Send + Sync>;
 pub type Handler = Box<dyn Fn(&Request) -> Result<Vec<Message>, HandlerError> + Send + Sync>;
-type Provider = Box<dyn Fn(&Caller) -> Vec<String> + Send + Sync>;
 
 /// What a handler gets: a caller who has access, and values that have been checked.
 ///
@@ -62,50 +59,7 @@ impl Request {
     }
 }
 
-#[derive(Default)]
-pub struct Extensions {
-    entries: Vec<Arc<Entry>>,
-    providers: BTreeMap<String, Provider>,
-}
-
-impl Extensions {
-    pub fn add_prompt(&mut self, prompt: Prompt, handler: Handler) {
-        self.entries.push(Entry::in_code(prompt, handler).into());
-    }
-
-    pub fn add_provider(&mut self, id: String, provider: Provider) {
-        self.providers.insert(id, provider);
-    }
-
-    pub fn entries(&self) -> &[Arc<Entry>] {
-        &self.entries
-    }
-
-    pub(super) fn binds(&self, id: &str) -> bool {
-        self.providers.contains_key(id)
-    }
-
-    /// A provider that is not bound has no values.
-    pub(super) fn provide(
-        &self,
-        id: &str,
-        caller: &Caller,
-        effort: Effort,
-    ) -> Result<Vec<String>, Refusal> {
-        match self.providers.get(id) {
-            None => Ok(Vec::new()),
-            Some(_) if effort == Effort::Quick => Err(Refusal::needs_full_effort()),
-            Some(provider) => catch_unwind(AssertUnwindSafe(|| provider(caller))).map_err(|_| {
-                Refusal::new(
-                    RefusalKind::Failed,
-                    "the provider of an argument's choices failed",
-                )
-            }),
-        }
-    }
-}
-
-/// Other people's code may block, so it never runs at quick effort.
+/// A handler may block, so it never runs at quick effort.
 pub(super) fn run(
     handler: &Handler,
     request: &Request,

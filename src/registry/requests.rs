@@ -1,34 +1,68 @@
-//! A request from start to finish: authorize, bind, render.
+//! Answers a caller's requests: checks access, binds the arguments and renders.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use minijinja::Value;
 use rmcp::model::PromptMessage;
 
-use super::arguments::{Bound, Missing};
-use super::code::{self, Request};
-use super::entry::template_problem;
-use super::{Entry, Refusal, RefusalKind, Rendered, Reply, Snapshot, Trace, Values, wire};
+use super::arguments::{Bound, Completion, Missing, Values};
+use super::entry::{Entry, template_problem};
+use super::handler::{self, Request};
+use super::placeholders;
+use super::reply::{Refusal, RefusalKind, Rendered, Reply, Stop, Trace};
+use super::snapshot::Snapshot;
+use super::wire::{self, Listing};
 use crate::access::{Caller, decide};
 use crate::content::Reader;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::prompt::{Prompt, Slot, Typed};
 use crate::template::{Budget, Effort, ErrorKind, Scope};
 
-/// Why rendering stopped.
-pub(super) enum Stop {
-    NeedsFullEffort,
-    Fault(Box<Diagnostic>),
-}
-
-impl From<Diagnostic> for Stop {
-    fn from(fault: Diagnostic) -> Self {
-        Self::Fault(fault.into())
-    }
-}
-
+/// The requests that callers can make. Each one checks access.
 impl Snapshot {
-    pub(super) fn answer(
+    /// The caller's prompts, in name order.
+    pub fn list<'a>(&'a self, caller: &'a Caller) -> impl Iterator<Item = Listing<'a>> {
+        let open = self
+            .gated()
+            .filter(|(_, gate)| decide(gate, caller, self.groups()).allowed);
+        open.filter_map(|(entry, _)| Listing::of(entry))
+    }
+
+    pub fn get(&self, caller: &Caller, name: &str, values: &Values, effort: Effort) -> Reply {
+        self.answer(caller, self.position(name), values, effort, Missing::Refuse)
+    }
+
+    /// What [`Self::get`] gives, except that a missing required value gets a placeholder.
+    pub fn preview(&self, caller: &Caller, path: &Path, values: &Values, effort: Effort) -> Reply {
+        let at = self.position_at(path);
+        let is_code = at.is_some_and(|at| self.entries[at].handler.is_some());
+        placeholders::search(is_code, |samples| {
+            self.answer(caller, at, values, effort, Missing::Placeholder(samples))
+        })
+    }
+
+    pub fn complete(
+        &self,
+        caller: &Caller,
+        name: &str,
+        argument: &str,
+        typed: &str,
+    ) -> Result<Completion, Refusal> {
+        let open = self
+            .position(name)
+            .filter(|&at| decide(&self.gates[at], caller, self.groups()).allowed);
+        let prompt = open
+            .and_then(|at| self.entries[at].prompt.as_ref())
+            .ok_or_else(Refusal::unknown)?;
+        let argument = prompt.argument(argument);
+        argument.map_or_else(
+            || Ok(Completion::default()),
+            |argument| self.suggest(&self.reader(caller), argument, typed),
+        )
+    }
+
+    fn answer(
         &self,
         caller: &Caller,
         at: Option<usize>,
@@ -78,7 +112,7 @@ impl Snapshot {
         Reply { result, trace }
     }
 
-    /// A fault may quote the template or its data, so only an admin is told more than a limit's name.
+    /// An error may quote the template or its data, so only admin gets the details. Others are told only of limits.
     fn refusal(&self, caller: &Caller, entry: &Entry, fault: &Diagnostic) -> Refusal {
         let detail = match fault.code {
             _ if caller.is_admin() && entry.format.is_some() => {
@@ -107,7 +141,7 @@ impl Snapshot {
                 .iter()
                 .map(|(argument, text)| (argument.name.as_str(), &**text))
                 .collect();
-            let messages = code::run(handler, &Request::new(caller.clone(), &values), effort)?;
+            let messages = handler::run(handler, &Request::new(caller.clone(), &values), effort)?;
             return wire::messages(&messages, &self.resources, effort, |_, text| {
                 Ok(text.to_owned())
             });
