@@ -208,7 +208,14 @@ fn wildcard_typos(pattern: &str, name: &str) -> Option<usize> {
             has_pieces(&name, &pieces)
         })
     };
-    (0..pieces.len()).any(fits_with_typo).then_some(1)
+    let has_typo = (0..pieces.len()).any(fits_with_typo) || fits_with_star_swapped(&pattern, &name);
+    has_typo.then_some(1)
+}
+
+/// Whether `pattern` matches if its `.*` was meant as `*.`, as in `.*secret.md`.
+fn fits_with_star_swapped(pattern: &str, name: &str) -> bool {
+    let meant = pattern.strip_prefix(".*").map(|rest| format!("*.{rest}"));
+    meant.is_some_and(|meant| has_pieces(name, &Vec::from_iter(meant.split('*'))))
 }
 
 /// Whether `name` starts with the first piece, ends with the last and has the others between.
@@ -326,6 +333,7 @@ mod tests {
             "hr/pay_scael*",
             "**/*scael.yaml",
             "**.yml",
+            "hr/.*yaml",
             "hr*.yaml",
         ] {
             assert!(
