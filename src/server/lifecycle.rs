@@ -3,11 +3,11 @@
 use std::sync::{Arc, Mutex};
 
 use rmcp::model::{
-    Implementation, InitializeRequestParams, ServerCapabilities, ServerConfig, SubscriptionFilter,
-    SubscriptionsListenRequestParams, ToolsCapability,
+    DiscoverResult, Implementation, InitializeRequestParams, ServerCapabilities, ServerConfig,
+    SubscriptionFilter, SubscriptionsListenRequestParams, ToolsCapability,
 };
-use rmcp::service::SubscriptionContext;
-use rmcp::{ErrorData, ServerHandler};
+use rmcp::service::{RequestContext, SubscriptionContext};
+use rmcp::{ErrorData, RoleServer, ServerHandler};
 
 use super::changes::Subscription;
 use super::failure::Failure;
@@ -62,6 +62,13 @@ impl ServerHandler for Lifecycle {
         capabilities.tools = self.tools.then(ToolsCapability::default);
         let info = Implementation::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION"));
         ServerConfig::new(capabilities).with_server_info(info)
+    }
+
+    /// Always declares tools: in this revision, a server may answer `tools/list` only if it does.
+    async fn discover(&self, _: RequestContext<RoleServer>) -> Result<DiscoverResult, ErrorData> {
+        let revisions = self.supported_protocol_versions().into_owned();
+        let info = Self { tools: true }.get_info();
+        Ok(DiscoverResult::from_server_info(revisions, info))
     }
 
     fn accepted_subscription_filter(

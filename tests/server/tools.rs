@@ -47,6 +47,15 @@ fn the_list_shows_types_defaults_and_only_the_choices_that_the_caller_may_see() 
 }
 
 #[test]
+fn discovery_declares_tools_because_their_list_is_always_answered() {
+    let site = Site::with(&[]);
+    let reply = site
+        .serve_stdio(NEW, PUBLIC)
+        .call("server/discover", json!({}));
+    assert_eq!(reply["result"]["capabilities"]["tools"], json!({}));
+}
+
+#[test]
 fn tools_are_off_unless_asked_for() {
     Site::with(&[]).each_client(PUBLIC, &[], |client| {
         assert_eq!(
