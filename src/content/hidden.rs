@@ -62,6 +62,10 @@ impl Hidden {
                 let names = entry.split([',', ';', ' ']).filter(|name| name.len() > 1);
                 meant.extend(names.flat_map(|name| meant_by(&name.replace(['/', ':'], "."))));
             }
+            if meant.is_empty() && entry.ends_with(['_', '-']) {
+                // `internal_` lacks the `*` of `internal_*`.
+                meant = named_by(&format!("{}_*", entry.trim_end_matches(['_', '-', '*'])));
+            }
             meant.retain(|path| !start.enter(path).is_complete());
             if meant.is_empty() {
                 continue;

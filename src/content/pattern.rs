@@ -1,9 +1,5 @@
 //! A path to a field as `hidden_fields` writes it, such as `owners[].phone` or `internal_*`.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
-
 use crate::spelling::{near, normalize};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -23,19 +19,19 @@ pub(super) struct Pattern(Vec<Segment>);
 
 impl Pattern {
     pub fn new(path: &str) -> Self {
-        let mut keys = split_path(path);
+        let mut keys: Vec<&str> = split_path(path).collect();
         // `owner.*` hides all of `owner`.
-        while keys.len() > 1 && matches!(keys.last().map(String::as_str), Some("*" | "**")) {
+        while keys.len() > 1 && matches!(keys.last(), Some(&("*" | "**"))) {
             keys.pop();
         }
         let is_alone = keys.len() == 1;
-        let segment = |(n, key): (usize, &String)| match key.as_str() {
+        let segment = |(n, key): (usize, &str)| match key {
             "*" if n > 0 => Segment::AnyKey,
             "**" if !is_alone => Segment::AnyDepth,
             _ if key.contains('*') => Segment::Glob(snake_case(key)),
             _ => Segment::Name(normalize(key)),
         };
-        Self(keys.iter().enumerate().map(segment).collect())
+        Self(keys.into_iter().enumerate().map(segment).collect())
     }
 
     /// Whether the field at the dotted `path` is the named one, or is inside it.
@@ -135,7 +131,7 @@ impl<'a> Progress<'a> {
                 }
                 match rest {
                     [] => next.push(rest),
-                    [first, tail @ ..] => next.extend(first.matches(&key).then_some(tail)),
+                    [first, tail @ ..] => next.extend(first.matches(key).then_some(tail)),
                 }
             }
             next.sort_by_key(|rest| (rest.as_ptr(), rest.len()));
@@ -157,15 +153,12 @@ impl<'a> Progress<'a> {
 }
 
 /// The keys of `a.b`, `a[].b`, `a[0].b` or `a["b"]`. Lists need no key, so an index is dropped.
-fn split_path(path: &str) -> Vec<String> {
-    static INDEX: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"\[\d*\]").expect("a valid pattern"));
-    INDEX
-        .replace_all(path, ".")
-        .split(['.', '[', ']'])
-        .map(|key| key.trim_matches([' ', '"', '\'']).to_owned())
+fn split_path(path: &str) -> impl Iterator<Item = &str> {
+    let is_index = |part: &str| part.trim_start_matches(|c: char| c.is_ascii_digit()) == "]";
+    path.split(['.', '['])
+        .filter(move |part| !is_index(part))
+        .map(|key| key.trim_matches([' ', '"', '\'', ']']))
         .filter(|key| !key.is_empty())
-        .collect()
 }
 
 /// Unlike `heck`'s snake case, this keeps `*` and leading underscores.

@@ -119,7 +119,7 @@ pub struct CollectionFile {
     description: Option<String>,
     /// Who may read it. `authenticated` also needs a group that grants it. Omitted: admin.
     access: Option<Persona>,
-    /// The only fields that objects keep, `id` included. Dots name nested fields. Omitted: all.
+    /// The only fields that objects keep; list `id` to keep it. Dots name nested fields. Omitted: all.
     #[schemars(with = "Vec<String>", skip_serializing_if = "Option::is_none")]
     fields: Option<Vec<String>>,
     /// Fields that never reach a template, a completion or a view. Dots name nested fields, and `*`

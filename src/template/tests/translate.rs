@@ -145,6 +145,8 @@ fn everyday_jinja_stays_readable_as_twig() {
         "{% for v in cms.collection('notes') %}{{ v.pinned }}{{ v.tags|join('+') }} {% endfor %}";
     let twig = translate(Jinja, Twig, content, &[]).expect("it translates");
     Case::new(Twig).gives(&twig, "truesea  wood+sea ");
+    let calls = "{{ cms.collection.get('c').label }}{{ cms.collection.objectUrl('c', 'a') }}";
+    assert!(renders_alike(Jinja, Twig, calls, &mut Rng::with_seed(1)));
 }
 
 #[test]

@@ -162,7 +162,12 @@ impl Translator<'_> {
         Ok(match path {
             "collection.objectCount" => Typed::tight(code, Type::Count),
             "config" | "env" => Typed::tight(code, Type::Unknown).present(Presence::Unknown),
-            "object" | "collection.object" => Typed::tight(code, Type::Unknown),
+            "collection.objectUrl" | "collection.canonicalObjectUrl" => {
+                Typed::tight(code, Type::Text)
+            }
+            "object" | "collection.object" | "collection.get" | "collection.byCategory" => {
+                Typed::tight(code, Type::Unknown)
+            }
             _ => Typed::tight(code, Type::List),
         })
     }

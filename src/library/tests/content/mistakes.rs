@@ -334,3 +334,56 @@ fn a_blank_restriction_in_the_settings_is_an_error() {
         );
     }
 }
+
+/// Every way to drop, double, replace or swap one letter or separator of `text`.
+fn typos(text: &str) -> impl Iterator<Item = String> {
+    let positions = text.match_indices(|c: char| c.is_alphabetic() || "._*".contains(c));
+    positions.flat_map(move |(at, letter)| {
+        let (before, after) = (&text[..at], &text[at + 1..]);
+        let (next, rest) = after.split_at(after.len().min(1));
+        [
+            [before, after].concat(),
+            [before, letter, letter, after].concat(),
+            [before, "x", after].concat(),
+            [before, next, letter, rest].concat(),
+        ]
+    })
+}
+
+#[test]
+fn no_single_typo_in_a_restriction_publishes_the_data() {
+    let object = "{pin: SECRET, own: {pay: SECRET}, tmp_a: SECRET, kind: held}";
+    let (public_objects, rows) = (collection("", &[object]), view("", &[object]));
+    let unmarked = collection("", &[]);
+    let markers = [
+        "draft: true",
+        "published: false",
+        "status: draft",
+        "access: admin",
+    ];
+    let cases = [
+        (
+            &public_objects,
+            "_content/c/_collection.yaml",
+            "access: public",
+            "hidden_fields: [pin, own.pay, 'tmp_*']",
+        ),
+        (
+            &rows,
+            "_views/v.yaml",
+            "access: public\ncollection: c",
+            "where: {kind: {notEqual: held}}",
+        ),
+    ];
+    let marked = markers.map(|marker| (&unmarked, "_content/c/a.yaml", "t: SECRET", marker));
+    for (site, file, start, restriction) in cases.into_iter().chain(marked) {
+        for (n, typo) in typos(restriction).enumerate() {
+            // The growing comment changes the file's size, so that each version is read again.
+            site.write(file, format!("{start}\n{typo}\n#{}", "---".repeat(n)));
+            assert!(
+                !site.eval(&public(), EVERYTHING).contains("SECRET"),
+                "{typo}"
+            );
+        }
+    }
+}
