@@ -117,12 +117,12 @@ pub fn unusable_field(
     field: &str,
     effect: &str,
 ) -> Option<Diagnostic> {
-    let fault = snapshot
+    let problem = snapshot
         .content()
         .collections
         .get(collection)?
-        .fault_in(field)?;
-    Some(fault.finding(collection, field, effect))
+        .field_problem(field)?;
+    Some(problem.finding(collection, field, effect))
 }
 
 /// With an entry, also whether all of its audience can read the data.

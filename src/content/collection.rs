@@ -71,13 +71,13 @@ impl CollectionSettings {
 }
 
 /// Why a view or a list of choices can't use a field.
-pub enum FieldFault<'a> {
+pub enum FieldProblem<'a> {
     Hidden,
     /// No object has the field, and it is one typo away from this one.
-    SlipFor(&'a str),
+    TypoFor(&'a str),
 }
 
-impl FieldFault<'_> {
+impl FieldProblem<'_> {
     /// A warning about `field`. `effect` ends the sentence, as in "so there are no choices".
     pub fn finding(&self, collection: &str, field: &str, effect: &str) -> Diagnostic {
         match self {
@@ -87,7 +87,7 @@ impl FieldFault<'_> {
                     "name another field, or change the collection's `hidden_fields` or `fields`",
                 )
             }
-            Self::SlipFor(meant) => {
+            Self::TypoFor(meant) => {
                 let message =
                     format!("no object of `{collection}` has the field `{field}`, {effect}");
                 Diagnostic::new(Code::MissingContent, message)
@@ -177,7 +177,7 @@ impl Collection {
     }
 
     /// Why a view or a list of choices can't use `field`, if it can't.
-    pub fn fault_in(&self, field: &str) -> Option<FieldFault<'_>> {
+    pub fn field_problem(&self, field: &str) -> Option<FieldProblem<'_>> {
         let is_within = |inner: &str, outer: &str| {
             (inner.strip_prefix(outer)).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
         };
@@ -185,9 +185,9 @@ impl Collection {
         let is_listed = (self.settings.fields.as_ref()).is_none_or(|all| all.iter().any(overlaps));
         let meant = nearest(field, self.fields().paths()).filter(|&meant| meant != field);
         match meant {
-            _ if self.settings.hidden.covers(field) => Some(FieldFault::Hidden),
-            Some(meant) => Some(FieldFault::SlipFor(meant)),
-            None => (!is_listed).then_some(FieldFault::Hidden),
+            _ if self.settings.hidden.covers(field) => Some(FieldProblem::Hidden),
+            Some(meant) => Some(FieldProblem::TypoFor(meant)),
+            None => (!is_listed).then_some(FieldProblem::Hidden),
         }
     }
 

@@ -92,11 +92,8 @@ impl Content {
             .map(|id| (TargetKind::Collection, id));
         let views = self.views.keys().map(|id| (TargetKind::View, id));
         let target = |(kind, id): (_, &Arc<str>)| {
-            Some(Target {
-                kind,
-                id: id.clone(),
-                gate: self.gate(kind, id)?,
-            })
+            let (gate, id) = (self.gate(kind, id)?, id.clone());
+            Some(Target { kind, id, gate })
         };
         collections.chain(views).filter_map(target).collect()
     }

@@ -242,9 +242,9 @@ impl Query {
         };
         for filter in &self.filters {
             let field = filter.property();
-            let error = if let Some(fault) = collection.fault_in(field) {
+            let error = if let Some(problem) = collection.field_problem(field) {
                 mistakes.no_rows = true;
-                let finding = fault.finding(&self.collection, field, "so the view has no rows");
+                let finding = problem.finding(&self.collection, field, "so the view has no rows");
                 Diagnostic {
                     severity: Severity::Error,
                     code: Code::BadValue,

@@ -137,7 +137,7 @@ pub fn collection(path: &Path, text: &str) -> Result<CollectionSettings, Problem
             problem.hint("move the subfolder up, to make it a collection"),
         ]);
     }
-    // An editor empties a file before it writes it, and what it is about to write may hide fields.
+    // Editors empty a file before writing it, so an empty one must not count as "hide nothing".
     if text.trim().is_empty() {
         return Ok(CollectionSettings::default());
     }
@@ -227,10 +227,10 @@ pub fn view(path: &Path, text: &str) -> Result<ViewDefinition, Problems> {
 
 /// The operators and values of one `where` entry, with the short forms written out.
 fn operators_of(condition: Value) -> Vec<(String, Value)> {
-    let switch = condition
+    let boolean = condition
         .as_bool()
         .or_else(|| condition.as_str()?.to_ascii_lowercase().parse().ok());
-    match (condition, switch) {
+    match (condition, boolean) {
         (Value::Object(tests), _) if !tests.is_empty() => tests.into_iter().collect(),
         (_, Some(wanted)) => vec![("istrue".to_owned(), wanted.into())],
         (value, None) => vec![("equal".to_owned(), value)],

@@ -33,7 +33,7 @@ pub enum Operator {
     Future,
 }
 
-/// Each name, its test, and whether it is that test's opposite.
+/// Each operator's name, its test, and whether it negates that test.
 const OPERATORS: &[(&str, Operator, bool)] = &[
     ("equal", Operator::Equal, false),
     ("notEqual", Operator::Equal, true),
@@ -180,7 +180,7 @@ impl Filter {
             let both = instant(item, zone).zip(instant(wanted, zone));
             both.is_some_and(|(item, wanted)| item.cmp(&wanted) == order)
         };
-        let order = || Rank::of(item).compare(&Rank::of(wanted), false);
+        let order = || SortValue::of(item).compare(&SortValue::of(wanted), false);
         match self.operator {
             Operator::Contains => text(item).contains(&*text(wanted)),
             Operator::Starts => text(item).starts_with(&*text(wanted)),
@@ -211,29 +211,29 @@ pub fn sort(objects: &mut [Value], keys: &[SortKey]) {
             .iter()
             .map(|object| field(object, &key.property))
             .collect();
-        let mut ranked: Vec<(Rank, Value)> = fields
+        let mut keyed: Vec<(SortValue, Value)> = fields
             .iter()
-            .map(Rank::of)
+            .map(SortValue::of)
             .zip(objects.iter_mut().map(std::mem::take))
             .collect();
-        ranked.sort_by(|(a, _), (b, _)| match key.reverse {
+        keyed.sort_by(|(a, _), (b, _)| match key.reverse {
             true => b.compare(a, key.natural),
             false => a.compare(b, key.natural),
         });
-        for (place, (_, object)) in objects.iter_mut().zip(ranked) {
+        for (place, (_, object)) in objects.iter_mut().zip(keyed) {
             *place = object;
         }
     }
 }
 
-/// A value as it is ordered. Unlike PHP's comparison this is total, so sorting is well defined.
-enum Rank<'a> {
+/// The sort key of a value. Unlike PHP's comparison this is total, so sorting is well defined.
+enum SortValue<'a> {
     Missing,
     Number(f64),
     Text(Cow<'a, str>),
 }
 
-impl<'a> Rank<'a> {
+impl<'a> SortValue<'a> {
     fn of(value: &'a Value) -> Self {
         match Number::exactly(value) {
             _ if is_blank(value) => Self::Missing,

@@ -23,10 +23,10 @@ pub fn filter(host: &mut dyn Host, args: Args) -> Outcome<Value> {
 
 pub fn find(host: &mut dyn Host, args: Args) -> Outcome<Value> {
     array::len(args.at(0))?;
-    first_that_is(host, args.at(0), true).map(php::or_null)
+    first_with_result(host, args.at(0), true).map(php::or_null)
 }
 
-/// What is no list has no items.
+/// A value that is not a list gives an empty one.
 pub fn map(host: &mut dyn Host, args: Args) -> Outcome<Value> {
     let mut mapped = Vec::new();
     for (key, item) in array::iter(args.at(0)) {
@@ -44,7 +44,7 @@ pub fn reduce(host: &mut dyn Host, args: Args) -> Outcome<Value> {
     })
 }
 
-fn first_that_is(host: &mut dyn Host, items: &Value, wanted: bool) -> Outcome<Option<Value>> {
+fn first_with_result(host: &mut dyn Host, items: &Value, wanted: bool) -> Outcome<Option<Value>> {
     for (key, item) in array::iter(items) {
         if php::is_true(&host.arrow(&[&item, &key])?) == wanted {
             return Ok(Some(item));
@@ -54,32 +54,33 @@ fn first_that_is(host: &mut dyn Host, items: &Value, wanted: bool) -> Outcome<Op
 }
 
 pub fn some(host: &mut dyn Host, args: Args) -> Outcome<Value> {
-    first_that_is(host, args.at(0), true).map(|passes| passes.is_some().into())
+    first_with_result(host, args.at(0), true).map(|passes| passes.is_some().into())
 }
 
 pub fn every(host: &mut dyn Host, args: Args) -> Outcome<Value> {
-    first_that_is(host, args.at(0), false).map(|fails| fails.is_none().into())
+    first_with_result(host, args.at(0), false).map(|fails| fails.is_none().into())
 }
 
 pub fn sort(host: &mut dyn Host, args: Args) -> Outcome<Value> {
     let entries = array::entries(args.at(0), host)?;
-    let mut places: Vec<usize> = (0..entries.len()).collect();
-    php::sort(&mut places, &mut |a, b| {
+    let mut positions: Vec<usize> = (0..entries.len()).collect();
+    php::sort(&mut positions, &mut |a, b| {
         let (first, second) = (&entries[a].1, &entries[b].1);
         let order = match args.given(1) {
-            Some(_) => by_arrow(host, first, second),
+            Some(_) => compare_with_arrow(host, first, second),
             None => host
                 .spend(1)
                 .and_then(|()| php::compare(first, second, host)),
         };
         Ok(order?.then(a.cmp(&b)).is_gt())
     })?;
-    let sorted = places.into_iter().map(|at| entries[at].clone());
+    let sorted = positions.into_iter().map(|at| entries[at].clone());
     array::from_entries(sorted.collect(), host)
 }
 
-/// The function may also say whether `a` is greater, and is then asked the other way round too.
-fn by_arrow(host: &mut dyn Host, a: &Value, b: &Value) -> Outcome<Ordering> {
+/// Compares with the arrow function. As in PHP, if it returns false it is called again with the
+/// arguments swapped, so that `a > b` works as a comparison.
+fn compare_with_arrow(host: &mut dyn Host, a: &Value, b: &Value) -> Outcome<Ordering> {
     let sign = |answer: &Value| Ok(Number::cast(answer)?.as_int()?.cmp(&0));
     match host.arrow(&[a, b])? {
         no if no.kind() == ValueKind::Bool && !no.is_true() => {

@@ -47,12 +47,9 @@ pub fn filter(host: &mut dyn Host, args: Args) -> Outcome<Value> {
     for (property, [operator, value]) in rules(host, &args, ["operator", "value"])? {
         host.spend(value.len().unwrap_or(0))?;
         let operator = php::strict_text(&operator)?;
-        let operator = if operator.is_empty() {
-            "equal"
-        } else {
-            &operator
-        };
-        let filter = Filter::new(property, operator, value).map_err(render_error)?;
+        let operator = Some(&*operator).filter(|name| !name.is_empty());
+        let filter =
+            Filter::new(property, operator.unwrap_or("equal"), value).map_err(render_error)?;
         for object in &objects {
             host.spend(filter.cost(object))?;
         }

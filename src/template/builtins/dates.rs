@@ -11,7 +11,7 @@ use crate::template::php::{self, Interval, Moment};
 const STEPS: usize = 24;
 
 /// `zone` is a name, null for the site's, or false for the date's own.
-fn moment(host: &mut dyn Host, value: &Value, zone: &Value) -> Outcome<Moment> {
+fn read_date(host: &mut dyn Host, value: &Value, zone: &Value) -> Outcome<Moment> {
     host.spend(STEPS)?;
     let mut moment = Moment::from_value(value, host.zone())?;
     if php::is_null(zone) {
@@ -24,8 +24,8 @@ fn moment(host: &mut dyn Host, value: &Value, zone: &Value) -> Outcome<Moment> {
 }
 
 fn formatted(host: &mut dyn Host, args: Args, default: &str) -> Outcome<Value> {
-    let letters = args.text_or(1, default)?;
-    moment(host, args.at(0), args.at(2))?.formatted(&letters, host)
+    let pattern = args.text_or(1, default)?;
+    read_date(host, args.at(0), args.at(2))?.formatted(&pattern, host)
 }
 
 pub fn format(host: &mut dyn Host, args: Args) -> Outcome<Value> {
@@ -43,11 +43,11 @@ pub fn format_if_given(host: &mut dyn Host, args: Args) -> Outcome<Value> {
 }
 
 pub fn modify(host: &mut dyn Host, args: Args) -> Outcome<Value> {
-    let moment = moment(host, args.at(0), &false.into())?;
+    let moment = read_date(host, args.at(0), &false.into())?;
     let change = php::strict_text(args.at(1))?;
     moment.modified(&change).map(Value::from_object)
 }
 
-pub fn make(host: &mut dyn Host, args: Args) -> Outcome<Value> {
-    moment(host, args.at(0), args.at(1)).map(Value::from_object)
+pub fn new_date(host: &mut dyn Host, args: Args) -> Outcome<Value> {
+    read_date(host, args.at(0), args.at(1)).map(Value::from_object)
 }

@@ -50,7 +50,7 @@ pub fn constant(_: &mut dyn Host, args: Args) -> Outcome<Value> {
         "PHP_EOL" => Ok("\n".into()),
         "PHP_INT_MAX" => Ok(i64::MAX.into()),
         "M_PI" => Ok(std::f64::consts::PI.into()),
-        _ if let Some(letters) = date_format(&name) => Ok(letters.into()),
+        _ if let Some(format) = date_format(&name) => Ok(format.into()),
         _ if let Some(&(_, flag)) = FLAGS.iter().find(|flag| flag.0 == name) => Ok(flag.into()),
         _ => Err(render_error(format!(
             "the constant `{}` is not supported",
@@ -66,7 +66,7 @@ pub fn json(host: &mut dyn Host, args: Args) -> Outcome<Value> {
     if FLAGS.iter().fold(flags, |left, flag| left & !flag.1) != 0 {
         return unsupported("this flag of `json_encode`");
     }
-    let mut writer = Json {
+    let mut writer = JsonWriter {
         host,
         flags,
         text: String::new(),
@@ -75,15 +75,19 @@ pub fn json(host: &mut dyn Host, args: Args) -> Outcome<Value> {
     Ok(writer.text.into())
 }
 
-struct Json<'h> {
+struct JsonWriter<'h> {
     host: &'h mut dyn Host,
     flags: i64,
     text: String,
 }
 
-impl Json<'_> {
+impl JsonWriter<'_> {
     fn has(&self, flag: i64) -> bool {
         self.flags & flag != 0
+    }
+
+    fn append(&mut self, more: &str) -> Outcome<()> {
+        self.host.append(&mut self.text, more)
     }
 
     fn value(&mut self, value: &Value, depth: usize) -> Outcome<()> {
@@ -94,29 +98,26 @@ impl Json<'_> {
             (_, Some(Number::Float(float))) if float.is_finite() => {
                 self.host.spend(8)?;
                 let digits = php::float_text(float, None).to_lowercase();
-                let is_short = self.has(ZERO_FRACTION) && !digits.contains('.');
-                digits + if is_short { ".0" } else { "" }
+                let needs_fraction = self.has(ZERO_FRACTION) && !digits.contains('.');
+                digits + if needs_fraction { ".0" } else { "" }
             }
             _ if value.is_integer() => value.to_string(),
             _ if value.kind() == ValueKind::Bool => value.is_true().to_string(),
             _ => return Err(php::expected("a value that JSON can hold", value)),
         };
-        self.host.append(&mut self.text, &word)
+        self.append(&word)
     }
 
     fn new_line(&mut self, depth: usize) -> Outcome<()> {
         match self.has(PRETTY) {
-            true => self
-                .host
-                .append(&mut self.text, &format!("\n{:1$}", "", depth * 4)),
+            true => self.append(&format!("\n{:1$}", "", depth * 4)),
             false => Ok(()),
         }
     }
 
     fn array(&mut self, items: &Value, depth: usize) -> Outcome<()> {
         let is_list = !self.has(FORCE_OBJECT) && array::is_list(items);
-        self.host
-            .append(&mut self.text, if is_list { "[" } else { "{" })?;
+        self.append(if is_list { "[" } else { "{" })?;
         for (at, (key, item)) in array::iter(items).enumerate() {
             self.text.push_str(if at > 0 { "," } else { "" });
             self.new_line(depth + 1)?;
@@ -218,10 +219,8 @@ fn add_to_query(
             _ => php::strict_text(&item)?,
         };
         let separator = if query.is_empty() { "" } else { "&" };
-        host.append(
-            query,
-            &format!("{separator}{name}={}", percent_encoded(&text)),
-        )?;
+        let encoded = percent_encoded(&text);
+        host.append(query, &format!("{separator}{name}={encoded}"))?;
     }
     Ok(())
 }

@@ -58,7 +58,7 @@ pub fn strip_tags(host: &mut dyn Host, args: Args) -> Outcome<Value> {
     Ok(text.into())
 }
 
-/// From after a tag's `<` to after its `>`. One that is never closed takes the rest of the text.
+/// The length from after a tag's `<` to after its `>`, or `None` if the tag is never closed.
 fn tag_length(tag: &str) -> Option<usize> {
     if tag.starts_with("!--") {
         return tag[1..].find("-->").map(|at| at + 4);
@@ -81,15 +81,15 @@ fn tag_length(tag: &str) -> Option<usize> {
     None
 }
 
-/// What is not text comes back as it is.
+/// A value that is not a string is returned unchanged.
 pub fn escape(host: &mut dyn Host, args: Args) -> Outcome<Value> {
     let Some(text) = args.at(0).as_str() else {
         return Ok(args.at(0).clone());
     };
-    let add: fn(&mut String, char) -> fmt::Result = match &*args.text_or(1, "html")? {
-        "html" => for_html,
-        "html_attr" => for_attribute,
-        "js" => for_script,
+    let write_escaped: fn(&mut String, char) -> fmt::Result = match &*args.text_or(1, "html")? {
+        "html" => escape_html,
+        "html_attr" => escape_attribute,
+        "js" => escape_script,
         "css" => |out, c| write!(out, "\\{:X} ", u32::from(c)),
         "url" => return Ok(percent_encoded(text).into()),
         _ => {
@@ -102,23 +102,22 @@ pub fn escape(host: &mut dyn Host, args: Args) -> Outcome<Value> {
     let mut escaped = String::with_capacity(text.len());
     for c in text.chars() {
         // Writing to a `String` cannot fail.
-        let _ = if c.is_ascii_alphanumeric() {
-            escaped.write_char(c)
-        } else {
-            add(&mut escaped, c)
+        let _ = match c.is_ascii_alphanumeric() {
+            true => escaped.write_char(c),
+            false => write_escaped(&mut escaped, c),
         };
     }
     Ok(escaped.into())
 }
 
-pub fn escape_plain(host: &mut dyn Host, args: Args) -> Outcome<Value> {
+pub fn escape_unless_markup(host: &mut dyn Host, args: Args) -> Outcome<Value> {
     match php::is_markup(args.at(0)) {
         true => Ok(args.at(0).clone()),
         false => escape(host, args),
     }
 }
 
-fn for_html(out: &mut String, c: char) -> fmt::Result {
+fn escape_html(out: &mut String, c: char) -> fmt::Result {
     match c {
         '&' => out.write_str("&amp;"),
         '<' => out.write_str("&lt;"),
@@ -129,16 +128,16 @@ fn for_html(out: &mut String, c: char) -> fmt::Result {
     }
 }
 
-fn for_attribute(out: &mut String, c: char) -> fmt::Result {
+fn escape_attribute(out: &mut String, c: char) -> fmt::Result {
     match c {
-        ',' | '.' | '-' | '_' | '&' | '<' | '>' | '"' => for_html(out, c),
+        ',' | '.' | '-' | '_' | '&' | '<' | '>' | '"' => escape_html(out, c),
         _ if c.is_ascii_control() && !matches!(c, '\t' | '\n' | '\r') => out.write_str("&#xFFFD;"),
         _ if c.is_ascii() => write!(out, "&#x{:02X};", u32::from(c)),
         _ => write!(out, "&#x{:04X};", u32::from(c)),
     }
 }
 
-fn for_script(out: &mut String, c: char) -> fmt::Result {
+fn escape_script(out: &mut String, c: char) -> fmt::Result {
     match (c, short_escape(c).filter(|_| c != '"')) {
         (',' | '.' | '_', _) => out.write_char(c),
         (_, Some(letter)) => write!(out, "\\{letter}"),
@@ -166,5 +165,5 @@ pub fn spaceless(host: &mut dyn Host, args: Args) -> Outcome<Value> {
         let tag = Some(part.trim_start_matches(is_space)).filter(|tag| tag.starts_with('<'));
         text.push_str(tag.unwrap_or(part));
     }
-    Ok(text.trim_matches(php::BLANKS).into())
+    Ok(text.trim_matches(php::TRIM_CHARS).into())
 }

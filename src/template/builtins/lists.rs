@@ -1,4 +1,4 @@
-//! Filters and functions on lists and maps. Several take text too, as a list of characters.
+//! Filters and functions on lists and maps. Several also take text, as a list of characters.
 
 use std::cmp::Ordering;
 use std::ops::Range;
@@ -29,15 +29,10 @@ pub fn join(host: &mut dyn Host, args: Args) -> Outcome<Value> {
         single => single.into_iter().cloned().collect(),
     };
     let glue = args.text_or(1, "")?;
+    let raw_glue = Some(args.at(1).clone()).filter(|glue| !glue.is_undefined());
+    // With one item and a different last separator, Twig returns the item without converting it.
     if let ([only], Some(last)) = (&items[..], args.given(2))
-        && !php::is_same(
-            last,
-            args.0
-                .get(1)
-                .filter(|glue| !glue.is_undefined())
-                .unwrap_or(&"".into()),
-            host,
-        )?
+        && !php::is_same(last, &raw_glue.unwrap_or("".into()), host)?
     {
         return Ok(only.clone());
     }
@@ -55,8 +50,8 @@ pub fn join(host: &mut dyn Host, args: Args) -> Outcome<Value> {
     Ok(text.into())
 }
 
-/// Either number counts from the end when it is negative.
-fn window(total: usize, start: i64, length: Option<i64>) -> Range<usize> {
+/// The positions that a slice covers. A negative `start` or `length` counts from the end.
+fn slice_range(total: usize, start: i64, length: Option<i64>) -> Range<usize> {
     let from_end = |back: i64| total.saturating_sub(back.unsigned_abs() as usize);
     let start = if start < 0 {
         from_end(start)
@@ -70,9 +65,9 @@ fn window(total: usize, start: i64, length: Option<i64>) -> Range<usize> {
     }
 }
 
-fn part_of_text(value: &Value, start: i64, length: Option<i64>) -> Outcome<Value> {
+fn substring(value: &Value, start: i64, length: Option<i64>) -> Outcome<Value> {
     let text = php::strict_text(value)?;
-    let kept = window(text.chars().count(), start, length);
+    let kept = slice_range(text.chars().count(), start, length);
     let mut rest = text.chars();
     let mut skip = |count: usize| {
         count.checked_sub(1).map(|last| rest.nth(last));
@@ -81,38 +76,38 @@ fn part_of_text(value: &Value, start: i64, length: Option<i64>) -> Outcome<Value
     Ok(text[skip(kept.start)..skip(kept.len())].into())
 }
 
-fn rebuilt(host: &mut dyn Host, entries: Vec<array::Entry>, keeps_keys: bool) -> Outcome<Value> {
+fn rebuild(host: &mut dyn Host, entries: Vec<array::Entry>, keeps_keys: bool) -> Outcome<Value> {
     match keeps_keys {
         true => array::from_entries(entries, host),
-        false => array::renumbered(entries, host),
+        false => array::renumber(entries, host),
     }
 }
 
 pub fn slice(host: &mut dyn Host, args: Args) -> Outcome<Value> {
     let (start, length) = (args.integer(1)?.unwrap_or(0), args.integer(2)?);
     if !array::is_array(args.at(0)) {
-        return part_of_text(args.at(0), start, length);
+        return substring(args.at(0), start, length);
     }
-    let kept = window(array::len(args.at(0))?, start, length);
-    let entries = array::part(args.at(0), kept, host)?;
-    rebuilt(host, entries, args.flag(3, false)?)
+    let kept = slice_range(array::len(args.at(0))?, start, length);
+    let entries = array::slice(args.at(0), kept, host)?;
+    rebuild(host, entries, args.flag(3, false)?)
 }
 
-/// An empty list gives false.
-fn end(host: &mut dyn Host, value: &Value, at: i64) -> Outcome<Value> {
+/// The item or character at `at`. As in Twig, an empty list gives false.
+fn item_at(host: &mut dyn Host, value: &Value, at: i64) -> Outcome<Value> {
     if !array::is_array(value) {
-        return part_of_text(value, at, Some(1));
+        return substring(value, at, Some(1));
     }
-    let mut entries = array::part(value, window(array::len(value)?, at, Some(1)), host)?;
+    let mut entries = array::slice(value, slice_range(array::len(value)?, at, Some(1)), host)?;
     Ok(entries.pop().map_or(false.into(), |(_, item)| item))
 }
 
 pub fn first(host: &mut dyn Host, args: Args) -> Outcome<Value> {
-    end(host, args.at(0), 0)
+    item_at(host, args.at(0), 0)
 }
 
 pub fn last(host: &mut dyn Host, args: Args) -> Outcome<Value> {
-    end(host, args.at(0), -1)
+    item_at(host, args.at(0), -1)
 }
 
 pub fn reverse(host: &mut dyn Host, args: Args) -> Outcome<Value> {
@@ -121,11 +116,11 @@ pub fn reverse(host: &mut dyn Host, args: Args) -> Outcome<Value> {
     }
     let mut entries = array::entries(args.at(0), host)?;
     entries.reverse();
-    rebuilt(host, entries, args.flag(1, false)?)
+    rebuild(host, entries, args.flag(1, false)?)
 }
 
 pub fn merge(host: &mut dyn Host, args: Args) -> Outcome<Value> {
-    array::merged(args.at(0).clone(), args.at(1), host)
+    array::merge(args.at(0).clone(), args.at(1), host)
 }
 
 pub fn batch(host: &mut dyn Host, args: Args) -> Outcome<Value> {
@@ -137,9 +132,7 @@ pub fn batch(host: &mut dyn Host, args: Args) -> Outcome<Value> {
     for row in entries.chunks(size) {
         let mut row = row.to_vec();
         if !args.flag(3, true)? {
-            (0..)
-                .zip(&mut row)
-                .for_each(|(at, entry)| entry.0 = Value::from(at));
+            row.iter_mut().for_each(|(key, _)| *key = Value::UNDEFINED);
         }
         if let Some(fill) = args.given(2) {
             host.spend(size - row.len())?;
@@ -147,7 +140,7 @@ pub fn batch(host: &mut dyn Host, args: Args) -> Outcome<Value> {
                 row.push((Value::UNDEFINED, fill.clone()));
             }
         }
-        rows.push(array::from_entries(array::numbered(row)?, host)?);
+        rows.push(array::from_entries(array::fill_missing_keys(row)?, host)?);
     }
     let rows = Value::from(rows);
     weigh(&rows, host).map(|_| rows)
@@ -156,16 +149,10 @@ pub fn batch(host: &mut dyn Host, args: Args) -> Outcome<Value> {
 pub fn column(host: &mut dyn Host, args: Args) -> Outcome<Value> {
     let name = args.given(1).map(array::key).transpose()?;
     let index = args.given(2).map(array::key).transpose()?;
-    let effort = 1 + args
-        .0
-        .iter()
-        .filter_map(Value::as_str)
-        .map(str::len)
-        .sum::<usize>()
-        / 64;
+    let steps_per_row = 1 + args.text_bytes() / 64;
     let mut entries = Vec::new();
     for row in array::values(args.at(0), host)? {
-        host.spend(effort)?;
+        host.spend(steps_per_row)?;
         let key = index.as_ref().and_then(|index| array::get(&row, index));
         let item = name
             .as_ref()
@@ -174,7 +161,7 @@ pub fn column(host: &mut dyn Host, args: Args) -> Outcome<Value> {
             entries.push((key.as_ref().map_or(Ok(Value::UNDEFINED), array::key)?, item));
         }
     }
-    array::from_entries(array::numbered(entries)?, host)
+    array::from_entries(array::fill_missing_keys(entries)?, host)
 }
 
 pub fn cycle(_: &mut dyn Host, args: Args) -> Outcome<Value> {
@@ -187,8 +174,8 @@ pub fn cycle(_: &mut dyn Host, args: Args) -> Outcome<Value> {
     Ok(php::or_null(array::get(values, &at.into())))
 }
 
-/// Of equals, the first.
-fn extreme(host: &mut dyn Host, args: Args, wanted: Ordering) -> Outcome<Value> {
+/// The largest or smallest value. Among equal values the first wins.
+fn min_or_max(host: &mut dyn Host, args: Args, wanted: Ordering) -> Outcome<Value> {
     let items = match args.0 {
         [list] => array::values(list, host)?,
         several => several.to_vec(),
@@ -208,9 +195,9 @@ fn extreme(host: &mut dyn Host, args: Args, wanted: Ordering) -> Outcome<Value> 
 }
 
 pub fn max(host: &mut dyn Host, args: Args) -> Outcome<Value> {
-    extreme(host, args, Ordering::Greater)
+    min_or_max(host, args, Ordering::Greater)
 }
 
 pub fn min(host: &mut dyn Host, args: Args) -> Outcome<Value> {
-    extreme(host, args, Ordering::Less)
+    min_or_max(host, args, Ordering::Less)
 }

@@ -1,4 +1,4 @@
-//! Twig's and Total CMS's filters, functions and tests. Those that Jinja lacks serve it too.
+//! Twig's and Total CMS's filters, functions and tests. Jinja shares those that it lacks.
 
 mod arrows;
 mod collections;
@@ -28,7 +28,7 @@ use super::php::{self, Interval};
 pub trait Host: Meter {
     fn zone(&self) -> &TimeZone;
 
-    /// A value as text, by the engine's own rules.
+    /// Converts a value to text by the engine's own rules.
     fn text<'v>(&mut self, value: &'v Value) -> Outcome<Cow<'v, str>>;
 
     fn partials(&self) -> Option<&dyn PartialLookup> {
@@ -41,9 +41,9 @@ pub trait Host: Meter {
     }
 }
 
-type Run = fn(&mut dyn Host, Args) -> Outcome<Value>;
+type Implementation = fn(&mut dyn Host, Args) -> Outcome<Value>;
 
-/// The arguments of one call in parameter order, after a filter's subject. One left out is undefined.
+/// The arguments of one call: a filter's subject, then the parameters. An omitted one is undefined.
 pub struct Args<'a>(&'a [Value]);
 
 impl<'a> Args<'a> {
@@ -52,13 +52,23 @@ impl<'a> Args<'a> {
         self.0.get(at).unwrap_or(&ABSENT)
     }
 
-    /// Null counts as left out.
+    /// The argument, unless it is omitted or null.
     fn given(&self, at: usize) -> Option<&'a Value> {
         Some(self.at(at)).filter(|value| !php::is_null(value))
     }
 
     fn text_or(&self, at: usize, default: &'a str) -> Outcome<Cow<'a, str>> {
         self.given(at).map_or(Ok(default.into()), php::strict_text)
+    }
+
+    fn text_bytes(&self) -> usize {
+        self.0.iter().filter_map(Value::as_str).map(str::len).sum()
+    }
+
+    /// An argument that picks a mode, such as `'left'`. `None` if it is not a string.
+    fn keyword(&self, at: usize, default: &'a str) -> Option<&'a str> {
+        let value = self.at(at);
+        value.as_str().or(value.is_undefined().then_some(default))
     }
 
     fn integer(&self, at: usize) -> Outcome<Option<i64>> {
@@ -81,12 +91,14 @@ pub struct Builtin {
     pub help: &'static str,
     /// Also offered to `jinja`.
     pub shared: bool,
-    reads_text: bool,
-    run: Option<Run>,
+    /// Whether a call is charged for the size of its arguments, and has their types checked.
+    reads_arguments: bool,
+    /// `None` if Twig's parser handles it.
+    run: Option<Implementation>,
 }
 
 impl Builtin {
-    /// Puts named arguments in their places. A gap is an optional parameter that was left out.
+    /// Puts arguments in parameter order. `None` is an optional parameter that was omitted.
     pub fn arrange<T>(&self, given: Vec<(Option<&str>, T)>) -> Outcome<Vec<Option<T>>> {
         let wrong = |what: String| syntax_error(what).hint(format!("write {self}"));
         let mut placed: Vec<Option<T>> = Vec::with_capacity(given.len());
@@ -107,8 +119,8 @@ impl Builtin {
                 return Err(wrong(format!("`{}` got an argument twice", self.name)));
             }
         }
-        let is_open = self.parameters.iter().any(|name| name.ends_with("..."));
-        if placed.len() > self.parameters.len() && !is_open {
+        let is_variadic = self.parameters.iter().any(|name| name.ends_with("..."));
+        if placed.len() > self.parameters.len() && !is_variadic {
             return Err(wrong(format!("too many arguments for `{}`", self.name)));
         }
         let mut required = self.parameters.iter().enumerate();
@@ -124,12 +136,11 @@ impl Builtin {
         let Some(run) = self.run else {
             return unsupported(self.name);
         };
-        if !self.reads_text {
+        if !self.reads_arguments {
             return run(host, Args(args));
         }
         // Text is read a character at a time, which costs more than copying it.
-        let read: usize = args.iter().filter_map(Value::as_str).map(str::len).sum();
-        host.spend(2 + read / 24)?;
+        host.spend(2 + Args(args).text_bytes() / 24)?;
         let formats_interval = self.name == "date" && Interval::of(Args(args).at(0)).is_some();
         let mut data = args.iter().skip(formats_interval.into());
         data.try_for_each(php::check_data)?;

@@ -16,19 +16,15 @@ pub fn abs(_: &mut dyn Host, args: Args) -> Outcome<Value> {
 
 pub fn round(_: &mut dyn Host, args: Args) -> Outcome<Value> {
     let number = Number::cast(args.at(0))?.as_float();
-    let direction = match args.at(2).as_str() {
-        None if args.at(2).is_undefined() => None,
-        Some("common") => None,
-        Some("ceil") => Some(f64::ceil as fn(f64) -> f64),
-        Some("floor") => Some(f64::floor as fn(f64) -> f64),
+    let direction = match args.keyword(2, "common") {
+        Some("common") => return Ok(php::round(number, args.integer(1)?.unwrap_or(0)).into()),
+        Some("ceil") => f64::ceil,
+        Some("floor") => f64::floor,
         _ => {
             return Err(render_error(
                 "the method must be 'common', 'ceil' or 'floor'",
             ));
         }
-    };
-    let Some(direction) = direction else {
-        return Ok(php::round(number, args.integer(1)?.unwrap_or(0)).into());
     };
     let scale = Arithmetic::Power.of(Int(10), Number::operand(args.at(1))?)?;
     Arithmetic::Divide
@@ -62,16 +58,15 @@ pub fn number_format(host: &mut dyn Host, args: Args) -> Outcome<Value> {
     Ok(text.into())
 }
 
-/// Both ends are included. Two words give the letters from one's first to the other's.
+/// Both ends are included. Two strings give a range of letters, from their first characters.
 pub fn range(host: &mut dyn Host, args: Args) -> Outcome<Value> {
     let step = args.0.get(2).map_or(Ok(Int(1)), Number::parameter)?;
     let ends = [args.at(0), args.at(1)];
     let texts = ends.map(|end| php::plain_text(end).filter(|text| !text.is_empty()));
     let is_float = |end: &&Value| {
-        let number = if texts.contains(&None) {
-            Number::of(end)
-        } else {
-            Number::exactly(end)
+        let number = match texts.contains(&None) {
+            true => Number::of(end),
+            false => Number::exactly(end),
         };
         matches!(number, Some(Float(_)))
     };
@@ -118,24 +113,17 @@ fn float_range(host: &mut dyn Host, low: f64, high: f64, step: f64) -> Outcome<V
     let count = php::round(span / step + 1.0, 0) as usize;
     host.spend(count)?;
     let items = (0..count).map(|at| low + (at as f64 * step).copysign(high - low));
-    Ok(items
-        .take_while(|item| {
-            if low < high {
-                *item <= high
-            } else {
-                *item >= high
-            }
-        })
-        .collect())
+    let is_in_range = |item: &f64| (low.min(high)..=low.max(high)).contains(item);
+    Ok(items.take_while(is_in_range).collect())
 }
 
 pub fn random(host: &mut dyn Host, args: Args) -> Outcome<Value> {
     host.spend(16)?;
-    let drawn = getrandom::u64().map_err(|error| render_error(error.to_string()))?;
+    let random_bits = getrandom::u64().map_err(|error| render_error(error.to_string()))?;
     let items = match (args.given(0), args.integer(1)?) {
         (Some(items), _) if array::is_array(items) => array::values(items, host)?,
         (Some(text), _) if let Some(text) = php::plain_text(text) => {
-            let at = drawn as usize % text.chars().count().max(1);
+            let at = random_bits as usize % text.chars().count().max(1);
             return Ok(text.chars().nth(at).map_or("".into(), Value::from));
         }
         (Some(other), _) if !other.is_number() => return Ok(other.clone()),
@@ -151,26 +139,28 @@ pub fn random(host: &mut dyn Host, args: Args) -> Outcome<Value> {
                 ));
             }
             return Ok(low
-                .wrapping_add_unsigned(drawn % high.abs_diff(low).saturating_add(1))
+                .wrapping_add_unsigned(random_bits % high.abs_diff(low).saturating_add(1))
                 .into());
         }
     };
-    let picked = items.get(drawn as usize % items.len().max(1)).cloned();
+    let picked = items
+        .get(random_bits as usize % items.len().max(1))
+        .cloned();
     picked.ok_or_else(|| render_error("there is nothing to choose from"))
 }
 
-fn divides(args: &Args, divisor: Number) -> Outcome<bool> {
+fn is_multiple_of(args: &Args, divisor: Number) -> Outcome<bool> {
     Ok(Arithmetic::Remainder.of(Number::operand(args.at(0))?, divisor)? == Int(0))
 }
 
 pub fn is_even(_: &mut dyn Host, args: Args) -> Outcome<Value> {
-    divides(&args, Int(2)).map(Value::from)
+    is_multiple_of(&args, Int(2)).map(Value::from)
 }
 
 pub fn is_odd(_: &mut dyn Host, args: Args) -> Outcome<Value> {
-    divides(&args, Int(2)).map(|is_even| (!is_even).into())
+    is_multiple_of(&args, Int(2)).map(|is_even| (!is_even).into())
 }
 
 pub fn is_divisible(_: &mut dyn Host, args: Args) -> Outcome<Value> {
-    divides(&args, Number::operand(args.at(1))?).map(Value::from)
+    is_multiple_of(&args, Number::operand(args.at(1))?).map(Value::from)
 }

@@ -6,11 +6,11 @@ use super::{Args, Host, unsupported};
 use crate::template::error::{Outcome, render_error};
 use crate::template::php::{self, Number};
 
-/// What stands between `%` and its letter.
-struct Field {
+/// The options between `%` and its conversion letter, as in `%-8.2f`.
+struct Specifier {
     position: Option<usize>,
     pad: char,
-    is_left: bool,
+    aligns_left: bool,
     shows_plus: bool,
     width: usize,
     precision: Option<usize>,
@@ -22,17 +22,19 @@ fn take_number(rest: &mut &str) -> Option<usize> {
     (!digits.is_empty()).then(|| digits.parse().unwrap_or(usize::MAX))
 }
 
-impl Field {
+impl Specifier {
     fn take(rest: &mut &str) -> Self {
         let mut ahead = *rest;
         let position = take_number(&mut ahead).zip(ahead.strip_prefix('$'));
         *rest = position.map_or(*rest, |(_, after)| after);
-        let (mut pad, mut is_left, mut shows_plus) = (' ', false, false);
+        let (mut pad, mut aligns_left, mut shows_plus) = (' ', false, false);
         loop {
             match rest.as_bytes() {
-                [b'\'', own, ..] if own.is_ascii() => (pad, *rest) = ((*own).into(), &rest[1..]),
+                [b'\'', custom, ..] if custom.is_ascii() => {
+                    (pad, *rest) = ((*custom).into(), &rest[1..])
+                }
                 [flag @ (b' ' | b'0'), ..] => pad = (*flag).into(),
-                [b'-', ..] => is_left = true,
+                [b'-', ..] => aligns_left = true,
                 [b'+', ..] => shows_plus = true,
                 _ => break,
             }
@@ -46,7 +48,7 @@ impl Field {
         Self {
             position: position.map(|(position, _)| position),
             pad,
-            is_left,
+            aligns_left,
             shows_plus,
             width,
             precision,
@@ -64,7 +66,7 @@ impl Field {
     fn float(&self, letter: char, value: &Value) -> Outcome<String> {
         let number = Number::cast(value)?.as_float();
         let places = self.precision.unwrap_or(6).min(53);
-        let digits = match letter {
+        let mut digits = match letter {
             _ if !number.is_finite() => {
                 return unsupported("formatting a number that is not finite");
             }
@@ -74,18 +76,16 @@ impl Field {
                 .replace('e', "e+")
                 .replace("+-", "-"),
         };
-        let digits = if letter.is_ascii_uppercase() {
-            digits.to_uppercase()
-        } else {
-            digits
-        };
+        if letter.is_ascii_uppercase() {
+            digits.make_ascii_uppercase();
+        }
         let is_negative = number < 0.0 || number.is_sign_negative() && matches!(letter, 'g' | 'G');
         Ok(self.signed(is_negative, &digits))
     }
 
-    fn spell(&mut self, letter: char, value: &Value) -> Outcome<String> {
+    fn convert(&mut self, letter: char, value: &Value) -> Outcome<String> {
         let integer = || Number::cast(value)?.as_int();
-        if self.is_left && self.pad == '0' && matches!(letter, 'd' | 'u') {
+        if self.aligns_left && self.pad == '0' && matches!(letter, 'd' | 'u') {
             self.pad = ' ';
         }
         Ok(match letter {
@@ -116,7 +116,7 @@ impl Field {
 
 pub fn format(host: &mut dyn Host, args: Args) -> Outcome<Value> {
     let pattern = host.text(args.at(0))?;
-    let (mut text, mut rest, mut taken) = (String::new(), &*pattern, 0);
+    let (mut text, mut rest, mut next_value) = (String::new(), &*pattern, 0);
     while let Some((before, after)) = rest.split_once('%') {
         host.append(&mut text, before)?;
         if let Some(after) = after.strip_prefix('%') {
@@ -125,32 +125,33 @@ pub fn format(host: &mut dyn Host, args: Args) -> Outcome<Value> {
             continue;
         }
         rest = after;
-        let mut field = Field::take(&mut rest);
+        let mut specifier = Specifier::take(&mut rest);
         rest = rest.strip_prefix('l').unwrap_or(rest);
         let letter = rest
             .chars()
             .next()
             .ok_or_else(|| render_error("a `%` lacks its letter"))?;
         rest = &rest[letter.len_utf8()..];
-        taken += usize::from(field.position.is_none());
+        next_value += usize::from(specifier.position.is_none());
         let value = args
             .0
-            .get(field.position.unwrap_or(taken))
-            .filter(|_| field.position != Some(0));
+            .get(specifier.position.unwrap_or(next_value))
+            .filter(|_| specifier.position != Some(0));
         let value = value.ok_or_else(|| render_error("there are fewer values than `%` fields"))?;
         host.spend(8 + value.as_str().map_or(0, str::len) / 32)?;
-        let spelt = field.spell(letter, value)?;
-        host.reserve(field.width)?;
-        let padding = field
+        let converted = specifier.convert(letter, value)?;
+        host.reserve(specifier.width)?;
+        let padding = specifier
             .pad
             .to_string()
-            .repeat(field.width.saturating_sub(spelt.len()));
-        let has_sign = field.pad == '0' && letter != 's' && spelt.starts_with(['-', '+']);
-        let (lead, tail) = spelt.split_at(if field.is_left {
-            spelt.len()
+            .repeat(specifier.width.saturating_sub(converted.len()));
+        let has_sign = specifier.pad == '0' && letter != 's' && converted.starts_with(['-', '+']);
+        let pad_at = if specifier.aligns_left {
+            converted.len()
         } else {
             has_sign.into()
-        });
+        };
+        let (lead, tail) = converted.split_at(pad_at);
         host.append(&mut text, &[lead, &padding, tail].concat())?;
     }
     Ok((text + rest).into())

@@ -1,44 +1,45 @@
 //! Every builtin, declared once: engines, completion and the manual's check all read these tables.
 
 use super::{
-    Builtin, Run, arrows, collections, dates, encoding, html, lists, numbers, sprintf, text, values,
+    Builtin, Implementation, arrows, collections, dates, encoding, html, lists, numbers, sprintf,
+    text, values,
 };
 
 type Text = &'static str;
 type Names = &'static [Text];
 
-/// Given a node of its own by Twig's parser.
-const fn parsed(name: Text, parameters: Names, help: Text) -> Builtin {
+/// A builtin that Twig's parser turns into its own kind of node.
+const fn syntax_node(name: Text, parameters: Names, help: Text) -> Builtin {
     Builtin {
         name,
         parameters,
         help,
         shared: false,
-        reads_text: true,
+        reads_arguments: true,
         run: None,
     }
 }
 
-/// Jinja lacks it, or gives its name another meaning.
-const fn twig(name: Text, parameters: Names, run: Run, help: Text) -> Builtin {
+/// A builtin for Twig only, because Jinja lacks it or uses the name for something else.
+const fn twig(name: Text, parameters: Names, run: Implementation, help: Text) -> Builtin {
     Builtin {
         run: Some(run),
-        ..parsed(name, parameters, help)
+        ..syntax_node(name, parameters, help)
     }
 }
 
-/// For both syntaxes.
-const fn both(name: Text, parameters: Names, run: Run, help: Text) -> Builtin {
+/// A builtin for both Twig and Jinja.
+const fn both(name: Text, parameters: Names, run: Implementation, help: Text) -> Builtin {
     Builtin {
         shared: true,
         ..twig(name, parameters, run, help)
     }
 }
 
-/// Only glances at its subject, which may be of any kind and size.
-const fn glances(builtin: Builtin) -> Builtin {
+/// Marks a builtin that takes a subject of any type and size without reading all of it.
+const fn constant_time(builtin: Builtin) -> Builtin {
     Builtin {
-        reads_text: false,
+        reads_arguments: false,
         ..builtin
     }
 }
@@ -47,7 +48,12 @@ const fn glances(builtin: Builtin) -> Builtin {
 pub const SLICE: Builtin = twig("slice", &["start", "length?", "preserve_keys?"], lists::slice, "A part of a list or a text");
 #[rustfmt::skip]
 pub const RANGE: Builtin = twig("range", &["low", "high", "step?"], numbers::range, "Numbers or letters, both ends included");
-pub const AS_HTML: Builtin = twig("escape", &[], html::escape_plain, "Escape all but markup");
+pub const AS_HTML: Builtin = twig(
+    "escape",
+    &[],
+    html::escape_unless_markup,
+    "Escape all but markup",
+);
 pub const SOME: Builtin = twig("has some", &["arrow"], arrows::some, "One item passes");
 pub const EVERY: Builtin = twig("has every", &["arrow"], arrows::every, "All items pass");
 
@@ -60,7 +66,7 @@ pub const FILTERS: &[Builtin] = &[
     both("date", &["format?", "timezone?"], dates::format, "Format a date with PHP's letters, such as Y-m-d"),
     both("dateFormat", &["format?"], dates::format_if_given, "As date, but an empty value stays empty"),
     both("date_modify", &["modifier"], dates::modify, "Move a date, as in '+1 day'"),
-    glances(twig("default", &["default?"], values::default, "A value to use when this one is missing or empty")),
+    constant_time(twig("default", &["default?"], values::default, "A value to use when this one is missing or empty")),
     twig("e", &["strategy?"], html::escape, "Short for escape"),
     twig("escape", &["strategy?"], html::escape, "Escape for html, html_attr, js, css or url"),
     twig("filter", &["arrow"], arrows::filter, "Keep the items that pass, as in x => x.public"),
@@ -77,8 +83,8 @@ pub const FILTERS: &[Builtin] = &[
     twig("map", &["arrow"], arrows::map, "Change each item, as in x => x.title"),
     both("merge", &["arr2"], lists::merge, "Add another list's items, or another map's"),
     both("nl2br", &[], html::line_breaks, "Put <br /> before each line end"),
-    both("number_format", &["decimal?", "decimal_point?", "thousand_sep?"], numbers::number_format, "A number with its thousands marked"),
-    glances(both("raw", &[], values::unchanged, "No effect: nothing is escaped unasked")),
+    both("number_format", &["decimal?", "decimal_point?", "thousand_sep?"], numbers::number_format, "A number with thousands separators"),
+    constant_time(both("raw", &[], values::unchanged, "No effect: nothing is escaped by default")),
     twig("reduce", &["arrow", "initial?"], arrows::reduce, "Fold a list into one value, as in (sum, x) => sum + x"),
     twig("replace", &["from"], text::replace, "Replace each key of a map with its value"),
     twig("reverse", &["preserve_keys?"], lists::reverse, "A list or text backwards"),
@@ -97,11 +103,11 @@ pub const FILTERS: &[Builtin] = &[
 
 #[rustfmt::skip]
 pub const FUNCTIONS: &[Builtin] = &[
-    parsed("attribute", &["variable", "attribute"], "An attribute, by name"),
+    syntax_node("attribute", &["variable", "attribute"], "An attribute, by name"),
     twig("constant", &["constant"], encoding::constant, "One of PHP's constants, such as 'JSON_PRETTY_PRINT'"),
-    twig("cycle", &["values", "position"], lists::cycle, "The item at a position, going round"),
-    both("date", &["date?", "timezone?"], dates::make, "A date that can be compared with another"),
-    parsed("include", &["template", "variables?", "with_context?", "ignore_missing?"], "The rendered text of a partial"),
+    twig("cycle", &["values", "position"], lists::cycle, "The item at a position, wrapping around"),
+    both("date", &["date?", "timezone?"], dates::new_date, "A date that can be compared with another"),
+    syntax_node("include", &["template", "variables?", "with_context?", "ignore_missing?"], "The rendered text of a partial"),
     twig("max", &["values..."], lists::max, "The largest of a list, or of several values"),
     twig("min", &["values..."], lists::min, "The smallest of a list, or of several values"),
     twig("random", &["values?", "max?"], numbers::random, "A random item, character or number"),
@@ -111,15 +117,15 @@ pub const FUNCTIONS: &[Builtin] = &[
 
 #[rustfmt::skip]
 pub const TESTS: &[Builtin] = &[
-    parsed("defined", &[], "Has been set, even to null"),
+    syntax_node("defined", &[], "Has been set, even to null"),
     twig("divisible by", &["number"], numbers::is_divisible, "Divides without a remainder"),
-    glances(twig("empty", &[], values::is_empty, "Is null, false, or an empty text or list")),
+    constant_time(twig("empty", &[], values::is_empty, "Is null, false, or an empty text or list")),
     twig("even", &[], numbers::is_even, "Is an even number"),
-    glances(twig("iterable", &[], values::is_iterable, "Is a list or a map")),
-    glances(twig("mapping", &[], values::is_mapping, "Is a map")),
-    glances(twig("none", &[], values::is_null, "Is null or missing")),
-    glances(twig("null", &[], values::is_null, "Is null or missing")),
+    constant_time(twig("iterable", &[], values::is_iterable, "Is a list or a map")),
+    constant_time(twig("mapping", &[], values::is_mapping, "Is a map")),
+    constant_time(twig("none", &[], values::is_null, "Is null or missing")),
+    constant_time(twig("null", &[], values::is_null, "Is null or missing")),
     twig("odd", &[], numbers::is_odd, "Is an odd number"),
-    glances(twig("same as", &["value"], values::is_same, "Has the same type and value")),
-    glances(twig("sequence", &[], values::is_sequence, "Is a list")),
+    constant_time(twig("same as", &["value"], values::is_same, "Has the same type and value")),
+    constant_time(twig("sequence", &[], values::is_sequence, "Is a list")),
 ];

@@ -8,7 +8,7 @@ use regex::{Captures, Regex};
 
 use super::{Args, Host, unsupported};
 use crate::template::error::{Outcome, render_error};
-use crate::template::php::{self, BLANKS, array};
+use crate::template::php::{self, TRIM_CHARS, array};
 
 pub fn upper(host: &mut dyn Host, args: Args) -> Outcome<Value> {
     Ok(host.text(args.at(0))?.to_uppercase().into())
@@ -29,21 +29,19 @@ pub fn capitalize(host: &mut dyn Host, args: Args) -> Outcome<Value> {
 }
 
 pub fn title(host: &mut dyn Host, args: Args) -> Outcome<Value> {
-    static WORD: LazyLock<Result<Regex, regex::Error>> = LazyLock::new(|| {
-        Regex::new(r"[\p{Cased}--\p{Case_Ignorable}][\p{Cased}\p{Case_Ignorable}]*")
+    static WORD: LazyLock<Regex> = LazyLock::new(|| {
+        let word = r"[\p{Cased}--\p{Case_Ignorable}][\p{Cased}\p{Case_Ignorable}]*";
+        Regex::new(word).expect("a valid pattern")
     });
     let text = host.text(args.at(0))?;
     host.spend(text.len() / 3)?;
-    let word = WORD
-        .as_ref()
-        .map_err(|error| render_error(error.to_string()))?;
-    let titled = word.replace_all(&text, |word: &Captures| {
+    let titled = WORD.replace_all(&text, |word: &Captures| {
         let (first, rest) = first_and_rest(&word[0]);
         let upper = match first {
             "Ǆ" | "ǅ" | "ǆ" => "ǅ".into(),
             "Ǉ" | "ǈ" | "ǉ" => "ǈ".into(),
             "Ǌ" | "ǋ" | "ǌ" => "ǋ".into(),
-            // Georgian has capitals, but starts no word with one.
+            // Georgian has capitals, but does not use them to start a word.
             _ if ("ა".."ᄀ").contains(&first) => first.into(),
             _ => first.to_uppercase(),
         };
@@ -56,9 +54,9 @@ pub fn title(host: &mut dyn Host, args: Args) -> Outcome<Value> {
 
 pub fn trim(host: &mut dyn Host, args: Args) -> Outcome<Value> {
     let text = host.text(args.at(0))?;
-    let blanks = String::from_iter(BLANKS);
-    let mask = args.text_or(1, &blanks)?;
-    let mut is_cut = [false; 256];
+    let default_mask = String::from_iter(TRIM_CHARS);
+    let mask = args.text_or(1, &default_mask)?;
+    let mut is_trimmed = [false; 256];
     let mut rest = mask.as_bytes();
     while let [first, after @ ..] = rest {
         let last;
@@ -67,13 +65,12 @@ pub fn trim(host: &mut dyn Host, args: Args) -> Outcome<Value> {
             [b'.', ..] if *first == b'.' => return unsupported("`..` without a range around it"),
             _ => (first, after),
         };
-        is_cut[usize::from(*first)..=usize::from(*last)].fill(true);
+        is_trimmed[usize::from(*first)..=usize::from(*last)].fill(true);
     }
-    let is_kept = |byte: u8| !is_cut[usize::from(byte)];
+    let is_kept = |byte: u8| !is_trimmed[usize::from(byte)];
     let start = text.bytes().position(is_kept).unwrap_or(text.len());
     let end = text.bytes().rposition(is_kept).map_or(0, |last| last + 1);
-    let kept = match args.at(2).as_str() {
-        None if args.at(2).is_undefined() => start.min(end)..end,
+    let kept = match args.keyword(2, "both") {
         Some("both") => start.min(end)..end,
         Some("left") => start..text.len(),
         Some("right") => 0..end,
@@ -86,7 +83,7 @@ pub fn trim(host: &mut dyn Host, args: Args) -> Outcome<Value> {
     kept.map(Value::from)
 }
 
-/// At each place the longest key wins, and what was put in is not read again.
+/// PHP's `strtr`: the longest key wins at each position, and replacements are not searched again.
 pub fn replace(host: &mut dyn Host, args: Args) -> Outcome<Value> {
     let text = host.text(args.at(0))?;
     let mut pairs = HashMap::new();
@@ -102,13 +99,13 @@ pub fn replace(host: &mut dyn Host, args: Args) -> Outcome<Value> {
     }
     lengths.sort_unstable();
     lengths.dedup();
-    let effort = lengths.iter().map(|length| 32 + length).sum::<usize>() / 64;
+    let steps_per_try = lengths.iter().map(|length| 32 + length).sum::<usize>() / 64;
     let (mut result, mut done) = (String::with_capacity(text.len()), 0);
     for (at, byte) in text.bytes().enumerate() {
         if at < done || !starts[usize::from(byte)] {
             continue;
         }
-        host.spend(effort.max(1))?;
+        host.spend(steps_per_try.max(1))?;
         let mut found = lengths
             .iter()
             .rev()
@@ -127,13 +124,9 @@ pub fn split(host: &mut dyn Host, args: Args) -> Outcome<Value> {
     let limit = args.integer(2)?;
     if separator.is_empty() {
         host.spend(text.len())?;
-        // Twig's pattern sees no gap before a final line feed.
-        let joined = if limit.is_none_or(|size| size <= 1) {
-            text.strip_suffix('\n')
-        } else {
-            None
-        };
+        // Twig keeps a final line feed together with the character before it.
         let size = usize::try_from(limit.unwrap_or(1)).unwrap_or(1).max(1);
+        let joined = text.strip_suffix('\n').filter(|_| size == 1);
         let starts = joined.unwrap_or(&text).char_indices().step_by(size).skip(1);
         let mut cuts = vec![0];
         cuts.extend(starts.map(|(at, _)| at).chain([text.len()]));
@@ -149,7 +142,9 @@ pub fn split(host: &mut dyn Host, args: Args) -> Outcome<Value> {
             let kept = count.saturating_sub(dropped.unsigned_abs() as usize);
             text.split(&*separator).take(kept).collect()
         }
-        most => text.splitn(most.max(1) as usize, &*separator).collect(),
+        max_parts => text
+            .splitn(max_parts.max(1) as usize, &*separator)
+            .collect(),
     })
 }
 

@@ -7,12 +7,12 @@ use super::{Args, Host};
 use crate::template::error::Outcome;
 use crate::template::php::{self, array};
 
-fn lacks_content(value: &Value) -> bool {
+fn is_empty_value(value: &Value) -> bool {
     php::is_null(value) || value.kind() != ValueKind::Number && !value.is_true()
 }
 
 pub fn default(_: &mut dyn Host, args: Args) -> Outcome<Value> {
-    Ok(match lacks_content(args.at(0)) {
+    Ok(match is_empty_value(args.at(0)) {
         true => args.0.get(1).cloned().unwrap_or_else(|| "".into()),
         false => args.at(0).clone(),
     })
@@ -23,7 +23,7 @@ pub fn unchanged(_: &mut dyn Host, args: Args) -> Outcome<Value> {
 }
 
 pub fn is_empty(_: &mut dyn Host, args: Args) -> Outcome<Value> {
-    Ok(lacks_content(args.at(0)).into())
+    Ok(is_empty_value(args.at(0)).into())
 }
 
 pub fn is_null(_: &mut dyn Host, args: Args) -> Outcome<Value> {
@@ -46,7 +46,7 @@ pub fn is_sequence(host: &mut dyn Host, args: Args) -> Outcome<Value> {
     is_list(host, args.at(0)).map(Value::from)
 }
 
-/// Twig counts any object, and so a date or captured text too.
+/// In Twig any object is a mapping, including a date or captured text.
 pub fn is_mapping(host: &mut dyn Host, args: Args) -> Outcome<Value> {
     let value = args.at(0);
     let is_object = value.as_object().is_some() || php::is_markup(value);

@@ -34,20 +34,15 @@ impl Arithmetic {
         if is_bitwise && a.as_str().is_some() && b.as_str().is_some() {
             return Err(expected("a number on one side", a));
         }
-        meter.spend(
-            [a, b]
-                .iter()
-                .filter_map(|side| side.as_str())
-                .map(Number::cost)
-                .sum(),
-        )?;
+        let cost = |side: &Value| side.as_str().map_or(0, Number::cost);
+        meter.spend(cost(a) + cost(b))?;
         self.of(Number::operand(a)?, Number::operand(b)?)
             .map(Value::from)
     }
 
     pub fn of(self, a: Number, b: Number) -> Outcome<Number> {
         let (x, y) = (a.as_float(), b.as_float());
-        let either = |exact: fn(i64, i64) -> Option<i64>, float: f64| match (a, b) {
+        let int_or_float = |exact: fn(i64, i64) -> Option<i64>, float: f64| match (a, b) {
             (Int(a), Int(b)) => exact(a, b).map_or(Float(float), Int),
             _ => Float(float),
         };
@@ -56,13 +51,13 @@ impl Arithmetic {
                 return Err(render_error("division by zero"));
             }
             Self::Remainder if b.as_int()? == 0 => return Err(render_error("modulo by zero")),
-            Self::Add => either(i64::checked_add, x + y),
-            Self::Subtract => either(i64::checked_sub, x - y),
-            Self::Multiply => either(i64::checked_mul, x * y),
-            Self::Divide => either(|a, b| (a.checked_rem(b)? == 0).then(|| a / b), x / y),
+            Self::Add => int_or_float(i64::checked_add, x + y),
+            Self::Subtract => int_or_float(i64::checked_sub, x - y),
+            Self::Multiply => int_or_float(i64::checked_mul, x * y),
+            Self::Divide => int_or_float(|a, b| (a.checked_rem(b)? == 0).then(|| a / b), x / y),
             Self::FloorDivide => Int(Float(Self::Divide.of(a, b)?.as_float().floor()).as_int()?),
             Self::Remainder => Int(a.as_int()?.wrapping_rem(b.as_int()?)),
-            Self::Power => either(|a, b| a.checked_pow(b.try_into().ok()?), x.powf(y)),
+            Self::Power => int_or_float(|a, b| a.checked_pow(b.try_into().ok()?), x.powf(y)),
             Self::BitAnd => Int(a.as_int()? & b.as_int()?),
             Self::BitOr => Int(a.as_int()? | b.as_int()?),
             Self::BitXor => Int(a.as_int()? ^ b.as_int()?),

@@ -1,4 +1,4 @@
-//! PHP's one container, the ordered array. One keyed 0, 1, 2 and so on is held as a list.
+//! PHP's ordered array. An array with the keys 0, 1, 2 and so on is stored as a list.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -7,6 +7,7 @@ use indexmap::IndexMap;
 use minijinja::Value;
 use minijinja::value::ValueKind;
 
+pub use super::value::is_array;
 use super::{Number, expected, is_markup, is_null};
 use crate::template::error::{Outcome, render_error};
 use crate::template::limits::{BYTES_PER_STEP, Meter};
@@ -14,19 +15,12 @@ use crate::template::limits::{BYTES_PER_STEP, Meter};
 pub type Entry = (Value, Value);
 type Map = IndexMap<Value, Value>;
 
-pub fn is_array(value: &Value) -> bool {
-    matches!(
-        value.kind(),
-        ValueKind::Seq | ValueKind::Map | ValueKind::Iterable
-    )
-}
-
-/// Keys and values in order. What is not an array has none.
+/// Keys and values in order. Any other value has none.
 pub fn iter(value: &Value) -> impl Iterator<Item = Entry> + use<> {
     let object = value.as_object().filter(|_| is_array(value));
     let pairs = object.and_then(|object| object.try_iter_pairs());
     pairs.into_iter().flatten().map(|(key, item)| {
-        let index = key.as_str().and_then(index);
+        let index = key.as_str().and_then(parse_index);
         (index.map_or(key, Value::from), item)
     })
 }
@@ -52,17 +46,17 @@ pub fn len(value: &Value) -> Outcome<usize> {
 }
 
 pub fn is_list(value: &Value) -> bool {
-    value.kind() != ValueKind::Map || in_order(iter(value).map(|(key, _)| key))
+    value.kind() != ValueKind::Map || are_sequential(iter(value).map(|(key, _)| key))
 }
 
-fn in_order(keys: impl Iterator<Item = Value>) -> bool {
+fn are_sequential(keys: impl Iterator<Item = Value>) -> bool {
     let mut keys = keys.enumerate();
     keys.all(|(at, key)| key.is_integer() && key.as_usize() == Some(at))
 }
 
-/// A later entry replaces an earlier one with its key, in that one's place.
+/// When a key repeats, the later value replaces the earlier one and keeps its position.
 pub fn from_entries(entries: Vec<Entry>, meter: &mut dyn Meter) -> Outcome<Value> {
-    if in_order(entries.iter().map(|(key, _)| key.clone())) {
+    if are_sequential(entries.iter().map(|(key, _)| key.clone())) {
         return Ok(entries.into_iter().map(|(_, item)| item).collect());
     }
     let mut map = Map::with_capacity(entries.len());
@@ -79,7 +73,7 @@ fn insert(map: &mut Map, entries: Vec<Entry>, meter: &mut dyn Meter) -> Outcome<
 }
 
 /// Gives each undefined key the integer after the highest so far.
-pub fn numbered(mut entries: Vec<Entry>) -> Outcome<Vec<Entry>> {
+pub fn fill_missing_keys(mut entries: Vec<Entry>) -> Outcome<Vec<Entry>> {
     let mut highest = -1;
     for (key, _) in &mut entries {
         if key.is_undefined() {
@@ -91,34 +85,30 @@ pub fn numbered(mut entries: Vec<Entry>) -> Outcome<Vec<Entry>> {
     Ok(entries)
 }
 
-/// The entries at those places.
-pub fn part(array: &Value, places: Range<usize>, meter: &mut dyn Meter) -> Outcome<Vec<Entry>> {
+/// The entries at these positions.
+pub fn slice(array: &Value, positions: Range<usize>, meter: &mut dyn Meter) -> Outcome<Vec<Entry>> {
     if array.kind() == ValueKind::Seq {
-        meter.spend(places.len())?;
-        let entry = |at| {
-            (
-                Value::from(at),
-                array.get_item_by_index(at).unwrap_or_default(),
-            )
-        };
-        return Ok(places.map(entry).collect());
+        meter.spend(positions.len())?;
+        let item = |at| array.get_item_by_index(at).unwrap_or_default();
+        return Ok(positions.map(|at| (at.into(), item(at))).collect());
     }
-    meter.spend(places.end)?;
-    Ok(iter(array).take(places.end).skip(places.start).collect())
+    meter.spend(positions.end)?;
+    Ok(iter(array)
+        .take(positions.end)
+        .skip(positions.start)
+        .collect())
 }
 
-/// `array_merge`. It adds to `array` in place where nothing else holds that.
-pub fn merged(array: Value, more: &Value, meter: &mut dyn Meter) -> Outcome<Value> {
+/// `array_merge`. It extends `array` in place if nothing else refers to it.
+pub fn merge(array: Value, more: &Value, meter: &mut dyn Meter) -> Outcome<Value> {
     fn owned<T: Clone>(shared: Arc<T>, length: usize, meter: &mut dyn Meter) -> Outcome<T> {
-        meter.spend(if Arc::strong_count(&shared) > 1 {
-            length
-        } else {
-            0
-        })?;
+        if Arc::strong_count(&shared) > 1 {
+            meter.spend(length)?;
+        }
         Ok(Arc::unwrap_or_clone(shared))
     }
     let (length, added) = (len(&array)?, entries(more, meter)?);
-    let is_named = |key: &Value| key.as_str().is_some_and(|text| index(text).is_none());
+    let is_named = |key: &Value| key.as_str().is_some_and(|text| parse_index(text).is_none());
     if let Some(list) = array.downcast_object::<Vec<Value>>()
         && added.iter().all(|(key, _)| key.is_integer())
     {
@@ -141,11 +131,11 @@ pub fn merged(array: Value, more: &Value, meter: &mut dyn Meter) -> Outcome<Valu
     }
     let mut all = entries(&array, meter)?;
     all.extend(added);
-    renumbered(all, meter)
+    renumber(all, meter)
 }
 
 /// Integer keys start again from 0, and text keys stay.
-pub fn renumbered(mut entries: Vec<Entry>, meter: &mut dyn Meter) -> Outcome<Value> {
+pub fn renumber(mut entries: Vec<Entry>, meter: &mut dyn Meter) -> Outcome<Value> {
     let numbered = entries.iter_mut().filter(|(key, _)| key.is_integer());
     for (at, (key, _)) in numbered.enumerate() {
         *key = Value::from(at);
@@ -153,11 +143,11 @@ pub fn renumbered(mut entries: Vec<Entry>, meter: &mut dyn Meter) -> Outcome<Val
     from_entries(entries, meter)
 }
 
-/// What a value becomes as a key: an integer where it is one or spells one, else text.
+/// Converts a value to an array key. As in PHP, the string `"7"` becomes the integer 7.
 pub fn key(value: &Value) -> Outcome<Value> {
     match value.as_str() {
         Some(text) if !is_markup(value) => {
-            Ok(index(text).map_or_else(|| value.clone(), Value::from))
+            Ok(parse_index(text).map_or_else(|| value.clone(), Value::from))
         }
         _ if is_null(value) => Ok("".into()),
         None if value.as_object().is_none() => Number::integer(value).map(Value::from),
@@ -165,7 +155,7 @@ pub fn key(value: &Value) -> Outcome<Value> {
     }
 }
 
-fn index(text: &str) -> Option<i64> {
+fn parse_index(text: &str) -> Option<i64> {
     let is_canonical = matches!(
         text.as_bytes(),
         [b'0'] | [b'1'..=b'9', ..] | [b'-', b'1'..=b'9', ..]
@@ -173,14 +163,14 @@ fn index(text: &str) -> Option<i64> {
     is_canonical.then(|| text.parse().ok()).flatten()
 }
 
-/// `key` is as [`key`] gives it.
+/// `key` must come from [`key`].
 pub fn get(array: &Value, key: &Value) -> Option<Value> {
     let object = array.as_object()?;
     match array.kind() {
-        // A map from a content file spells its integer keys as text.
+        // A map from a content file stores its integer keys as strings.
         ValueKind::Map => object.get_value(key).or_else(|| {
-            let spelt = key.is_integer().then(|| key.to_string())?;
-            object.get_value_by_str(&spelt)
+            let as_text = key.is_integer().then(|| key.to_string())?;
+            object.get_value_by_str(&as_text)
         }),
         ValueKind::Seq => object.get_value(&key.as_usize()?.into()),
         ValueKind::Iterable => object.try_iter()?.nth(key.as_usize()?),

@@ -11,17 +11,19 @@ use super::{
 use crate::template::error::Outcome;
 use crate::template::limits::Meter;
 
-/// `<=>`. What has no order, such as maps with different keys, is greater either way round.
+/// `<=>`. Values with no order, such as maps with different keys, compare as greater both ways.
 pub fn compare(a: &Value, b: &Value, meter: &mut dyn Meter) -> Outcome<Ordering> {
-    let is_flag = |value: &Value| is_null(value) || value.kind() == ValueKind::Bool;
+    let is_null_or_bool = |value: &Value| is_null(value) || value.kind() == ValueKind::Bool;
     Ok(match (a.as_str(), b.as_str()) {
-        (Some(a), Some(b)) => return texts(a, b, meter),
+        (Some(a), Some(b)) => return compare_strings(a, b, meter),
         (Some(text), None) if is_null(b) => text.cmp(""),
         (None, Some(text)) if is_null(a) => "".cmp(text),
-        _ if is_flag(a) || is_flag(b) => is_true(a).cmp(&is_true(b)),
-        _ if a.as_object().is_some() || b.as_object().is_some() => return objects(a, b, meter),
-        _ => match (number(a, meter)?, number(b, meter)?) {
-            (Some(a), Some(b)) => numbers(a, b),
+        _ if is_null_or_bool(a) || is_null_or_bool(b) => is_true(a).cmp(&is_true(b)),
+        _ if a.as_object().is_some() || b.as_object().is_some() => {
+            return compare_objects(a, b, meter);
+        }
+        _ => match (as_number(a, meter)?, as_number(b, meter)?) {
+            (Some(a), Some(b)) => compare_numbers(a, b),
             (Some(Number::Float(nan)), _) | (_, Some(Number::Float(nan))) if nan.is_nan() => {
                 Greater
             }
@@ -31,39 +33,38 @@ pub fn compare(a: &Value, b: &Value, meter: &mut dyn Meter) -> Outcome<Ordering>
 }
 
 /// An object that is compared with a number counts as 1.
-fn number(value: &Value, meter: &mut dyn Meter) -> Outcome<Option<Number>> {
+fn as_number(value: &Value, meter: &mut dyn Meter) -> Outcome<Option<Number>> {
     meter.spend(value.as_str().map_or(0, Number::cost))?;
-    Ok(if is_markup(value) {
-        Some(Number::Int(1))
-    } else {
-        Number::exactly(value)
+    Ok(match is_markup(value) {
+        true => Some(Number::Int(1)),
+        false => Number::exactly(value),
     })
 }
 
-fn numbers(a: Number, b: Number) -> Ordering {
+fn compare_numbers(a: Number, b: Number) -> Ordering {
     match (a, b) {
         (Number::Int(a), Number::Int(b)) => a.cmp(&b),
         _ => a.as_float().partial_cmp(&b.as_float()).unwrap_or(Greater),
     }
 }
 
-fn texts(a: &str, b: &str, meter: &mut dyn Meter) -> Outcome<Ordering> {
+fn compare_strings(a: &str, b: &str, meter: &mut dyn Meter) -> Outcome<Ordering> {
     meter.spend(a.len().min(b.len()) / 512 + Number::cost(a) + Number::cost(b))?;
     let Some((x, y)) = Number::parse(a).and_then(|x| Some((x, Number::parse(b)?))) else {
         return Ok(a.cmp(b));
     };
-    // Digits that only look alike once they are rounded to a float are compared as text.
+    // Huge numbers that are equal only after rounding to a float are compared as strings.
     let is_huge = |text: &str, number| match number {
         Number::Float(float) => !text.contains(['.', 'e', 'E']) || float.is_infinite(),
         Number::Int(_) => false,
     };
-    Ok(match numbers(x, y) {
+    Ok(match compare_numbers(x, y) {
         Equal if is_huge(a, x) && is_huge(b, y) => a.cmp(b),
         order => order,
     })
 }
 
-fn objects(a: &Value, b: &Value, meter: &mut dyn Meter) -> Outcome<Ordering> {
+fn compare_objects(a: &Value, b: &Value, meter: &mut dyn Meter) -> Outcome<Ordering> {
     for value in [a, b] {
         check_data(value)?;
     }
@@ -104,12 +105,12 @@ pub fn is_same(a: &Value, b: &Value, meter: &mut dyn Meter) -> Outcome<bool> {
         return Err(expected("a value that has no identity", a).hint("compare with `==`"));
     }
     if !array::is_array(a) || !array::is_array(b) {
-        let is_alike = a.kind() == b.kind()
+        let same_type = a.kind() == b.kind()
             && a.is_integer() == b.is_integer()
             && !is_object(a)
             && !is_object(b);
         let is_nan = Number::of(a).is_some_and(|number| number.as_float().is_nan());
-        return Ok(is_null(a) && is_null(b) || is_alike && !is_nan && a == b);
+        return Ok(is_null(a) && is_null(b) || same_type && !is_nan && a == b);
     }
     if array::len(a)? != array::len(b)? {
         return Ok(false);
@@ -122,25 +123,25 @@ pub fn is_same(a: &Value, b: &Value, meter: &mut dyn Meter) -> Outcome<bool> {
     Ok(true)
 }
 
-pub fn contains(whole: &Value, part: &Value, meter: &mut dyn Meter) -> Outcome<bool> {
-    check_data(whole)?;
-    if let Some(text) = whole.as_str() {
-        if part.as_str().is_none() && !part.is_number() {
+pub fn contains(haystack: &Value, needle: &Value, meter: &mut dyn Meter) -> Outcome<bool> {
+    check_data(haystack)?;
+    if let Some(text) = haystack.as_str() {
+        if needle.as_str().is_none() && !needle.is_number() {
             return Ok(false);
         }
-        let part = strict_text(part)?;
-        meter.spend(text.len() / 256 + part.len() / 16)?;
-        return Ok(memchr::memmem::find(text.as_bytes(), part.as_bytes()).is_some());
+        let needle = strict_text(needle)?;
+        meter.spend(text.len() / 256 + needle.len() / 16)?;
+        return Ok(memchr::memmem::find(text.as_bytes(), needle.as_bytes()).is_some());
     }
-    let part = match part.to_str() {
+    let needle = match needle.to_str() {
         Some(text) => Value::from(text),
-        None => part.clone(),
+        None => needle.clone(),
     };
-    for (_, item) in array::iter(whole) {
+    for (_, item) in array::iter(haystack) {
         meter.spend(1)?;
-        let is_found = match part.kind() {
-            ValueKind::Plain => is_same(&part, &item, meter)?,
-            _ => compare(&part, &item, meter)? == Equal,
+        let is_found = match needle.kind() {
+            ValueKind::Plain => is_same(&needle, &item, meter)?,
+            _ => compare(&needle, &item, meter)? == Equal,
         };
         if is_found {
             return Ok(true);

@@ -1,4 +1,4 @@
-//! A date as a template value, and PHP's letters for formatting one.
+//! A date as a template value, and PHP's format characters for printing one.
 
 use std::cmp::Ordering;
 use std::fmt::{self, Write};
@@ -9,15 +9,15 @@ use jiff::tz::TimeZone;
 use minijinja::Value;
 use minijinja::value::{DynObject, Object, ObjectRepr};
 
-use super::{date_text, strict_text};
-use crate::template::error::{Outcome, excerpt, render_error};
+use crate::template::error::Outcome;
 use crate::template::limits::Meter;
 
+/// An instant and the time zone to show it in, like PHP's `DateTime`.
 #[derive(Clone, Debug)]
 pub struct Moment {
     pub at: Timestamp,
     pub zone: TimeZone,
-    /// Where the zone was written as one, such as `Z` or `EST`.
+    /// Set if the zone was written as an abbreviation, such as `Z` or `EST`.
     pub abbreviation: Option<&'static str>,
 }
 
@@ -51,37 +51,20 @@ impl Moment {
         value.downcast_object_ref()
     }
 
-    /// A date, a Unix time, or a text. One that names no zone is read in `zone`; nothing is now.
-    pub fn from_value(value: &Value, zone: &TimeZone) -> Outcome<Self> {
-        if let Some(moment) = Self::of(value) {
-            return Ok(moment.clone());
-        }
-        let text = strict_text(value)?;
-        let digits = text.strip_prefix('-').unwrap_or(&text);
-        if !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit()) {
-            return date_text::read(&format!("@{text}"), zone);
-        }
-        date_text::read(&text, zone)
+    pub fn formatted(&self, pattern: &str, meter: &mut dyn Meter) -> Outcome<Value> {
+        meter.spend(pattern.len())?;
+        meter.reserve(pattern.len().saturating_mul(32))?;
+        Ok(self.format(pattern).into())
     }
 
-    pub fn modified(&self, change: &str) -> Outcome<Self> {
-        date_text::modify(change, self)
-    }
-
-    pub fn formatted(&self, letters: &str, meter: &mut dyn Meter) -> Outcome<Value> {
-        meter.spend(letters.len())?;
-        meter.reserve(letters.len().saturating_mul(32))?;
-        Ok(self.format(letters).into())
-    }
-
-    fn format(&self, letters: &str) -> String {
-        let mut text = String::with_capacity(letters.len() * 4);
+    fn format(&self, pattern: &str) -> String {
+        let mut text = String::with_capacity(pattern.len() * 4);
         // Writing to a `String` cannot fail.
-        let _ = self.write(letters, &mut text);
+        let _ = self.write(pattern, &mut text);
         text
     }
 
-    fn write(&self, letters: &str, out: &mut String) -> fmt::Result {
+    fn write(&self, pattern: &str, out: &mut String) -> fmt::Result {
         let local = self.zone.to_datetime(self.at);
         let info = self.zone.to_offset_info(self.at);
         let month = MONTHS[local.month() as usize - 1];
@@ -91,7 +74,7 @@ impl Moment {
         let (hours, minutes) = (offset.abs() / 3600, offset.abs() / 60 % 60);
         let sign = if offset < 0 { '-' } else { '+' };
         let is_named = self.zone.iana_name().is_some();
-        let mut letters = letters.chars();
+        let mut letters = pattern.chars();
         while let Some(letter) = letters.next() {
             match letter {
                 'd' => write!(out, "{:02}", local.day()),
@@ -134,13 +117,7 @@ impl Moment {
                 'u' => write!(out, "{:06}", local.subsec_nanosecond() / 1000),
                 'v' => write!(out, "{:03}", local.millisecond()),
                 'e' | 'T' if let Some(short) = self.abbreviation => out.write_str(short),
-                'I' if let Some(short) = self.abbreviation => {
-                    write!(
-                        out,
-                        "{}",
-                        u8::from(short.ends_with("DT") || short.len() == 4)
-                    )
-                }
+                'I' if self.abbreviation.is_some_and(is_summer_time) => out.write_char('1'),
                 'e' if is_named => out.write_str(self.zone.iana_name().unwrap_or_default()),
                 'T' if is_named => out.write_str(info.abbreviation()),
                 'p' if offset == 0 && matches!(info.abbreviation(), "UTC" | "+00") => {
@@ -180,15 +157,7 @@ impl Object for Moment {
     }
 }
 
-/// `Europe/Paris`, `UTC` or `+02:00`.
-pub fn zone_named(name: &str) -> Outcome<TimeZone> {
-    let fixed = date_text::offset(name).map(date_text::fixed);
-    // PHP reads a bare name such as CET as an abbreviation, with no summer time.
-    let is_region = name.contains('/') || name.eq_ignore_ascii_case("utc") || name == "GMT";
-    fixed
-        .or_else(|| is_region.then(|| TimeZone::get(name).ok()).flatten())
-        .ok_or_else(|| {
-            render_error(format!("unknown time zone `{}`", excerpt(name)))
-                .hint("use a name such as Europe/Paris or UTC, or an offset such as +02:00")
-        })
+/// Covers the abbreviations that dates may use: `EDT` and its like, `CEST` and `EEST`.
+fn is_summer_time(abbreviation: &str) -> bool {
+    abbreviation.ends_with("DT") || abbreviation.len() == 4
 }

@@ -18,7 +18,7 @@ pub struct Interval {
     is_backwards: bool,
     whole_days: i64,
     months: i64,
-    /// What is left after the months.
+    /// The remainder after the whole months.
     seconds: i64,
 }
 
@@ -31,7 +31,7 @@ impl Interval {
         let is_backwards = from.at > to.at;
         let ends = if is_backwards { [to, from] } else { [from, to] };
         let is_comparable = match from.zone == to.zone {
-            true => ends.iter().all(|end| is_steady(end)),
+            true => ends.iter().all(|end| is_far_from_clock_change(end)),
             false => from.zone.to_offset(from.at) == to.zone.to_offset(to.at),
         };
         if !is_comparable {
@@ -45,16 +45,16 @@ impl Interval {
             |local: DateTime| local.duration_since(local.first_of_month().start_of_day());
         let (mut months, mut rest) = (month(late) - month(early), in_month(late) - in_month(early));
         // Days are borrowed from the months next to `to`, on the side of `from`.
-        let mut lender = if is_backwards { early } else { late }.date();
+        let mut borrowed_from = if is_backwards { early } else { late }.date();
         while rest.is_negative() {
             let next = match is_backwards {
-                true => lender.last_of_month().tomorrow(),
-                false => lender.first_of_month().yesterday(),
+                true => borrowed_from.last_of_month().tomorrow(),
+                false => borrowed_from.first_of_month().yesterday(),
             };
-            let next = next.unwrap_or(lender);
-            let days = if is_backwards { lender } else { next }.days_in_month();
+            let next = next.unwrap_or(borrowed_from);
+            let days = if is_backwards { borrowed_from } else { next }.days_in_month();
             rest += SignedDuration::from_secs(i64::from(days) * DAY);
-            (lender, months) = (next, months - 1);
+            (borrowed_from, months) = (next, months - 1);
         }
         Ok(Self {
             is_backwards,
@@ -81,9 +81,9 @@ impl Interval {
         })
     }
 
-    pub fn formatted(&self, letters: &str, meter: &mut dyn Meter) -> Outcome<Value> {
-        meter.spend(letters.len())?;
-        let (mut text, mut rest) = (String::new(), letters);
+    pub fn formatted(&self, pattern: &str, meter: &mut dyn Meter) -> Outcome<Value> {
+        meter.spend(pattern.len())?;
+        let (mut text, mut rest) = (String::new(), pattern);
         while let Some((plain, after)) = rest.split_once('%') {
             let (letter, after) = after.split_at(after.ceil_char_boundary(1));
             let filled = match letter {
@@ -104,8 +104,8 @@ impl Interval {
     }
 }
 
-/// PHP has rules of its own for the days around a change of the clocks.
-fn is_steady(moment: &Moment) -> bool {
+/// PHP has special rules within two days of a daylight saving change.
+fn is_far_from_clock_change(moment: &Moment) -> bool {
     let [before, after] = [-2, 2].map(|days| {
         let at = moment.at.checked_add(SignedDuration::from_secs(days * DAY));
         moment.zone.to_offset(at.unwrap_or(moment.at))

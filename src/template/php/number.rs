@@ -5,7 +5,7 @@ use std::fmt;
 use minijinja::Value;
 use minijinja::value::ValueKind;
 
-use super::{array, expected, is_markup, is_null, plain_text};
+use super::value::{expected, is_array, is_markup, is_null, plain_text};
 use crate::template::error::{Outcome, render_error};
 use crate::template::scan::is_space;
 
@@ -16,7 +16,7 @@ pub enum Number {
 }
 
 impl Number {
-    /// Only a value that is a number already.
+    /// The number that `value` is. Strings are not converted.
     pub fn of(value: &Value) -> Option<Self> {
         if !value.is_number() {
             return None;
@@ -26,7 +26,7 @@ impl Number {
             .or_else(|| f64::try_from(value.clone()).ok().map(Self::Float))
     }
 
-    /// A number, or a text that is one from end to end.
+    /// A number, or a string that holds a number and nothing else.
     pub fn exactly(value: &Value) -> Option<Self> {
         match value.as_str() {
             Some(text) => Self::parse(text),
@@ -35,7 +35,7 @@ impl Number {
     }
 
     pub fn parse(text: &str) -> Option<Self> {
-        let (number, rest) = Self::parse_start(text)?;
+        let (number, rest) = Self::parse_prefix(text)?;
         rest.chars().all(is_space).then_some(number)
     }
 
@@ -47,17 +47,13 @@ impl Number {
         }
     }
 
-    fn parse_start(text: &str) -> Option<(Self, &str)> {
+    fn parse_prefix(text: &str) -> Option<(Self, &str)> {
         let text = text.trim_start_matches(is_space);
         text.bytes().next().filter(|&first| first <= b'9')?;
         let bytes = text.as_bytes();
         let sign = |at: usize| at + usize::from(matches!(bytes.get(at), Some(b'+' | b'-')));
-        let digits = |at: usize| {
-            at + bytes[at..]
-                .iter()
-                .take_while(|b| b.is_ascii_digit())
-                .count()
-        };
+        let is_digit = |byte: &&u8| byte.is_ascii_digit();
+        let digits = |at: usize| at + bytes[at..].iter().take_while(is_digit).count();
         let mut end = digits(sign(0));
         if bytes.get(end) == Some(&b'.') {
             end = digits(end + 1);
@@ -70,15 +66,15 @@ impl Number {
         Some((int.or_else(|| number.parse().map(Self::Float).ok())?, rest))
     }
 
-    /// What arithmetic makes of a value: `"5 apples"` is 5, and `"apples"` is an error.
+    /// Converts an operand of arithmetic: `"5 apples"` is 5, and `"apples"` is an error.
     pub fn operand(value: &Value) -> Outcome<Self> {
-        match plain_text(value).and_then(Self::parse_start) {
+        match plain_text(value).and_then(Self::parse_prefix) {
             Some((number, _)) => Ok(number),
             None => Self::parameter(value),
         }
     }
 
-    /// What a function that takes a number gets.
+    /// Converts a value for a numeric parameter.
     pub fn parameter(value: &Value) -> Outcome<Self> {
         if is_null(value) || value.kind() == ValueKind::Bool {
             return Ok(Self::Int(value.is_true().into()));
@@ -87,7 +83,7 @@ impl Number {
         number.ok_or_else(|| expected("a number", value))
     }
 
-    /// What a function that takes an integer gets.
+    /// Converts a value for an integer parameter.
     pub fn integer(value: &Value) -> Outcome<i64> {
         Self::parameter(value)?.as_int()
     }
@@ -95,10 +91,8 @@ impl Number {
     /// `(float)` and `(int)`, which take any text and any array.
     pub fn cast(value: &Value) -> Outcome<Self> {
         match plain_text(value) {
-            Some(text) => Ok(Self::parse_start(text).map_or(Self::Int(0), |start| start.0)),
-            None if array::is_array(value) || is_markup(value) => {
-                Ok(Self::Int(value.is_true().into()))
-            }
+            Some(text) => Ok(Self::parse_prefix(text).map_or(Self::Int(0), |start| start.0)),
+            None if is_array(value) || is_markup(value) => Ok(Self::Int(value.is_true().into())),
             None => Self::parameter(value),
         }
     }
@@ -110,7 +104,7 @@ impl Number {
         }
     }
 
-    /// Drops the fraction. PHP wraps what doesn't fit; this refuses it.
+    /// Drops the fraction. A value out of range is an error, where PHP would wrap it.
     pub fn as_int(self) -> Outcome<i64> {
         match self {
             Self::Int(int) => Ok(int),
@@ -138,7 +132,7 @@ impl fmt::Display for Number {
     }
 }
 
-/// With that many significant digits, or else the fewest that read back as the same number.
+/// Formats with `digits` significant digits, or with the fewest that parse back to the same number.
 pub fn float_text(float: f64, digits: Option<usize>) -> String {
     if !float.is_finite() {
         return float.to_string().to_uppercase();
@@ -165,7 +159,7 @@ pub fn float_text(float: f64, digits: Option<usize>) -> String {
     }
 }
 
-/// Halves go away from zero, judged on the decimal that was written: 1.955 gives 1.96.
+/// Rounds halves away from zero, going by the decimal digits as written: 1.955 gives 1.96.
 pub fn round(float: f64, places: i64) -> f64 {
     let places = places.clamp(-400, 400);
     let shift = |float: f64, digits: usize, by: i64| {

@@ -30,7 +30,7 @@ fn random_args(rng: &mut Rng) -> serde_json::Value {
     args
 }
 
-/// Whether it could be translated.
+/// Whether `source` can be translated. If it can, asserts that both versions render the same.
 fn renders_alike(from: Syntax, to: Syntax, source: &str, rng: &mut Rng) -> bool {
     let Ok(translated) = translate(from, to, source, &declared()) else {
         return false;
@@ -45,49 +45,81 @@ fn renders_alike(from: Syntax, to: Syntax, source: &str, rng: &mut Rng) -> bool 
         let (Ok(before), after) = (case(from).render(source), case(to).render(&translated)) else {
             continue;
         };
-        let is_misshapen = after
+        let fails_type_check = after
             .as_ref()
             .is_err_and(|error| error.message.contains("this_value"));
         assert!(
-            is_misshapen || after.as_ref() == Ok(&before),
+            fails_type_check || after.as_ref() == Ok(&before),
             "{source:?}\n{translated:?}\n{args}\n{before:?}\n{after:?}"
         );
     }
     true
 }
 
+/// Pieces of text that mean something in at least one syntax, some of them broken.
+const FRAGMENTS: &str = "{¦}¦{{¦}}¦%}¦{%¦{#¦#{¦'¦\\¦\n¦\r\n¦ ¦é¦{{ a }}¦{{a}}¦{{ on }}¦{{input}}¦{{args}}¦$a¦$0¦$ARGUMENTS¦$x-y¦${input:a}¦${input:sure}¦{{ args.a }}¦{{- args['x-y'] }}¦{{ args.n }}¦{{ args.on }}¦{{ args.no }}¦{{ '{{ a }}' }}¦{# c #}¦${input:a|it's}¦${input:on|no}";
+const SOURCES: [Syntax; 8] = [
+    Literal,
+    Placeholders,
+    Claude,
+    Copilot,
+    Gemini,
+    Fabric,
+    Jinja,
+    Twig,
+];
+
+fn random_text(rng: &mut Rng, fragments: &str) -> String {
+    let fragments: Vec<&str> = fragments.split('¦').collect();
+    (0..rng.usize(..7))
+        .map(|_| fragments[rng.usize(..fragments.len())])
+        .collect()
+}
+
 #[test]
-fn text_with_holes_renders_the_same_in_every_syntax() {
-    let parts: Vec<&str> = "{|}|{{|}}|%}|{%|{#|#{|'|\\|\n|\r\n| |é|{{ a }}|{{a}}|{{ on }}|{{input}}|{{args}}|$a|$0|$ARGUMENTS|$x-y|${input:a}|${input:sure}|{{ args.a }}|{{- args['x-y'] }}|{{ args.n }}|{{ args.on }}|{{ args.no }}|{{ '{{ a }}' }}|{# c #}".split('|').chain(["${input:a|it's}", "${input:on|no}"]).collect();
+fn any_text_that_translates_renders_the_same() {
     let mut rng = Rng::with_seed(7);
-    for from in [
-        Literal,
-        Placeholders,
-        Claude,
-        Copilot,
-        Gemini,
-        Fabric,
-        Jinja,
-        Twig,
-    ] {
+    for from in SOURCES {
         for to in [Jinja, Twig, Placeholders] {
-            let mut translated = 0;
             for _ in 0..60 {
-                let source: String = (0..rng.usize(..7))
-                    .map(|_| parts[rng.usize(..parts.len())])
-                    .collect();
-                translated += usize::from(renders_alike(from, to, &source, &mut rng));
+                let source = random_text(&mut rng, FRAGMENTS);
+                let may_be_refused = matches!(from, Jinja | Twig) || to == Placeholders;
+                let translated = renders_alike(from, to, &source, &mut rng);
+                assert!(translated || may_be_refused, "{from} to {to}: {source:?}");
             }
-            let has_logic = matches!(from, Jinja | Twig) || to == Placeholders;
-            assert!(
-                translated == 60 || has_logic && translated > 0,
-                "{from} to {to}: {translated}"
-            );
         }
     }
 }
 
-/// `V` in a form is a value and `B` a body.
+#[test]
+fn text_and_plain_arguments_always_translate() {
+    let mut rng = Rng::with_seed(8);
+    for from in SOURCES {
+        let arguments = match from {
+            Jinja | Twig => "{{ args.a }}¦{{- args['sure'] }}¦{{ args.n }}¦{{ 'x' }}¦{# c #}",
+            Placeholders => "{{ a }}¦{{sure}}",
+            Claude => "$ARGUMENTS $a ",
+            Copilot => "${input:a}¦${input:sure}",
+            Gemini => "{{args}}",
+            Fabric => "{{input}}",
+            _ => "$a",
+        };
+        // Some tools append their input when nothing prints it, so the text starts with an argument.
+        let first = arguments.split('¦').next().unwrap_or_default();
+        let fragments = format!("{arguments}¦word ¦}}¦'¦\n¦\r\n¦é");
+        for to in [Jinja, Twig, Placeholders] {
+            for _ in 0..30 {
+                let source = format!("{first}{}", random_text(&mut rng, &fragments));
+                assert!(
+                    renders_alike(from, to, &source, &mut rng),
+                    "{from} to {to}: {source:?}"
+                );
+            }
+        }
+    }
+}
+
+/// Fills `hole` with a random form. In a form, `V` stands for a value and `B` for a body.
 fn random_jinja(rng: &mut Rng, hole: char, depth: usize) -> String {
     let forms = match (hole, depth) {
         ('V', 0) => {
@@ -150,7 +182,7 @@ fn everyday_jinja_stays_readable_as_twig() {
 }
 
 #[test]
-fn what_cannot_be_said_is_refused_at_its_place() {
+fn what_has_no_equivalent_is_refused_at_its_position() {
     for (from, to, source, place) in [
         (Jinja, Twig, "a {{ args.a|trim }}", "trim"),
         (Jinja, Twig, "{% include 'a' %}", "include"),

@@ -1,12 +1,13 @@
 //! Rewrites a text in another syntax so that it renders the same, or says why it can't.
 
+mod expressions;
 mod filters;
-mod from_jinja;
-mod pieces;
-mod typed;
-mod values;
+mod output;
+mod plain_text;
+mod statements;
+mod twig_code;
 
-use super::error::{ErrorKind, Fault, Outcome, TemplateError};
+use super::error::{Outcome, TemplateError};
 use super::placeholders::Pattern;
 use super::{Template, jinja, twig};
 use crate::prompt::{Argument, Syntax};
@@ -14,7 +15,7 @@ use crate::prompt::{Argument, Syntax};
 /// `to` is Jinja, Twig or Placeholders. The result prints the same bytes for the same arguments.
 ///
 /// Content has no declared types, so where Jinja prints a field or loops over one, the Twig checks
-/// its shape as it renders: it fails on a list in the place of a text, and never prints another.
+/// its type as it renders. A list where text is expected is then an error, not different output.
 pub fn translate(
     from: Syntax,
     to: Syntax,
@@ -26,7 +27,7 @@ pub fn translate(
         return Ok(source.to_owned());
     }
     let text = rewrite(from, to, source, arguments).map_err(|fault| *fault)?;
-    // What is written out can pass a limit that the source kept.
+    // The translation can exceed a limit that the source stayed within.
     Template::compile(to, &text, arguments).map_err(|error| TemplateError {
         range: None,
         ..error
@@ -40,64 +41,21 @@ fn rewrite(from: Syntax, to: Syntax, source: &str, arguments: &[Argument]) -> Ou
         Syntax::Jinja => {
             tree = jinja::tree(source)?;
             if to == Syntax::Twig {
-                return from_jinja::to_twig(&tree, arguments);
+                return statements::to_twig(&tree, arguments);
             }
-            pieces::of_jinja(&tree, to)?
+            plain_text::from_jinja(&tree, to)?
         }
         Syntax::Twig => {
             program = match twig::Program::compile(source) {
                 (Some(program), analysis) if analysis.errors.is_empty() => program,
                 (_, mut analysis) => return Err(analysis.errors.swap_remove(0).into()),
             };
-            pieces::of_twig(&program, to, arguments)?
+            plain_text::from_twig(&program, to, arguments)?
         }
         _ => {
             pattern = Pattern::compile(from, source, arguments);
-            pieces::of_pattern(&pattern)
+            plain_text::from_pattern(&pattern)
         }
     };
-    pieces::write(&pieces, to, arguments)
-}
-
-fn cannot(what: &str, to: Syntax) -> Fault {
-    let fault = TemplateError::new(
-        ErrorKind::Syntax,
-        format!("{what} has no exact equal in `{to}`"),
-    );
-    match to {
-        Syntax::Twig => fault.hint("set `syntax: twig`, check the preview, and export again"),
-        _ => fault,
-    }
-}
-
-/// A string as both Jinja and Twig read it.
-fn quoted(text: &str) -> String {
-    let escaped = text.replace('\\', r"\\").replace('\'', r"\'");
-    format!("'{}'", escaped.replace('\n', r"\n").replace('\r', r"\r"))
-}
-
-/// `subject.name`, for any name.
-fn attribute(subject: &str, name: &str) -> String {
-    let is_plain = name.is_ascii() && super::scan::is_name(name) && !name.contains('\x7f');
-    match is_plain {
-        true => format!("{subject}.{name}"),
-        false => format!("{subject}[{}]", quoted(name)),
-    }
-}
-
-/// Adds plain text to Jinja or Twig, so that no part of it is read as a tag or trimmed by one.
-fn add_text(out: &mut String, text: &str) {
-    for (at, c) in text.char_indices() {
-        match c {
-            '{' if matches!(
-                text.as_bytes().get(at + 1),
-                None | Some(b'{' | b'%' | b'#' | b'\r')
-            ) =>
-            {
-                out.push_str("{{ '{' }}");
-            }
-            '\r' => out.push_str(r"{{ '\r' }}"),
-            _ => out.push(c),
-        }
-    }
+    plain_text::write(&pieces, to, arguments)
 }

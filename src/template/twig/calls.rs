@@ -16,17 +16,17 @@ enum Argument {
     Arrow(Arrow),
 }
 
-type Given<'s> = Vec<(Option<&'s str>, Argument)>;
+type CallArguments<'s> = Vec<(Option<&'s str>, Argument)>;
 
 fn find(
     what: &str,
     name: Lexeme,
     table: &'static [Builtin],
-    jinjas: &[Native],
+    jinja_names: &[Native],
 ) -> Outcome<&'static Builtin> {
     builtins::find(table, name.text).ok_or_else(|| {
         let fault = unknown_name(what, name.text);
-        let fault = match jinjas.iter().any(|native| native.name() == name.text) {
+        let fault = match jinja_names.iter().any(|native| native.name() == name.text) {
             true => fault.hint("that is Jinja, not Twig"),
             false => fault,
         };
@@ -39,8 +39,8 @@ fn find(
 fn is_html(value: &Expr) -> bool {
     match &value.kind {
         Kind::Constant(_) | Kind::Macro(..) | Kind::Include(_) => true,
-        Kind::Choice(all) => all[1..].iter().all(is_html),
-        Kind::Binary(Operator::Otherwise | Operator::Coalesce, both) => both.iter().all(is_html),
+        Kind::Conditional(all) => all[1..].iter().all(is_html),
+        Kind::Binary(Operator::Elvis | Operator::Coalesce, both) => both.iter().all(is_html),
         Kind::Call(call) => match (call.builtin.name, &*call.arguments) {
             ("e" | "escape", [_, strategy]) => {
                 matches!(strategy.as_text(), Some("html" | "html_attr"))
@@ -79,12 +79,12 @@ impl<'s> Parser<'s> {
             true => Some(self.items(")", Self::item)?.into()),
             false => None,
         };
-        let holder = match &subject.kind {
+        let macro_source = match &subject.kind {
             Kind::Variable(own) if &**own == "_self" => Some(None),
             Kind::Variable(alias) => self.imported(|imports| imports.partials.get(&**alias)),
             _ => None,
         };
-        let kind = match (holder, arguments) {
+        let kind = match (macro_source, arguments) {
             (Some(partial), arguments) => {
                 let name = name.text.to_ascii_lowercase();
                 Kind::Macro(
@@ -205,7 +205,7 @@ impl<'s> Parser<'s> {
         subject
     }
 
-    /// The opening bracket has been taken.
+    /// Parses a function call, after its opening parenthesis.
     pub fn function(&mut self, name: Lexeme<'s>) -> Outcome<Expr> {
         if let Some(imported) = self.imported(|imports| imports.macros.get(name.text)) {
             let arguments = self.items(")", Self::item)?.into();
@@ -219,8 +219,8 @@ impl<'s> Parser<'s> {
         if builtin.has_body() {
             return self.call(name.start, builtin, None, given);
         }
-        let range = self.since(name.start);
-        let (values, _) = self.arranged(name.start, builtin, given)?;
+        let range = self.range_from(name.start);
+        let (values, _) = self.arrange_arguments(name.start, builtin, given)?;
         let mut values = values.into_iter();
         let mut next = || values.next().flatten();
         let or = |given: Option<Expr>, default: bool| {
@@ -241,15 +241,15 @@ impl<'s> Parser<'s> {
         self.finish(name.start, kind)
     }
 
-    /// An operator that is a builtin. Its left side is the first argument or else the subject.
+    /// Parses an operator that a builtin implements, such as `..` or `has some`.
     pub fn operator_call(
         &mut self,
         start: usize,
         builtin: &'static Builtin,
         left: Expr,
-        floor: u16,
+        min_precedence: u16,
     ) -> Outcome<Expr> {
-        match self.argument(floor)? {
+        match self.argument(min_precedence)? {
             right if builtin.parameters == ["arrow"] => {
                 self.call(start, builtin, Some(left), vec![(None, right)])
             }
@@ -262,7 +262,7 @@ impl<'s> Parser<'s> {
         }
     }
 
-    fn arguments(&mut self) -> Outcome<Given<'s>> {
+    fn arguments(&mut self) -> Outcome<CallArguments<'s>> {
         self.items(")", |parser| {
             let name = parser.peek(0);
             if name.is("...") {
@@ -278,16 +278,16 @@ impl<'s> Parser<'s> {
         })
     }
 
-    fn argument(&mut self, floor: u16) -> Outcome<Argument> {
-        let is_bracketed = self.peek(0).is("(");
-        let mut end = usize::from(is_bracketed) + 1;
-        while is_bracketed && self.peek(end).is(",") {
+    fn argument(&mut self, min_precedence: u16) -> Outcome<Argument> {
+        let is_parenthesized = self.peek(0).is("(");
+        let mut end = usize::from(is_parenthesized) + 1;
+        while is_parenthesized && self.peek(end).is(",") {
             end += 2;
         }
-        if is_bracketed && !self.peek(end).is(")")
-            || !self.peek(end + usize::from(is_bracketed)).is("=>")
+        if is_parenthesized && !self.peek(end).is(")")
+            || !self.peek(end + usize::from(is_parenthesized)).is("=>")
         {
-            return self.operation(floor).map(Argument::Value);
+            return self.operation(min_precedence).map(Argument::Value);
         }
         let name = |parser: &mut Self| parser.name().map(|name| Name::from(name.text));
         let parameters = match self.eat("(") {
@@ -300,13 +300,13 @@ impl<'s> Parser<'s> {
     }
 
     /// The values in parameter order, with `true` in the place of the arrow function.
-    fn arranged(
+    fn arrange_arguments(
         &self,
         start: usize,
         builtin: &Builtin,
-        given: Given,
+        given: CallArguments,
     ) -> Outcome<(Vec<Option<Expr>>, Option<Arrow>)> {
-        let range = self.since(start);
+        let range = self.range_from(start);
         let placed = builtin
             .arrange(given)
             .map_err(|fault| fault.at(range.clone()))?;
@@ -336,12 +336,12 @@ impl<'s> Parser<'s> {
         Ok((values, function))
     }
 
-    /// Arguments of which one is spread, so that their places are not known yet.
-    fn in_order(
+    /// The arguments as written. One is spread, so they are matched to parameters while rendering.
+    fn spread_arguments(
         &self,
         start: usize,
         builtin: &Builtin,
-        given: Given,
+        given: CallArguments,
     ) -> Outcome<Vec<Option<Expr>>> {
         let takes_arrow = builtin.parameters.iter().any(|it| it.starts_with("arrow"));
         let values = given.into_iter().map(|argument| match argument {
@@ -349,7 +349,7 @@ impl<'s> Parser<'s> {
             _ => Err(syntax_error(
                 "`...` beside a named argument or an arrow function is not supported",
             )
-            .at(self.since(start))),
+            .at(self.range_from(start))),
         });
         values.collect()
     }
@@ -359,24 +359,24 @@ impl<'s> Parser<'s> {
         start: usize,
         builtin: &'static Builtin,
         subject: Option<Expr>,
-        given: Given,
+        given: CallArguments,
     ) -> Outcome<Expr> {
         let spreads =
             (given.iter()).any(|(_, it)| matches!(it, Argument::Value(it) if it.is_spread()));
-        let uncounted = spreads.then_some(subject.iter().len());
+        let spread_from = spreads.then_some(subject.iter().len());
         let (values, arrow) = match spreads {
-            true => (self.in_order(start, builtin, given)?, None),
-            false => self.arranged(start, builtin, given)?,
+            true => (self.spread_arguments(start, builtin, given)?, None),
+            false => self.arrange_arguments(start, builtin, given)?,
         };
-        let left_out = || Expr::constant(Value::UNDEFINED, start..start);
+        let omitted = || Expr::constant(Value::UNDEFINED, start..start);
         let values = values
             .into_iter()
-            .map(|value| value.unwrap_or_else(left_out));
+            .map(|value| value.unwrap_or_else(omitted));
         let call = Call {
             builtin,
             arguments: subject.into_iter().chain(values).collect(),
             arrow,
-            uncounted,
+            spread_from,
         };
         self.finish(start, Kind::Call(Box::new(call)))
     }

@@ -1,4 +1,4 @@
-//! Works out the value of an expression.
+//! Evaluates Twig expressions.
 
 use std::borrow::Cow;
 use std::cmp::Ordering;
@@ -6,7 +6,7 @@ use std::cmp::Ordering;
 use jiff::tz::TimeZone;
 use minijinja::Value;
 
-use super::run::Run;
+use super::renderer::Renderer;
 use super::tree::{Arrow, Call, Expr, Kind, Operator};
 use super::variables::{Loop, Parent};
 use crate::template::builtins::Host;
@@ -16,18 +16,18 @@ use crate::template::limits::{BYTES_PER_STEP, MAX_EVALUATION_DEPTH, Meter, calls
 use crate::template::partial_lookup::PartialLookup;
 use crate::template::php::{self, Arithmetic, Interval, Moment, array, or_null};
 
-impl<'a> Run<'a> {
+impl<'a> Renderer<'a> {
     pub fn evaluate(&mut self, expression: &'a Expr) -> Outcome<Value> {
         match &expression.kind {
             Kind::Constant(value) => Ok(value.clone()),
             Kind::Variable(name) => self.variable(name).map(or_null),
-            kind => self.operate(kind),
+            kind => self.evaluate_operation(kind),
         }
         .map_err(|fault| fault.at(expression.range.clone()))
     }
 
-    /// Each arm is one call, to keep this frame small: it is on the stack once for every link.
-    fn operate(&mut self, kind: &'a Kind) -> Outcome<Value> {
+    /// Each arm is one call, to keep this frame small: it is on the stack once per chained operation.
+    fn evaluate_operation(&mut self, kind: &'a Kind) -> Outcome<Value> {
         self.budget.spend(1)?;
         self.depth += 1;
         let value = match kind {
@@ -42,13 +42,13 @@ impl<'a> Run<'a> {
             Kind::Method(subject, name, arguments) => {
                 self.method(subject, name, arguments).map(or_null)
             }
-            Kind::Not(operand) => self.holds(operand).map(|holds| (!holds).into()),
-            Kind::Sign(sign, operand) => self.signed(*sign, operand),
+            Kind::Not(operand) => self.is_true(operand).map(|is_true| (!is_true).into()),
+            Kind::Sign(sign, operand) => self.apply_sign(*sign, operand),
             Kind::Binary(operator, operands) => self.binary(*operator, operands),
             Kind::Matches(operands, matcher) => (self.evaluate_all(&**operands))
                 .and_then(|values| matcher.test(&values[0], &values[1], self.budget)),
-            Kind::Choice(all) => (self.holds(&all[0]))
-                .and_then(|holds| self.evaluate(&all[if holds { 1 } else { 2 }])),
+            Kind::Conditional(all) => (self.is_true(&all[0]))
+                .and_then(|is_true| self.evaluate(&all[if is_true { 1 } else { 2 }])),
             Kind::Defined(subject) => self.read(&subject.kind).map(|value| value.is_some().into()),
             Kind::Call(call) => self.call(call),
             Kind::Macro(name, arguments) => self.call_macro(name, arguments),
@@ -60,7 +60,7 @@ impl<'a> Run<'a> {
         value
     }
 
-    pub fn holds(&mut self, condition: &'a Expr) -> Outcome<bool> {
+    pub fn is_true(&mut self, condition: &'a Expr) -> Outcome<bool> {
         self.evaluate(condition).map(|value| php::is_true(&value))
     }
 
@@ -88,7 +88,7 @@ impl<'a> Run<'a> {
         Ok(())
     }
 
-    /// Text keys stay, and integer keys are left undefined, to be numbered afresh.
+    /// The entries of `...items`. Integer keys become undefined, so that they are numbered again.
     fn spread(&mut self, items: &'a Expr) -> Outcome<Vec<array::Entry>> {
         let mut entries = array::entries(&self.evaluate(items)?, self.budget)?;
         for (key, _) in entries.iter_mut().filter(|(key, _)| key.is_integer()) {
@@ -110,7 +110,7 @@ impl<'a> Run<'a> {
         })
     }
 
-    /// `None` where it is not defined.
+    /// Reads a variable, attribute or method. `None` if it is not defined.
     fn read(&mut self, kind: &'a Kind) -> Outcome<Option<Value>> {
         match kind {
             Kind::Variable(name) => self.variable(name),
@@ -137,12 +137,12 @@ impl<'a> Run<'a> {
             return branch.read(name, &*self.scope.site, self.budget).map(Some);
         }
         if let Some(parent) = subject.downcast_object_ref::<Parent>() {
-            let Some((_, around)) = self.parents.iter_mut().find(|(own, _)| own == parent) else {
+            let Some((_, outer)) = self.parents.iter_mut().find(|(own, _)| own == parent) else {
                 return Err(render_error(
                     "`loop.parent` is only supported inside its own `for` tag",
                 ));
             };
-            return around.get(name, self.budget);
+            return outer.get(name, self.budget);
         }
         if let Some(interval) = Interval::of(subject) {
             return interval.part(name).map(|part| Some(part.into()));
@@ -167,8 +167,8 @@ impl<'a> Run<'a> {
         }
         if let Some(interval) = Interval::of(&subject) {
             return match (name, &*arguments) {
-                ("format", [letters]) => {
-                    interval.formatted(&php::strict_text(letters)?, self.budget)
+                ("format", [pattern]) => {
+                    interval.formatted(&php::strict_text(pattern)?, self.budget)
                 }
                 _ => Err(render_error(
                     "the only method of a `diff` is `format(letters)`",
@@ -196,7 +196,7 @@ impl<'a> Run<'a> {
                 let other = Moment::of(other).ok_or_else(|| php::expected("a date", other))?;
                 Interval::between(moment, other).map(Value::from_object)
             }
-            ("format", [letters]) => moment.formatted(&php::strict_text(letters)?, self.budget),
+            ("format", [pattern]) => moment.formatted(&php::strict_text(pattern)?, self.budget),
             _ => Err(
                 render_error(format!("`{}` of a date is not supported", excerpt(name)))
                     .hint("use `|date`, `|date_modify`, `.diff(…)` or `.timestamp`"),
@@ -220,7 +220,7 @@ impl<'a> Run<'a> {
                 _ => entries.push((array::key(&self.evaluate(key)?)?, self.evaluate(item)?)),
             }
         }
-        let map = array::from_entries(array::numbered(entries)?, self.budget)?;
+        let map = array::from_entries(array::fill_missing_keys(entries)?, self.budget)?;
         weigh(&map, self.budget).map(|_| map)
     }
 
@@ -233,7 +233,7 @@ impl<'a> Run<'a> {
         Ok(text)
     }
 
-    fn signed(&mut self, sign: i64, operand: &'a Expr) -> Outcome<Value> {
+    fn apply_sign(&mut self, sign: i64, operand: &'a Expr) -> Outcome<Value> {
         let value = self.evaluate(operand)?;
         Arithmetic::Multiply.apply(&value, &sign.into(), self.budget)
     }
@@ -243,16 +243,16 @@ impl<'a> Run<'a> {
         match operator {
             Operator::Or if php::is_true(&left) => Ok(true.into()),
             Operator::And if !php::is_true(&left) => Ok(false.into()),
-            Operator::Otherwise if php::is_true(&left) => Ok(left),
+            Operator::Elvis if php::is_true(&left) => Ok(left),
             Operator::Coalesce if !php::is_null(&left) => Ok(left),
             _ => (self.evaluate(right))
-                .and_then(|right| combine(operator, &left, right, self.budget)),
+                .and_then(|right| apply_operator(operator, &left, right, self.budget)),
         }
     }
 
     fn call(&mut self, call: &'a Call) -> Outcome<Value> {
         let values = self.evaluate_all(&call.arguments)?;
-        if let Some(first) = call.uncounted {
+        if let Some(first) = call.spread_from {
             let given = vec![(None, ()); values.len() - first];
             call.builtin.arrange(given).map_err(while_rendering)?;
         }
@@ -261,8 +261,8 @@ impl<'a> Run<'a> {
             self.budget.spend(1)?;
             self.variables.push(&**name, Value::UNDEFINED);
         }
-        let mut host = Calling {
-            run: self,
+        let mut host = BuiltinHost {
+            renderer: self,
             arrow: call.arrow.as_ref(),
             parameters_at,
         };
@@ -272,21 +272,28 @@ impl<'a> Run<'a> {
     }
 }
 
-/// An operator whose left side did not settle it.
-fn combine(operator: Operator, a: &Value, b: Value, meter: &mut dyn Meter) -> Outcome<Value> {
-    let holds = match operator {
-        Operator::Otherwise | Operator::Coalesce => return Ok(b),
+/// Applies an operator that did not short-circuit.
+fn apply_operator(
+    operator: Operator,
+    a: &Value,
+    b: Value,
+    meter: &mut dyn Meter,
+) -> Outcome<Value> {
+    let is_true = match operator {
+        Operator::Elvis | Operator::Coalesce => return Ok(b),
         Operator::Arithmetic(arithmetic) => return arithmetic.apply(a, &b, meter),
-        Operator::Order => return php::compare(a, &b, meter).map(|order| (order as i64).into()),
+        Operator::Spaceship => {
+            return php::compare(a, &b, meter).map(|order| (order as i64).into());
+        }
         Operator::Or | Operator::And => php::is_true(&b),
         Operator::Xor => php::is_true(a) != php::is_true(&b),
         Operator::Equal => php::compare(a, &b, meter)? == Ordering::Equal,
         Operator::NotEqual => php::compare(a, &b, meter)? != Ordering::Equal,
         Operator::Less => php::compare(a, &b, meter)?.is_lt(),
-        Operator::AtMost => php::compare(a, &b, meter)?.is_le(),
-        // What can't be compared counts as greater on either side, so these swap their sides.
+        Operator::LessOrEqual => php::compare(a, &b, meter)?.is_le(),
+        // Values with no order compare as greater both ways, so these swap their operands.
         Operator::Greater => php::compare(&b, a, meter)?.is_lt(),
-        Operator::AtLeast => php::compare(&b, a, meter)?.is_le(),
+        Operator::GreaterOrEqual => php::compare(&b, a, meter)?.is_le(),
         Operator::In => php::contains(&b, a, meter)?,
         Operator::NotIn => !php::contains(&b, a, meter)?,
         Operator::StartsWith | Operator::EndsWith => {
@@ -300,25 +307,25 @@ fn combine(operator: Operator, a: &Value, b: Value, meter: &mut dyn Meter) -> Ou
             }
         }
     };
-    Ok(holds.into())
+    Ok(is_true.into())
 }
 
 /// Runs one builtin, with the arrow function that it was given.
-struct Calling<'r, 'a> {
-    run: &'r mut Run<'a>,
+struct BuiltinHost<'r, 'a> {
+    renderer: &'r mut Renderer<'a>,
     arrow: Option<&'a Arrow>,
     parameters_at: usize,
 }
 
-impl Meter for Calling<'_, '_> {
+impl Meter for BuiltinHost<'_, '_> {
     fn spend(&mut self, steps: usize) -> Outcome<()> {
-        self.run.budget.spend(steps)
+        self.renderer.budget.spend(steps)
     }
 }
 
-impl Host for Calling<'_, '_> {
+impl Host for BuiltinHost<'_, '_> {
     fn zone(&self) -> &TimeZone {
-        self.run.scope.zone
+        self.renderer.scope.zone
     }
 
     fn text<'v>(&mut self, value: &'v Value) -> Outcome<Cow<'v, str>> {
@@ -326,7 +333,7 @@ impl Host for Calling<'_, '_> {
     }
 
     fn partials(&self) -> Option<&dyn PartialLookup> {
-        Some(self.run.scope.partials)
+        Some(self.renderer.scope.partials)
     }
 
     fn arrow(&mut self, values: &[&Value]) -> Outcome<Value> {
@@ -343,12 +350,14 @@ impl Host for Calling<'_, '_> {
         self.spend(1)?;
         for (at, value) in values.iter().take(arrow.parameters.len()).enumerate() {
             let value = or_null(Some((*value).clone()));
-            self.run.variables.replace(self.parameters_at + at, value);
+            self.renderer
+                .variables
+                .replace(self.parameters_at + at, value);
         }
-        // The builtin's own frames lie between.
-        self.run.depth += 4;
-        let value = self.run.evaluate(&arrow.body);
-        self.run.depth -= 4;
+        // Allow for the builtin's own stack frames.
+        self.renderer.depth += 4;
+        let value = self.renderer.evaluate(&arrow.body);
+        self.renderer.depth -= 4;
         value
     }
 }

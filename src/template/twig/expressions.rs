@@ -5,7 +5,7 @@ use minijinja::Value;
 use self::Infix::{Builtin, Concat, Matches, Plain, Test};
 use super::literals;
 use super::parser::Parser;
-use super::pattern::Matcher;
+use super::pcre::Matcher;
 use super::tree::{Expr, Kind, Operator};
 use crate::template::builtins::{self, EVERY, RANGE, SOME};
 use crate::template::error::{Outcome, syntax_error};
@@ -26,12 +26,13 @@ const fn arithmetic(operator: Arithmetic) -> Infix {
     Plain(Operator::Arithmetic(operator))
 }
 
+// Precedences of operators that the parser treats specially.
 const NOT: u16 = 50;
 const SIGN: u16 = 500;
-/// These and all above them group to the right.
+/// Operators of this precedence or higher are right-associative.
 const POWER: u16 = 200;
 
-/// Each with its precedence. One that begins another comes after it.
+/// Each operator with its precedence. One that is a prefix of another comes after it.
 const OPERATORS: &[(&str, u16, Infix)] = &[
     ("or", 10, Plain(Operator::Or)),
     ("xor", 12, Plain(Operator::Xor)),
@@ -41,11 +42,11 @@ const OPERATORS: &[(&str, u16, Infix)] = &[
     ("b-and", 18, arithmetic(Arithmetic::BitAnd)),
     ("==", 20, Plain(Operator::Equal)),
     ("!=", 20, Plain(Operator::NotEqual)),
-    ("<=>", 20, Plain(Operator::Order)),
+    ("<=>", 20, Plain(Operator::Spaceship)),
     ("<", 20, Plain(Operator::Less)),
-    ("<=", 20, Plain(Operator::AtMost)),
+    ("<=", 20, Plain(Operator::LessOrEqual)),
     (">", 20, Plain(Operator::Greater)),
-    (">=", 20, Plain(Operator::AtLeast)),
+    (">=", 20, Plain(Operator::GreaterOrEqual)),
     ("in", 20, Plain(Operator::In)),
     ("not in", 20, Plain(Operator::NotIn)),
     ("matches", 20, Matches),
@@ -72,43 +73,52 @@ impl<'s> Parser<'s> {
         self.operation(0)
     }
 
-    /// An expression of operators that bind at least this tightly.
-    pub fn operation(&mut self, floor: u16) -> Outcome<Expr> {
+    /// Parses an expression whose operators have at least this precedence.
+    pub fn operation(&mut self, min_precedence: u16) -> Outcome<Expr> {
         let first = self.peek(0);
-        check_chain(self.waiting).map_err(|fault| fault.at(first.range()))?;
-        self.waiting += 1;
+        check_chain(self.open_expressions).map_err(|fault| fault.at(first.range()))?;
+        self.open_expressions += 1;
         let mut left = self.operand()?;
-        while let Some((precedence, infix)) = self.infix(floor) {
-            left = self.joined(first.start, left, precedence, infix)?;
+        while let Some((precedence, infix)) = self.infix(min_precedence) {
+            left = self.infix_operation(first.start, left, precedence, infix)?;
         }
-        while floor == 0 && self.eat("?") {
-            left = self.choice(first.start, left)?;
+        while min_precedence == 0 && self.eat("?") {
+            left = self.conditional(first.start, left)?;
         }
-        self.waiting -= 1;
+        self.open_expressions -= 1;
         Ok(left)
     }
 
-    fn infix(&mut self, floor: u16) -> Option<(u16, Infix)> {
+    fn infix(&mut self, min_precedence: u16) -> Option<(u16, Infix)> {
         let next = Some(self.peek(0)).filter(|next| next.is(next.text))?;
-        let mut fitting = (OPERATORS.iter()).filter(|(spelling, precedence, _)| {
-            *precedence >= floor && spelling.starts_with(next.text)
+        let mut candidates = (OPERATORS.iter()).filter(|(spelling, precedence, _)| {
+            *precedence >= min_precedence && spelling.starts_with(next.text)
         });
-        let found = fitting.find(|(spelling, ..)| self.eat_operator(spelling));
+        let found = candidates.find(|(spelling, ..)| self.eat_operator(spelling));
         found.map(|&(_, precedence, infix)| (precedence, infix))
     }
 
-    fn joined(&mut self, start: usize, left: Expr, precedence: u16, infix: Infix) -> Outcome<Expr> {
-        let floor = precedence + u16::from(precedence < POWER);
+    fn infix_operation(
+        &mut self,
+        start: usize,
+        left: Expr,
+        precedence: u16,
+        infix: Infix,
+    ) -> Outcome<Expr> {
+        let min_precedence = precedence + u16::from(precedence < POWER);
         let kind = match infix {
             Test { negated } => return self.test(start, left, negated),
-            Builtin(builtin) => return self.operator_call(start, builtin, left, floor),
+            Builtin(builtin) => return self.operator_call(start, builtin, left, min_precedence),
             Concat => {
-                let right = self.operation(floor)?;
+                let right = self.operation(min_precedence)?;
                 return self.concat(start, left, right);
             }
-            Matches => Kind::Matches(Box::new([left, self.operation(floor)?]), Matcher::default()),
+            Matches => Kind::Matches(
+                Box::new([left, self.operation(min_precedence)?]),
+                Matcher::default(),
+            ),
             Plain(operator) => {
-                let right = self.operation(floor)?;
+                let right = self.operation(min_precedence)?;
                 return self.binary(start, operator, left, right);
             }
         };
@@ -117,10 +127,10 @@ impl<'s> Parser<'s> {
 
     fn binary(&self, start: usize, operator: Operator, left: Expr, right: Expr) -> Outcome<Expr> {
         let is_power = operator == Operator::Arithmetic(Arithmetic::Power);
-        let is_bracketed = left.range.start != start;
+        let is_parenthesized = left.range.start != start;
         match left.kind {
             // PHP reads `-2 ** 2` as `-(2 ** 2)`, and Twig leaves the reading to PHP.
-            Kind::Sign(sign, base) if is_power && !is_bracketed => {
+            Kind::Sign(sign, base) if is_power && !is_parenthesized => {
                 let power = self.binary(base.range.start, operator, *base, right)?;
                 self.finish(start, Kind::Sign(sign, Box::new(power)))
             }
@@ -140,28 +150,35 @@ impl<'s> Parser<'s> {
     }
 
     fn concat(&self, start: usize, left: Expr, right: Expr) -> Outcome<Expr> {
-        let links = left.links.max(right.links) + 1;
-        check_chain(links).map_err(|fault| fault.at(right.range.clone()))?;
+        let chain_length = left.chain_length.max(right.chain_length) + 1;
+        check_chain(chain_length).map_err(|fault| fault.at(right.range.clone()))?;
         let mut parts = match left.kind {
             Kind::Concat(parts) => parts,
             _ => vec![left],
         };
         parts.push(right);
-        let (kind, range) = (Kind::Concat(parts), self.since(start));
-        Ok(Expr { kind, range, links })
+        let (kind, range) = (Kind::Concat(parts), self.range_from(start));
+        Ok(Expr {
+            kind,
+            range,
+            chain_length,
+        })
     }
 
-    fn choice(&mut self, start: usize, condition: Expr) -> Outcome<Expr> {
+    fn conditional(&mut self, start: usize, condition: Expr) -> Outcome<Expr> {
         if self.eat(":") {
             let otherwise = self.expression()?;
-            return self.binary(start, Operator::Otherwise, condition, otherwise);
+            return self.binary(start, Operator::Elvis, condition, otherwise);
         }
         let then = self.expression()?;
         let otherwise = match self.eat(":") {
             true => self.expression()?,
             false => Expr::constant("", then.range.clone()),
         };
-        self.finish(start, Kind::Choice(Box::new([condition, then, otherwise])))
+        self.finish(
+            start,
+            Kind::Conditional(Box::new([condition, then, otherwise])),
+        )
     }
 
     fn operand(&mut self) -> Outcome<Expr> {
@@ -189,7 +206,7 @@ impl<'s> Parser<'s> {
         }
         self.next();
         let kind = match (first.kind, first.text) {
-            (Name, _) => return self.named(first),
+            (Name, _) => return self.name_expression(first),
             (StringStart, _) => return self.nested(|parser| parser.interpolation(first)),
             (Number | String, _) => return constant(first),
             (_, "(") => {
@@ -202,7 +219,7 @@ impl<'s> Parser<'s> {
         self.finish(first.start, kind)
     }
 
-    fn named(&mut self, name: Lexeme<'s>) -> Outcome<Expr> {
+    fn name_expression(&mut self, name: Lexeme<'s>) -> Outcome<Expr> {
         let value = match name.text {
             "true" | "TRUE" => Value::from(true),
             "false" | "FALSE" => Value::from(false),
@@ -231,7 +248,7 @@ impl<'s> Parser<'s> {
     fn entry(&mut self) -> Outcome<(Expr, Expr)> {
         let first = self.peek(0);
         if first.is("...") {
-            return self.item().map(unkeyed);
+            return self.item().map(without_key);
         }
         let key = match first.kind {
             scan::Kind::Name | scan::Kind::Number | scan::Kind::String => constant(self.next())?,
@@ -267,13 +284,13 @@ impl<'s> Parser<'s> {
     }
 }
 
-fn unkeyed(item: Expr) -> (Expr, Expr) {
+fn without_key(item: Expr) -> (Expr, Expr) {
     (Expr::constant(Value::UNDEFINED, item.range.clone()), item)
 }
 
 fn list(items: Vec<Expr>) -> Kind {
     match items.iter().any(Expr::is_spread) {
-        true => Kind::Map(items.into_iter().map(unkeyed).collect()),
+        true => Kind::Map(items.into_iter().map(without_key).collect()),
         false => Kind::List(items.into()),
     }
 }
@@ -282,7 +299,7 @@ fn variable(name: Lexeme) -> Expr {
     Expr {
         kind: Kind::Variable(name.text.into()),
         range: name.range(),
-        links: 0,
+        chain_length: 0,
     }
 }
 
@@ -296,7 +313,7 @@ pub fn constant(lexeme: Lexeme) -> Outcome<Expr> {
     Ok(Expr::constant(value, lexeme.range()))
 }
 
-/// Twig can ask only of these whether they are defined.
+/// Twig allows `is defined` and `??` only after these kinds of expression.
 pub fn check_definable(subject: &Expr, operator: &str) -> Outcome<()> {
     match subject.kind {
         Kind::Constant(_) | Kind::List(_) | Kind::Map(_) => Ok(()),

@@ -1,12 +1,12 @@
-//! What plain text, strings and numbers stand for.
+//! Decodes plain text, string literals and number literals.
 
 use std::borrow::Cow;
 
 use crate::template::error::{Outcome, syntax_error};
-use crate::template::php::{BLANKS, Number};
+use crate::template::php::{Number, TRIM_CHARS};
 use crate::template::scan::{Kind, Lexeme, is_space};
 
-const LINE_BLANKS: [char; 4] = [' ', '\t', '\0', '\x0b'];
+const INLINE_SPACE: [char; 4] = [' ', '\t', '\0', '\x0b'];
 
 /// Twig reads every line end as a line feed.
 fn with_line_feeds(text: &str) -> Cow<'_, str> {
@@ -16,7 +16,7 @@ fn with_line_feeds(text: &str) -> Cow<'_, str> {
     }
 }
 
-/// Plain text, less what its neighbours trim. `before` is the two lexemes that lead to it.
+/// Plain text after whitespace control. `before` holds the two lexemes that precede it.
 pub fn text(before: [Option<Lexeme>; 2], text: &str, after: Lexeme) -> Box<str> {
     let whole = with_line_feeds(text);
     let mut text = &*whole;
@@ -25,21 +25,21 @@ pub fn text(before: [Option<Lexeme>; 2], text: &str, after: Lexeme) -> Box<str> 
             Kind::Comment => &closer.text[2..],
             _ => closer.text,
         };
-        // In `{#-#}` the mark is the opener's.
-        let is_openers = closer.kind == Kind::Comment && inside.len() == 3;
+        // In `{#-#}` the `-` belongs to the opening delimiter.
+        let belongs_to_opener = closer.kind == Kind::Comment && inside.len() == 3;
         let keeps_line = closer.kind == Kind::ClosePrint
             || closer.kind == Kind::CloseTag
                 && word.is_some_and(|word| word.is("verbatim") || word.is("endverbatim"));
         text = match inside.as_bytes() {
-            [.., b'-', _, _] if !is_openers => text.trim_start_matches(is_space),
-            [.., b'~', _, _] if !is_openers => text.trim_start_matches(LINE_BLANKS),
+            [.., b'-', _, _] if !belongs_to_opener => text.trim_start_matches(is_space),
+            [.., b'~', _, _] if !belongs_to_opener => text.trim_start_matches(INLINE_SPACE),
             _ if keeps_line => text,
             _ => text.strip_prefix('\n').unwrap_or(text),
         };
     }
     match after.text.as_bytes().get(2) {
-        Some(b'-') => text.trim_end_matches(BLANKS).into(),
-        Some(b'~') => text.trim_end_matches(LINE_BLANKS).into(),
+        Some(b'-') => text.trim_end_matches(TRIM_CHARS).into(),
+        Some(b'~') => text.trim_end_matches(INLINE_SPACE).into(),
         _ => text.into(),
     }
 }
@@ -59,10 +59,10 @@ pub fn string(lexeme: Lexeme<'_>) -> Outcome<Cow<'_, str>> {
     while let Some((&byte, after)) = rest.split_first() {
         let (byte, length) = match (byte, after) {
             (b'\\', [b'x', first, ..]) if first.is_ascii_hexdigit() => {
-                let (code, digits) = code(&after[1..], 16, 2);
+                let (code, digits) = parse_byte(&after[1..], 16, 2);
                 (code, digits + 1)
             }
-            (b'\\', [b'0'..=b'7', ..]) => code(after, 8, 3),
+            (b'\\', [b'0'..=b'7', ..]) => parse_byte(after, 8, 3),
             (b'\\', [letter, ..]) => match b"abtnvfr".iter().position(|known| known == letter) {
                 Some(at) => (7 + at as u8, 1),
                 None => (*letter, 1),
@@ -78,9 +78,10 @@ pub fn string(lexeme: Lexeme<'_>) -> Outcome<Cow<'_, str>> {
         .map_err(|fault| fault.at(lexeme.range()))
 }
 
-/// The byte that up to `most` digits spell, and how many there are.
-fn code(bytes: &[u8], radix: u32, most: usize) -> (u8, usize) {
-    let digits = (bytes.iter().take(most)).map_while(|&byte| char::from(byte).to_digit(radix));
+/// Parses up to `max_digits` digits, and returns the byte and the number of digits.
+fn parse_byte(bytes: &[u8], radix: u32, max_digits: usize) -> (u8, usize) {
+    let digits =
+        (bytes.iter().take(max_digits)).map_while(|&byte| char::from(byte).to_digit(radix));
     let (code, count) = digits.fold((0, 0), |(code, count), digit| {
         (code * radix + digit, count + 1)
     });
@@ -88,5 +89,6 @@ fn code(bytes: &[u8], radix: u32, most: usize) -> (u8, usize) {
 }
 
 pub fn number(lexeme: Lexeme) -> Outcome<Number> {
-    Number::parse(lexeme.text).ok_or_else(|| syntax_error("this is no number").at(lexeme.range()))
+    Number::parse(lexeme.text)
+        .ok_or_else(|| syntax_error("this is not a number").at(lexeme.range()))
 }

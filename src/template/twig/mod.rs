@@ -5,30 +5,20 @@ mod evaluate;
 mod expressions;
 mod literals;
 mod parser;
-mod pattern;
-mod run;
+mod pcre;
+mod renderer;
 mod tags;
 pub mod tree;
 mod variables;
 mod walker;
 
-use std::collections::HashMap;
-
 use self::parser::Parser;
-use self::run::Run;
-use self::tree::{Macro, Node};
+use self::renderer::Renderer;
+pub use self::tree::Program;
 use super::Scope;
 use super::analysis::Analysis;
 use super::error::Outcome;
 use super::limits::Budget;
-
-pub struct Program {
-    pub body: Box<[Node]>,
-    /// By name in lower case, as PHP finds its methods.
-    macros: HashMap<String, Macro>,
-    /// Of the source, as a guess at the result's.
-    length: usize,
-}
 
 impl Program {
     /// The program is `None` if the source doesn't parse.
@@ -56,7 +46,7 @@ impl Program {
     }
 
     pub fn render(&self, scope: &Scope, budget: &mut Budget) -> Outcome<String> {
-        let mut run = Run::new(self, scope, budget);
+        let mut run = Renderer::new(self, scope, budget);
         run.nodes(&self.body)?;
         Ok(run.out)
     }

@@ -1,4 +1,4 @@
-//! The parser's place in the lexemes, and what it has learnt of macros so far.
+//! The Twig parser's state: its position in the lexemes, and the macros and imports so far.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -21,8 +21,8 @@ pub struct Parser<'s> {
     at: usize,
     /// Open tags and brackets.
     nesting: usize,
-    /// Expressions that wait for an operand.
-    pub waiting: usize,
+    /// How many unfinished expressions are waiting for an operand.
+    pub open_expressions: usize,
     /// How often `.parent` has been read.
     pub parents: usize,
     pub imports: Vec<Imports<'s>>,
@@ -43,7 +43,7 @@ impl<'s> Parser<'s> {
             lexemes,
             at: 0,
             nesting: 0,
-            waiting: 0,
+            open_expressions: 0,
             parents: 0,
             imports: vec![Imports::default()],
             macros: HashMap::new(),
@@ -71,14 +71,14 @@ impl<'s> Parser<'s> {
         lexeme
     }
 
-    /// Takes that word or symbol if it comes next.
+    /// Consumes that word or symbol if it comes next.
     pub fn eat(&mut self, text: &str) -> bool {
         let is_next = self.peek(0).is(text);
         self.at += usize::from(is_next);
         is_next
     }
 
-    /// Takes an operator, which may be two words. A word is one only before a space or a bracket.
+    /// Consumes an operator of one or two words. A word counts only before a space or a bracket.
     pub fn eat_operator(&mut self, operator: &str) -> bool {
         let mut words = operator.split(' ').enumerate();
         let length = operator.split(' ').count();
@@ -123,8 +123,8 @@ impl<'s> Parser<'s> {
         fault.at(found.range())
     }
 
-    /// From `start` to the end of what has been taken.
-    pub fn since(&self, start: usize) -> Range<usize> {
+    /// From `start` to the end of the last consumed lexeme.
+    pub fn range_from(&self, start: usize) -> Range<usize> {
         start..self.behind(1).map_or(start, |last| last.range().end)
     }
 
@@ -133,9 +133,13 @@ impl<'s> Parser<'s> {
     }
 
     pub fn finish(&self, start: usize, kind: tree::Kind) -> Outcome<Expr> {
-        let (range, links) = (self.since(start), kind.inner_links() + 1);
-        check_chain(links).map_err(|fault| fault.at(range.clone()))?;
-        Ok(Expr { kind, range, links })
+        let (range, chain_length) = (self.range_from(start), kind.operand_chain_length() + 1);
+        check_chain(chain_length).map_err(|fault| fault.at(range.clone()))?;
+        Ok(Expr {
+            kind,
+            range,
+            chain_length,
+        })
     }
 
     /// Parses the inside of the tag or bracket that was just taken.
@@ -148,7 +152,7 @@ impl<'s> Parser<'s> {
         Ok(inside)
     }
 
-    /// Items up to `closer`, after each of which a comma may stand.
+    /// Parses comma-separated items up to `closer`. A trailing comma is allowed.
     pub fn items<T>(
         &mut self,
         closer: &str,

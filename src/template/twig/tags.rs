@@ -9,7 +9,7 @@ use crate::template::scan::{Lexeme, is_include_on_own_line};
 use crate::template::{WordKind, vocabulary};
 
 impl<'s> Parser<'s> {
-    /// Nodes up to one of the tags in `ends`, whose name is taken and returned.
+    /// Parses nodes up to one of the tags in `ends`, and returns them with that tag's name.
     pub fn body(&mut self, opener: Option<Lexeme>, ends: &[&str]) -> Outcome<(Body, &'s str)> {
         let mut nodes = Vec::new();
         loop {
@@ -33,7 +33,10 @@ impl<'s> Parser<'s> {
                     self.tag(name, ends, &mut nodes)?;
                     self.close()?;
                 }
-                _ => return opener.map_or(Ok((nodes.into(), "")), |opener| Err(unended(opener))),
+                _ => {
+                    return opener
+                        .map_or(Ok((nodes.into(), "")), |opener| Err(unclosed_tag(opener)));
+                }
             }
         }
     }
@@ -42,23 +45,23 @@ impl<'s> Parser<'s> {
         self.take(CloseTag, "`%}`").map(drop)
     }
 
-    /// The rest of the opening tag's delimiter, then the body.
+    /// Parses the `%}` of an opening tag, then its body.
     fn block(&mut self, opener: Lexeme, ends: &[&str]) -> Outcome<(Body, &'s str)> {
         self.close()?;
         self.nested(|parser| parser.body(Some(opener), ends))
     }
 
-    /// Takes all but the last `%}`.
+    /// Parses a whole tag, except its final `%}`.
     fn tag(&mut self, name: Lexeme<'s>, ends: &[&str], nodes: &mut Vec<Node>) -> Outcome<()> {
         let node = match name.text {
             "if" => self.condition(name),
-            "for" => self.repetition(name),
+            "for" => self.for_loop(name),
             "set" => self.assignment(name),
             "with" => self.with(name),
             "apply" => self.apply(name),
             "include" => self.include(name),
             "do" => self.expression().map(Node::Do),
-            "macro" => return self.definition(name),
+            "macro" => return self.macro_definition(name),
             "import" | "from" => return self.import(name).map(|check| nodes.extend(check)),
             "verbatim" => return self.inline(name, "endverbatim", nodes),
             "autoescape" if self.eat("false") => return self.inline(name, "endautoescape", nodes),
@@ -97,7 +100,7 @@ impl<'s> Parser<'s> {
         Ok(name.text.into())
     }
 
-    fn repetition(&mut self, tag: Lexeme) -> Outcome<Node> {
+    fn for_loop(&mut self, tag: Lexeme) -> Outcome<Node> {
         let first = self.target()?;
         let (key, item) = match self.eat(",") {
             true => (first, self.target()?),
@@ -141,8 +144,8 @@ impl<'s> Parser<'s> {
         Ok(Node::Set(names.into_iter().zip(values).collect()))
     }
 
-    fn bindings(&mut self, is_added: bool) -> Outcome<Bindings> {
-        let added = is_added.then(|| self.expression()).transpose()?;
+    fn bindings(&mut self, has_variables: bool) -> Outcome<Bindings> {
+        let added = has_variables.then(|| self.expression()).transpose()?;
         let range = self.peek(0).range();
         let inherits = Expr::constant(!self.eat("only"), range);
         Ok(Bindings { added, inherits })
@@ -172,18 +175,18 @@ impl<'s> Parser<'s> {
         if is_optional {
             self.expect("missing")?;
         }
-        let is_added = self.eat("with");
+        let has_variables = self.eat("with");
         let include = Include {
             names,
-            bindings: self.bindings(is_added)?,
+            bindings: self.bindings(has_variables)?,
             optional: Expr::constant(is_optional, tag.range()),
-            ends_line: is_include_on_own_line(self.source, self.since(tag.start)),
+            ends_line: is_include_on_own_line(self.source, self.range_from(tag.start)),
         };
         self.finish(tag.start, Kind::Include(Box::new(include)))
             .map(Node::Print)
     }
 
-    fn definition(&mut self, tag: Lexeme) -> Outcome<()> {
+    fn macro_definition(&mut self, tag: Lexeme) -> Outcome<()> {
         let name = self.name()?;
         self.expect("(")?;
         let parameters = self.items(")", Self::parameter)?.into();
@@ -206,7 +209,9 @@ impl<'s> Parser<'s> {
     fn parameter(&mut self) -> Outcome<(Name, Option<Expr>)> {
         let name = self.name()?;
         if name.text == "varargs" {
-            return Err(syntax_error("`varargs` is kept for the extra arguments").at(name.range()));
+            return Err(
+                syntax_error("`varargs` is reserved for the extra arguments").at(name.range()),
+            );
         }
         let default = self
             .eat("=")
@@ -220,7 +225,7 @@ impl<'s> Parser<'s> {
         }
     }
 
-    /// The names are settled here. What is left to run is the check that the partial is there.
+    /// Resolves the imported names while parsing. The returned node only checks that the partial exists.
     fn import(&mut self, tag: Lexeme) -> Outcome<Option<Node>> {
         let mut check = None;
         let mut partial = None;
@@ -242,9 +247,9 @@ impl<'s> Parser<'s> {
         } else {
             self.expect("import")?;
             loop {
-                let own = self.name()?;
-                let alias = if self.eat("as") { self.name()? } else { own };
-                let (partial, name) = (partial.clone(), own.text.to_ascii_lowercase());
+                let name = self.name()?;
+                let alias = if self.eat("as") { self.name()? } else { name };
+                let (partial, name) = (partial.clone(), name.text.to_ascii_lowercase());
                 imports
                     .macros
                     .insert(alias.text, MacroName { partial, name });
@@ -258,7 +263,7 @@ impl<'s> Parser<'s> {
     }
 }
 
-/// Puts `body` before the first of a chain of filters.
+/// Makes `body` the subject of the first filter in a chain.
 fn set_subject(filtered: &mut Expr, body: Body) {
     match &mut filtered.kind {
         Kind::Call(call) => set_subject(&mut call.arguments[0], body),
@@ -278,7 +283,7 @@ fn is_constant(value: &Expr) -> bool {
     }
 }
 
-fn unended(opener: Lexeme) -> Fault {
+fn unclosed_tag(opener: Lexeme) -> Fault {
     syntax_error(format!("this `{0}` has no `end{0}`", opener.text)).at(opener.range())
 }
 

@@ -1,15 +1,24 @@
-//! A parsed Twig text.
+//! The syntax tree of a Twig template.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use minijinja::Value;
 
-use super::pattern::Matcher;
+use super::pcre::Matcher;
 use crate::template::builtins::Builtin;
 use crate::template::php::Arithmetic;
 
 pub type Name = Box<str>;
 pub type Body = Box<[Node]>;
+
+pub struct Program {
+    pub body: Box<[Node]>,
+    /// By lower-case name, because PHP's method names ignore case.
+    pub(super) macros: HashMap<String, Macro>,
+    /// The source's length, used to size the output buffer.
+    pub(super) length: usize,
+}
 
 pub enum Node {
     Text(Box<str>),
@@ -41,7 +50,7 @@ pub struct Bindings {
 pub struct Macro {
     /// Where it is defined in the source.
     pub start: usize,
-    /// Each with its default.
+    /// Each name with its default value.
     pub parameters: Box<[(Name, Option<Expr>)]>,
     pub body: Body,
 }
@@ -50,7 +59,7 @@ pub struct Expr {
     pub kind: Kind,
     pub range: Range<usize>,
     /// The longest chain of operations in it.
-    pub links: usize,
+    pub chain_length: usize,
 }
 
 pub enum Kind {
@@ -71,7 +80,7 @@ pub enum Kind {
     Binary(Operator, Box<[Expr; 2]>),
     Matches(Box<[Expr; 2]>, Matcher),
     /// A condition and its two results.
-    Choice(Box<[Expr; 3]>),
+    Conditional(Box<[Expr; 3]>),
     Defined(Box<Expr>),
     Call(Box<Call>),
     Macro(Box<MacroName>, Box<[Expr]>),
@@ -87,16 +96,17 @@ pub enum Operator {
     Xor,
     And,
     /// `?:`
-    Otherwise,
+    Elvis,
     /// `??`
     Coalesce,
     Equal,
     NotEqual,
     Less,
-    AtMost,
+    LessOrEqual,
     Greater,
-    AtLeast,
-    Order,
+    GreaterOrEqual,
+    /// `<=>`
+    Spaceship,
     In,
     NotIn,
     StartsWith,
@@ -104,14 +114,14 @@ pub enum Operator {
     Arithmetic(Arithmetic),
 }
 
-/// Of a filter, a function or a test.
+/// A call of a filter, a function or a test.
 pub struct Call {
     pub builtin: &'static Builtin,
     /// In parameter order, after the subject.
     pub arguments: Box<[Expr]>,
     pub arrow: Option<Arrow>,
-    /// Where an argument is spread: the first that is left to be counted while rendering.
-    pub uncounted: Option<usize>,
+    /// Set if an argument is spread, so arguments from this index on are counted while rendering.
+    pub spread_from: Option<usize>,
 }
 
 pub struct Arrow {
@@ -121,7 +131,7 @@ pub struct Arrow {
 
 #[derive(Clone)]
 pub struct MacroName {
-    /// `None` is the text that holds the call.
+    /// `None` means the template that makes the call.
     pub partial: Option<Name>,
     pub name: String,
 }
@@ -139,7 +149,7 @@ impl Expr {
         Self {
             kind: Kind::Constant(value.into()),
             range,
-            links: 0,
+            chain_length: 0,
         }
     }
 
@@ -161,9 +171,9 @@ impl Expr {
 
 impl Kind {
     /// The longest chain of operations in any operand.
-    pub fn inner_links(&self) -> usize {
+    pub fn operand_chain_length(&self) -> usize {
         let mut longest = 0;
-        self.each_operand(|operand| longest = longest.max(operand.links));
+        self.each_operand(|operand| longest = longest.max(operand.chain_length));
         longest
     }
 
@@ -187,7 +197,7 @@ impl Kind {
             | Self::Spread(operand)
             | Self::Sign(_, operand)
             | Self::Defined(operand) => visit(operand),
-            Self::Choice(all) => all.iter().for_each(visit),
+            Self::Conditional(all) => all.iter().for_each(visit),
             Self::Call(call) => {
                 let arrow = call.arrow.iter().map(|arrow| &arrow.body);
                 call.arguments.iter().chain(arrow).for_each(visit)

@@ -1,4 +1,4 @@
-//! The variables of a render: a stack in which a later name hides an earlier one.
+//! The variables of a render: a stack in which a later name shadows an earlier one.
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -12,15 +12,15 @@ use crate::template::limits::{BYTES_PER_STEP, Budget, Meter};
 pub enum Slot {
     /// Undefined stands for a name that is not set.
     Value(Value),
-    /// Text that has only been added to since it was last read.
-    Growing(String),
+    /// A string that has only been appended to since it was last read.
+    Appendable(String),
 }
 
 impl Slot {
-    pub fn settle(&mut self, budget: &mut Budget) -> Outcome<Value> {
+    pub fn materialize(&mut self, budget: &mut Budget) -> Outcome<Value> {
         let value = match self {
             Self::Value(value) => return Ok(value.clone()),
-            Self::Growing(text) => budget.reserve(text.len()).map(|()| Value::from(&*text))?,
+            Self::Appendable(text) => budget.reserve(text.len()).map(|()| Value::from(&*text))?,
         };
         *self = Self::Value(value.clone());
         Ok(value)
@@ -56,7 +56,9 @@ impl<'a> Variables<'a> {
     }
 
     pub fn get(&mut self, name: &str, budget: &mut Budget) -> Outcome<Option<Value>> {
-        let value = self.slot(name, budget)?.map(|slot| slot.settle(budget));
+        let value = self
+            .slot(name, budget)?
+            .map(|slot| slot.materialize(budget));
         Ok(value.transpose()?.filter(|value| !value.is_undefined()))
     }
 
@@ -72,13 +74,13 @@ impl<'a> Variables<'a> {
         let mut copy = Self::default();
         for (name, slot) in &mut self.stack {
             budget.spend(1 + name.len() / BYTES_PER_STEP)?;
-            copy.push(name.clone(), slot.settle(budget)?);
+            copy.push(name.clone(), slot.materialize(budget)?);
         }
         Ok(copy)
     }
 }
 
-/// The value of `loop` in one round.
+/// The value of `loop` in one iteration.
 #[derive(Clone, Copy, Debug)]
 pub struct Loop {
     pub index: usize,

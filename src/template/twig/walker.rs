@@ -141,7 +141,7 @@ fn value<'t>(expression: &'t Expr, builder: &mut Builder<'t>) -> Operand<'t> {
         Kind::Capture(body) => nodes(body, builder),
         Kind::Defined(subject) => drop(guarded(Guard::Defined, subject, builder)),
         Kind::Not(operand) => drop(guarded(Guard::Condition, operand, builder)),
-        Kind::Choice(all) => {
+        Kind::Conditional(all) => {
             guarded(Guard::Condition, &all[0], builder);
             values(&all[1..], builder);
         }
@@ -163,7 +163,7 @@ fn binary<'t>(operator: Operator, pair: &'t [Expr; 2], builder: &mut Builder<'t>
     use Operator::*;
     let left = match operator {
         Coalesce => guarded(Guard::Defined, &pair[0], builder),
-        Otherwise | And | Or => guarded(Guard::Condition, &pair[0], builder),
+        Elvis | And | Or => guarded(Guard::Condition, &pair[0], builder),
         _ => value(&pair[0], builder),
     };
     let right = value(&pair[1], builder);
@@ -171,7 +171,7 @@ fn binary<'t>(operator: Operator, pair: &'t [Expr; 2], builder: &mut Builder<'t>
         Equal | NotEqual => builder.compare(&left, Comparison::Equality, &right),
         In | NotIn => builder.compare(&left, Comparison::PartOf, &right),
         StartsWith | EndsWith => builder.compare(&right, Comparison::PartOf, &left),
-        Coalesce | Otherwise => return builder.filter("default", left),
+        Coalesce | Elvis => return builder.filter("default", left),
         _ => {}
     }
     Operand::Unknown

@@ -1,4 +1,4 @@
-//! The `matches` operator: rewrites a PCRE pattern for our engines, and bounds their work.
+//! The `matches` operator: rewrites a PCRE pattern for Rust's regex engines, and bounds their work.
 
 use std::collections::HashSet;
 use std::fmt::Write;
@@ -14,12 +14,12 @@ use crate::template::limits::{Meter, limit};
 use crate::template::php;
 use crate::template::scan::is_space;
 
-const LONGEST: usize = 4096;
-const COMPILED_BYTES: usize = 2 << 20;
-/// A backtracking search is tried with each of these limits in turn, and pays for each.
-const BACKTRACKS: [usize; 4] = [64, 2_000, 50_000, 1_000_000];
+const MAX_PATTERN_BYTES: usize = 4096;
+const MAX_COMPILED_BYTES: usize = 2 << 20;
+/// A backtracking search is tried with each of these limits in turn, and is charged for each.
+const BACKTRACK_LIMITS: [usize; 4] = [64, 2_000, 50_000, 1_000_000];
 
-/// Keeps the last pattern that one `matches` was given, which is nearly always the only one.
+/// Caches the last pattern of one `matches` operator, which is nearly always a constant.
 #[derive(Default)]
 pub struct Matcher(Mutex<Option<Arc<Pattern>>>);
 
@@ -52,7 +52,7 @@ struct Pattern {
     /// About how many states it has, with counted repeats written out.
     size: usize,
     linear: OnceLock<Outcome<regex::bytes::Regex>>,
-    backtracking: [OnceLock<Outcome<fancy_regex::Regex>>; BACKTRACKS.len()],
+    backtracking: [OnceLock<Outcome<fancy_regex::Regex>>; BACKTRACK_LIMITS.len()],
 }
 
 fn invalid(why: impl ToString) -> Fault {
@@ -74,12 +74,12 @@ fn unsupported(what: &str) -> Fault {
 
 impl Pattern {
     fn new(written: &str) -> Outcome<Self> {
-        if written.len() > LONGEST {
+        if written.len() > MAX_PATTERN_BYTES {
             return Err(limit(format!(
-                "the regular expression passes the length limit of {LONGEST} bytes"
+                "the regular expression passes the length limit of {MAX_PATTERN_BYTES} bytes"
             )));
         }
-        let (body, flags) = split(written)?;
+        let (body, flags) = split_delimiters(written)?;
         if let Some(flag) = flags.chars().find(|flag| !"imsxuADUS \n".contains(*flag)) {
             return Err(unsupported(&format!("/{flag}")));
         }
@@ -121,14 +121,16 @@ impl Pattern {
         if !self.backtracks {
             let regex = self.compiled(&self.linear, meter, || {
                 let mut builder = regex::bytes::RegexBuilder::new(&self.rewritten);
-                builder.unicode(self.is_unicode).size_limit(COMPILED_BYTES);
+                builder
+                    .unicode(self.is_unicode)
+                    .size_limit(MAX_COMPILED_BYTES);
                 builder.build().map_err(invalid)
             })?;
             return Ok(regex.is_match(subject));
         }
-        for (cell, most) in self.backtracking.iter().zip(BACKTRACKS) {
+        for (cell, max) in self.backtracking.iter().zip(BACKTRACK_LIMITS) {
             // Each try may scan the rest of the subject.
-            meter.spend(most.saturating_mul(16 + subject.len() / 8) / 16)?;
+            meter.spend(max.saturating_mul(16 + subject.len() / 8) / 16)?;
             let regex = self.compiled(cell, meter, || {
                 let mode = if self.is_unicode {
                     BytesMode::UnicodeBytes
@@ -138,8 +140,8 @@ impl Pattern {
                 let mut builder = fancy_regex::RegexBuilder::new(&self.rewritten);
                 builder
                     .bytes_mode(mode)
-                    .backtrack_limit(most)
-                    .delegate_size_limit(COMPILED_BYTES);
+                    .backtrack_limit(max)
+                    .delegate_size_limit(MAX_COMPILED_BYTES);
                 builder.build().map_err(invalid)
             })?;
             match regex.is_match(subject) {
@@ -154,8 +156,8 @@ impl Pattern {
     }
 }
 
-/// What stands between the delimiters, and the flags after them.
-fn split(written: &str) -> Outcome<(&str, &str)> {
+/// The pattern between the delimiters, and the flags after them.
+fn split_delimiters(written: &str) -> Outcome<(&str, &str)> {
     let undelimited = || invalid("it needs delimiters").hint("write it as '/…/'");
     let mut rest = written.trim_start_matches(is_space).chars();
     let opener = rest
@@ -189,13 +191,13 @@ struct Rewriter<'p> {
 }
 
 impl Rewriter<'_> {
-    fn put(&mut self, text: &str) {
+    fn write(&mut self, text: &str) {
         self.pattern.rewritten.push_str(text);
     }
 
-    fn put_backtracking(&mut self, text: &str) {
+    fn write_backtracking(&mut self, text: &str) {
         self.pattern.backtracks = true;
-        self.put(text);
+        self.write(text);
     }
 
     /// Without `/u`, PCRE reads a character as its bytes.
@@ -209,37 +211,39 @@ impl Rewriter<'_> {
         }
     }
 
-    fn ahead(&self, length: usize) -> String {
+    fn peek(&self, length: usize) -> String {
         self.rest.clone().take(length).collect()
     }
 
-    /// Takes and returns all up to and including `end`.
-    fn through(&mut self, end: char) -> Outcome<String> {
+    /// The next character, inside something that `end` must close.
+    fn next_before(&mut self, end: char) -> Outcome<char> {
+        let missing = || invalid(format!("a `{end}` is missing"));
+        self.rest.next().ok_or_else(missing)
+    }
+
+    /// Consumes and returns everything up to and including `end`.
+    fn take_through(&mut self, end: char) -> Outcome<String> {
         let mut text = String::new();
         while !text.ends_with(end) {
-            text.push(
-                self.rest
-                    .next()
-                    .ok_or_else(|| invalid(format!("a `{end}` is missing")))?,
-            );
+            text.push(self.next_before(end)?);
         }
         Ok(text)
     }
 
     fn rewrite(&mut self) -> Outcome<()> {
-        let is_spaced = self.flags.contains('x');
+        let ignores_space = self.flags.contains('x');
         while let Some(c) = self.rest.next() {
             let mut atom = 1;
             match c {
-                _ if is_spaced && is_space(c) => continue,
-                '#' if is_spaced => {
+                _ if ignores_space && is_space(c) => continue,
+                '#' if ignores_space => {
                     self.rest.find(|&c| c == '\n');
                     continue;
                 }
                 '*' | '+' | '?' => atom = self.repeat(&c.to_string(), 1)?,
-                '{' if let Some(most) = self.count() => {
-                    let count = format!("{{{}", self.through('}')?);
-                    atom = self.repeat(&count, most)?;
+                '{' if let Some(max) = self.count() => {
+                    let count = format!("{{{}", self.take_through('}')?);
+                    atom = self.repeat(&count, max)?;
                 }
                 '(' => atom = self.group()?,
                 ')' => {
@@ -248,10 +252,10 @@ impl Rewriter<'_> {
                         .pop()
                         .ok_or_else(|| invalid("a `(` is missing"))?;
                     atom += self.pattern.size - opened_at;
-                    self.put(")");
+                    self.write(")");
                 }
                 '^' | '$' | '|' => atom = self.anchor(c),
-                '.' => self.put("."),
+                '.' => self.write("."),
                 '[' => self.class()?,
                 '\\' => self.escape(false)?,
                 _ => self.literal(c),
@@ -262,31 +266,31 @@ impl Rewriter<'_> {
         Ok(())
     }
 
-    /// The larger number of `{2}`, `{2,}` or `{2,5}`. Any other `{` is itself.
+    /// The larger number of `{2}`, `{2,}` or `{2,5}`. Any other `{` is a literal.
     fn count(&self) -> Option<usize> {
-        let ahead = self.ahead(16);
+        let ahead = self.peek(16);
         let (inside, _) = ahead
             .split_once('}')
             .filter(|(inside, _)| !inside.contains('+'))?;
-        let (least, most) = inside.split_once(',').unwrap_or((inside, ""));
-        let least = least.parse().ok()?;
-        if most.is_empty() {
-            Some(least)
+        let (min, max) = inside.split_once(',').unwrap_or((inside, ""));
+        let min = min.parse().ok()?;
+        if max.is_empty() {
+            Some(min)
         } else {
-            most.parse().ok()
+            max.parse().ok()
         }
     }
 
-    fn repeat(&mut self, spelling: &str, most: usize) -> Outcome<usize> {
+    fn repeat(&mut self, quantifier: &str, max: usize) -> Outcome<usize> {
         if self.atom == 0 {
-            return Err(invalid(format!("`{spelling}` has nothing to repeat")));
+            return Err(invalid(format!("`{quantifier}` has nothing to repeat")));
         }
-        let added = self.atom.saturating_mul(most.saturating_sub(1));
+        let added = self.atom.saturating_mul(max.saturating_sub(1));
         self.pattern.size = self.pattern.size.saturating_add(added);
-        self.put(spelling);
+        self.write(quantifier);
         match self.rest.next_if(|c| matches!(c, '?' | '+')) {
-            Some('+') => self.put_backtracking("+"),
-            lazy if lazy.is_some() != self.flags.contains('U') => self.put("?"),
+            Some('+') => self.write_backtracking("+"),
+            lazy if lazy.is_some() != self.flags.contains('U') => self.write("?"),
             _ => {}
         }
         Ok(0)
@@ -294,68 +298,65 @@ impl Rewriter<'_> {
 
     fn group(&mut self) -> Outcome<usize> {
         self.groups.push(self.pattern.size);
-        self.put("(");
-        let ahead = self.ahead(5);
+        self.write("(");
+        let ahead = self.peek(5);
         let starts =
             |openers: &[&'static str]| openers.iter().copied().find(|it| ahead.starts_with(it));
         if let Some(opener) = starts(&["?=", "?!", "?<=", "?<!", "?>"]) {
             self.rest.nth(opener.len() - 1);
-            self.put_backtracking(opener);
+            self.write_backtracking(opener);
         } else if let Some(opener) = starts(&["?:", "?i:", "?s:", "?-i:", "?i)", "?s)"]) {
             self.rest.nth(opener.len() - 1);
-            self.put(opener);
+            self.write(opener);
             self.groups.pop_if(|_| opener.ends_with(')'));
         } else if starts(&["?<", "?P<"]).is_some() {
-            let name = self.through('>')?.replace("?P<", "?<");
+            let name = self.take_through('>')?.replace("?P<", "?<");
             if !self.names.insert(name) {
                 return Err(invalid("two groups have one name"));
             }
         } else if starts(&["?", "*"]).is_some() {
-            return Err(unsupported(&format!("({}", self.ahead(2))));
+            return Err(unsupported(&format!("({}", self.peek(2))));
         }
         Ok(0)
     }
 
     fn anchor(&mut self, c: char) -> usize {
-        let ahead = self.ahead(2);
+        let ahead = self.peek(2);
         let is_last = self.groups.is_empty() && (ahead.is_empty() || ahead.starts_with('|'));
         let needs_more = matches!(ahead.as_bytes(), [first, next @ ..]
             if !b"$()|\\[.".contains(first) && !matches!(next, [b'*' | b'?' | b'{']));
         match (c, self.flags.contains('m')) {
-            ('^', false) => self.put(r"\A"),
-            ('^', true) if needs_more => self.put("(?m:^)"),
+            ('^', false) => self.write(r"\A"),
+            ('^', true) if needs_more => self.write("(?m:^)"),
             // No line starts after the last line end.
-            ('^', true) => self.put_backtracking(r"(?:\A|(?m:^)(?!\z))"),
-            ('$', true) => self.put("(?m:$)"),
-            ('$', false) if self.flags.contains('D') => self.put(r"\z"),
-            ('$', false) if is_last => self.put(r"\n?\z"),
-            ('$', false) => self.put_backtracking(r"(?=\n?\z)"),
-            _ => self.put("|"),
+            ('^', true) => self.write_backtracking(r"(?:\A|(?m:^)(?!\z))"),
+            ('$', true) => self.write("(?m:$)"),
+            ('$', false) if self.flags.contains('D') => self.write(r"\z"),
+            ('$', false) if is_last => self.write(r"\n?\z"),
+            ('$', false) => self.write_backtracking(r"(?=\n?\z)"),
+            _ => self.write("|"),
         }
         0
     }
 
     fn class(&mut self) -> Outcome<()> {
-        self.put("[");
+        self.write("[");
         if self.rest.next_if_eq(&'^').is_some() {
-            self.put("^");
+            self.write("^");
         }
         let (mut is_first, mut starts_range) = (true, false);
         loop {
-            let c = self
-                .rest
-                .next()
-                .ok_or_else(|| invalid("a `]` is missing"))?;
+            let c = self.next_before(']')?;
             let ends_range = self.pattern.rewritten.ends_with('-');
             match c {
                 ']' if !is_first => break,
-                '-' if starts_range && self.rest.peek() != Some(&']') => self.put("-"),
+                '-' if starts_range && self.rest.peek() != Some(&']') => self.write("-"),
                 '[' if self.rest.peek() == Some(&':') => {
-                    let name = format!("[{}", self.through(']')?);
+                    let name = format!("[{}", self.take_through(']')?);
                     if self.flags.contains('u') {
                         return Err(unsupported(&format!("{name} with /u")));
                     }
-                    self.put(&name);
+                    self.write(&name);
                 }
                 '\\' => self.escape(true)?,
                 _ => self.literal(c),
@@ -363,7 +364,7 @@ impl Rewriter<'_> {
             (is_first, starts_range) =
                 (false, !ends_range && !self.pattern.rewritten.ends_with('-'));
         }
-        self.put("]");
+        self.write("]");
         Ok(())
     }
 
@@ -371,15 +372,15 @@ impl Rewriter<'_> {
         let c = self.rest.next().ok_or_else(|| invalid("it ends in `\\`"))?;
         let written = format!("\\{c}");
         match c {
-            'd' | 'D' | 'w' | 'W' | 's' | 'S' | 'n' | 'r' | 't' | 'f' => self.put(&written),
-            'b' | 'B' | 'A' | 'z' if !in_class => self.put(&written),
-            'Z' if !in_class => self.put_backtracking(r"(?=\n?\z)"),
-            '1'..='9' if !in_class => self.put_backtracking(&written),
+            'd' | 'D' | 'w' | 'W' | 's' | 'S' | 'n' | 'r' | 't' | 'f' => self.write(&written),
+            'b' | 'B' | 'A' | 'z' if !in_class => self.write(&written),
+            'Z' if !in_class => self.write_backtracking(r"(?=\n?\z)"),
+            '1'..='9' if !in_class => self.write_backtracking(&written),
             'p' | 'P' | 'x' => {
-                self.put(&written);
+                self.write(&written);
                 if self.rest.peek() == Some(&'{') {
-                    let name = self.through('}')?;
-                    self.put(&name);
+                    let name = self.take_through('}')?;
+                    self.write(&name);
                 }
             }
             _ if c.is_ascii_alphanumeric() => return Err(unsupported(&written)),

@@ -1,9 +1,9 @@
-//! Texts that are only words and arguments, which every syntax can say.
+//! Translates templates that hold only text and arguments, which every syntax can express.
 
 use crate::template::jinja::ast::{Expr, Stmt};
 
-use super::typed::Typed;
-use super::{add_text, attribute, cannot, quoted};
+use super::output::{add_text, attribute, no_equivalent, quoted};
+use super::twig_code::TwigCode;
 use crate::prompt::{Argument, ArgumentKind, Syntax};
 use crate::template::error::Outcome;
 use crate::template::jinja;
@@ -12,27 +12,27 @@ use crate::template::twig::{self, tree};
 
 pub enum Piece<'a> {
     Text(&'a str),
-    Hole {
+    Argument {
         name: &'a str,
-        /// Goes before a given value.
+        /// Printed before the value, if the argument is given.
         lead: &'a str,
         fallback: &'a str,
     },
 }
 
-fn hole(name: &str) -> Piece<'_> {
-    Piece::Hole {
+fn plain_argument(name: &str) -> Piece<'_> {
+    Piece::Argument {
         name,
         lead: "",
         fallback: "",
     }
 }
 
-pub fn of_pattern(pattern: &Pattern) -> Vec<Piece<'_>> {
+pub fn from_pattern(pattern: &Pattern) -> Vec<Piece<'_>> {
     let (mut pieces, mut done) = (Vec::new(), 0);
     for hole in &pattern.holes {
         pieces.push(Piece::Text(&pattern.source[done..hole.range.start]));
-        pieces.push(Piece::Hole {
+        pieces.push(Piece::Argument {
             name: hole.name.as_str().unwrap_or_default(),
             lead: hole.lead,
             fallback: &pattern.source[hole.fallback.clone()],
@@ -43,19 +43,21 @@ pub fn of_pattern(pattern: &Pattern) -> Vec<Piece<'_>> {
     pieces
 }
 
-const LOGIC: &str = "anything but text and plain arguments";
+const TEMPLATE_LOGIC: &str = "anything but text and plain arguments";
 
-pub fn of_jinja<'a>(tree: &'a Stmt, to: Syntax) -> Outcome<Vec<Piece<'a>>> {
+pub fn from_jinja<'a>(tree: &'a Stmt, to: Syntax) -> Outcome<Vec<Piece<'a>>> {
     let piece = |statement: &'a Stmt| match statement {
         Stmt::EmitRaw(text) => Some(Piece::Text(text.raw)),
         Stmt::EmitExpr(print) => match (&print.expr, jinja_attribute(&print.expr)) {
             (Expr::Const(constant), _) => constant.value.as_str().map(Piece::Text),
-            (_, Some((Expr::Var(subject), name))) if subject.id == "args" => Some(hole(name)),
+            (_, Some((Expr::Var(subject), name))) if subject.id == "args" => {
+                Some(plain_argument(name))
+            }
             _ => None,
         },
         _ => None,
     };
-    let refuse = |statement| cannot(LOGIC, to).at(jinja::place_of(statement));
+    let refuse = |statement| no_equivalent(TEMPLATE_LOGIC, to).at(jinja::place_of(statement));
     let statements = jinja::statements(tree).iter();
     statements
         .map(|statement| piece(statement).ok_or_else(|| refuse(statement)))
@@ -73,12 +75,12 @@ pub fn jinja_attribute<'a, 's>(expression: &'a Expr<'s>) -> Option<(&'a Expr<'s>
     }
 }
 
-pub fn of_twig<'a>(
+pub fn from_twig<'a>(
     program: &'a twig::Program,
     to: Syntax,
     arguments: &[Argument],
 ) -> Outcome<Vec<Piece<'a>>> {
-    let prints_alike = |name: &str| {
+    let prints_the_same = |name: &str| {
         let mut declared = arguments.iter().filter(|argument| argument.name == name);
         declared.all(|it| matches!(it.kind, ArgumentKind::String | ArgumentKind::Integer))
     };
@@ -89,26 +91,28 @@ pub fn of_twig<'a>(
             (tree::Kind::Attribute(pair), _)
                 if let (true, Some(name)) = (pair[0].is_variable("args"), pair[1].as_text()) =>
             {
-                let unlike = || cannot("the way that Twig prints numbers and booleans", to);
-                prints_alike(name).then(|| hole(name)).ok_or_else(unlike)
+                let differs = || no_equivalent("the way that Twig prints numbers and booleans", to);
+                prints_the_same(name)
+                    .then(|| plain_argument(name))
+                    .ok_or_else(differs)
             }
-            _ => Err(cannot(LOGIC, to)),
+            _ => Err(no_equivalent(TEMPLATE_LOGIC, to)),
         }
         .map_err(|fault| fault.at(value.range.clone())),
-        _ => Err(cannot(LOGIC, to)),
+        _ => Err(no_equivalent(TEMPLATE_LOGIC, to)),
     };
     program.body.iter().map(piece).collect()
 }
 
 pub fn write(pieces: &[Piece], to: Syntax, arguments: &[Argument]) -> Outcome<String> {
-    let (mut out, mut text, mut places) = (String::new(), String::new(), Vec::new());
+    let (mut out, mut text, mut ranges) = (String::new(), String::new(), Vec::new());
     let flush = |out: &mut String, text: &mut String| match to {
         Syntax::Jinja | Syntax::Twig => add_text(out, &std::mem::take(text)),
         _ => out.extend(text.drain(..)),
     };
     for piece in pieces {
         let (name, mut lead, mut fallback) = match *piece {
-            Piece::Hole {
+            Piece::Argument {
                 name,
                 lead,
                 fallback,
@@ -118,7 +122,7 @@ pub fn write(pieces: &[Piece], to: Syntax, arguments: &[Argument]) -> Outcome<St
                 continue;
             }
         };
-        // One that is not declared prints nothing.
+        // An undeclared argument prints nothing.
         let Some(argument) = arguments.iter().find(|argument| argument.name == name) else {
             continue;
         };
@@ -128,17 +132,14 @@ pub fn write(pieces: &[Piece], to: Syntax, arguments: &[Argument]) -> Outcome<St
         }
         flush(&mut out, &mut text);
         let start = out.len();
-        out.push_str(&format!(
-            "{{{{ {} }}}}",
-            spelt(argument, lead, fallback, to)?
-        ));
-        places.push(start..out.len());
+        out.extend(["{{ ", &argument_code(argument, lead, fallback, to)?, " }}"]);
+        ranges.push(start..out.len());
     }
     flush(&mut out, &mut text);
     if !matches!(to, Syntax::Jinja | Syntax::Twig) {
         let found = Pattern::compile(to, &out, arguments).holes;
-        if !found.into_iter().map(|hole| hole.range).eq(places) {
-            return Err(cannot(
+        if !found.into_iter().map(|hole| hole.range).eq(ranges) {
+            return Err(no_equivalent(
                 "text that looks like a placeholder, or an argument that can't be named in one,",
                 to,
             ));
@@ -147,19 +148,17 @@ pub fn write(pieces: &[Piece], to: Syntax, arguments: &[Argument]) -> Outcome<St
     Ok(out)
 }
 
-fn spelt(argument: &Argument, lead: &str, fallback: &str, to: Syntax) -> Outcome<String> {
+fn argument_code(argument: &Argument, lead: &str, fallback: &str, to: Syntax) -> Outcome<String> {
     let read = attribute("args", &argument.name);
     let value = match to {
         Syntax::Jinja => read.clone(),
-        Syntax::Twig => Typed::argument(argument)?
+        Syntax::Twig => TwigCode::argument(argument)?
             .printed(&mut Default::default())?
             .operand(),
         _ if lead.is_empty() && fallback.is_empty() => return Ok(argument.name.clone()),
         _ => {
-            return Err(cannot(
-                &format!("text that depends on whether `{}` is given", argument.name),
-                to,
-            ));
+            let what = format!("text that depends on whether `{}` is given", argument.name);
+            return Err(no_equivalent(&what, to));
         }
     };
     let (given, otherwise) = (format!("{} ~ {value}", quoted(lead)), quoted(fallback));

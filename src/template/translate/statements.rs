@@ -1,24 +1,24 @@
-//! Jinja's tags as Twig.
+//! Translates Jinja's tags to Twig.
 
 use std::collections::HashMap;
 
 use crate::template::jinja::ast::{Expr, ForLoop, IfCond, Stmt};
 
-use super::add_text;
-use super::typed::{Helpers, Presence, Type, Typed, refuse};
+use super::output::add_text;
+use super::twig_code::{Helpers, Presence, TwigCode, Type, not_in_twig};
 use crate::prompt::Argument;
 use crate::template::error::Outcome;
 use crate::template::jinja;
 
-/// Names that mean something else to Twig or to us.
-const TAKEN: &[&str] = &[
+/// Names that Twig or cuedeck already uses.
+const RESERVED_NAMES: &[&str] = &[
     "args", "cms", "loop", "persona", "groups", "null", "none", "true", "false", "matches",
     "starts", "ends", "has",
 ];
 
 pub struct Translator<'a> {
     pub arguments: &'a [Argument],
-    pub variables: HashMap<&'a str, Typed>,
+    pub variables: HashMap<&'a str, TwigCode>,
     pub helpers: Helpers,
     out: String,
     loops: usize,
@@ -28,8 +28,8 @@ pub fn to_twig<'a>(tree: &'a Stmt, arguments: &'a [Argument]) -> Outcome<String>
     let mut translator = Translator {
         arguments,
         variables: HashMap::from([
-            ("persona", Typed::tight("persona", Type::Text)),
-            ("groups", Typed::tight("groups", Type::Texts)),
+            ("persona", TwigCode::atom("persona", Type::Text)),
+            ("groups", TwigCode::atom("groups", Type::TextList)),
         ]),
         helpers: Helpers::default(),
         out: String::new(),
@@ -39,17 +39,17 @@ pub fn to_twig<'a>(tree: &'a Stmt, arguments: &'a [Argument]) -> Outcome<String>
     Ok(translator.out + &translator.helpers.definitions())
 }
 
-fn target<'a>(expression: &Expr<'a>) -> Outcome<&'a str> {
+fn assignable_name<'a>(expression: &Expr<'a>) -> Outcome<&'a str> {
     match expression {
         Expr::Var(variable)
             if variable.id.starts_with(|c: char| c.is_ascii_alphabetic())
-                && !TAKEN
+                && !RESERVED_NAMES
                     .iter()
-                    .any(|taken| variable.id.eq_ignore_ascii_case(taken)) =>
+                    .any(|reserved| variable.id.eq_ignore_ascii_case(reserved)) =>
         {
             Ok(variable.id)
         }
-        _ => Err(refuse("setting this name")),
+        _ => Err(not_in_twig("setting this name")),
     }
 }
 
@@ -57,10 +57,8 @@ impl<'a> Translator<'a> {
     /// Twig drops the line feed after a tag, so one is added wherever a line is to start.
     fn tag(&mut self, inside: &str) {
         let starts_line = self.out.is_empty() || self.out.ends_with('\n');
-        self.out.push_str(&format!(
-            "{{% {inside} %}}{}",
-            if starts_line { "\n" } else { "" }
-        ));
+        let line_feed = if starts_line { "\n" } else { "" };
+        self.out.extend(["{% ", inside, " %}", line_feed]);
     }
 
     fn statements(&mut self, statements: &'a [Stmt]) -> Outcome<()> {
@@ -86,19 +84,24 @@ impl<'a> Translator<'a> {
                 self.branch("if", branch)?;
                 self.tag("endif");
             }
-            Stmt::ForLoop(repetition) => self.repetition(repetition)?,
+            Stmt::ForLoop(for_loop) => self.for_loop(for_loop)?,
             Stmt::Set(assignment) => {
-                let (name, value) = (target(&assignment.target)?, self.value(&assignment.expr)?);
-                // Jinja would forget the change after each round, and Twig would keep it.
+                let (name, value) = (
+                    assignable_name(&assignment.target)?,
+                    self.value(&assignment.expr)?,
+                );
+                // Jinja would forget the change after each iteration, and Twig would keep it.
                 if self.loops > 0 && self.variables.contains_key(name) {
-                    return Err(refuse("changing a variable inside a loop"));
+                    return Err(not_in_twig("changing a variable inside a loop"));
                 }
                 self.tag(&format!("set {name} = {}", value.code));
                 let presence = value.presence.or(Presence::Always);
-                self.variables
-                    .insert(name, Typed::tight(name, value.kind).present(presence));
+                self.variables.insert(
+                    name,
+                    TwigCode::atom(name, value.kind).with_presence(presence),
+                );
             }
-            _ => return Err(refuse("this tag")),
+            _ => return Err(not_in_twig("this tag")),
         }
         Ok(())
     }
@@ -117,48 +120,46 @@ impl<'a> Translator<'a> {
                 self.statements(body)?;
             }
         }
-        // A name that only one branch sets can't be read from here on, but is still taken.
-        for (name, own) in &mut self.variables {
-            *own = match after_true.get(name) {
-                Some(other) => Typed::tight(*name, own.kind.or(other.kind))
-                    .present(own.presence.or(other.presence)),
-                None => Typed::tight("", Type::Opaque),
+        // A name that only one branch sets can't be read from here on, but still counts as declared.
+        for (name, variable) in &mut self.variables {
+            *variable = match after_true.get(name) {
+                Some(other) => TwigCode::atom(*name, variable.kind.or(other.kind))
+                    .with_presence(variable.presence.or(other.presence)),
+                None => TwigCode::atom("", Type::Opaque),
             };
         }
         for name in after_true.into_keys() {
             self.variables
                 .entry(name)
-                .or_insert(Typed::tight("", Type::Opaque));
+                .or_insert(TwigCode::atom("", Type::Opaque));
         }
         Ok(())
     }
 
-    fn repetition(&mut self, repetition: &'a ForLoop) -> Outcome<()> {
-        if repetition.recursive {
-            return Err(refuse("a recursive loop"));
+    fn for_loop(&mut self, for_loop: &'a ForLoop) -> Outcome<()> {
+        if for_loop.recursive {
+            return Err(not_in_twig("a recursive loop"));
         }
-        let name = target(&repetition.target)?;
-        let (mut items, item) = self
-            .value(&repetition.iter)?
-            .items(name, &mut self.helpers)?;
+        let name = assignable_name(&for_loop.target)?;
+        let (mut items, item) = self.value(&for_loop.iter)?.items(name, &mut self.helpers)?;
         let outside = self.variables.clone();
         self.variables.insert(name, item);
         self.variables.remove("loop");
-        if let Some(filter) = &repetition.filter_expr {
+        if let Some(filter) = &for_loop.filter_expr {
             let condition = self.condition(filter)?;
-            let list = Typed::loose(format!("{} ?: []", items.operand()), Type::List);
+            let list = TwigCode::compound(format!("{} ?: []", items.operand()), Type::List);
             items = list.filtered(&format!("filter({name} => {})", condition.code), Type::List);
         }
         self.tag(&format!("for {name} in {}", items.code));
         self.variables
-            .insert("loop", Typed::tight("loop", Type::Loop));
+            .insert("loop", TwigCode::atom("loop", Type::Loop));
         self.loops += 1;
-        self.statements(&repetition.body)?;
-        if !repetition.else_body.is_empty() {
+        self.statements(&for_loop.body)?;
+        if !for_loop.else_body.is_empty() {
             self.variables = outside.clone();
             self.variables.remove("loop");
             self.tag("else");
-            self.statements(&repetition.else_body)?;
+            self.statements(&for_loop.else_body)?;
         }
         self.loops -= 1;
         self.variables = outside;

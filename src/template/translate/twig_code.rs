@@ -1,9 +1,9 @@
-//! A piece of Twig with what is known of its value, and the Twig that gives it Jinja's meaning.
+//! Generated Twig code with its static type, and conversions that make it behave as in Jinja.
 
 use minijinja::Value;
 use minijinja::value::ValueKind;
 
-use super::{attribute, cannot, quoted};
+use super::output::{attribute, no_equivalent, quoted};
 use crate::prompt::{Argument, ArgumentKind, Syntax};
 use crate::template::error::{Fault, Outcome};
 use crate::template::php::array;
@@ -11,18 +11,18 @@ use crate::template::php::array;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Type {
     Text,
-    /// From 0 and far from overflow.
+    /// An integer that is not negative, and is too small to overflow.
     Count,
     Integer,
     TextOrInteger,
     Boolean,
-    Texts,
+    TextList,
     /// A list of anything.
     List,
     Loop,
     /// Content: any value that a file can hold.
     Unknown,
-    /// Only fit to be an argument of a builtin that both syntaxes share.
+    /// A value that may only be passed to a builtin that both syntaxes share.
     Opaque,
 }
 
@@ -31,6 +31,7 @@ impl Type {
         matches!(self, Self::Count | Self::Integer)
     }
 
+    /// The type of a value that has either of two types.
     pub fn or(self, other: Self) -> Self {
         let prints_alike =
             |it: Self| it.is_integer() || matches!(it, Self::Text | Self::TextOrInteger);
@@ -45,12 +46,13 @@ impl Type {
     }
 }
 
+/// When a value is defined.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Presence {
     Always,
     /// Undefined in Jinja exactly where it is null in Twig.
     UnlessNull,
-    /// An attribute, which both find defined or not alike.
+    /// An attribute, for which `is defined` gives the same answer in both syntaxes.
     AsAttribute,
     Unknown,
 }
@@ -74,7 +76,7 @@ pub struct Helpers {
 }
 
 impl Helpers {
-    /// Each fails by calling a macro that is not there, whose name says what is wrong.
+    /// Twig has no way to raise an error, so each macro calls a missing one that names the problem.
     pub fn definitions(&self) -> String {
         const TEXT: &str = "{% macro text(value) %}\
             {% if value is null or value is not iterable and value is same as(value ~ '') %}{{ value }}\
@@ -93,48 +95,68 @@ impl Helpers {
 }
 
 #[derive(Clone, Debug)]
-pub struct Typed {
+pub struct TwigCode {
     pub code: String,
-    /// Whether it needs brackets to be an operand.
-    is_loose: bool,
+    /// Whether it needs parentheses when used as an operand.
+    needs_parentheses: bool,
     pub kind: Type,
     pub presence: Presence,
 }
 
-pub fn refuse(what: &str) -> Fault {
-    cannot(what, Syntax::Twig)
+pub fn not_in_twig(what: &str) -> Fault {
+    no_equivalent(what, Syntax::Twig)
 }
 
-impl Typed {
-    pub fn tight(code: impl Into<String>, kind: Type) -> Self {
+impl TwigCode {
+    /// Code that needs no parentheses as an operand, such as a name or a call.
+    pub fn atom(code: impl Into<String>, kind: Type) -> Self {
         Self {
             code: code.into(),
-            is_loose: false,
+            needs_parentheses: false,
             kind,
             presence: Presence::Always,
         }
     }
 
-    pub fn loose(code: String, kind: Type) -> Self {
+    /// Code with an operator at its top level.
+    pub fn compound(code: String, kind: Type) -> Self {
         Self {
-            is_loose: true,
-            ..Self::tight(code, kind)
+            needs_parentheses: true,
+            ..Self::atom(code, kind)
         }
     }
 
-    pub fn present(self, presence: Presence) -> Self {
+    /// A value from content, which may have any type or be missing.
+    pub fn unknown(code: impl Into<String>) -> Self {
+        Self::atom(code, Type::Unknown).with_presence(Presence::Unknown)
+    }
+
+    pub fn boolean(code: String) -> Self {
+        Self::compound(code, Type::Boolean)
+    }
+
+    /// Whether it is certainly defined and of this type.
+    pub fn is_always(&self, kind: Type) -> bool {
+        self.kind == kind && self.presence == Presence::Always
+    }
+
+    pub fn comma_separated(items: &[Self]) -> String {
+        Vec::from_iter(items.iter().map(|item| &*item.code)).join(", ")
+    }
+
+    pub fn with_presence(self, presence: Presence) -> Self {
         Self { presence, ..self }
     }
 
     pub fn operand(&self) -> String {
-        match self.is_loose {
+        match self.needs_parentheses {
             true => format!("({})", self.code),
             false => self.code.clone(),
         }
     }
 
     pub fn filtered(&self, filter: &str, kind: Type) -> Self {
-        Self::tight(format!("{}|{filter}", self.operand()), kind)
+        Self::atom(format!("{}|{filter}", self.operand()), kind)
     }
 
     pub fn argument(argument: &Argument) -> Outcome<Self> {
@@ -142,51 +164,47 @@ impl Typed {
             ArgumentKind::String => Type::Text,
             ArgumentKind::Integer => Type::Integer,
             ArgumentKind::Boolean => Type::Boolean,
-            ArgumentKind::Number => return Err(refuse("an argument of type `number`")),
+            ArgumentKind::Number => return Err(not_in_twig("an argument of type `number`")),
         };
         let presence = match argument.required || argument.default.is_some() {
             true => Presence::Always,
             false => Presence::UnlessNull,
         };
-        Ok(Self::tight(attribute("args", &argument.name), kind).present(presence))
+        Ok(Self::atom(attribute("args", &argument.name), kind).with_presence(presence))
     }
 
     pub fn constant(value: &Value) -> Outcome<Self> {
-        Ok(
-            match (value.kind(), value.as_i64().filter(|_| value.is_integer())) {
-                (ValueKind::String, _) => {
-                    Self::tight(quoted(value.as_str().unwrap_or_default()), Type::Text)
-                }
-                (ValueKind::Bool, _) => Self::tight(value.is_true().to_string(), Type::Boolean),
-                (_, Some(count @ 0..1_000_000_000)) => Self::tight(count.to_string(), Type::Count),
-                (_, Some(integer)) if integer != i64::MIN => {
-                    Self::loose(integer.to_string(), Type::Integer)
-                }
-                (ValueKind::Seq, _) if !value.is_tuple() => {
-                    let items = array::iter(value).map(|(_, item)| Self::constant(&item));
-                    Self::list(&items.collect::<Outcome<Vec<_>>>()?)
-                }
-                (ValueKind::Map, _) => {
-                    let entries =
-                        array::iter(value).map(|(key, item)| Ok((key, Self::constant(&item)?)));
-                    Self::map(&entries.collect::<Outcome<Vec<_>>>()?)?
-                }
-                _ => return Err(refuse("this constant")),
-            },
-        )
+        let integer = value.as_i64().filter(|_| value.is_integer());
+        Ok(match (value.kind(), integer) {
+            (ValueKind::String, _) => {
+                Self::atom(quoted(value.as_str().unwrap_or_default()), Type::Text)
+            }
+            (ValueKind::Bool, _) => Self::atom(value.is_true().to_string(), Type::Boolean),
+            (_, Some(count @ 0..1_000_000_000)) => Self::atom(count.to_string(), Type::Count),
+            (_, Some(integer)) if integer != i64::MIN => {
+                Self::compound(integer.to_string(), Type::Integer)
+            }
+            (ValueKind::Seq, _) if !value.is_tuple() => {
+                let items = array::iter(value).map(|(_, item)| Self::constant(&item));
+                Self::list(&items.collect::<Outcome<Vec<_>>>()?)
+            }
+            (ValueKind::Map, _) => {
+                let entries =
+                    array::iter(value).map(|(key, item)| Ok((key, Self::constant(&item)?)));
+                Self::map(&entries.collect::<Outcome<Vec<_>>>()?)?
+            }
+            _ => return Err(not_in_twig("this constant")),
+        })
     }
 
     pub fn list(items: &[Self]) -> Self {
         let all = |test: fn(&Self) -> bool| items.iter().all(test);
         let kind = match () {
-            _ if all(|item| item.kind == Type::Text && item.presence == Presence::Always) => {
-                Type::Texts
-            }
+            _ if all(|item| item.is_always(Type::Text)) => Type::TextList,
             _ if all(|item| item.kind.or(Type::Unknown) == Type::Unknown) => Type::List,
             _ => Type::Opaque,
         };
-        let codes: Vec<&str> = items.iter().map(|item| &*item.code).collect();
-        Self::tight(format!("[{}]", codes.join(", ")), kind)
+        Self::atom(format!("[{}]", Self::comma_separated(items)), kind)
     }
 
     pub fn map(entries: &[(Value, Self)]) -> Outcome<Self> {
@@ -194,85 +212,75 @@ impl Typed {
             let name = key
                 .as_str()
                 .filter(|name| name.starts_with(char::is_alphabetic));
-            let name = name.ok_or_else(|| refuse("a key that is not a word"))?;
+            let name = name.ok_or_else(|| not_in_twig("a key that is not a word"))?;
             Ok(format!("{}: {}", quoted(name), item.code))
         };
         let entries = entries.iter().map(entry).collect::<Outcome<Vec<_>>>()?;
-        Ok(Self::tight(
-            format!("{{{}}}", entries.join(", ")),
-            Type::Opaque,
-        ))
+        let code = format!("{{{}}}", entries.join(", "));
+        Ok(Self::atom(code, Type::Opaque))
     }
 
-    /// As Jinja prints it, or null.
+    /// Code that prints the value as Jinja does. A missing value stays null.
     pub fn printed(self, helpers: &mut Helpers) -> Outcome<Self> {
         let code = self.operand();
         Ok(match self.kind {
             Type::Text | Type::Count | Type::Integer | Type::TextOrInteger => self,
             Type::Boolean if self.presence == Presence::Always => {
-                Self::loose(format!("{code} ? 'true' : 'false'"), Type::Text)
+                Self::compound(format!("{code} ? 'true' : 'false'"), Type::Text)
             }
-            Type::Boolean => Self::loose(
+            Type::Boolean => Self::compound(
                 format!("{code} is null ? null : ({code} ? 'true' : 'false')"),
                 Type::Text,
             ),
             Type::Unknown => {
                 helpers.text = true;
-                Self::tight(format!("_self.text({})", self.code), Type::Opaque)
+                Self::atom(format!("_self.text({})", self.code), Type::Opaque)
             }
-            _ => return Err(refuse("printing a whole list or map")),
+            _ => return Err(not_in_twig("printing a whole list or map")),
         })
     }
 
-    /// Whether Jinja takes it as true. Unlike Twig, it does so for `'0'`.
-    pub fn truth(self) -> Outcome<Self> {
+    /// Code that tests the value as Jinja does, where `'0'` is true.
+    pub fn into_condition(self) -> Outcome<Self> {
         let code = self.operand();
         Ok(match self.kind {
-            Type::Text => Self::loose(format!("{code} is not empty"), Type::Boolean),
+            Type::Text => Self::boolean(format!("{code} is not empty")),
             Type::TextOrInteger | Type::Unknown => {
-                Self::loose(format!("{code} or {code} is same as('0')"), Type::Boolean)
+                Self::boolean(format!("{code} or {code} is same as('0')"))
             }
-            Type::Opaque => return Err(refuse("testing this value")),
+            Type::Opaque => return Err(not_in_twig("testing this value")),
             _ => self,
         })
     }
 
     /// The list that Jinja would loop over, and an item of it under the name `item`.
     pub fn items(self, item: &str, helpers: &mut Helpers) -> Outcome<(Self, Self)> {
-        let unknown = Self::tight(item, Type::Unknown).present(Presence::Unknown);
+        let unknown = Self::unknown(item);
         match self.kind {
-            Type::Texts => Ok((self, Self::tight(item, Type::Text))),
+            Type::TextList => Ok((self, Self::atom(item, Type::Text))),
             Type::List => Ok((self, unknown)),
             Type::Unknown => {
                 helpers.list = true;
                 let code = format!("_self.check_list({}) ?: {}", self.code, self.operand());
-                Ok((Self::loose(code, Type::List), unknown))
+                Ok((Self::compound(code, Type::List), unknown))
             }
-            _ => Err(refuse("looping over anything but a list")),
+            _ => Err(not_in_twig("looping over anything but a list")),
         }
     }
 
     pub fn is_defined(&self) -> Outcome<Self> {
         Ok(match self.presence {
-            Presence::Always => Self::tight("true", Type::Boolean),
-            Presence::UnlessNull => {
-                Self::loose(format!("{} is not null", self.operand()), Type::Boolean)
-            }
-            Presence::AsAttribute => {
-                Self::loose(format!("{} is defined", self.code), Type::Boolean)
-            }
-            Presence::Unknown => return Err(refuse("asking whether this value is defined")),
+            Presence::Always => Self::atom("true", Type::Boolean),
+            Presence::UnlessNull => Self::boolean(format!("{} is not null", self.operand())),
+            Presence::AsAttribute => Self::boolean(format!("{} is defined", self.code)),
+            Presence::Unknown => return Err(not_in_twig("asking whether this value is defined")),
         })
     }
 
-    pub fn choice(condition: &Self, then: &Self, otherwise: &Self) -> Self {
-        let code = format!(
-            "{} ? {} : {}",
-            condition.operand(),
-            then.operand(),
-            otherwise.operand()
-        );
-        Self::loose(code, then.kind.or(otherwise.kind))
-            .present(then.presence.or(otherwise.presence))
+    pub fn conditional(condition: &Self, then: &Self, otherwise: &Self) -> Self {
+        let [test, yes, no] = [condition, then, otherwise].map(Self::operand);
+        let code = format!("{test} ? {yes} : {no}");
+        Self::compound(code, then.kind.or(otherwise.kind))
+            .with_presence(then.presence.or(otherwise.presence))
     }
 }

@@ -1,11 +1,10 @@
-//! Runs tags: prints, branches, loops, scopes, includes and macros.
+//! Renders tags: output, branches, loops, scopes, includes and macros.
 
 use std::mem;
 
 use minijinja::Value;
 
-use super::Program;
-use super::tree::{Bindings, Expr, For, Include, Kind, Macro, MacroName, Name, Node};
+use super::tree::{Bindings, Expr, For, Include, Kind, Macro, MacroName, Name, Node, Program};
 use super::variables::{Loop, Parent, Slot, Variables};
 use crate::template::Scope;
 use crate::template::error::{Outcome, excerpt, render_error};
@@ -15,10 +14,10 @@ use crate::template::limits::{
 use crate::template::php::{self, array};
 use crate::template::scan::end_line;
 
-/// A prompt's own text, or a partial with its name.
-type Text<'a> = (Option<&'a str>, &'a Program);
+/// The template being rendered, with its name if it is a partial.
+type Source<'a> = (Option<&'a str>, &'a Program);
 
-pub struct Run<'a> {
+pub struct Renderer<'a> {
     pub scope: &'a Scope<'a>,
     pub budget: &'a mut Budget,
     pub out: String,
@@ -27,12 +26,12 @@ pub struct Run<'a> {
     pub parents: Vec<(Parent, Variables<'a>)>,
     /// How deep the evaluator has recursed.
     pub depth: usize,
-    text: Text<'a>,
+    text: Source<'a>,
     loops: usize,
     calls: usize,
 }
 
-impl<'a> Run<'a> {
+impl<'a> Renderer<'a> {
     pub fn new(program: &'a Program, scope: &'a Scope<'a>, budget: &'a mut Budget) -> Self {
         let mut variables = Variables::default();
         variables.push("args", scope.args.clone());
@@ -55,8 +54,8 @@ impl<'a> Run<'a> {
             match node {
                 Node::Text(text) => self.budget.append(&mut self.out, text),
                 Node::Print(value) => self.print(value),
-                Node::If(branches, otherwise) => self.branch(branches, otherwise),
-                Node::For(repetition) => self.repeat(repetition),
+                Node::If(branches, otherwise) => self.render_if(branches, otherwise),
+                Node::For(for_loop) => self.render_for(for_loop),
                 Node::Set(assignments) => self.assign(assignments),
                 Node::With(bindings, body) => self.with(bindings, body),
                 Node::Do(value) => self.budget.spend(1).and(self.evaluate(value).map(drop)),
@@ -72,14 +71,14 @@ impl<'a> Run<'a> {
         printed.map_err(|fault| fault.at(expression.range.clone()))
     }
 
-    fn branch(
+    fn render_if(
         &mut self,
         branches: &'a [(Expr, Box<[Node]>)],
         otherwise: &'a [Node],
     ) -> Outcome<()> {
         for (condition, body) in branches {
             self.budget.spend(1)?;
-            if self.holds(condition)? {
+            if self.is_true(condition)? {
                 return self.nodes(body);
             }
         }
@@ -87,10 +86,10 @@ impl<'a> Run<'a> {
     }
 
     /// A variable from before the loop keeps what the loop sets it to. A new one ends with the loop.
-    fn repeat(&mut self, repetition: &'a For) -> Outcome<()> {
-        let place = || repetition.items.range.clone();
-        let items = self.evaluate(&repetition.items)?;
-        php::check_data(&items).map_err(|fault| fault.at(place()))?;
+    fn render_for(&mut self, for_loop: &'a For) -> Outcome<()> {
+        let range = || for_loop.items.range.clone();
+        let items = self.evaluate(&for_loop.items)?;
+        php::check_data(&items).map_err(|fault| fault.at(range()))?;
         self.budget.spend(2)?;
         self.loops += 1;
         let mut state = Loop {
@@ -99,29 +98,29 @@ impl<'a> Run<'a> {
             parent: Parent(self.loops),
         };
         let (outside, parents) = (self.variables.len(), self.parents.len());
-        if repetition.keeps_parent {
+        if for_loop.keeps_parent {
             self.parents
                 .push((state.parent, self.variables.copy(self.budget)?));
         }
-        for name in ["loop", &repetition.item, &repetition.key] {
-            let hidden = self.variables.get(name, self.budget)?;
-            self.variables.push(name, hidden.unwrap_or_default());
+        for name in ["loop", &for_loop.item, &for_loop.key] {
+            let shadowed = self.variables.get(name, self.budget)?;
+            self.variables.push(name, shadowed.unwrap_or_default());
         }
         for (key, item) in array::iter(&items) {
             self.variables.replace(outside, Value::from_object(state));
             self.variables.replace(outside + 2, key);
             self.variables
                 .replace(outside + 1, php::or_null(Some(item)));
-            let round = self
+            let iteration = self
                 .budget
                 .spend(1)
-                .and_then(|()| self.nodes(&repetition.body));
-            round.map_err(|fault| fault.at(place()))?;
+                .and_then(|()| self.nodes(&for_loop.body));
+            iteration.map_err(|fault| fault.at(range()))?;
             state.index += 1;
         }
         if state.index == 0 {
             self.variables.replace(outside, Value::from_object(state));
-            self.nodes(&repetition.otherwise)?;
+            self.nodes(&for_loop.otherwise)?;
         }
         self.variables.truncate(outside);
         self.parents.truncate(parents);
@@ -139,7 +138,7 @@ impl<'a> Run<'a> {
                 }
                 Kind::Call(call)
                     if call.builtin.name == "merge"
-                        && call.uncounted.is_none()
+                        && call.spread_from.is_none()
                         && call.arguments[0].is_variable(name) =>
                 {
                     let merged = self.extend_array(name, &call.arguments);
@@ -155,17 +154,17 @@ impl<'a> Run<'a> {
         pairs.try_for_each(|((name, _), value)| self.variables.set(name, value, self.budget))
     }
 
-    /// `set a = a ~ b` and `set a = a|merge(b)` are how Twig collects, so neither copies `a`.
+    /// `set a = a ~ b` and `set a = a|merge(b)` are how Twig builds up a value, so neither copies `a`.
     fn extend_text(&mut self, name: &'a str, parts: &'a [Expr]) -> Outcome<()> {
         let more = self.concatenate(&parts[1..])?;
-        if let Some(Slot::Growing(text)) = self.variables.slot(name, self.budget)? {
+        if let Some(Slot::Appendable(text)) = self.variables.slot(name, self.budget)? {
             return self.budget.append(text, &more);
         }
         let mut text = self.concatenate(&parts[..1])?;
         self.budget.append(&mut text, &more)?;
         self.variables.set(name, Value::UNDEFINED, self.budget)?;
         if let Some(slot) = self.variables.slot(name, self.budget)? {
-            *slot = Slot::Growing(text);
+            *slot = Slot::Appendable(text);
         }
         Ok(())
     }
@@ -173,19 +172,19 @@ impl<'a> Run<'a> {
     fn extend_array(&mut self, name: &'a str, arguments: &'a [Expr]) -> Outcome<Value> {
         let (array, more) = (self.evaluate(&arguments[0])?, self.evaluate(&arguments[1])?);
         self.variables.set(name, Value::UNDEFINED, self.budget)?;
-        array::merged(array, &more, self.budget)
+        array::merge(array, &more, self.budget)
     }
 
-    fn bound(&mut self, bindings: &'a Bindings) -> Outcome<Variables<'a>> {
+    fn bind_variables(&mut self, bindings: &'a Bindings) -> Outcome<Variables<'a>> {
         self.budget.spend(4)?;
-        let mut variables = match self.holds(&bindings.inherits)? {
+        let mut variables = match self.is_true(&bindings.inherits)? {
             true => self.variables.copy(self.budget)?,
             false => Variables::default(),
         };
         let Some(added) = &bindings.added else {
             return Ok(variables);
         };
-        // No map is built for one that is written out, so passing a long list costs nothing.
+        // A map literal is bound key by key, so passing a long list in it costs nothing.
         if let Kind::Map(entries) = &added.kind
             && entries.iter().all(|(key, _)| key.as_text().is_some())
         {
@@ -205,7 +204,7 @@ impl<'a> Run<'a> {
     }
 
     fn with(&mut self, bindings: &'a Bindings, body: &'a [Node]) -> Outcome<()> {
-        let inside = self.bound(bindings)?;
+        let inside = self.bind_variables(bindings)?;
         let outside = mem::replace(&mut self.variables, inside);
         self.nodes(body)?;
         self.variables = outside;
@@ -224,7 +223,7 @@ impl<'a> Run<'a> {
 
     fn enter(
         &mut self,
-        text: Text<'a>,
+        text: Source<'a>,
         variables: Variables<'a>,
         body: &'a [Node],
     ) -> Outcome<Value> {
@@ -246,18 +245,18 @@ impl<'a> Run<'a> {
         Ok(printed)
     }
 
-    fn partial(&mut self, name: &str) -> Outcome<Option<Text<'a>>> {
+    fn partial(&mut self, name: &str) -> Outcome<Option<Source<'a>>> {
         self.budget.spend(1 + name.len() / BYTES_PER_STEP)?;
         let found = self.scope.partials.as_twig(name)?;
         Ok(found.map(|(name, program)| (Some(name), program)))
     }
 
-    pub fn import(&mut self, name: &str) -> Outcome<Text<'a>> {
+    pub fn import(&mut self, name: &str) -> Outcome<Source<'a>> {
         let found = self.partial(name)?;
         found.ok_or_else(|| self.scope.partials.missing(name))
     }
 
-    /// The first of the names that is a partial.
+    /// Renders the first of the given names that is a partial.
     pub fn include(&mut self, include: &'a Include) -> Outcome<Value> {
         let names = match self.evaluate(&include.names)? {
             names if array::is_array(&names) => array::values(&names, self.budget)?,
@@ -270,7 +269,7 @@ impl<'a> Run<'a> {
             }
             name = php::strict_text(candidate)?;
             if let Some(text) = self.partial(&name)? {
-                let variables = self.bound(&include.bindings)?;
+                let variables = self.bind_variables(&include.bindings)?;
                 let printed = self.enter(text, variables, &text.1.body)?;
                 if !include.ends_line {
                     return Ok(printed.to_str().into());
@@ -280,13 +279,13 @@ impl<'a> Run<'a> {
                 return Ok(text.into());
             }
         }
-        match self.holds(&include.optional)? {
+        match self.is_true(&include.optional)? {
             true => Ok("".into()),
             false => Err(self.scope.partials.missing(&name)),
         }
     }
 
-    pub fn find_macro(&mut self, name: &MacroName) -> Outcome<(Text<'a>, Option<&'a Macro>)> {
+    pub fn find_macro(&mut self, name: &MacroName) -> Outcome<(Source<'a>, Option<&'a Macro>)> {
         self.budget.spend(name.name.len() / BYTES_PER_STEP)?;
         let text = match &name.partial {
             Some(partial) => self.import(partial)?,
