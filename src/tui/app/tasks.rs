@@ -8,6 +8,7 @@ use crate::tui::command::Command;
 use crate::tui::event::Effect;
 use crate::tui::popups::question::Question;
 use crate::tui::popups::viewer::Viewer;
+use crate::tui::source::partial_name;
 use crate::tui::theme::StyleRole::{Error, Good, Muted, Strong, Text, Warning};
 use crate::tui::widget::Page;
 use crate::tui::work::{Outcome, Task};
@@ -44,6 +45,16 @@ impl App {
             page.push(" and its draft", Text);
         }
         page.push(" will be deleted permanently.", Text);
+        let snapshot = &self.workspace.snapshot;
+        let includers = partial_name(&path)
+            .into_iter()
+            .flat_map(|name| snapshot.includers(&name));
+        for (index, entry) in includers.enumerate() {
+            if index == 0 {
+                page.paragraph("These prompts include it, and may then fail:", Warning);
+            }
+            page.line("• ", Warning).push(entry.name.as_str(), Text);
+        }
         let delete = |it: &mut Workspace| it.start(Task::Delete(path), AfterTask::Stay);
         let question = Question::new(format!("Delete {}?", document.name()), page);
         self.ask(question.answer("y", "delete", delete));
@@ -104,10 +115,18 @@ impl App {
             Outcome::Deleted(path) => {
                 workspace.notify(format!("Deleted {}", path.display()), Good);
                 workspace.documents.remove(&path);
+                workspace.form_texts.forget_file(&path);
             }
             Outcome::Renamed(path) => {
+                let old = workspace
+                    .document()
+                    .map(|it| (it.source().path.clone(), it.values.clone()));
                 workspace.reload(snapshot.clone());
                 workspace.select(&path);
+                if let Some((old_path, values)) = old {
+                    workspace.form_texts.forget_file(&old_path);
+                    workspace.with_document(|it| (it.values, it.touched) = (values, true));
+                }
                 workspace.notify(format!("Renamed; the file is now {}", path.display()), Good);
             }
             Outcome::Created(source) if workspace.list.contains(&source.path) => {

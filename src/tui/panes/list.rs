@@ -159,6 +159,11 @@ fn draw_row(canvas: &mut Canvas, workspace: &Workspace, row: &Row, mut line: Rec
     };
     canvas.write(line.cut_right(4), &[tag]);
     canvas.write_right(&mut line, &[(if hidden { " × " } else { " " }, Muted)]);
+    if let Row::Entry(entry) = row
+        && snapshot.partial_error(entry).is_some()
+    {
+        canvas.write_right(&mut line, &[(" !", Error)]);
+    }
     let name = draft.map_or_else(|| row.name().to_owned(), |draft| draft.name());
     let star = u16::from(draft.is_some());
     let name_area = line.cut_left(width(&name).min(line.width.saturating_sub(star)));

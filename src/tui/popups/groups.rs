@@ -1,5 +1,7 @@
 //! The picker for the groups of the previewed caller.
 
+use std::collections::BTreeSet;
+
 use super::menu::Menu;
 use crate::access::{Grant, Persona};
 use crate::tui::command::Command;
@@ -30,7 +32,15 @@ pub fn open(workspace: &Workspace) -> Response {
         };
         choices.push(choice(name, reads));
     }
-    let unlisted = ticked.iter().filter(|name| !grants.contains_key(*name));
+    // A group that a prompt names needs no entry in cuedeck.yaml.
+    let prompts = workspace
+        .snapshot
+        .entries()
+        .iter()
+        .flat_map(|it| &it.prompt);
+    let named = prompts.chain(workspace.prompt()).flat_map(|it| &it.groups);
+    let named: BTreeSet<&String> = named.chain(&ticked).collect();
+    let unlisted = named.into_iter().filter(|name| !grants.contains_key(*name));
     choices.extend(unlisted.map(|name| choice(name, String::new())));
     choices.push(Choice::new(
         None,

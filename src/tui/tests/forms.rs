@@ -152,6 +152,26 @@ fn a_form_keeps_its_text_and_takes_the_rest_from_a_file_that_changes_under_it() 
 }
 
 #[test]
+fn groups_are_set_in_the_settings_and_offered_for_the_preview() {
+    let mut bench = Bench::site();
+    bench
+        .keys("m<tab><tab><tab><tab><tab>eng, legal,<enter>")
+        .sees("access must be authenticated")
+        .keys("<shift+tab><right><ctrl+s>");
+    let snapshot = bench.library.snapshot();
+    let saved = snapshot.entry("greet").and_then(|it| it.prompt.as_ref());
+    assert_eq!(saved.expect("a prompt").groups, ["eng", "legal"]);
+    bench.keys("g").sees("[ ] legal");
+}
+
+#[test]
+fn trial_values_follow_a_rename() {
+    let mut bench = Bench::site();
+    bench.keys("vLin<enter>rsalute<enter>");
+    bench.restart().open("salute").sees("hello to Lin.");
+}
+
+#[test]
 fn ctrl_c_takes_back_what_a_form_changed() {
     Bench::site()
         .keys("m<tab>Hello")

@@ -148,6 +148,37 @@ fn a_save_that_would_withdraw_a_served_prompt_asks_first() {
 }
 
 #[test]
+fn breaking_or_deleting_a_partial_names_and_marks_the_prompts_that_reach_it() {
+    for (keys, answer) in [("e{% if %}<ctrl+s>", "<ctrl+y>"), ("d", "y")] {
+        let mut bench = Bench::with(&[
+            ("far.yaml", "body: \"{% include 'outer.jinja' %}\"\n"),
+            ("plain.yaml", "body: Hi\n"),
+            ("_partials/outer.jinja", "{% include 'inner.jinja' %}\n"),
+            ("_partials/inner.jinja", "Be brief.\n"),
+        ]);
+        let is_marked = |bench: &Bench, name: &str| {
+            let row = usize::from(bench.place_of(&format!("│ {name} ")).1);
+            bench
+                .screen()
+                .lines()
+                .nth(row)
+                .is_some_and(|line| line.contains("! adm"))
+        };
+        bench.keys("jj").sees("Partial · inner.jinja");
+        assert!(!is_marked(&bench, "far"));
+        let before = bench.files();
+        let screen = bench.keys(keys).screen();
+        assert!(
+            screen.contains("far: ") || screen.contains("• far"),
+            "{screen}"
+        );
+        assert_eq!(bench.files(), before);
+        bench.keys(answer);
+        assert!(is_marked(&bench, "far") && !is_marked(&bench, "plain"));
+    }
+}
+
+#[test]
 fn a_failed_save_says_so_and_keeps_the_draft() {
     let mut bench = Bench::site();
     let mut permissions = fs::metadata(bench.path("greet.yaml"))

@@ -13,7 +13,6 @@ use crate::registry::{Draft, Entry, Fingerprint, Snapshot};
 use crate::server::connect::{Target, Via, configure};
 use crate::state::StateDir;
 use crate::state::drafts::Drafts;
-use crate::template::Template;
 use crate::tui::event::Event;
 use crate::tui::source::{Source, partial_name};
 use crate::tui::theme::StyleRole;
@@ -203,7 +202,7 @@ impl DiskWorker {
     fn save(&mut self, source: &Source, confirmed: SaveConfirmation) -> TaskResult {
         let draft = source.draft().map_err(|problem| problem.message)?;
         if let Some(page) =
-            withdrawals(&draft, source, &self.library.snapshot()).filter(|_| !confirmed.withdraw)
+            withdrawals(&draft, &self.library.snapshot()).filter(|_| !confirmed.withdraw)
         {
             return Ok(Outcome::Withdraws(
                 page,
@@ -292,46 +291,45 @@ fn conflict(draft: &Draft, snapshot: &Snapshot, confirmed: SaveConfirmation) -> 
 }
 
 /// The served prompts that saving a draft would leave served to nobody, and why.
-fn withdrawals(draft: &Draft, source: &Source, now: &Snapshot) -> Option<Page> {
+fn withdrawals(draft: &Draft, now: &Snapshot) -> Option<Page> {
+    let after = now.with_draft(draft);
+    let is_served = |entry: &Arc<Entry>| now.gate(entry).level().is_some();
+    // By name too, since a file takes the place of a prompt that is defined in code.
+    let was_served = |entry: &Entry| {
+        now.entry_at(&entry.path).is_some_and(is_served)
+            || now.entry(&entry.name).is_some_and(is_served)
+    };
     let mut page = Page::default();
     let mut advice = "Clients can't get a prompt with an error until it is fixed.";
-    if let Some(name) = partial_name(&draft.path) {
-        for entry in preview::includers(now, &name) {
-            let syntax = entry
-                .prompt
-                .as_ref()
-                .map_or(source.syntax(), |prompt| prompt.syntax);
-            if let Err(error) = Template::compile(syntax, &draft.text, &[]) {
-                page.line(format!("{}: ", entry.name), StyleRole::Strong)
-                    .push(&error.message, StyleRole::Error);
-            }
-        }
-    } else {
-        let after = now.with_draft(draft);
-        let is_served = |entry: &Arc<Entry>| now.gate(entry).level().is_some();
-        // By name too, since a file takes the place of a prompt that is defined in code.
-        let was_served = |entry: &Entry| {
-            now.entry_at(&entry.path).is_some_and(is_served)
-                || now.entry(&entry.name).is_some_and(is_served)
-        };
-        for (entry, gate) in after
-            .gated()
-            .filter(|(entry, gate)| gate.level().is_none() && was_served(entry))
-        {
-            if *gate == Gate::Disabled {
-                page.line(format!("{}: ", entry.name), StyleRole::Strong)
-                    .push(gate.to_string(), StyleRole::Warning);
-                advice = "Clients can't get a disabled prompt until it is enabled again.";
-            }
-            for problem in after
+    for (entry, gate) in after.gated() {
+        let problems: Vec<_> = match gate.level() {
+            None => after
                 .diagnostics_of(entry)
-                .filter(|problem| problem.is_error())
-            {
-                describe(
-                    page.line(format!("{}: ", entry.name), StyleRole::Strong),
-                    problem,
-                );
+                .filter(|it| it.is_error())
+                .cloned()
+                .collect(),
+            Some(_) if partial_name(&draft.path).is_none() && entry.path != draft.path => continue,
+            Some(_) => {
+                let was_whole = |old: &Arc<Entry>| now.partial_error(old).is_none();
+                let is_new = |_: &_| now.entry_at(&entry.path).is_some_and(was_whole);
+                after
+                    .partial_error(entry)
+                    .filter(is_new)
+                    .into_iter()
+                    .collect()
             }
+        };
+        if (problems.is_empty() && *gate != Gate::Disabled) || !was_served(entry) {
+            continue;
+        }
+        let name = format!("{}: ", entry.name);
+        if *gate == Gate::Disabled {
+            page.line(&name, StyleRole::Strong)
+                .push(gate.to_string(), StyleRole::Warning);
+            advice = "Clients can't get a disabled prompt until it is enabled again.";
+        }
+        for problem in &problems {
+            describe(page.line(&name, StyleRole::Strong), problem);
         }
     }
     (!page.text.is_empty()).then(|| {

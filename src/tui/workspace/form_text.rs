@@ -53,6 +53,13 @@ impl FormTexts {
             .extend(self.texts.remove_entry(key).map(|(key, _)| key));
     }
 
+    /// Forgets every text that is about one file.
+    pub fn forget_file(&mut self, file: &Path) {
+        let folder = Path::new(FOLDER).join(file);
+        let removed = self.texts.extract_if(.., |key, _| key.starts_with(&folder));
+        self.changed.extend(removed.map(|(key, _)| key));
+    }
+
     /// Keeps a document's trial values, unless one of its examples holds them.
     pub(super) fn keep_values(&mut self, document: &Document) {
         let key = Self::key(Some(&document.source().path), TRIAL_VALUES);

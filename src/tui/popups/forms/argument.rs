@@ -1,6 +1,6 @@
 //! The form for one argument. A new name is carried to the argument's uses and values.
 
-use super::fields::{DESCRIPTION, NAME, optional_line, read_optional};
+use super::fields::{DESCRIPTION, NAME, optional_line, read_optional, split_list};
 use super::popup::{FormPopup, PromptForm, PromptState};
 use crate::format::Field as FileField;
 use crate::prompt::{Argument, ArgumentKind, ChoiceSource, Prompt, Slot};
@@ -154,9 +154,7 @@ fn choices_text(argument: &Argument) -> String {
 
 fn parse_choices(text: &str) -> Option<Vec<String>> {
     let separator = if text.contains('\n') { '\n' } else { ',' };
-    let parts = text.split(separator).map(str::trim);
-    let choices: Vec<String> = parts.filter(|it| !it.is_empty()).map(Into::into).collect();
-    (!choices.is_empty()).then_some(choices)
+    Some(split_list(text, separator)).filter(|choices| !choices.is_empty())
 }
 
 fn rename(PromptState { prompt, values }: &mut PromptState, old: &str, new: &str) {

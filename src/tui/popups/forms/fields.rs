@@ -27,6 +27,12 @@ pub fn non_blank(text: &str) -> Option<String> {
     (!text.trim().is_empty()).then(|| text.to_owned())
 }
 
+/// The trimmed, non-empty items of a list.
+pub fn split_list(text: &str, separator: char) -> Vec<String> {
+    let items = text.split(separator).map(str::trim);
+    items.filter(|it| !it.is_empty()).map(Into::into).collect()
+}
+
 pub fn description_field(value: &Option<String>) -> Field {
     optional_line(DESCRIPTION, value)
         .placeholder("what it is for")

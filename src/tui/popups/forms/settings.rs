@@ -1,7 +1,8 @@
-//! The form for a prompt's name, description and access.
+//! The form for a prompt's name, description, access and groups.
 
 use super::fields::{self, DESCRIPTION, NAME, optional_line, read_optional};
 use super::popup::{FormPopup, PromptForm, PromptState};
+use crate::access::Persona;
 use crate::format::Field as FileField;
 use crate::prompt::{Prompt, Syntax};
 use crate::tui::command::Command;
@@ -11,6 +12,7 @@ use crate::tui::workspace::{Document, Workspace};
 
 const TITLE: &str = "Title";
 const ENABLED: &str = "Enabled";
+const GROUPS: &str = "Groups";
 const TARGET: &str = "Target";
 const SYNTAX: &str = "Syntax";
 
@@ -46,6 +48,10 @@ impl PromptForm for SettingsForm {
                 .help("A disabled prompt is kept, and served to nobody.")
                 .locked(document.lacks(FileField::Enabled)),
             fields::access_field(prompt.access).locked(document.lacks(FileField::Access)),
+            Field::line(GROUPS, &prompt.groups.join(", "))
+                .placeholder("any")
+                .help("Comma-separated. Only admin, and authenticated callers in one of these groups, get the prompt.")
+                .locked(document.lacks(FileField::Groups)),
             Field::switch(SYNTAX, &syntaxes, &prompt.syntax.to_string())
                 .help("The template language of the text.")
                 .locked(document.lacks(FileField::Syntax)),
@@ -74,7 +80,18 @@ impl PromptForm for SettingsForm {
         prompt.description = read_optional(form, DESCRIPTION, &prompt.description);
         prompt.target = read_optional(form, TARGET, &prompt.target);
         prompt.enabled = form.value(ENABLED) == "yes";
+        let before = (prompt.access, prompt.groups.clone());
         prompt.access = fields::read_access(form);
+        if form.value(GROUPS) != prompt.groups.join(", ") {
+            prompt.groups = fields::split_list(form.value(GROUPS), ',');
+        }
+        let ignores_groups = matches!(prompt.access, Some(Persona::Public | Persona::Admin));
+        if ignores_groups
+            && !prompt.groups.is_empty()
+            && before != (prompt.access, prompt.groups.clone())
+        {
+            return Err("with groups, access must be authenticated or inherit".into());
+        }
         prompt.syntax = (Syntax::NAMED.into_iter())
             .find(|syntax| syntax.to_string() == form.value(SYNTAX))
             .unwrap_or(prompt.syntax);
