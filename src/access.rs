@@ -269,7 +269,7 @@ impl fmt::Display for Gate {
             Self::MisplacedSettings(file) => {
                 write!(f, "admin only, because {file} is not at the library's root")
             }
-            Self::Unset => write!(f, "no access, target or rule applies, so admin"),
+            Self::Unset => write!(f, "admin only, because no access is set"),
         }
     }
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::data;
 use crate::access::{Grant, Persona};
-use crate::content::{Standing, TargetKind};
+use crate::content::{CollectionState, TargetKind};
 use crate::diagnostic::{Code, Diagnostic, FieldPath};
 use crate::format::layout::{Layout, Role};
 use crate::format::totalcms::data::Kind;
@@ -30,7 +30,7 @@ pub fn lint(snapshot: &Snapshot) -> Vec<Diagnostic> {
     let file = |role, id: &str| resources.definition(role, id).unwrap_or(Path::new(""));
     for (id, collection) in &content.collections {
         let needs_group = collection.settings.access == Some(Persona::Authenticated)
-            && collection.settings.standing == Standing::Configured;
+            && collection.settings.state == CollectionState::Configured;
         if needs_group
             && snapshot.settings_error().is_none()
             && !snapshot.groups().values().any(|grant| grant.covers(id))
@@ -68,7 +68,7 @@ pub fn lint(snapshot: &Snapshot) -> Vec<Diagnostic> {
         let unconfigured = content
             .collections
             .get(source)
-            .filter(|it| it.settings.standing == Standing::Unconfigured)
+            .filter(|it| it.settings.state == CollectionState::Unconfigured)
             .map(|_| {
                 Diagnostic::new(
                     Code::ClosedContent,

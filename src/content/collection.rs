@@ -19,7 +19,7 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::spelling::nearest;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Standing {
+pub enum CollectionState {
     Configured,
     /// It has no settings file. That file might have hidden fields, so views get no rows from it.
     #[default]
@@ -27,14 +27,14 @@ pub enum Standing {
     /// Its settings can't be read, so it has no objects.
     Broken,
     /// The CMS's own records. A prompt can target it, but no template can read it.
-    Sealed,
+    Internal,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct CollectionSettings {
     /// The `_collection.yaml` that these came from, if any.
     pub file: Option<PathBuf>,
-    pub standing: Standing,
+    pub state: CollectionState,
     pub label: Option<String>,
     pub label_plural: Option<String>,
     pub access: Option<Persona>,
@@ -48,7 +48,7 @@ pub struct CollectionSettings {
 impl CollectionSettings {
     pub fn broken() -> Self {
         Self {
-            standing: Standing::Broken,
+            state: CollectionState::Broken,
             ..Self::default()
         }
     }
@@ -127,7 +127,10 @@ pub struct Collection {
 
 impl Collection {
     pub fn new(mut settings: CollectionSettings, mut objects: Vec<Object>) -> Self {
-        if matches!(settings.standing, Standing::Broken | Standing::Sealed) {
+        if matches!(
+            settings.state,
+            CollectionState::Broken | CollectionState::Internal
+        ) {
             objects.clear();
         }
         objects.sort_unstable_by(|a, b| a.id.cmp(&b.id));

@@ -16,7 +16,7 @@ mod value;
 mod view;
 
 pub use self::choices::Choices;
-pub use self::collection::{Collection, CollectionSettings, Standing};
+pub use self::collection::{Collection, CollectionSettings, CollectionState};
 pub use self::hidden::Hidden;
 pub use self::markers::MarkerMode;
 pub use self::object::Object;

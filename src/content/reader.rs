@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use minijinja::Value;
 
 use super::choices::{Choices, distinct};
-use super::collection::{Standing, VisibleObjects};
+use super::collection::{CollectionState, VisibleObjects};
 use super::search;
 use super::store::{Content, TargetKind};
 use super::value::{list, text_of};
@@ -74,8 +74,8 @@ impl Reader {
             .collections
             .get(id)
             .filter(|_| kind == TargetKind::Collection);
-        match collection.map(|it| it.settings.standing) {
-            Some(Standing::Sealed) => Err(Some("no template may read it".to_owned())),
+        match collection.map(|it| it.settings.state) {
+            Some(CollectionState::Internal) => Err(Some("no template may read it".to_owned())),
             _ if decision.allowed => Ok(()),
             _ => Err(Some(decision.reason.to_string())),
         }

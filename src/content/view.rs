@@ -12,7 +12,7 @@ use minijinja::Value;
 use minijinja::value::ValueKind;
 
 use super::choices::{ChoiceCache, Choices};
-use super::collection::{Collection, Collections, Standing};
+use super::collection::{Collection, CollectionState, Collections};
 use super::exclusions::near_misses;
 use super::hidden::Hidden;
 use super::markers::{MarkerMode, Markers};
@@ -232,7 +232,7 @@ fn published_part(value: &Value, persona: Persona) -> Option<Value> {
 impl Query {
     fn source<'a>(&self, collections: &'a Collections) -> Option<&'a Collection> {
         let collection = collections.get(&*self.collection)?;
-        (collection.settings.standing == Standing::Configured).then_some(collection)
+        (collection.settings.state == CollectionState::Configured).then_some(collection)
     }
 
     fn mistakes(&self, collections: &Collections, zone: &TimeZone) -> Mistakes {

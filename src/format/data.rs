@@ -12,11 +12,11 @@ use super::document::Document;
 use super::layout::Layout;
 use super::naming::stem;
 use super::notation::{Keys, Notation, Reading, typed};
-use super::{Problems, given};
+use super::values::{Problems, non_blank};
 use crate::access::Persona;
 use crate::content::{
-    CollectionSettings, Hidden, MarkerMode, Object, Query, RowSource, Standing, ViewDefinition,
-    to_value,
+    CollectionSettings, CollectionState, Hidden, MarkerMode, Object, Query, RowSource,
+    ViewDefinition, to_value,
 };
 use crate::diagnostic::{Code, Diagnostic, FieldPath};
 use crate::settings::{Rule, Settings};
@@ -152,9 +152,9 @@ pub fn collection(path: &Path, text: &str) -> Result<CollectionSettings, Problem
     }
     Ok(CollectionSettings {
         file: Some(path.to_owned()),
-        standing: Standing::Configured,
-        label: given(file.label),
-        label_plural: given(file.label_plural),
+        state: CollectionState::Configured,
+        label: non_blank(file.label),
+        label_plural: non_blank(file.label_plural),
         access: file.access,
         fields: file.fields,
         hidden: Hidden::new(file.hidden_fields),
@@ -218,7 +218,7 @@ pub fn view(path: &Path, text: &str) -> Result<ViewDefinition, Problems> {
         fields: file.fields,
     };
     let view = ViewDefinition {
-        label: given(file.label),
+        label: non_blank(file.label),
         access: file.access,
         source: RowSource::Query(query),
     };

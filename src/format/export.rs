@@ -8,7 +8,7 @@ use super::field::{ARGUMENT_FIELDS, Field};
 use super::prompt_file::create;
 use crate::access::{Gate, Persona};
 use crate::prompt::{Content, Prompt, PromptName, Syntax};
-use crate::template::{self, UseKind};
+use crate::template::{self, Template};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
@@ -135,14 +135,15 @@ fn missing_feature(prompt: &Prompt, to: Destination) -> Option<&'static str> {
             }
             _ => None,
         }),
-        Destination::TotalCms => prompt
-            .texts()
-            .flat_map(|(_, text)| template::uses(prompt.syntax, text))
-            .find_map(|found| match found.kind {
-                UseKind::Include { .. } => Some("Total CMS has no partials"),
-                UseKind::Caller => Some("a Total CMS template can't see `persona` or `groups`"),
-                _ => None,
-            }),
+        Destination::TotalCms => prompt.texts().find_map(|(_, text)| {
+            let template = Template::new(prompt.syntax, text, &[]);
+            let analysis = template.analysis();
+            if analysis.uses_partials() {
+                return Some("Total CMS has no partials");
+            }
+            (analysis.reads_caller)
+                .then_some("a Total CMS template can't see `persona` or `groups`")
+        }),
     }
 }
 

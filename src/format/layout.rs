@@ -9,8 +9,6 @@ use super::notation::Notation;
 use super::totalcms;
 use crate::diagnostic::{Code, Diagnostic};
 
-pub use super::former::owner_at;
-
 pub const PARTIALS: &str = "_partials";
 pub const ASSETS: &str = "_assets";
 pub const CONTENT: &str = "_content";
@@ -46,11 +44,6 @@ impl Role {
         } else {
             LastLine::Ended
         }
-    }
-
-    #[allow(dead_code)]
-    pub fn most_bytes(self) -> u64 {
-        self.max_bytes()
     }
 
     pub fn max_bytes(self) -> u64 {
@@ -191,16 +184,14 @@ pub fn name_within(path: &Path) -> String {
 }
 
 /// The format of the prompt at `path`, if that prompt is its whole folder, as a skill is.
-pub(super) fn folder_format(path: &Path) -> Option<Format> {
+pub fn folder_format(path: &Path) -> Option<Format> {
     let format = is_markdown(path).then(|| Format::of_path(path));
     format.filter(|format| format.owns_folder())
 }
 
 /// The folders that are one prompt each, with the format of that prompt.
-#[allow(dead_code)]
 pub struct OwnedFolders(HashMap<PathBuf, Format>);
 
-#[allow(dead_code)]
 impl OwnedFolders {
     pub fn new<'a>(prompt_files: impl IntoIterator<Item = &'a Path>) -> Self {
         let owned = |path: &Path| Some((path.with_file_name(""), folder_format(path)?));

@@ -10,7 +10,6 @@ pub mod encoding;
 mod export;
 mod field;
 mod formats;
-mod former;
 mod front_matter;
 pub mod layout;
 mod locate;
@@ -28,18 +27,13 @@ mod warnings;
 #[cfg(test)]
 mod tests;
 
-#[allow(unused_imports)]
 pub use self::conflict::refuse_conflict_markers;
 pub use self::descriptor::{Format, Skip};
 pub use self::export::{Destination, Exported, export};
 pub use self::field::Field;
 pub use self::formats::native::PromptFile;
-#[allow(unused_imports)]
-pub use self::former::Family;
 pub use self::locate::locate;
-#[allow(unused_imports)]
 pub use self::naming::refuse_reserved_name;
 pub use self::prompt_file::{Found, broken, create, read, write};
 pub use self::values::Problems;
-use self::values::non_blank as given;
 pub use self::warnings::comment_warnings;

@@ -44,7 +44,7 @@ impl Library {
         let moved = |path: &Path| {
             self.root().join(
                 path.ancestors()
-                    .nth(usize::from(layout::owner_at(path).is_some()))
+                    .nth(usize::from(layout::folder_format(path).is_some()))
                     .unwrap_or(path),
             )
         };

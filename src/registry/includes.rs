@@ -182,7 +182,6 @@ impl Snapshot {
 
     /// The first missing or broken partial that the prompt reaches. It fails the requests that
     /// get that far.
-    #[allow(dead_code)]
     pub fn partial_error(&self, entry: &Entry) -> Option<Diagnostic> {
         self.texts(entry, Follow::Named).iter().find_map(|text| {
             let error = text.partial.as_ref().and(text.analysis.errors.first());

@@ -11,7 +11,9 @@ use jiff::tz::TimeZone;
 use super::asset::Asset;
 use super::files::{File, FileContents};
 use super::rules::Rules;
-use crate::content::{Collection, CollectionSettings, Content, Standing, ViewDefinition, to_value};
+use crate::content::{
+    Collection, CollectionSettings, CollectionState, Content, ViewDefinition, to_value,
+};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::format::data::id_of;
 use crate::format::layout::{self, Layout, Role};
@@ -124,7 +126,7 @@ impl<'a> FilesById<'a> {
             }
             // With no schema to go by, it may be the one that holds the accounts.
             (Layout::TotalCms, ..) => CollectionSettings {
-                standing: Standing::Sealed,
+                state: CollectionState::Internal,
                 ..Default::default()
             },
             _ => CollectionSettings::broken(),

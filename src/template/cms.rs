@@ -5,8 +5,8 @@ use std::fmt;
 
 use minijinja::Value;
 
-use super::error::{Fault, Outcome, excerpt, render_error};
-use super::limits::{BYTES_PER_STEP, Meter, weigh};
+use super::error::{BoxedError, Result, excerpt, render_error};
+use super::limits::{BYTES_PER_STEP, Meter, charge_size};
 use super::php::{self, array};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -231,7 +231,7 @@ pub fn find(path: &str) -> Option<&'static Call> {
 }
 
 impl Call {
-    fn check_count(&self, count: usize) -> Outcome<()> {
+    fn check_count(&self, count: usize) -> Result<()> {
         let parameters = self.parameters.unwrap_or_default();
         let required = parameters.iter().filter(|name| !name.ends_with('?'));
         let problem = match count {
@@ -243,7 +243,7 @@ impl Call {
         Err(render_error(message).hint(format!("write `{self}`")))
     }
 
-    fn convert<'a>(&self, args: &'a [Value], meter: &mut dyn Meter) -> Outcome<Arguments<'a>> {
+    fn convert<'a>(&self, args: &'a [Value], meter: &mut dyn Meter) -> Result<Arguments<'a>> {
         let given = |at: usize| args.get(at).filter(|value| !php::is_null(value));
         let text = |at: usize| given(at).map(php::strict_text).transpose();
         let takes_object = self
@@ -261,7 +261,7 @@ impl Call {
         })
     }
 
-    fn run(&self, args: &[Value], site: &dyn Site, meter: &mut dyn Meter) -> Outcome<Value> {
+    fn run(&self, args: &[Value], site: &dyn Site, meter: &mut dyn Meter) -> Result<Value> {
         self.check_count(args.len())?;
         let args = self.convert(args, meter)?;
         let words = args.first.len() + args.second().len();
@@ -279,7 +279,7 @@ impl Call {
         let found = site.look_up(&lookup);
         if let Lookup::Property { .. } = lookup {
             // Telling values apart reads all of each.
-            let bytes = weigh(&found, meter)?;
+            let bytes = charge_size(&found, meter)?;
             meter.spend(bytes / BYTES_PER_STEP)?;
         }
         Ok(found)
@@ -305,7 +305,7 @@ impl Branch {
         call.path.strip_prefix(self.0) == Some(name)
     }
 
-    fn find(self, name: &str) -> Outcome<&'static Call> {
+    fn find(self, name: &str) -> Result<&'static Call> {
         let found = CALLS.iter().find(|call| self.leads_to(name, call));
         found.ok_or_else(|| unknown(&format!("{}{name}", self.0)))
     }
@@ -319,19 +319,19 @@ impl Branch {
     }
 
     /// Accepts an unknown name, because the linter reports those separately.
-    pub fn check_count(self, name: &str, count: usize) -> Outcome<()> {
+    pub fn check_count(self, name: &str, count: usize) -> Result<()> {
         let call = CALLS.iter().find(|call| self.leads_to(name, call));
         call.map_or(Ok(()), |call| call.check_count(count))
     }
 
     /// The error for reading `name` as a plain value.
-    pub fn refuse(self, name: &str) -> Fault {
+    pub fn refuse(self, name: &str) -> BoxedError {
         let misused = |call| render_error(format!("write {call}"));
         self.find(name).map_or_else(|unknown| unknown, misused)
     }
 
     /// `branch.name`. As in Twig, a call that takes nothing needs no parentheses.
-    pub fn read(self, name: &str, site: &dyn Site, meter: &mut dyn Meter) -> Outcome<Value> {
+    pub fn read(self, name: &str, site: &dyn Site, meter: &mut dyn Meter) -> Result<Value> {
         match self.branch(name) {
             Some(branch) => Ok(Value::from_object(branch)),
             None => self.call(name, &[], site, meter),
@@ -345,12 +345,12 @@ impl Branch {
         args: &[Value],
         site: &dyn Site,
         meter: &mut dyn Meter,
-    ) -> Outcome<Value> {
+    ) -> Result<Value> {
         self.find(name)?.run(args, site, meter)
     }
 }
 
-pub(super) fn unknown(path: &str) -> Fault {
+pub(super) fn unknown(path: &str) -> BoxedError {
     let path = format!("cms.{}", excerpt(path));
     let known: Vec<String> = CALLS
         .iter()

@@ -31,12 +31,12 @@ pub struct TemplateError {
 }
 
 /// Boxed, to keep the stack frames of the parser and the evaluator small.
-pub type Fault = Box<TemplateError>;
-pub type Outcome<T> = Result<T, Fault>;
+pub type BoxedError = Box<TemplateError>;
+pub type Result<T, E = BoxedError> = std::result::Result<T, E>;
 
 impl TemplateError {
     #[cold]
-    pub(super) fn new(kind: ErrorKind, message: impl Into<String>) -> Fault {
+    pub(super) fn new(kind: ErrorKind, message: impl Into<String>) -> BoxedError {
         Box::new(Self {
             kind,
             message: message.into(),
@@ -46,7 +46,7 @@ impl TemplateError {
         })
     }
 
-    pub(super) fn hint(mut self: Box<Self>, hint: impl Into<String>) -> Fault {
+    pub(super) fn hint(mut self: Box<Self>, hint: impl Into<String>) -> BoxedError {
         self.hint = Some(hint.into());
         self
     }
@@ -55,7 +55,7 @@ impl TemplateError {
         self: Box<Self>,
         word: &str,
         candidates: impl IntoIterator<Item = &'a str>,
-    ) -> Fault {
+    ) -> BoxedError {
         match spelling::suggestion(word, candidates) {
             Some(near) => self.hint(format!("did you mean `{near}`?")),
             None => self,
@@ -63,24 +63,24 @@ impl TemplateError {
     }
 
     /// Sets the location, unless an inner expression has set one already.
-    pub(super) fn at(mut self: Box<Self>, range: Range<usize>) -> Fault {
+    pub(super) fn at(mut self: Box<Self>, range: Range<usize>) -> BoxedError {
         if self.range.is_none() && self.partial.is_none() {
             self.range = Some(range);
         }
         self
     }
 
-    pub(super) fn within(mut self: Box<Self>, partial: &str) -> Fault {
+    pub(super) fn within(mut self: Box<Self>, partial: &str) -> BoxedError {
         self.partial.get_or_insert_with(|| partial.to_owned());
         self
     }
 }
 
-pub fn syntax_error(message: impl Into<String>) -> Fault {
+pub fn syntax_error(message: impl Into<String>) -> BoxedError {
     TemplateError::new(ErrorKind::Syntax, message)
 }
 
-pub fn unknown_name(what: &str, name: &str) -> Fault {
+pub fn unknown_name(what: &str, name: &str) -> BoxedError {
     TemplateError::new(
         ErrorKind::UnknownName,
         format!("unknown {what} `{}`", excerpt(name)),
@@ -88,7 +88,7 @@ pub fn unknown_name(what: &str, name: &str) -> Fault {
 }
 
 /// A tag that neither syntax supports, with an alternative where there is one.
-pub fn unsupported_tag(name: &str) -> Fault {
+pub fn unsupported_tag(name: &str) -> BoxedError {
     let error = syntax_error(format!("`{name}` is not supported"));
     match name {
         "extends" | "block" | "embed" | "use" => {
@@ -99,12 +99,12 @@ pub fn unsupported_tag(name: &str) -> Fault {
     }
 }
 
-pub fn render_error(message: impl Into<String>) -> Fault {
+pub fn render_error(message: impl Into<String>) -> BoxedError {
     TemplateError::new(ErrorKind::Render, message)
 }
 
 /// Marks an error as a render error, for a call whose arguments were not known earlier.
-pub fn while_rendering(mut error: Fault) -> Fault {
+pub fn while_rendering(mut error: BoxedError) -> BoxedError {
     error.kind = ErrorKind::Render;
     error
 }

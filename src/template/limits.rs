@@ -3,7 +3,7 @@
 use minijinja::Value;
 use minijinja::value::ObjectRepr;
 
-use super::error::{ErrorKind, Fault, Outcome, TemplateError};
+use super::error::{BoxedError, ErrorKind, Result, TemplateError};
 
 /// A step is one operation, or this many bytes of text built, so steps bound time and memory.
 pub const BYTES_PER_STEP: usize = 64;
@@ -35,7 +35,7 @@ impl Effort {
         }
     }
 
-    pub(super) fn exhausted(self) -> Fault {
+    pub(super) fn exhausted(self) -> BoxedError {
         match self {
             Self::Quick => TemplateError::new(
                 ErrorKind::NeedsFullEffort,
@@ -74,7 +74,7 @@ impl Budget {
     }
 
     /// Counts a finished string towards the prompt's result.
-    pub(super) fn deliver(&mut self, bytes: usize) -> Outcome<()> {
+    pub(super) fn deliver(&mut self, bytes: usize) -> Result<()> {
         self.delivered += bytes;
         check_text(self.delivered)
     }
@@ -82,16 +82,16 @@ impl Budget {
 
 /// Counts work against a budget.
 pub trait Meter {
-    fn spend(&mut self, steps: usize) -> Outcome<()>;
+    fn spend(&mut self, steps: usize) -> Result<()>;
 
     /// Call this before building a text of that many bytes.
-    fn reserve(&mut self, bytes: usize) -> Outcome<()> {
+    fn reserve(&mut self, bytes: usize) -> Result<()> {
         check_text(bytes)?;
         self.spend(bytes / BYTES_PER_STEP)
     }
 
     /// Adds to a text that is being built.
-    fn append(&mut self, text: &mut String, more: &str) -> Outcome<()> {
+    fn append(&mut self, text: &mut String, more: &str) -> Result<()> {
         check_text(text.len() + more.len())?;
         self.spend(1 + more.len() / BYTES_PER_STEP)?;
         text.push_str(more);
@@ -101,7 +101,7 @@ pub trait Meter {
 
 impl Meter for Budget {
     #[inline]
-    fn spend(&mut self, steps: usize) -> Outcome<()> {
+    fn spend(&mut self, steps: usize) -> Result<()> {
         match self.steps.checked_sub(steps as u64) {
             Some(left) => {
                 self.steps = left;
@@ -112,19 +112,19 @@ impl Meter for Budget {
     }
 }
 
-pub fn limit(message: impl Into<String>) -> Fault {
+pub fn limit(message: impl Into<String>) -> BoxedError {
     TemplateError::new(ErrorKind::Limit, message)
 }
 
 #[inline]
-pub fn check_text(bytes: usize) -> Outcome<()> {
+pub fn check_text(bytes: usize) -> Result<()> {
     if bytes > MAX_TEXT {
         return Err(text_too_large());
     }
     Ok(())
 }
 
-pub fn text_too_large() -> Fault {
+pub fn text_too_large() -> BoxedError {
     limit(format!(
         "the rendered text passed the size limit of {} MiB",
         MAX_TEXT >> 20
@@ -132,7 +132,7 @@ pub fn text_too_large() -> Fault {
 }
 
 /// `depth` counts open tags and open brackets together.
-pub fn check_nesting(depth: usize) -> Outcome<()> {
+pub fn check_nesting(depth: usize) -> Result<()> {
     if depth > MAX_NESTING {
         let message = format!("tags and brackets pass the nesting limit of {MAX_NESTING} levels");
         return Err(limit(message).hint("move the inner part to a `set` or a macro"));
@@ -141,7 +141,7 @@ pub fn check_nesting(depth: usize) -> Outcome<()> {
 }
 
 /// `links` counts operators, filters and lookups that each take the result of another.
-pub fn check_chain(links: usize) -> Outcome<()> {
+pub fn check_chain(links: usize) -> Result<()> {
     if links > MAX_CHAIN {
         let message = format!("the expression passes the length limit of {MAX_CHAIN} operations");
         return Err(limit(message).hint("split it up with `set`"));
@@ -149,7 +149,7 @@ pub fn check_chain(links: usize) -> Outcome<()> {
     Ok(())
 }
 
-pub fn calls_too_deep() -> Fault {
+pub fn calls_too_deep() -> BoxedError {
     limit(format!(
         "macros and includes pass the recursion limit of {MAX_CALL_DEPTH} levels"
     ))
@@ -160,22 +160,22 @@ pub fn calls_too_deep() -> Fault {
 ///
 /// Call this when putting one container into another. It keeps values from growing too deep to
 /// print, compare or drop, or too large to walk because they share their parts.
-pub fn weigh(value: &Value, meter: &mut dyn Meter) -> Outcome<usize> {
-    weigh_each(value, meter, &|_| Ok(()))
+pub fn charge_size(value: &Value, meter: &mut dyn Meter) -> Result<usize> {
+    charge_size_with(value, meter, &|_| Ok(()))
 }
 
-/// As [`weigh`], and also calls `check` on each container.
-pub fn weigh_each(
+/// As [`charge_size`], and also calls `check` on each container.
+pub fn charge_size_with(
     value: &Value,
     meter: &mut dyn Meter,
-    check: &dyn Fn(&Value) -> Outcome<()>,
-) -> Outcome<usize> {
+    check: &dyn Fn(&Value) -> Result<()>,
+) -> Result<usize> {
     fn walk(
         value: &Value,
         depth: usize,
         meter: &mut dyn Meter,
-        check: &dyn Fn(&Value) -> Outcome<()>,
-    ) -> Outcome<usize> {
+        check: &dyn Fn(&Value) -> Result<()>,
+    ) -> Result<usize> {
         let Some(object) = value.as_object() else {
             return Ok(value.as_str().map_or(4, str::len));
         };

@@ -1,6 +1,6 @@
 //! Python's methods, which neither syntax has, and what to write in their place.
 
-use super::error::{Fault, unknown_name};
+use super::error::{BoxedError, unknown_name};
 use crate::prompt::Syntax;
 
 /// Each with its spelling in Jinja and in Twig.
@@ -42,7 +42,7 @@ pub fn is_pythons(name: &str) -> bool {
 }
 
 /// `key` is the first argument of a method of `args`, where it is plain text.
-pub fn unknown(syntax: Syntax, name: &str, key: Option<&str>) -> Fault {
+pub fn unknown(syntax: Syntax, name: &str, key: Option<&str>) -> BoxedError {
     let hint = match (spelling(syntax, name), key) {
         (_, Some(key)) if name == "get" => {
             format!("write `args.{key}`, or `args.{key}|default(other)`")

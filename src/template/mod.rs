@@ -6,6 +6,7 @@ pub mod cms;
 mod editing;
 mod error;
 mod jinja;
+mod lexer;
 mod limits;
 mod methods;
 mod partial_lookup;
@@ -13,7 +14,6 @@ mod partials;
 mod php;
 mod placeholders;
 pub mod query;
-mod scan;
 mod translate;
 mod twig;
 
@@ -28,12 +28,12 @@ use minijinja::Value;
 pub use self::analysis::{Analysis, FieldUse, GLOBALS, persona_test_in_plain_text};
 pub use self::cms::{Lookup, Site};
 pub use self::editing::{Token, WordKind, highlight, rename_argument, vocabulary};
+use self::error::{BoxedError, syntax_error};
 pub use self::error::{ErrorKind, TemplateError};
-use self::error::{Fault, syntax_error};
+use self::lexer::Dialect;
 pub use self::limits::{Budget, Effort, MAX_TEXT};
 pub use self::partials::Partials;
 pub use self::placeholders::arguments_in;
-use self::scan::Dialect;
 pub use self::translate::translate;
 use crate::prompt::{Argument, Syntax};
 
@@ -91,7 +91,7 @@ impl Template {
 
     fn parse(syntax: Syntax, source: &str, arguments: &[Argument]) -> Self {
         let dialect = Dialect::of(syntax);
-        let accident = dialect.and_then(|dialect| scan::accidental_comment(dialect, source));
+        let accident = dialect.and_then(|dialect| lexer::accidental_comment(dialect, source));
         let (program, mut analysis) = match (syntax, accident) {
             (_, Some(range)) => {
                 let error = accidental_comment_error(syntax).at(range);
@@ -125,7 +125,7 @@ impl Template {
     }
 
     /// The program to run, or else the first error.
-    fn program(&self) -> Result<&Program, Fault> {
+    fn program(&self) -> Result<&Program, BoxedError> {
         match (self.analysis.errors.first(), &self.program) {
             (None, Some(program)) => Ok(program),
             (Some(error), _) => Err(Box::new(error.clone())),
@@ -144,7 +144,7 @@ impl Template {
     }
 }
 
-fn accidental_comment_error(syntax: Syntax) -> Fault {
+fn accidental_comment_error(syntax: Syntax) -> BoxedError {
     let tag = if syntax == Syntax::Twig {
         "verbatim"
     } else {
@@ -159,25 +159,4 @@ impl std::fmt::Debug for Template {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("Template").finish_non_exhaustive()
     }
-}
-
-pub struct Use {
-    pub kind: UseKind,
-}
-
-pub enum UseKind {
-    Include {},
-    Caller,
-    Other,
-}
-
-/// What export must know of a template.
-pub fn uses(syntax: Syntax, source: &str) -> [Use; 1] {
-    let template = Template::new(syntax, source, &[]);
-    let kind = match template.analysis() {
-        analysis if analysis.uses_partials() => UseKind::Include {},
-        analysis if analysis.reads_caller => UseKind::Caller,
-        _ => UseKind::Other,
-    };
-    [Use { kind }]
 }

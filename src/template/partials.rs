@@ -6,7 +6,7 @@ use std::ops::Bound::{Excluded, Included, Unbounded};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::analysis::Analysis;
-use super::error::{Fault, Outcome, TemplateError, excerpt, render_error};
+use super::error::{BoxedError, Result, TemplateError, excerpt, render_error};
 use super::jinja::{self, ArgumentType, CompiledPartials};
 use super::partial_lookup::PartialLookup;
 use super::{Program, Template, twig};
@@ -108,7 +108,7 @@ impl Partials {
     }
 
     /// The error for including `name` when there is no such partial.
-    pub fn missing(&self, name: &str) -> Fault {
+    pub fn missing(&self, name: &str) -> BoxedError {
         let path = name
             .trim_start_matches("_partials")
             .trim_start_matches(['.', '/']);
@@ -129,7 +129,7 @@ impl Partials {
     }
 
     /// The partial's name and program, or `None` if it is missing. A broken partial is an error.
-    fn usable(&self, name: &str, syntax: Syntax) -> Outcome<Option<(&str, &Program)>> {
+    fn usable(&self, name: &str, syntax: Syntax) -> Result<Option<(&str, &Program)>> {
         let Some((name, partial)) = self.0.by_name.get_key_value(name) else {
             return Ok(None);
         };
@@ -139,7 +139,7 @@ impl Partials {
         }
     }
 
-    pub(super) fn as_twig(&self, name: &str) -> Outcome<Option<(&str, &twig::Program)>> {
+    pub(super) fn as_twig(&self, name: &str) -> Result<Option<(&str, &twig::Program)>> {
         Ok(match self.usable(name, Syntax::Twig)? {
             Some((name, Program::Twig(program))) => Some((name, program)),
             _ => None,
@@ -162,11 +162,11 @@ impl PartialLookup for Partials {
         self.source(name)
     }
 
-    fn has_jinja(&self, name: &str) -> Outcome<bool> {
+    fn has_jinja(&self, name: &str) -> Result<bool> {
         Ok(self.usable(name, Syntax::Jinja)?.is_some())
     }
 
-    fn not_found(&self, name: &str) -> Fault {
+    fn not_found(&self, name: &str) -> BoxedError {
         self.missing(name)
     }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use minijinja::Value;
 
 use super::analysis::{Analysis, persona_test_in_plain_text};
-use super::error::Outcome;
+use super::error::Result;
 use super::jinja;
 use super::limits::{Budget, Meter};
 use crate::prompt::{Argument, Syntax};
@@ -241,7 +241,7 @@ impl Pattern {
         }
     }
 
-    pub fn render(&self, args: &Value, budget: &mut Budget) -> Outcome<String> {
+    pub fn render(&self, args: &Value, budget: &mut Budget) -> Result<String> {
         let mut text = String::with_capacity(self.source.len() + 32 * self.holes.len().min(32));
         let mut done = 0;
         for hole in &self.holes {

@@ -1,5 +1,7 @@
 //! The source keeps to the order that docs/architecture.md sets out.
 
+mod circles;
+
 use std::fs;
 use std::path::Path;
 

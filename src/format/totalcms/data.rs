@@ -9,12 +9,12 @@ use serde_json::Value;
 
 use crate::access::{Grant, Grants, Persona};
 use crate::content::{
-    CmsDetails, CollectionSettings, Hidden, MarkerMode, RowSource, Standing, ViewDefinition,
+    CmsDetails, CollectionSettings, CollectionState, Hidden, MarkerMode, RowSource, ViewDefinition,
     to_value,
 };
 use crate::diagnostic::{Code, Diagnostic};
 use crate::format::notation::{Keys, Map, Notation, Reading, typed};
-use crate::format::{Problems, given};
+use crate::format::values::{Problems, non_blank};
 use crate::settings::Settings;
 
 /// Collections and schemas that hold the CMS's internal records.
@@ -148,7 +148,7 @@ impl DataView {
     /// The view, with the rows that the CMS computed for it, if it has any yet.
     pub fn with_rows(&self, rows: Option<&Value>) -> ViewDefinition {
         ViewDefinition {
-            label: given(self.name.clone()),
+            label: non_blank(self.name.clone()),
             access: super::access(self.mcp.access.as_deref()),
             source: rows.map_or(RowSource::None, |rows| RowSource::Precomputed {
                 definition: self.definition.clone(),
@@ -247,7 +247,7 @@ impl Property {
             let is_custom = schemas.contains_key(id) || link.contains("/custom/");
             let schema = InheritedSchema::of(id, schemas);
             let can_follow = schemas.contains_key(id)
-                && schema.standing == Standing::Configured
+                && schema.state == CollectionState::Configured
                 && !visited.contains(&id)
                 && visited.len() < MAX_SCHEMA_DEPTH;
             if can_follow {
@@ -281,13 +281,13 @@ fn hidden_paths(properties: &Properties, schemas: &Schemas, visited: &[&str]) ->
 /// A schema together with all the schemas that it inherits from.
 struct InheritedSchema<'a> {
     properties: Vec<&'a Properties>,
-    standing: Standing,
+    state: CollectionState,
 }
 
 impl<'a> InheritedSchema<'a> {
     fn of(id: &str, schemas: &Schemas<'a>) -> Self {
-        let (mut names, mut properties, mut standing) =
-            (vec![id], Vec::new(), Standing::Configured);
+        let (mut names, mut properties, mut state) =
+            (vec![id], Vec::new(), CollectionState::Configured);
         let mut next = 0;
         while let Some(&name) = names.get(next) {
             next += 1;
@@ -297,17 +297,14 @@ impl<'a> InheritedSchema<'a> {
                     let parents = schema.inherit_from.iter().map(String::as_str);
                     names.extend(Vec::from_iter(parents.filter(|it| !names.contains(it))));
                 }
-                Some(None) => standing = Standing::Broken,
+                Some(None) => state = CollectionState::Broken,
                 None => {}
             }
         }
         if names.into_iter().any(is_reserved) {
-            standing = Standing::Sealed;
+            state = CollectionState::Internal;
         }
-        Self {
-            properties,
-            standing,
-        }
+        Self { properties, state }
     }
 }
 
@@ -322,13 +319,13 @@ impl Meta {
     pub fn settings(&self, id: &str, schemas: &Schemas) -> CollectionSettings {
         let InheritedSchema {
             mut properties,
-            mut standing,
+            mut state,
         } = InheritedSchema::of(self.schema.as_deref().unwrap_or(id), schemas);
         properties.push(&self.properties);
         if is_reserved(id) {
-            standing = Standing::Sealed;
+            state = CollectionState::Internal;
         }
-        let owned = given(self.owner_property.clone()).map(|_| Persona::Admin);
+        let owned = non_blank(self.owner_property.clone()).map(|_| Persona::Admin);
         let declared = properties
             .iter()
             .flat_map(|each| each.iter())
@@ -338,9 +335,10 @@ impl Meta {
             .flat_map(|each| hidden_paths(each, schemas, &[]));
         CollectionSettings {
             file: None,
-            standing,
-            label: given(self.label_singular.clone()).or_else(|| given(self.name.clone())),
-            label_plural: given(self.label_plural.clone()).or_else(|| given(self.name.clone())),
+            state,
+            label: non_blank(self.label_singular.clone()).or_else(|| non_blank(self.name.clone())),
+            label_plural: non_blank(self.label_plural.clone())
+                .or_else(|| non_blank(self.name.clone())),
             access: owned.or_else(|| super::access(self.mcp.access.as_deref())),
             fields: None,
             hidden: Hidden::new(hidden.collect())

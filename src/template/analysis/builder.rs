@@ -13,7 +13,7 @@ use super::{
 };
 use crate::diagnostic::MAX_FINDINGS;
 use crate::template::cms::{self, Branch};
-use crate::template::error::{Fault, unknown_name};
+use crate::template::error::{BoxedError, unknown_name};
 
 /// Only this many items of a list are tracked, since each read of a variable copies them.
 const MAX_LIST_ITEMS: usize = 64;
@@ -68,11 +68,11 @@ impl<'t> Builder<'t> {
     }
 
     #[allow(clippy::boxed_local, reason = "template errors are always boxed")]
-    pub fn error(&mut self, error: Fault) {
+    pub fn error(&mut self, error: BoxedError) {
         self.analysis.errors.push(*error);
     }
 
-    pub fn error_unless_defined(&mut self, variables: &[&str], error: Fault) {
+    pub fn error_unless_defined(&mut self, variables: &[&str], error: BoxedError) {
         let error = ConditionalError::new(variables, error);
         self.analysis.conditional_errors.push(error);
     }

@@ -15,7 +15,7 @@ pub(super) use self::builder::{Builder, Guard};
 pub(super) use self::persona::Comparison;
 pub use self::persona::persona_test_in_plain_text;
 use super::cms::Branch;
-use super::error::{Fault, TemplateError};
+use super::error::{BoxedError, TemplateError};
 use crate::diagnostic::MAX_FINDINGS;
 use crate::prompt::Argument;
 
@@ -101,7 +101,7 @@ pub struct ConditionalError {
 
 impl ConditionalError {
     #[allow(clippy::boxed_local, reason = "template errors are always boxed")]
-    fn new(variables: &[&str], error: Fault) -> Self {
+    fn new(variables: &[&str], error: BoxedError) -> Self {
         Self {
             unless_defined: variables.iter().map(|&name| name.to_owned()).collect(),
             error: *error,

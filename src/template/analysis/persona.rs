@@ -8,7 +8,7 @@ use regex::Regex;
 use super::{ConditionalError, Operand};
 use crate::access::Persona;
 use crate::spelling;
-use crate::template::error::{ErrorKind, Fault, TemplateError, excerpt};
+use crate::template::error::{BoxedError, ErrorKind, TemplateError, excerpt};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Comparison {
@@ -22,12 +22,12 @@ fn names() -> [&'static str; 3] {
     Persona::ALL.map(Persona::as_str)
 }
 
-fn error(message: String, hint: &str, range: &Range<usize>) -> Fault {
+fn error(message: String, hint: &str, range: &Range<usize>) -> BoxedError {
     let error = TemplateError::new(ErrorKind::PersonaTest, message);
     error.hint(hint).at(range.clone())
 }
 
-fn unless_defined(variables: &[&str], error: Fault) -> Option<ConditionalError> {
+fn unless_defined(variables: &[&str], error: BoxedError) -> Option<ConditionalError> {
     Some(ConditionalError::new(variables, error))
 }
 

@@ -4,17 +4,17 @@ use minijinja::Value;
 use minijinja::value::ValueKind;
 
 use super::{Args, Host};
-use crate::template::error::{Outcome, excerpt, render_error};
+use crate::template::error::{Result, excerpt, render_error};
 use crate::template::php::{self, array};
 use crate::template::query::{self, Filter, SortKey};
 
-fn objects(host: &mut dyn Host, args: &Args) -> Outcome<Vec<Value>> {
+fn objects(host: &mut dyn Host, args: &Args) -> Result<Vec<Value>> {
     args.given(0)
         .map_or(Ok(Vec::new()), |objects| array::values(objects, host))
 }
 
 /// Each rule's `property`, and its values for the two other keys.
-fn rules(host: &mut dyn Host, args: &Args, keys: [&str; 2]) -> Outcome<Vec<(String, [Value; 2])>> {
+fn rules(host: &mut dyn Host, args: &Args, keys: [&str; 2]) -> Result<Vec<(String, [Value; 2])>> {
     let shape = format!("a rule is a map with property, {} and {}", keys[0], keys[1]);
     let read = |rule: Value| {
         let get = |key| rule.get_attr(key).unwrap_or_default();
@@ -33,7 +33,7 @@ fn rules(host: &mut dyn Host, args: &Args, keys: [&str; 2]) -> Outcome<Vec<(Stri
     };
     let rules = array::values(args.at(1), host)?;
     host.spend(rules.len() * 8)?;
-    let rules: Vec<_> = rules.into_iter().map(read).collect::<Outcome<_>>()?;
+    let rules: Vec<_> = rules.into_iter().map(read).collect::<Result<_>>()?;
     match rules.iter().find(|(property, _)| property.len() > 256) {
         Some(_) => Err(render_error(
             "a rule's property is too long to name a field",
@@ -42,7 +42,7 @@ fn rules(host: &mut dyn Host, args: &Args, keys: [&str; 2]) -> Outcome<Vec<(Stri
     }
 }
 
-pub fn filter(host: &mut dyn Host, args: Args) -> Outcome<Value> {
+pub fn filter(host: &mut dyn Host, args: Args) -> Result<Value> {
     let mut objects = objects(host, &args)?;
     for (property, [operator, value]) in rules(host, &args, ["operator", "value"])? {
         host.spend(value.len().unwrap_or(0))?;
@@ -58,7 +58,7 @@ pub fn filter(host: &mut dyn Host, args: Args) -> Outcome<Value> {
     Ok(objects.into())
 }
 
-pub fn sort(host: &mut dyn Host, args: Args) -> Outcome<Value> {
+pub fn sort(host: &mut dyn Host, args: Args) -> Result<Value> {
     let mut objects = objects(host, &args)?;
     let rounds = objects.len().max(2).ilog2() as usize;
     let mut keys = Vec::new();

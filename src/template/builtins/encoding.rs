@@ -7,7 +7,7 @@ use minijinja::value::ValueKind;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::{Args, Host, unsupported};
-use crate::template::error::{Outcome, excerpt, render_error};
+use crate::template::error::{Result, excerpt, render_error};
 use crate::template::limits::check_text;
 use crate::template::php::{self, Number, array};
 
@@ -44,7 +44,7 @@ fn date_format(constant: &str) -> Option<&'static str> {
     }
 }
 
-pub fn constant(_: &mut dyn Host, args: Args) -> Outcome<Value> {
+pub fn constant(_: &mut dyn Host, args: Args) -> Result<Value> {
     let name = php::strict_text(args.at(0))?;
     match &*name {
         "PHP_EOL" => Ok("\n".into()),
@@ -61,7 +61,7 @@ pub fn constant(_: &mut dyn Host, args: Args) -> Outcome<Value> {
     }
 }
 
-pub fn json(host: &mut dyn Host, args: Args) -> Outcome<Value> {
+pub fn json(host: &mut dyn Host, args: Args) -> Result<Value> {
     let flags = args.integer(1)?.unwrap_or(0);
     if FLAGS.iter().fold(flags, |left, flag| left & !flag.1) != 0 {
         return unsupported("this flag of `json_encode`");
@@ -86,11 +86,11 @@ impl JsonWriter<'_> {
         self.flags & flag != 0
     }
 
-    fn append(&mut self, more: &str) -> Outcome<()> {
+    fn append(&mut self, more: &str) -> Result<()> {
         self.host.append(&mut self.text, more)
     }
 
-    fn value(&mut self, value: &Value, depth: usize) -> Outcome<()> {
+    fn value(&mut self, value: &Value, depth: usize) -> Result<()> {
         let word = match (value.as_str(), Number::of(value)) {
             (Some(text), _) => return self.string(text),
             _ if array::is_array(value) => return self.array(value, depth),
@@ -108,14 +108,14 @@ impl JsonWriter<'_> {
         self.append(&word)
     }
 
-    fn new_line(&mut self, depth: usize) -> Outcome<()> {
+    fn new_line(&mut self, depth: usize) -> Result<()> {
         match self.has(PRETTY) {
             true => self.append(&format!("\n{:1$}", "", depth * 4)),
             false => Ok(()),
         }
     }
 
-    fn array(&mut self, items: &Value, depth: usize) -> Outcome<()> {
+    fn array(&mut self, items: &Value, depth: usize) -> Result<()> {
         let is_list = !self.has(FORCE_OBJECT) && array::is_list(items);
         self.append(if is_list { "[" } else { "{" })?;
         for (at, (key, item)) in array::iter(items).enumerate() {
@@ -135,7 +135,7 @@ impl JsonWriter<'_> {
         Ok(())
     }
 
-    fn string(&mut self, text: &str) -> Outcome<()> {
+    fn string(&mut self, text: &str) -> Result<()> {
         self.host.spend(1 + text.len() / 16)?;
         self.text.push('"');
         for c in text.chars() {
@@ -188,7 +188,7 @@ pub fn percent_encoded(text: &str) -> String {
     utf8_percent_encode(text, RESERVED).collect()
 }
 
-pub fn url(host: &mut dyn Host, args: Args) -> Outcome<Value> {
+pub fn url(host: &mut dyn Host, args: Args) -> Result<Value> {
     if !array::is_array(args.at(0)) {
         return Ok(percent_encoded(&host.text(args.at(0))?).into());
     }
@@ -202,7 +202,7 @@ fn add_to_query(
     query: &mut String,
     outer: Option<&str>,
     items: &Value,
-) -> Outcome<()> {
+) -> Result<()> {
     for (key, item) in array::iter(items) {
         let key = percent_encoded(&php::strict_text(&key)?);
         let name = outer.map_or_else(|| key.clone(), |outer| format!("{outer}%5B{key}%5D"));

@@ -6,12 +6,12 @@ use minijinja::Value;
 
 use super::encoding::{percent_encoded, short_escape};
 use super::{Args, Host, unsupported};
-use crate::template::error::{Outcome, render_error};
+use crate::template::error::{Result, render_error};
+use crate::template::lexer::is_space;
 use crate::template::php::{self, array};
-use crate::template::scan::is_space;
 
 /// Entities stay as they are, and so does a `<` before a space.
-pub fn strip_tags(host: &mut dyn Host, args: Args) -> Outcome<Value> {
+pub fn strip_tags(host: &mut dyn Host, args: Args) -> Result<Value> {
     let html = host.text(args.at(0))?;
     let mut allowed = String::new();
     match args.given(1) {
@@ -82,7 +82,7 @@ fn tag_length(tag: &str) -> Option<usize> {
 }
 
 /// A value that is not a string is returned unchanged.
-pub fn escape(host: &mut dyn Host, args: Args) -> Outcome<Value> {
+pub fn escape(host: &mut dyn Host, args: Args) -> Result<Value> {
     let Some(text) = args.at(0).as_str() else {
         return Ok(args.at(0).clone());
     };
@@ -110,7 +110,7 @@ pub fn escape(host: &mut dyn Host, args: Args) -> Outcome<Value> {
     Ok(escaped.into())
 }
 
-pub fn escape_unless_markup(host: &mut dyn Host, args: Args) -> Outcome<Value> {
+pub fn escape_unless_markup(host: &mut dyn Host, args: Args) -> Result<Value> {
     match php::is_markup(args.at(0)) {
         true => Ok(args.at(0).clone()),
         false => escape(host, args),
@@ -145,7 +145,7 @@ fn escape_script(out: &mut String, c: char) -> fmt::Result {
     }
 }
 
-pub fn line_breaks(host: &mut dyn Host, args: Args) -> Outcome<Value> {
+pub fn line_breaks(host: &mut dyn Host, args: Args) -> Result<Value> {
     let text = host.text(args.at(0))?;
     let (mut marked, mut rest) = (String::with_capacity(text.len()), &*text);
     while let Some(at) = rest.find(['\n', '\r']) {
@@ -158,7 +158,7 @@ pub fn line_breaks(host: &mut dyn Host, args: Args) -> Outcome<Value> {
     Ok((marked + rest).into())
 }
 
-pub fn spaceless(host: &mut dyn Host, args: Args) -> Outcome<Value> {
+pub fn spaceless(host: &mut dyn Host, args: Args) -> Result<Value> {
     let html = host.text(args.at(0))?;
     let mut text = String::with_capacity(html.len());
     for part in html.split_inclusive('>') {

@@ -6,23 +6,23 @@ use std::ops::Range;
 use minijinja::Value;
 
 use super::{Args, Host};
-use crate::template::error::{Outcome, render_error};
-use crate::template::limits::weigh;
+use crate::template::error::{Result, render_error};
+use crate::template::limits::charge_size;
 use crate::template::php::{self, Number, array};
 
-pub fn length(_: &mut dyn Host, args: Args) -> Outcome<Value> {
+pub fn length(_: &mut dyn Host, args: Args) -> Result<Value> {
     Ok(match args.at(0) {
         items if array::is_array(items) => array::len(items)?.into(),
         text => php::strict_text(text)?.chars().count().into(),
     })
 }
 
-pub fn keys(host: &mut dyn Host, args: Args) -> Outcome<Value> {
+pub fn keys(host: &mut dyn Host, args: Args) -> Result<Value> {
     host.spend(array::len(args.at(0)).unwrap_or(0))?;
     Ok(array::iter(args.at(0)).map(|(key, _)| key).collect())
 }
 
-pub fn join(host: &mut dyn Host, args: Args) -> Outcome<Value> {
+pub fn join(host: &mut dyn Host, args: Args) -> Result<Value> {
     let items = match args.given(0) {
         Some(items) if array::is_array(items) => array::values(items, host)?,
         Some(object) if php::is_markup(object) => return Err(php::expected("a list", object)),
@@ -65,7 +65,7 @@ fn slice_range(total: usize, start: i64, length: Option<i64>) -> Range<usize> {
     }
 }
 
-fn substring(value: &Value, start: i64, length: Option<i64>) -> Outcome<Value> {
+fn substring(value: &Value, start: i64, length: Option<i64>) -> Result<Value> {
     let text = php::strict_text(value)?;
     let kept = slice_range(text.chars().count(), start, length);
     let mut rest = text.chars();
@@ -76,14 +76,14 @@ fn substring(value: &Value, start: i64, length: Option<i64>) -> Outcome<Value> {
     Ok(text[skip(kept.start)..skip(kept.len())].into())
 }
 
-fn rebuild(host: &mut dyn Host, entries: Vec<array::Entry>, keeps_keys: bool) -> Outcome<Value> {
+fn rebuild(host: &mut dyn Host, entries: Vec<array::Entry>, keeps_keys: bool) -> Result<Value> {
     match keeps_keys {
         true => array::from_entries(entries, host),
         false => array::renumber(entries, host),
     }
 }
 
-pub fn slice(host: &mut dyn Host, args: Args) -> Outcome<Value> {
+pub fn slice(host: &mut dyn Host, args: Args) -> Result<Value> {
     let (start, length) = (args.integer(1)?.unwrap_or(0), args.integer(2)?);
     if !array::is_array(args.at(0)) {
         return substring(args.at(0), start, length);
@@ -94,7 +94,7 @@ pub fn slice(host: &mut dyn Host, args: Args) -> Outcome<Value> {
 }
 
 /// The item or character at `at`. As in Twig, an empty list gives false.
-fn item_at(host: &mut dyn Host, value: &Value, at: i64) -> Outcome<Value> {
+fn item_at(host: &mut dyn Host, value: &Value, at: i64) -> Result<Value> {
     if !array::is_array(value) {
         return substring(value, at, Some(1));
     }
@@ -102,15 +102,15 @@ fn item_at(host: &mut dyn Host, value: &Value, at: i64) -> Outcome<Value> {
     Ok(entries.pop().map_or(false.into(), |(_, item)| item))
 }
 
-pub fn first(host: &mut dyn Host, args: Args) -> Outcome<Value> {
+pub fn first(host: &mut dyn Host, args: Args) -> Result<Value> {
     item_at(host, args.at(0), 0)
 }
 
-pub fn last(host: &mut dyn Host, args: Args) -> Outcome<Value> {
+pub fn last(host: &mut dyn Host, args: Args) -> Result<Value> {
     item_at(host, args.at(0), -1)
 }
 
-pub fn reverse(host: &mut dyn Host, args: Args) -> Outcome<Value> {
+pub fn reverse(host: &mut dyn Host, args: Args) -> Result<Value> {
     if !array::is_array(args.at(0)) {
         return Ok(String::from_iter(php::strict_text(args.at(0))?.chars().rev()).into());
     }
@@ -119,11 +119,11 @@ pub fn reverse(host: &mut dyn Host, args: Args) -> Outcome<Value> {
     rebuild(host, entries, args.flag(1, false)?)
 }
 
-pub fn merge(host: &mut dyn Host, args: Args) -> Outcome<Value> {
+pub fn merge(host: &mut dyn Host, args: Args) -> Result<Value> {
     array::merge(args.at(0).clone(), args.at(1), host)
 }
 
-pub fn batch(host: &mut dyn Host, args: Args) -> Outcome<Value> {
+pub fn batch(host: &mut dyn Host, args: Args) -> Result<Value> {
     let entries = array::entries(args.at(0), host)?;
     let size = Number::Float(Number::parameter(args.at(1))?.as_float().ceil()).as_int()?;
     let size = usize::try_from(size).ok().filter(|&size| size > 0);
@@ -143,10 +143,10 @@ pub fn batch(host: &mut dyn Host, args: Args) -> Outcome<Value> {
         rows.push(array::from_entries(array::fill_missing_keys(row)?, host)?);
     }
     let rows = Value::from(rows);
-    weigh(&rows, host).map(|_| rows)
+    charge_size(&rows, host).map(|_| rows)
 }
 
-pub fn column(host: &mut dyn Host, args: Args) -> Outcome<Value> {
+pub fn column(host: &mut dyn Host, args: Args) -> Result<Value> {
     let name = args.given(1).map(array::key).transpose()?;
     let index = args.given(2).map(array::key).transpose()?;
     let steps_per_row = 1 + args.text_bytes() / 64;
@@ -164,7 +164,7 @@ pub fn column(host: &mut dyn Host, args: Args) -> Outcome<Value> {
     array::from_entries(array::fill_missing_keys(entries)?, host)
 }
 
-pub fn cycle(_: &mut dyn Host, args: Args) -> Outcome<Value> {
+pub fn cycle(_: &mut dyn Host, args: Args) -> Result<Value> {
     let values = args.at(0);
     let Ok(count) = array::len(values) else {
         return Ok(values.clone());
@@ -175,7 +175,7 @@ pub fn cycle(_: &mut dyn Host, args: Args) -> Outcome<Value> {
 }
 
 /// The largest or smallest value. Among equal values the first wins.
-fn min_or_max(host: &mut dyn Host, args: Args, wanted: Ordering) -> Outcome<Value> {
+fn min_or_max(host: &mut dyn Host, args: Args, wanted: Ordering) -> Result<Value> {
     let items = match args.0 {
         [list] => array::values(list, host)?,
         several => several.to_vec(),
@@ -194,10 +194,10 @@ fn min_or_max(host: &mut dyn Host, args: Args, wanted: Ordering) -> Outcome<Valu
     })
 }
 
-pub fn max(host: &mut dyn Host, args: Args) -> Outcome<Value> {
+pub fn max(host: &mut dyn Host, args: Args) -> Result<Value> {
     min_or_max(host, args, Ordering::Greater)
 }
 
-pub fn min(host: &mut dyn Host, args: Args) -> Outcome<Value> {
+pub fn min(host: &mut dyn Host, args: Args) -> Result<Value> {
     min_or_max(host, args, Ordering::Less)
 }

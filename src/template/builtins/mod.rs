@@ -19,7 +19,7 @@ use jiff::tz::TimeZone;
 use minijinja::Value;
 
 pub use self::table::{AS_HTML, EVERY, FILTERS, FUNCTIONS, RANGE, SLICE, SOME, TESTS};
-use super::error::{Outcome, render_error, syntax_error};
+use super::error::{Result, render_error, syntax_error};
 use super::limits::Meter;
 use super::partial_lookup::PartialLookup;
 use super::php::{self, Interval};
@@ -29,19 +29,19 @@ pub trait Host: Meter {
     fn zone(&self) -> &TimeZone;
 
     /// Converts a value to text by the engine's own rules.
-    fn text<'v>(&mut self, value: &'v Value) -> Outcome<Cow<'v, str>>;
+    fn text<'v>(&mut self, value: &'v Value) -> Result<Cow<'v, str>>;
 
     fn partials(&self) -> Option<&dyn PartialLookup> {
         None
     }
 
     /// Calls the arrow function that was written among the arguments.
-    fn arrow(&mut self, _values: &[&Value]) -> Outcome<Value> {
+    fn arrow(&mut self, _values: &[&Value]) -> Result<Value> {
         unsupported("an arrow function")
     }
 }
 
-type Implementation = fn(&mut dyn Host, Args) -> Outcome<Value>;
+type Implementation = fn(&mut dyn Host, Args) -> Result<Value>;
 
 /// The arguments of one call: a filter's subject, then the parameters. An omitted one is undefined.
 pub struct Args<'a>(&'a [Value]);
@@ -57,7 +57,7 @@ impl<'a> Args<'a> {
         Some(self.at(at)).filter(|value| !php::is_null(value))
     }
 
-    fn text_or(&self, at: usize, default: &'a str) -> Outcome<Cow<'a, str>> {
+    fn text_or(&self, at: usize, default: &'a str) -> Result<Cow<'a, str>> {
         self.given(at).map_or(Ok(default.into()), php::strict_text)
     }
 
@@ -71,11 +71,11 @@ impl<'a> Args<'a> {
         value.as_str().or(value.is_undefined().then_some(default))
     }
 
-    fn integer(&self, at: usize) -> Outcome<Option<i64>> {
+    fn integer(&self, at: usize) -> Result<Option<i64>> {
         self.given(at).map(php::Number::integer).transpose()
     }
 
-    fn flag(&self, at: usize, default: bool) -> Outcome<bool> {
+    fn flag(&self, at: usize, default: bool) -> Result<bool> {
         match self.at(at) {
             value if value.is_undefined() => Ok(default),
             value if value.as_object().is_some() => Err(php::expected("a boolean", value)),
@@ -99,7 +99,7 @@ pub struct Builtin {
 
 impl Builtin {
     /// Puts arguments in parameter order. `None` is an optional parameter that was omitted.
-    pub fn arrange<T>(&self, given: Vec<(Option<&str>, T)>) -> Outcome<Vec<Option<T>>> {
+    pub fn arrange<T>(&self, given: Vec<(Option<&str>, T)>) -> Result<Vec<Option<T>>> {
         let wrong = |what: String| syntax_error(what).hint(format!("write {self}"));
         let mut placed: Vec<Option<T>> = Vec::with_capacity(given.len());
         let mut after_name = false;
@@ -132,7 +132,7 @@ impl Builtin {
         }
     }
 
-    pub fn call(&self, host: &mut dyn Host, args: &[Value]) -> Outcome<Value> {
+    pub fn call(&self, host: &mut dyn Host, args: &[Value]) -> Result<Value> {
         let Some(run) = self.run else {
             return unsupported(self.name);
         };
@@ -172,6 +172,6 @@ pub fn find(table: &'static [Builtin], name: &str) -> Option<&'static Builtin> {
     table.iter().find(|builtin| builtin.name == name)
 }
 
-fn unsupported<T>(what: &str) -> Outcome<T> {
+fn unsupported<T>(what: &str) -> Result<T> {
     Err(render_error(format!("{what} is not supported")))
 }

@@ -3,18 +3,18 @@
 use minijinja::Value;
 
 use super::{Args, Host, unsupported};
-use crate::template::error::{Outcome, render_error};
+use crate::template::error::{Result, render_error};
 use crate::template::php::Number::{self, Float, Int};
 use crate::template::php::{self, Arithmetic, array};
 
-pub fn abs(_: &mut dyn Host, args: Args) -> Outcome<Value> {
+pub fn abs(_: &mut dyn Host, args: Args) -> Result<Value> {
     Ok(match Number::parameter(args.at(0))? {
         Int(int) => int.checked_abs().map_or(Float(-(int as f64)), Int).into(),
         Float(float) => float.abs().into(),
     })
 }
 
-pub fn round(_: &mut dyn Host, args: Args) -> Outcome<Value> {
+pub fn round(_: &mut dyn Host, args: Args) -> Result<Value> {
     let number = Number::cast(args.at(0))?.as_float();
     let direction = match args.keyword(2, "common") {
         Some("common") => return Ok(php::round(number, args.integer(1)?.unwrap_or(0)).into()),
@@ -32,7 +32,7 @@ pub fn round(_: &mut dyn Host, args: Args) -> Outcome<Value> {
         .map(Value::from)
 }
 
-pub fn number_format(host: &mut dyn Host, args: Args) -> Outcome<Value> {
+pub fn number_format(host: &mut dyn Host, args: Args) -> Result<Value> {
     let places = args.integer(1)?.unwrap_or(0).max(0);
     if places > 53 {
         return unsupported("more than 53 decimal places");
@@ -59,7 +59,7 @@ pub fn number_format(host: &mut dyn Host, args: Args) -> Outcome<Value> {
 }
 
 /// Both ends are included. Two strings give a range of letters, from their first characters.
-pub fn range(host: &mut dyn Host, args: Args) -> Outcome<Value> {
+pub fn range(host: &mut dyn Host, args: Args) -> Result<Value> {
     let step = args.0.get(2).map_or(Ok(Int(1)), Number::parameter)?;
     let ends = [args.at(0), args.at(1)];
     let texts = ends.map(|end| php::plain_text(end).filter(|text| !text.is_empty()));
@@ -98,11 +98,11 @@ pub fn range(host: &mut dyn Host, args: Args) -> Outcome<Value> {
     })
 }
 
-fn bad_step() -> crate::template::error::Fault {
+fn bad_step() -> crate::template::error::BoxedError {
     render_error("the step of a range must be above 0 and no larger than the range")
 }
 
-fn float_range(host: &mut dyn Host, low: f64, high: f64, step: f64) -> Outcome<Value> {
+fn float_range(host: &mut dyn Host, low: f64, high: f64, step: f64) -> Result<Value> {
     let span = (high - low).abs();
     if span == 0.0 {
         return Ok(vec![Value::from(low)].into());
@@ -117,7 +117,7 @@ fn float_range(host: &mut dyn Host, low: f64, high: f64, step: f64) -> Outcome<V
     Ok(items.take_while(is_in_range).collect())
 }
 
-pub fn random(host: &mut dyn Host, args: Args) -> Outcome<Value> {
+pub fn random(host: &mut dyn Host, args: Args) -> Result<Value> {
     host.spend(16)?;
     let random_bits = getrandom::u64().map_err(|error| render_error(error.to_string()))?;
     let items = match (args.given(0), args.integer(1)?) {
@@ -149,18 +149,18 @@ pub fn random(host: &mut dyn Host, args: Args) -> Outcome<Value> {
     picked.ok_or_else(|| render_error("there is nothing to choose from"))
 }
 
-fn is_multiple_of(args: &Args, divisor: Number) -> Outcome<bool> {
+fn is_multiple_of(args: &Args, divisor: Number) -> Result<bool> {
     Ok(Arithmetic::Remainder.of(Number::operand(args.at(0))?, divisor)? == Int(0))
 }
 
-pub fn is_even(_: &mut dyn Host, args: Args) -> Outcome<Value> {
+pub fn is_even(_: &mut dyn Host, args: Args) -> Result<Value> {
     is_multiple_of(&args, Int(2)).map(Value::from)
 }
 
-pub fn is_odd(_: &mut dyn Host, args: Args) -> Outcome<Value> {
+pub fn is_odd(_: &mut dyn Host, args: Args) -> Result<Value> {
     is_multiple_of(&args, Int(2)).map(|is_even| (!is_even).into())
 }
 
-pub fn is_divisible(_: &mut dyn Host, args: Args) -> Outcome<Value> {
+pub fn is_divisible(_: &mut dyn Host, args: Args) -> Result<Value> {
     is_multiple_of(&args, Number::operand(args.at(1))?).map(Value::from)
 }

@@ -3,7 +3,7 @@
 use minijinja::Value;
 
 use super::{Args, Host, unsupported};
-use crate::template::error::{Outcome, render_error};
+use crate::template::error::{Result, render_error};
 use crate::template::php::{self, Number};
 
 /// The options between `%` and its conversion letter, as in `%-8.2f`.
@@ -63,7 +63,7 @@ impl Specifier {
         }
     }
 
-    fn float(&self, letter: char, value: &Value) -> Outcome<String> {
+    fn float(&self, letter: char, value: &Value) -> Result<String> {
         let number = Number::cast(value)?.as_float();
         let places = self.precision.unwrap_or(6).min(53);
         let mut digits = match letter {
@@ -83,7 +83,7 @@ impl Specifier {
         Ok(self.signed(is_negative, &digits))
     }
 
-    fn convert(&mut self, letter: char, value: &Value) -> Outcome<String> {
+    fn convert(&mut self, letter: char, value: &Value) -> Result<String> {
         let integer = || Number::cast(value)?.as_int();
         if self.aligns_left && self.pad == '0' && matches!(letter, 'd' | 'u') {
             self.pad = ' ';
@@ -114,7 +114,7 @@ impl Specifier {
     }
 }
 
-pub fn format(host: &mut dyn Host, args: Args) -> Outcome<Value> {
+pub fn format(host: &mut dyn Host, args: Args) -> Result<Value> {
     let pattern = host.text(args.at(0))?;
     let (mut text, mut rest, mut next_value) = (String::new(), &*pattern, 0);
     while let Some((before, after)) = rest.split_once('%') {

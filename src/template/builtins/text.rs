@@ -7,14 +7,14 @@ use minijinja::Value;
 use regex::{Captures, Regex};
 
 use super::{Args, Host, unsupported};
-use crate::template::error::{Outcome, render_error};
+use crate::template::error::{Result, render_error};
 use crate::template::php::{self, TRIM_CHARS, array};
 
-pub fn upper(host: &mut dyn Host, args: Args) -> Outcome<Value> {
+pub fn upper(host: &mut dyn Host, args: Args) -> Result<Value> {
     Ok(host.text(args.at(0))?.to_uppercase().into())
 }
 
-pub fn lower(host: &mut dyn Host, args: Args) -> Outcome<Value> {
+pub fn lower(host: &mut dyn Host, args: Args) -> Result<Value> {
     Ok(host.text(args.at(0))?.to_lowercase().into())
 }
 
@@ -22,13 +22,13 @@ fn first_and_rest(text: &str) -> (&str, &str) {
     text.split_at(text.ceil_char_boundary(1))
 }
 
-pub fn capitalize(host: &mut dyn Host, args: Args) -> Outcome<Value> {
+pub fn capitalize(host: &mut dyn Host, args: Args) -> Result<Value> {
     let text = host.text(args.at(0))?;
     let (first, rest) = first_and_rest(&text);
     Ok((first.to_uppercase() + &rest.to_lowercase()).into())
 }
 
-pub fn title(host: &mut dyn Host, args: Args) -> Outcome<Value> {
+pub fn title(host: &mut dyn Host, args: Args) -> Result<Value> {
     static WORD: LazyLock<Regex> = LazyLock::new(|| {
         let word = r"[\p{Cased}--\p{Case_Ignorable}][\p{Cased}\p{Case_Ignorable}]*";
         Regex::new(word).expect("a valid pattern")
@@ -52,7 +52,7 @@ pub fn title(host: &mut dyn Host, args: Args) -> Outcome<Value> {
     Ok(titled.into())
 }
 
-pub fn trim(host: &mut dyn Host, args: Args) -> Outcome<Value> {
+pub fn trim(host: &mut dyn Host, args: Args) -> Result<Value> {
     let text = host.text(args.at(0))?;
     let default_mask = String::from_iter(TRIM_CHARS);
     let mask = args.text_or(1, &default_mask)?;
@@ -84,7 +84,7 @@ pub fn trim(host: &mut dyn Host, args: Args) -> Outcome<Value> {
 }
 
 /// PHP's `strtr`: the longest key wins at each position, and replacements are not searched again.
-pub fn replace(host: &mut dyn Host, args: Args) -> Outcome<Value> {
+pub fn replace(host: &mut dyn Host, args: Args) -> Result<Value> {
     let text = host.text(args.at(0))?;
     let mut pairs = HashMap::new();
     let (mut starts, mut lengths) = ([false; 256], Vec::new());
@@ -119,7 +119,7 @@ pub fn replace(host: &mut dyn Host, args: Args) -> Outcome<Value> {
     Ok((result + &text[done..]).into())
 }
 
-pub fn split(host: &mut dyn Host, args: Args) -> Outcome<Value> {
+pub fn split(host: &mut dyn Host, args: Args) -> Result<Value> {
     let (text, separator) = (host.text(args.at(0))?, args.text_or(1, "")?);
     let limit = args.integer(2)?;
     if separator.is_empty() {
@@ -148,7 +148,7 @@ pub fn split(host: &mut dyn Host, args: Args) -> Outcome<Value> {
     })
 }
 
-pub fn source(host: &mut dyn Host, args: Args) -> Outcome<Value> {
+pub fn source(host: &mut dyn Host, args: Args) -> Result<Value> {
     let name = php::strict_text(args.at(0))?;
     let Some(partials) = host.partials() else {
         return unsupported("`source`");

@@ -4,12 +4,12 @@ use std::ops::Range;
 
 use super::roles::{Role, roles};
 use crate::prompt::{Argument, Syntax};
+use crate::template::lexer::{Dialect, Kind, is_name, lex};
 use crate::template::placeholders;
-use crate::template::scan::{Dialect, Kind, is_name, scan};
 
 /// Each place that names an argument, in order.
 pub fn argument_names(dialect: Dialect, source: &str) -> Vec<Range<usize>> {
-    let lexemes = scan(dialect, source);
+    let lexemes = lex(dialect, source);
     let roles = roles(dialect, &lexemes);
     let is = |at: usize, text| lexemes.get(at).is_some_and(|lexeme| lexeme.is(text));
     // The inside of a string that is a whole expression.

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use super::roles::{Role, roles};
 use crate::prompt::Syntax;
+use crate::template::lexer::{Dialect, Kind, lex};
 use crate::template::placeholders;
-use crate::template::scan::{Dialect, Kind, scan};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Token {
@@ -30,7 +30,7 @@ pub fn highlight(syntax: Syntax, source: &str) -> Vec<(Range<usize>, Token)> {
         let found = placeholders::find(syntax, source, &[]).into_iter();
         return found.map(|found| (found.range, Token::Argument)).collect();
     };
-    let lexemes = scan(dialect, source);
+    let lexemes = lex(dialect, source);
     let mut spans: Vec<(Range<usize>, Token)> = Vec::with_capacity(lexemes.len());
     for (at, (lexeme, role)) in lexemes.iter().zip(roles(dialect, &lexemes)).enumerate() {
         let is_args = |at: usize| lexemes[at].is("args") && !lexemes[at - 1].is(".");

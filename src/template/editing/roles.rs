@@ -1,6 +1,6 @@
 //! Classifies each name in a tag by the lexemes around it.
 
-use crate::template::scan::{Dialect, Kind, Lexeme};
+use crate::template::lexer::{Dialect, Kind, Lexeme};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {

@@ -17,9 +17,9 @@ use self_cell::self_cell;
 use super::context::Root;
 use super::parser::{bytes, parse_checked};
 use super::{environment, guards};
-use crate::template::error::{Fault, Outcome, render_error};
+use crate::template::error::{BoxedError, Result, render_error};
 use crate::template::limits::{Budget, Meter};
-use crate::template::{Scope, scan};
+use crate::template::{Scope, lexer};
 
 /// The name of a prompt's own template. A partial's name is its path.
 const PROMPT: &str = "";
@@ -44,7 +44,7 @@ self_cell!(
 pub struct Program {
     source: Arc<str>,
     /// Built on first use, since minijinja reserves 12 KB for it and most prompts are only listed.
-    code: OnceLock<Outcome<Code>>,
+    code: OnceLock<Result<Code>>,
 }
 
 impl Program {
@@ -55,10 +55,10 @@ impl Program {
         }
     }
 
-    pub fn render(&self, scope: &Scope, budget: &mut Budget) -> Outcome<String> {
+    pub fn render(&self, scope: &Scope, budget: &mut Budget) -> Result<String> {
         let build = || Code::try_new(self.source.clone(), |source| compile(PROMPT, source));
         let code = self.code.get_or_init(build).as_ref();
-        let code = code.map_err(Fault::clone)?.borrow_dependent();
+        let code = code.map_err(BoxedError::clone)?.borrow_dependent();
         let (effort, no_blocks) = (budget.effort(), BTreeMap::new());
         let blocks = match code.includes {
             true => scope.partials.as_jinja().borrow_dependent(),
@@ -106,7 +106,7 @@ impl CompiledPartials {
     }
 }
 
-fn compile<'s>(name: &'s str, source: &'s str) -> Outcome<Patched<'s>> {
+fn compile<'s>(name: &'s str, source: &'s str) -> Result<Patched<'s>> {
     let mut generator = CodeGenerator::new(name, source);
     generator.compile_stmt(&parse_checked(source)?);
     Ok(patch(generator.finish().0))
@@ -194,7 +194,7 @@ fn patch(mut code: Instructions) -> Patched {
             Include(optional) => {
                 includes = true;
                 importing = is_import(&code, pc);
-                let ends_line = scan::is_include_on_own_line(code.source(), place(&code, pc));
+                let ends_line = lexer::is_include_on_own_line(code.source(), place(&code, pc));
                 vec![
                     LoadConst((*optional).into()),
                     LoadConst(ends_line.into()),

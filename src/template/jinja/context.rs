@@ -11,8 +11,8 @@ use minijinja::{Error, ErrorKind, State, Value};
 use crate::template::Scope;
 use crate::template::builtins::Host;
 use crate::template::cms::{Branch, Site};
-use crate::template::error::{Fault, Outcome, render_error};
-use crate::template::limits::{Effort, Meter, weigh};
+use crate::template::error::{BoxedError, Result, render_error};
+use crate::template::limits::{Effort, Meter, charge_size};
 use crate::template::partial_lookup::PartialLookup;
 
 /// The variables of one render, and the counters that its guards keep.
@@ -47,7 +47,7 @@ impl Root {
         }
     }
 
-    pub fn of(state: &State) -> Outcome<Arc<Self>> {
+    pub fn of(state: &State) -> Result<Arc<Self>> {
         let root = state.lookup(Self::SELF);
         root.and_then(|root| root.downcast_object())
             .ok_or_else(|| render_error("the template has no scope"))
@@ -106,7 +106,7 @@ impl Object for Branch {
 pub struct Fuel<'a, 'template, 'env>(pub &'a State<'template, 'env>);
 
 impl Meter for Fuel<'_, '_, '_> {
-    fn spend(&mut self, steps: usize) -> Outcome<()> {
+    fn spend(&mut self, steps: usize) -> Result<()> {
         self.0.consume_fuel(steps as u64).or_else(|_| {
             let root = Root::of(self.0)?;
             Err(root.effort.exhausted())
@@ -118,7 +118,7 @@ impl Meter for Fuel<'_, '_, '_> {
 pub struct BuiltinHost<'a, 'template, 'env>(pub Fuel<'a, 'template, 'env>, pub Arc<Root>);
 
 impl Meter for BuiltinHost<'_, '_, '_> {
-    fn spend(&mut self, steps: usize) -> Outcome<()> {
+    fn spend(&mut self, steps: usize) -> Result<()> {
         self.0.spend(steps)
     }
 }
@@ -128,7 +128,7 @@ impl Host for BuiltinHost<'_, '_, '_> {
         &self.1.zone
     }
 
-    fn text<'v>(&mut self, value: &'v Value) -> Outcome<Cow<'v, str>> {
+    fn text<'v>(&mut self, value: &'v Value) -> Result<Cow<'v, str>> {
         printed(value, self)
     }
 }
@@ -137,12 +137,12 @@ pub type Arguments = Rest<ValueOrKwargs>;
 
 /// Wraps our error so that it passes through minijinja, which adds its location.
 #[expect(clippy::boxed_local, reason = "template errors are always boxed")]
-pub fn raise(fault: Fault) -> Error {
+pub fn raise(fault: BoxedError) -> Error {
     Error::from(ErrorKind::InvalidOperation).with_source(*fault)
 }
 
 /// A value as it is printed. Undefined and none print nothing.
-pub fn printed<'v>(value: &'v Value, meter: &mut dyn Meter) -> Outcome<Cow<'v, str>> {
+pub fn printed<'v>(value: &'v Value, meter: &mut dyn Meter) -> Result<Cow<'v, str>> {
     if let Some(text) = value.as_str() {
         return Ok(text.into());
     }
@@ -152,7 +152,7 @@ pub fn printed<'v>(value: &'v Value, meter: &mut dyn Meter) -> Outcome<Cow<'v, s
         ValueKind::Bool => "false".into(),
         ValueKind::Number => value.to_string().into(),
         _ => {
-            let bytes = weigh(value, meter)?;
+            let bytes = charge_size(value, meter)?;
             meter.reserve(bytes)?;
             meter.spend(bytes / 4)?;
             value.to_string().into()

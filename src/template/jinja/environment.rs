@@ -9,7 +9,7 @@ use minijinja::{Environment, Error, ErrorKind, UndefinedBehavior, Value};
 use super::context::{Fuel, Root, printed, raise};
 use super::{filters, guards, twig_hints};
 use crate::template::cms::Branch;
-use crate::template::error::{Fault, TemplateError, render_error};
+use crate::template::error::{BoxedError, TemplateError, render_error};
 use crate::template::limits::{self, Effort, MAX_CALL_DEPTH};
 
 /// minijinja counts a macro call as this many levels, and a loop or a `with` as one.
@@ -49,7 +49,7 @@ fn build(effort: Effort) -> Environment<'static> {
     env
 }
 
-pub fn convert_error(error: &Error, effort: Effort) -> Fault {
+pub fn convert_error(error: &Error, effort: Effort) -> BoxedError {
     let causes = std::iter::successors(error.source(), |cause| (*cause).source());
     let raised = causes.filter_map(|cause| cause.downcast_ref::<TemplateError>());
     let detail = error.detail().unwrap_or_default();

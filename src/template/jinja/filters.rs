@@ -11,8 +11,8 @@ use super::natives::{self, Native, Work};
 use super::numbers::Operation;
 use super::{guards, twig_hints};
 use crate::template::builtins::{self, Builtin};
-use crate::template::error::{Outcome, while_rendering};
-use crate::template::limits::{Effort, Meter, check_text, limit, text_too_large, weigh};
+use crate::template::error::{Result, while_rendering};
+use crate::template::limits::{Effort, Meter, charge_size, check_text, limit, text_too_large};
 use crate::template::php::{self, array};
 
 /// Enough fuel to build any text within the size limit, and too little to allocate a larger one.
@@ -148,7 +148,7 @@ fn run_filter(
 }
 
 /// Charges for arguments that minijinja reads for free, and converts a subject to text if needed.
-fn prepare(fuel: &mut Fuel, work: Work, args: &mut [Value]) -> Outcome<()> {
+fn prepare(fuel: &mut Fuel, work: Work, args: &mut [Value]) -> Result<()> {
     for (at, value) in args.iter_mut().enumerate() {
         match work {
             Work::Lists if at == 0 => {}
@@ -159,7 +159,7 @@ fn prepare(fuel: &mut Fuel, work: Work, args: &mut [Value]) -> Outcome<()> {
                 *value = printed(value, fuel)?.into();
             }
             Work::Prints | Work::Dumps => {
-                let bytes = weigh(value, fuel)?;
+                let bytes = charge_size(value, fuel)?;
                 check_text(bytes)?;
                 fuel.spend(bytes / 32)?;
             }
@@ -169,7 +169,7 @@ fn prepare(fuel: &mut Fuel, work: Work, args: &mut [Value]) -> Outcome<()> {
 }
 
 /// minijinja formats a whole value before it checks the size, and panics on a huge precision.
-fn check_layout(fuel: &mut Fuel, filter: &str, args: &[Value]) -> Outcome<()> {
+fn check_layout(fuel: &mut Fuel, filter: &str, args: &[Value]) -> Result<()> {
     static HUGE_PRECISION: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"%(\([^)]*\))?[-+ #0-9]*\.[0-9]{5}").expect("a valid pattern")
     });
@@ -199,7 +199,7 @@ fn depths(value: &Value, depth: usize, power: u32) -> usize {
 }
 
 /// Converts a list's items to text first, since `join` would print `None` and `True`.
-fn print_items(fuel: &mut Fuel, args: &mut [Value]) -> Outcome<()> {
+fn print_items(fuel: &mut Fuel, args: &mut [Value]) -> Result<()> {
     let is_plain = args.len() <= 2 && !args.iter().any(Value::is_kwargs);
     let Some(list) = args.first_mut() else {
         return Ok(());
@@ -210,10 +210,10 @@ fn print_items(fuel: &mut Fuel, args: &mut [Value]) -> Outcome<()> {
             Some(_) => Ok(item),
             None => printed(&item, fuel).map(Value::from),
         };
-        *list = items.map(print).collect::<Outcome<_>>()?;
+        *list = items.map(print).collect::<Result<_>>()?;
         return Ok(());
     }
-    let bytes = weigh(list, fuel)?;
+    let bytes = charge_size(list, fuel)?;
     fuel.reserve(bytes / 16)
 }
 
@@ -223,7 +223,7 @@ fn run_shared(
     builtin: &Builtin,
     mut args: Vec<Value>,
     subjects: usize,
-) -> Outcome<Value> {
+) -> Result<Value> {
     let named = args.pop_if(|last| last.is_kwargs());
     let named = named.and_then(|named| Kwargs::try_from(named).ok());
     let given = args.split_off(subjects.min(args.len()));

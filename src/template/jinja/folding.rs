@@ -6,13 +6,13 @@ use minijinja::Value;
 use minijinja::machinery::ast::{BinOpKind, Expr};
 
 use super::type_check::{Step, range_of};
-use crate::template::error::Outcome;
-use crate::template::limits::{Budget, Effort, limit, weigh};
+use crate::template::error::Result;
+use crate::template::limits::{Budget, Effort, charge_size, limit};
 
 const MAX_REPEATED_BYTES: usize = 4 << 20;
 
 /// Inner expressions come first in `steps`, so each is within the limit before it is evaluated.
-pub fn check(steps: &[Step]) -> Outcome<()> {
+pub fn check(steps: &[Step]) -> Result<()> {
     let mut total: usize = 0;
     for step in steps {
         if let Step::Value(product @ Expr::BinOp(it)) = step
@@ -35,6 +35,6 @@ pub fn check(steps: &[Step]) -> Outcome<()> {
 fn repeated_bytes(list: &Value, count: &Value) -> Option<usize> {
     list.as_object()?;
     let count = usize::try_from(count.clone()).ok()?;
-    let bytes = weigh(list, &mut Budget::new(Effort::Full)).unwrap_or(usize::MAX);
+    let bytes = charge_size(list, &mut Budget::new(Effort::Full)).unwrap_or(usize::MAX);
     Some(bytes.max(list.len().unwrap_or(0)).saturating_mul(count))
 }

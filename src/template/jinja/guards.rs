@@ -12,12 +12,12 @@ use super::context::{Arguments, Fuel, Root, printed, raise};
 use super::numbers::{Operation, check_alike, check_numerals};
 use super::twig_hints;
 use crate::template::cms::Branch;
-use crate::template::error::{Outcome, render_error};
+use crate::template::error::{Result, render_error};
+use crate::template::lexer::end_line;
 use crate::template::limits::{
-    Effort, MAX_CALL_DEPTH, Meter, calls_too_deep, check_text, weigh, weigh_each,
+    Effort, MAX_CALL_DEPTH, Meter, calls_too_deep, charge_size, charge_size_with, check_text,
 };
 use crate::template::php::{self, Number};
-use crate::template::scan::end_line;
 
 pub const EQ: &str = "#eq";
 pub const ORDER: &str = "#order";
@@ -41,7 +41,7 @@ pub const IMPORT: &str = "#import";
 pub const MODULE: &str = "#module";
 
 pub fn install(env: &mut Environment) {
-    let mut unary = |name, guard: fn(&mut Fuel, Value) -> Outcome<Value>| {
+    let mut unary = |name, guard: fn(&mut Fuel, Value) -> Result<Value>| {
         env.add_filter(name, move |state: &mut State, value: ValueOrKwargs| {
             guard(&mut Fuel(state), value.into_value()).map_err(raise)
         });
@@ -86,7 +86,7 @@ pub fn install(env: &mut Environment) {
     });
     unary(STORED, |_, value| check_storable(&value).map(|()| value));
 
-    let mut binary = |name, guard: fn(&mut Fuel, &Value, &Value) -> Outcome<Value>| {
+    let mut binary = |name, guard: fn(&mut Fuel, &Value, &Value) -> Result<Value>| {
         env.add_filter(name, move |state: &mut State, a: &Value, b: &Value| {
             guard(&mut Fuel(state), a, b).map_err(raise)
         });
@@ -143,7 +143,7 @@ pub fn install(env: &mut Environment) {
     });
 }
 
-fn charge_comparison(fuel: &mut Fuel, a: &Value, b: &Value) -> Outcome<()> {
+fn charge_comparison(fuel: &mut Fuel, a: &Value, b: &Value) -> Result<()> {
     match a.as_object().and(b.as_object()) {
         Some(_) if a.len() != Some(0) && b.len() != Some(0) => charge_read(fuel, a),
         _ => Ok(()),
@@ -151,7 +151,7 @@ fn charge_comparison(fuel: &mut Fuel, a: &Value, b: &Value) -> Outcome<()> {
 }
 
 /// Charges for walking a text or a lazy list, which minijinja does without using fuel.
-fn charge_scan(fuel: &mut Fuel, value: &Value) -> Outcome<()> {
+fn charge_scan(fuel: &mut Fuel, value: &Value) -> Result<()> {
     fuel.spend(match value.kind() {
         ValueKind::Iterable => value.len().unwrap_or(0) / 12,
         _ => value.as_str().map_or(0, str::len) / 128,
@@ -159,14 +159,14 @@ fn charge_scan(fuel: &mut Fuel, value: &Value) -> Outcome<()> {
 }
 
 /// Charges for comparing or hashing all of a value.
-pub fn charge_read(fuel: &mut Fuel, value: &Value) -> Outcome<()> {
-    let bytes = weigh(value, fuel)?;
+pub fn charge_read(fuel: &mut Fuel, value: &Value) -> Result<()> {
+    let bytes = charge_size(value, fuel)?;
     fuel.spend(bytes / 512)
 }
 
 /// Refuses to store a namespace or `loop` in another value. A namespace is mutable and `loop`
 /// holds its list, so either could form a cycle or nest too deeply to drop.
-pub fn check_storable(value: &Value) -> Outcome<()> {
+pub fn check_storable(value: &Value) -> Result<()> {
     let kind = value.as_object().map(|object| object.type_name());
     if kind.is_some_and(|kind| kind.ends_with("::Namespace") || kind.ends_with("::Loop")) {
         let message = "a namespace or `loop` cannot be kept inside another value";
@@ -175,12 +175,12 @@ pub fn check_storable(value: &Value) -> Outcome<()> {
     Ok(())
 }
 
-pub fn check_container(fuel: &mut Fuel, value: Value) -> Outcome<Value> {
-    weigh_each(&value, fuel, &check_storable).map(|_| value)
+pub fn check_container(fuel: &mut Fuel, value: Value) -> Result<Value> {
+    charge_size_with(&value, fuel, &check_storable).map(|_| value)
 }
 
 /// Copies a lazy list or map. Lazy values can wrap each other to any depth, unseen by the limit.
-pub fn materialize(fuel: &mut Fuel, value: Value) -> Outcome<Value> {
+pub fn materialize(fuel: &mut Fuel, value: Value) -> Result<Value> {
     let Some(object) = value.as_object() else {
         return check_text(value.as_str().map_or(0, str::len)).map(|()| value);
     };
@@ -194,7 +194,7 @@ pub fn materialize(fuel: &mut Fuel, value: Value) -> Outcome<Value> {
     }
     let items = object.try_iter().into_iter().flatten();
     let items = items.map(|item| fuel.spend(1).map(|()| item));
-    items.collect::<Outcome<Vec<Value>>>().map(Value::from)
+    items.collect::<Result<Vec<Value>>>().map(Value::from)
 }
 
 /// Renders the first of `names` that is a partial, with access to the includer's variables.

@@ -4,7 +4,7 @@ use minijinja::Value;
 use minijinja::value::ValueKind;
 
 use super::twig_hints;
-use crate::template::error::Outcome;
+use crate::template::error::Result;
 use crate::template::limits::Meter;
 use crate::template::php::Number;
 
@@ -36,7 +36,7 @@ impl Operation {
     }
 
     /// Fails where Twig could give a different result.
-    pub fn check(self, operands: &[Value], meter: &mut dyn Meter) -> Outcome<()> {
+    pub fn check(self, operands: &[Value], meter: &mut dyn Meter) -> Result<()> {
         let differ_only_in_type = |a: &Value, b: &Value| is_text_of(a, b) || is_text_of(b, a);
         let is_numeral = |value: &Value| value.as_str().and_then(Number::parse).is_some();
         let is_misread = match (self, operands) {
@@ -67,7 +67,7 @@ impl Operation {
     }
 }
 
-pub fn check_alike(a: &Value, b: &Value) -> Outcome<()> {
+pub fn check_alike(a: &Value, b: &Value) -> Result<()> {
     match (a.kind(), b.kind()) {
         (ValueKind::String, ValueKind::Number) | (ValueKind::Number, ValueKind::String) => {
             Err(twig_hints::text_as_number(None))
@@ -77,7 +77,7 @@ pub fn check_alike(a: &Value, b: &Value) -> Outcome<()> {
 }
 
 /// Only numeric text is refused. Other text differs from every number in Twig too.
-pub fn check_numerals(a: &Value, b: &Value) -> Outcome<()> {
+pub fn check_numerals(a: &Value, b: &Value) -> Result<()> {
     match Number::exactly(a).is_some() && Number::exactly(b).is_some() {
         true => check_alike(a, b),
         false => Ok(()),

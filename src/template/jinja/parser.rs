@@ -8,7 +8,7 @@ use minijinja::machinery::{Span, Token, parse, tokenize};
 use minijinja::syntax::SyntaxConfig;
 
 use super::twig_hints;
-use crate::template::error::{Outcome, syntax_error, unsupported_tag};
+use crate::template::error::{Result, syntax_error, unsupported_tag};
 use crate::template::limits::{check_chain, check_nesting};
 
 static SYNTAX: LazyLock<SyntaxConfig> = LazyLock::new(|| {
@@ -17,13 +17,13 @@ static SYNTAX: LazyLock<SyntaxConfig> = LazyLock::new(|| {
     syntax.build().unwrap_or_default()
 });
 
-pub fn tree(source: &str) -> Outcome<Stmt<'_>> {
+pub fn tree(source: &str) -> Result<Stmt<'_>> {
     check_tokens(source)?;
     parse_checked(source)
 }
 
 /// Parses a source that [`tree`] has accepted before.
-pub fn parse_checked(source: &str) -> Outcome<Stmt<'_>> {
+pub fn parse_checked(source: &str) -> Result<Stmt<'_>> {
     parse(source, "", SYNTAX.clone()).map_err(|error| {
         // The lexer may point past the end, or into a character.
         let range = error.range().unwrap_or(source.len()..source.len());
@@ -86,7 +86,7 @@ impl<'s> Nesting<'s> {
         self.tags.last().map_or(0, |tag| tag.1)
     }
 
-    fn tag(&mut self, name: &'s str) -> Outcome<()> {
+    fn tag(&mut self, name: &'s str) -> Result<()> {
         match name {
             "autoescape" | "block" | "extends" => return Err(unsupported_tag(name)),
             "break" | "continue" => {
@@ -110,7 +110,7 @@ impl<'s> Nesting<'s> {
         Ok(())
     }
 
-    fn token(&mut self, token: &Token) -> Outcome<()> {
+    fn token(&mut self, token: &Token) -> Result<()> {
         match token {
             Token::VariableEnd | Token::BlockEnd => {
                 (self.level, self.in_set) = Default::default();
@@ -141,7 +141,7 @@ impl<'s> Nesting<'s> {
     }
 }
 
-fn check_tokens(source: &str) -> Outcome<()> {
+fn check_tokens(source: &str) -> Result<()> {
     let mut nesting = Nesting::default();
     let mut opens_tag = false;
     // A bad token ends this loop. The parser stops at the same token, and reports it.

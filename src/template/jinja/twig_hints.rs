@@ -3,7 +3,7 @@
 use minijinja::Value;
 use minijinja::value::ValueKind;
 
-use crate::template::error::{ErrorKind, Fault, Outcome, TemplateError};
+use crate::template::error::{BoxedError, ErrorKind, Result, TemplateError};
 
 /// What Jinja can't parse, and how to say it there.
 const SPELLINGS: &[(&str, &str)] = &[
@@ -41,12 +41,12 @@ const SPELLINGS: &[(&str, &str)] = &[
     ("~%}", "trim with `-`"),
 ];
 
-pub fn needs_twig(message: impl Into<String>, fix: &str) -> Fault {
+pub fn needs_twig(message: impl Into<String>, fix: &str) -> BoxedError {
     TemplateError::new(ErrorKind::NeedsTwig, message).hint(format!("{fix}, or set `syntax: twig`"))
 }
 
 /// Looks for Twig in the tag where Jinja's parser gave up.
-pub fn in_tag(source: &str, failed_at: usize) -> Option<Fault> {
+pub fn in_tag(source: &str, failed_at: usize) -> Option<BoxedError> {
     let before = source.get(..source.ceil_char_boundary(failed_at + 1))?;
     let start = before.rfind("{{").max(before.rfind("{%"))?;
     let mut quote = None;
@@ -76,18 +76,18 @@ pub fn in_tag(source: &str, failed_at: usize) -> Option<Fault> {
     Some(needs_twig(format!("`{twig}` is Twig, not Jinja"), fix).at(range))
 }
 
-pub fn range() -> Fault {
+pub fn range() -> BoxedError {
     needs_twig("`..` is Twig, not Jinja", "write `range(first, last + 1)`")
 }
 
-pub fn bare_key() -> Fault {
+pub fn bare_key() -> BoxedError {
     needs_twig(
         "a key of this map is undefined: Jinja reads a bare key as a variable",
         "put the key in quotes",
     )
 }
 
-pub fn text_as_number(argument: Option<&str>) -> Fault {
+pub fn text_as_number(argument: Option<&str>) -> BoxedError {
     let what = argument.map_or("text".into(), |name| format!("the text argument `{name}`"));
     needs_twig(
         format!("{what} is used as a number, which Jinja does not convert"),
@@ -95,14 +95,14 @@ pub fn text_as_number(argument: Option<&str>) -> Fault {
     )
 }
 
-pub fn text_as_factor(argument: &str) -> Fault {
+pub fn text_as_factor(argument: &str) -> BoxedError {
     let mut error = text_as_number(Some(argument));
     let hint = error.hint.get_or_insert_default();
     hint.push_str("; to repeat the text, add `|string`");
     error
 }
 
-pub fn unpacking(message: &str) -> Fault {
+pub fn unpacking(message: &str) -> BoxedError {
     needs_twig(
         message,
         "to loop over a map's keys and values, write `for key, value in map|items`",
@@ -110,7 +110,7 @@ pub fn unpacking(message: &str) -> Fault {
 }
 
 /// `written` is a string with its quotes.
-pub fn check_string(written: &str) -> Outcome<()> {
+pub fn check_string(written: &str) -> Result<()> {
     let inserts = |(_, rest): (&str, &str)| rest.contains('}');
     if written.starts_with('"') && written.split_once("#{").is_some_and(inserts) {
         return Err(needs_twig(
@@ -122,7 +122,7 @@ pub fn check_string(written: &str) -> Outcome<()> {
 }
 
 /// A name that only Twig has.
-pub fn by_name(what: &str, name: &str) -> Option<Fault> {
+pub fn by_name(what: &str, name: &str) -> Option<BoxedError> {
     let fix = match (what, name) {
         ("test", "empty") => "write `not value`",
         ("test", "null") => "write `is none`",
@@ -149,7 +149,7 @@ pub fn by_name(what: &str, name: &str) -> Option<Fault> {
 }
 
 /// Jinja has these filters too, but would take Twig's arguments to mean something else.
-pub fn check_filter_call(name: &str, args: &[Value]) -> Outcome<()> {
+pub fn check_filter_call(name: &str, args: &[Value]) -> Result<()> {
     let is_text = |value: &Value| value.as_str().is_some();
     let holds_text = |list: &Value| list.get_item_by_index(0).is_ok_and(|first| is_text(&first));
     let fix = match (name, args) {

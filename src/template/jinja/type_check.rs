@@ -17,7 +17,7 @@ use crate::diagnostic::MAX_FINDINGS;
 use crate::prompt::{Argument, ArgumentKind, Syntax};
 use crate::template::analysis::GLOBALS;
 use crate::template::cms::Branch;
-use crate::template::error::{Outcome, TemplateError};
+use crate::template::error::{Result, TemplateError};
 use crate::template::php::Number;
 use crate::template::{builtins, methods};
 
@@ -93,7 +93,7 @@ impl Known<'_> {
         }
     }
 
-    fn refuse_text(&self) -> Outcome<()> {
+    fn refuse_text(&self) -> Result<()> {
         let error = |argument: &Argument| Err(twig_hints::text_as_number(Some(&argument.name)));
         self.text.map_or(Ok(()), error)
     }
@@ -166,7 +166,7 @@ fn name_of<'s>(argument: &CallArg<'s>) -> Option<&'s str> {
 }
 
 impl<'a, 's> TypeChecker<'a, 's> {
-    fn step(&mut self, step: &Step<'_, 's>) -> Outcome<()> {
+    fn step(&mut self, step: &Step<'_, 's>) -> Result<()> {
         let (checked, place) = match *step {
             Step::Value(value) => (self.check(value), value),
             Step::Call(call) => (self.check_call(call), &call.expr),
@@ -261,7 +261,7 @@ impl<'a, 's> TypeChecker<'a, 's> {
         known.filter(|it| it.text.is_some()).unwrap_or_default()
     }
 
-    fn check(&mut self, value: &Expr) -> Outcome<()> {
+    fn check(&mut self, value: &Expr) -> Result<()> {
         match value {
             Expr::BinOp(it) => {
                 use BinOpKind::*;
@@ -312,11 +312,11 @@ impl<'a, 's> TypeChecker<'a, 's> {
         }
     }
 
-    fn check_numbers<'e>(&self, values: impl IntoIterator<Item = &'e Expr<'e>>) -> Outcome<()> {
+    fn check_numbers<'e>(&self, values: impl IntoIterator<Item = &'e Expr<'e>>) -> Result<()> {
         (values.into_iter()).try_for_each(|value| self.known(value).refuse_text())
     }
 
-    fn check_pair(&self, used: Operation, left: &Expr, right: &Expr) -> Outcome<()> {
+    fn check_pair(&self, used: Operation, left: &Expr, right: &Expr) -> Result<()> {
         let (left, right) = (self.known(left), self.known(right));
         match used {
             Operation::Arithmetic => left.refuse_text().and(right.refuse_text()),
@@ -332,7 +332,7 @@ impl<'a, 's> TypeChecker<'a, 's> {
     }
 
     /// Jinja repeats text, which is intended if the default or a choice is not a number.
-    fn check_product(&self, left: &Expr, right: &Expr) -> Outcome<()> {
+    fn check_product(&self, left: &Expr, right: &Expr) -> Result<()> {
         [left, right].into_iter().try_for_each(|factor| {
             let factor = self.known(factor);
             let Some(argument) = factor.text.filter(|_| factor.is_unfiltered) else {
@@ -345,7 +345,7 @@ impl<'a, 's> TypeChecker<'a, 's> {
         })
     }
 
-    fn check_test(&mut self, test: &Test) -> Outcome<()> {
+    fn check_test(&mut self, test: &Test) -> Result<()> {
         if matches!(test.name, "number" | "integer" | "int" | "float" | "string") {
             let type_tested = self.known(&test.expr).text;
             self.type_tested
@@ -359,7 +359,7 @@ impl<'a, 's> TypeChecker<'a, 's> {
         }
     }
 
-    fn check_filter(&self, filter: &Filter) -> Outcome<()> {
+    fn check_filter(&self, filter: &Filter) -> Result<()> {
         if filter.args.iter().any(is_spread) {
             return Ok(());
         }
@@ -382,7 +382,7 @@ impl<'a, 's> TypeChecker<'a, 's> {
         }
     }
 
-    fn check_call(&self, call: &Call) -> Outcome<()> {
+    fn check_call(&self, call: &Call) -> Result<()> {
         let values = call.args.iter().map(operand);
         let Expr::GetAttr(method) = &call.expr else {
             return self.check_numbers(values.filter(|_| self.is_global(&call.expr, "range")));

@@ -13,7 +13,7 @@ use super::type_check::{self, Step, is_spread, operand, root};
 use super::{folding, names, twig_hints};
 use crate::prompt::Argument;
 use crate::template::analysis::{Analysis, Builder, Comparison, GLOBALS, Guard, Operand};
-use crate::template::error::Outcome;
+use crate::template::error::Result;
 
 pub fn analyze(source: &str, tree: &Stmt, arguments: &[Argument]) -> Analysis {
     let mut walker = Walker {
@@ -178,7 +178,7 @@ impl<'t, 's> Walker<'t, 's> {
     }
 
     /// Reports a filter or a test that doesn't exist.
-    fn check_name(&mut self, check: fn(&str) -> Outcome<()>, name: &str, from: usize) {
+    fn check_name(&mut self, check: fn(&str) -> Result<()>, name: &str, from: usize) {
         if !self.builder.is_full()
             && let Err(error) = check(name)
         {
@@ -222,7 +222,7 @@ impl<'t, 's> Walker<'t, 's> {
         self.check_name(names::check_filter, filter.name, start);
         let arguments = self.values(filter.args.iter().map(operand));
         // These filters take the name of another filter, or of a test, as a string.
-        let (position, check): (usize, fn(&str) -> Outcome<()>) = match filter.name {
+        let (position, check): (usize, fn(&str) -> Result<()>) = match filter.name {
             "map" => (0, names::check_filter),
             "select" | "reject" => (0, names::check_test),
             "selectattr" | "rejectattr" => (1, names::check_test),

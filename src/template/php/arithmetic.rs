@@ -4,7 +4,7 @@ use minijinja::Value;
 
 use super::Number::{self, Float, Int};
 use super::{array, expected};
-use crate::template::error::{Outcome, render_error};
+use crate::template::error::{Result, render_error};
 use crate::template::limits::Meter;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -22,7 +22,7 @@ pub enum Arithmetic {
 }
 
 impl Arithmetic {
-    pub fn apply(self, a: &Value, b: &Value, meter: &mut dyn Meter) -> Outcome<Value> {
+    pub fn apply(self, a: &Value, b: &Value, meter: &mut dyn Meter) -> Result<Value> {
         if self == Self::Add && array::is_array(a) && array::is_array(b) {
             let mut entries = array::entries(a, meter)?;
             let added = array::entries(b, meter)?.into_iter();
@@ -40,7 +40,7 @@ impl Arithmetic {
             .map(Value::from)
     }
 
-    pub fn of(self, a: Number, b: Number) -> Outcome<Number> {
+    pub fn of(self, a: Number, b: Number) -> Result<Number> {
         let (x, y) = (a.as_float(), b.as_float());
         let int_or_float = |exact: fn(i64, i64) -> Option<i64>, float: f64| match (a, b) {
             (Int(a), Int(b)) => exact(a, b).map_or(Float(float), Int),

@@ -9,7 +9,7 @@ use minijinja::value::ValueKind;
 
 pub use super::value::is_array;
 use super::{Number, expected, is_markup, is_null};
-use crate::template::error::{Outcome, render_error};
+use crate::template::error::{Result, render_error};
 use crate::template::limits::{BYTES_PER_STEP, Meter};
 
 pub type Entry = (Value, Value);
@@ -25,12 +25,12 @@ pub fn iter(value: &Value) -> impl Iterator<Item = Entry> + use<> {
     })
 }
 
-pub fn entries(value: &Value, meter: &mut dyn Meter) -> Outcome<Vec<Entry>> {
+pub fn entries(value: &Value, meter: &mut dyn Meter) -> Result<Vec<Entry>> {
     meter.spend(len(value)?)?;
     Ok(iter(value).collect())
 }
 
-pub fn values(value: &Value, meter: &mut dyn Meter) -> Outcome<Vec<Value>> {
+pub fn values(value: &Value, meter: &mut dyn Meter) -> Result<Vec<Value>> {
     meter.spend(len(value)? / 2)?;
     Ok(match value.downcast_object_ref::<Vec<Value>>() {
         Some(list) => list.clone(),
@@ -38,7 +38,7 @@ pub fn values(value: &Value, meter: &mut dyn Meter) -> Outcome<Vec<Value>> {
     })
 }
 
-pub fn len(value: &Value) -> Outcome<usize> {
+pub fn len(value: &Value) -> Result<usize> {
     if !is_array(value) {
         return Err(expected("a list or a map", value));
     }
@@ -55,7 +55,7 @@ fn are_sequential(keys: impl Iterator<Item = Value>) -> bool {
 }
 
 /// When a key repeats, the later value replaces the earlier one and keeps its position.
-pub fn from_entries(entries: Vec<Entry>, meter: &mut dyn Meter) -> Outcome<Value> {
+pub fn from_entries(entries: Vec<Entry>, meter: &mut dyn Meter) -> Result<Value> {
     if are_sequential(entries.iter().map(|(key, _)| key.clone())) {
         return Ok(entries.into_iter().map(|(_, item)| item).collect());
     }
@@ -64,7 +64,7 @@ pub fn from_entries(entries: Vec<Entry>, meter: &mut dyn Meter) -> Outcome<Value
     Ok(Value::from_object(map))
 }
 
-fn insert(map: &mut Map, entries: Vec<Entry>, meter: &mut dyn Meter) -> Outcome<()> {
+fn insert(map: &mut Map, entries: Vec<Entry>, meter: &mut dyn Meter) -> Result<()> {
     for (key, item) in entries {
         meter.spend(1 + key.as_str().map_or(0, str::len) / BYTES_PER_STEP)?;
         map.insert(key, item);
@@ -73,7 +73,7 @@ fn insert(map: &mut Map, entries: Vec<Entry>, meter: &mut dyn Meter) -> Outcome<
 }
 
 /// Gives each undefined key the integer after the highest so far.
-pub fn fill_missing_keys(mut entries: Vec<Entry>) -> Outcome<Vec<Entry>> {
+pub fn fill_missing_keys(mut entries: Vec<Entry>) -> Result<Vec<Entry>> {
     let mut highest = -1;
     for (key, _) in &mut entries {
         if key.is_undefined() {
@@ -86,7 +86,7 @@ pub fn fill_missing_keys(mut entries: Vec<Entry>) -> Outcome<Vec<Entry>> {
 }
 
 /// The entries at these positions.
-pub fn slice(array: &Value, positions: Range<usize>, meter: &mut dyn Meter) -> Outcome<Vec<Entry>> {
+pub fn slice(array: &Value, positions: Range<usize>, meter: &mut dyn Meter) -> Result<Vec<Entry>> {
     if array.kind() == ValueKind::Seq {
         meter.spend(positions.len())?;
         let item = |at| array.get_item_by_index(at).unwrap_or_default();
@@ -100,8 +100,8 @@ pub fn slice(array: &Value, positions: Range<usize>, meter: &mut dyn Meter) -> O
 }
 
 /// `array_merge`. It extends `array` in place if nothing else refers to it.
-pub fn merge(array: Value, more: &Value, meter: &mut dyn Meter) -> Outcome<Value> {
-    fn owned<T: Clone>(shared: Arc<T>, length: usize, meter: &mut dyn Meter) -> Outcome<T> {
+pub fn merge(array: Value, more: &Value, meter: &mut dyn Meter) -> Result<Value> {
+    fn owned<T: Clone>(shared: Arc<T>, length: usize, meter: &mut dyn Meter) -> Result<T> {
         if Arc::strong_count(&shared) > 1 {
             meter.spend(length)?;
         }
@@ -135,7 +135,7 @@ pub fn merge(array: Value, more: &Value, meter: &mut dyn Meter) -> Outcome<Value
 }
 
 /// Integer keys start again from 0, and text keys stay.
-pub fn renumber(mut entries: Vec<Entry>, meter: &mut dyn Meter) -> Outcome<Value> {
+pub fn renumber(mut entries: Vec<Entry>, meter: &mut dyn Meter) -> Result<Value> {
     let numbered = entries.iter_mut().filter(|(key, _)| key.is_integer());
     for (at, (key, _)) in numbered.enumerate() {
         *key = Value::from(at);
@@ -144,7 +144,7 @@ pub fn renumber(mut entries: Vec<Entry>, meter: &mut dyn Meter) -> Outcome<Value
 }
 
 /// Converts a value to an array key. As in PHP, the string `"7"` becomes the integer 7.
-pub fn key(value: &Value) -> Outcome<Value> {
+pub fn key(value: &Value) -> Result<Value> {
     match value.as_str() {
         Some(text) if !is_markup(value) => {
             Ok(parse_index(text).map_or_else(|| value.clone(), Value::from))

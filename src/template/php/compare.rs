@@ -8,11 +8,11 @@ use minijinja::value::ValueKind;
 use super::{
     Moment, Number, array, check_data, expected, is_markup, is_null, is_true, strict_text,
 };
-use crate::template::error::Outcome;
+use crate::template::error::Result;
 use crate::template::limits::Meter;
 
 /// `<=>`. Values with no order, such as maps with different keys, compare as greater both ways.
-pub fn compare(a: &Value, b: &Value, meter: &mut dyn Meter) -> Outcome<Ordering> {
+pub fn compare(a: &Value, b: &Value, meter: &mut dyn Meter) -> Result<Ordering> {
     let is_null_or_bool = |value: &Value| is_null(value) || value.kind() == ValueKind::Bool;
     Ok(match (a.as_str(), b.as_str()) {
         (Some(a), Some(b)) => return compare_strings(a, b, meter),
@@ -33,7 +33,7 @@ pub fn compare(a: &Value, b: &Value, meter: &mut dyn Meter) -> Outcome<Ordering>
 }
 
 /// An object that is compared with a number counts as 1.
-fn as_number(value: &Value, meter: &mut dyn Meter) -> Outcome<Option<Number>> {
+fn as_number(value: &Value, meter: &mut dyn Meter) -> Result<Option<Number>> {
     meter.spend(value.as_str().map_or(0, Number::cost))?;
     Ok(match is_markup(value) {
         true => Some(Number::Int(1)),
@@ -48,7 +48,7 @@ fn compare_numbers(a: Number, b: Number) -> Ordering {
     }
 }
 
-fn compare_strings(a: &str, b: &str, meter: &mut dyn Meter) -> Outcome<Ordering> {
+fn compare_strings(a: &str, b: &str, meter: &mut dyn Meter) -> Result<Ordering> {
     meter.spend(a.len().min(b.len()) / 512 + Number::cost(a) + Number::cost(b))?;
     let Some((x, y)) = Number::parse(a).and_then(|x| Some((x, Number::parse(b)?))) else {
         return Ok(a.cmp(b));
@@ -64,7 +64,7 @@ fn compare_strings(a: &str, b: &str, meter: &mut dyn Meter) -> Outcome<Ordering>
     })
 }
 
-fn compare_objects(a: &Value, b: &Value, meter: &mut dyn Meter) -> Outcome<Ordering> {
+fn compare_objects(a: &Value, b: &Value, meter: &mut dyn Meter) -> Result<Ordering> {
     for value in [a, b] {
         check_data(value)?;
     }
@@ -98,7 +98,7 @@ fn compare_objects(a: &Value, b: &Value, meter: &mut dyn Meter) -> Outcome<Order
 }
 
 /// `===`.
-pub fn is_same(a: &Value, b: &Value, meter: &mut dyn Meter) -> Outcome<bool> {
+pub fn is_same(a: &Value, b: &Value, meter: &mut dyn Meter) -> Result<bool> {
     let is_object = |value: &Value| is_markup(value) || value.kind() == ValueKind::Plain;
     meter.spend(1 + a.as_str().map_or(0, str::len) / 512)?;
     if is_object(a) && is_object(b) {
@@ -123,7 +123,7 @@ pub fn is_same(a: &Value, b: &Value, meter: &mut dyn Meter) -> Outcome<bool> {
     Ok(true)
 }
 
-pub fn contains(haystack: &Value, needle: &Value, meter: &mut dyn Meter) -> Outcome<bool> {
+pub fn contains(haystack: &Value, needle: &Value, meter: &mut dyn Meter) -> Result<bool> {
     check_data(haystack)?;
     if let Some(text) = haystack.as_str() {
         if needle.as_str().is_none() && !needle.is_number() {

@@ -9,7 +9,7 @@ use jiff::tz::TimeZone;
 use minijinja::Value;
 use minijinja::value::{DynObject, Object, ObjectRepr};
 
-use crate::template::error::Outcome;
+use crate::template::error::Result;
 use crate::template::limits::Meter;
 
 /// An instant and the time zone to show it in, like PHP's `DateTime`.
@@ -51,7 +51,7 @@ impl Moment {
         value.downcast_object_ref()
     }
 
-    pub fn formatted(&self, pattern: &str, meter: &mut dyn Meter) -> Outcome<Value> {
+    pub fn formatted(&self, pattern: &str, meter: &mut dyn Meter) -> Result<Value> {
         meter.spend(pattern.len())?;
         meter.reserve(pattern.len().saturating_mul(32))?;
         Ok(self.format(pattern).into())

@@ -9,7 +9,7 @@ use minijinja::Value;
 use super::date::{MONTHS, Moment, WEEKDAYS};
 use super::parsed_date::ParsedDate;
 use super::string::strict_text;
-use crate::template::error::{Fault, Outcome, excerpt, render_error};
+use crate::template::error::{BoxedError, Result, excerpt, render_error};
 
 use Token::{Digits, Symbol, Word};
 
@@ -33,7 +33,7 @@ enum Token<'a> {
 impl Moment {
     /// Reads a date, a Unix time or a date string. A string with no zone is read in `zone`, and an
     /// empty one means now.
-    pub fn from_value(value: &Value, zone: &TimeZone) -> Outcome<Self> {
+    pub fn from_value(value: &Value, zone: &TimeZone) -> Result<Self> {
         if let Some(moment) = Self::of(value) {
             return Ok(moment.clone());
         }
@@ -49,7 +49,7 @@ impl Moment {
     }
 
     /// PHP's `modify`, which applies a string such as `+1 day`.
-    pub fn modified(&self, change: &str) -> Outcome<Self> {
+    pub fn modified(&self, change: &str) -> Result<Self> {
         let parsed = ParsedDate::parse(change).filter(|it| it.zone.is_none() && !change.is_empty());
         let changed = parsed.and_then(|parsed| parsed.apply(self));
         changed.ok_or_else(|| unreadable(change))
@@ -75,7 +75,7 @@ fn parse_date(text: &str, zone: &TimeZone) -> Option<Moment> {
 }
 
 /// Parses a time zone such as `Europe/Paris`, `UTC` or `+02:00`.
-pub fn zone_named(name: &str) -> Outcome<TimeZone> {
+pub fn zone_named(name: &str) -> Result<TimeZone> {
     let by_offset = match offset_at(&tokenize(name).unwrap_or_default()) {
         Some((offset, [])) => Some(fixed_zone(offset)),
         _ => None,
@@ -96,7 +96,7 @@ fn fixed_zone(offset: Offset) -> TimeZone {
     unnamed.flatten().unwrap_or_else(|| offset.to_time_zone())
 }
 
-fn unreadable(text: &str) -> Fault {
+fn unreadable(text: &str) -> BoxedError {
     render_error(format!("cannot read `{}` as a date", excerpt(text)))
         .hint("use a form such as 2026-03-07 14:05, 7 March 2026, now or +1 day")
 }

@@ -8,7 +8,7 @@ use minijinja::Value;
 use minijinja::value::{Object, ObjectRepr};
 
 use super::Moment;
-use crate::template::error::{Outcome, excerpt, render_error};
+use crate::template::error::{Result, excerpt, render_error};
 use crate::template::limits::Meter;
 
 const DAY: i64 = 86_400;
@@ -27,7 +27,7 @@ impl Interval {
         value.downcast_object_ref()
     }
 
-    pub fn between(from: &Moment, to: &Moment) -> Outcome<Self> {
+    pub fn between(from: &Moment, to: &Moment) -> Result<Self> {
         let is_backwards = from.at > to.at;
         let ends = if is_backwards { [to, from] } else { [from, to] };
         let is_comparable = match from.zone == to.zone {
@@ -64,7 +64,7 @@ impl Interval {
         })
     }
 
-    pub fn part(&self, name: &str) -> Outcome<i64> {
+    pub fn part(&self, name: &str) -> Result<i64> {
         Ok(match name {
             "days" => self.whole_days,
             "invert" => self.is_backwards.into(),
@@ -81,7 +81,7 @@ impl Interval {
         })
     }
 
-    pub fn formatted(&self, pattern: &str, meter: &mut dyn Meter) -> Outcome<Value> {
+    pub fn formatted(&self, pattern: &str, meter: &mut dyn Meter) -> Result<Value> {
         meter.spend(pattern.len())?;
         let (mut text, mut rest) = (String::new(), pattern);
         while let Some((plain, after)) = rest.split_once('%') {

@@ -6,8 +6,8 @@ use minijinja::Value;
 use minijinja::value::ValueKind;
 
 use super::value::{expected, is_array, is_markup, is_null, plain_text};
-use crate::template::error::{Outcome, render_error};
-use crate::template::scan::is_space;
+use crate::template::error::{Result, render_error};
+use crate::template::lexer::is_space;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Number {
@@ -67,7 +67,7 @@ impl Number {
     }
 
     /// Converts an operand of arithmetic: `"5 apples"` is 5, and `"apples"` is an error.
-    pub fn operand(value: &Value) -> Outcome<Self> {
+    pub fn operand(value: &Value) -> Result<Self> {
         match plain_text(value).and_then(Self::parse_prefix) {
             Some((number, _)) => Ok(number),
             None => Self::parameter(value),
@@ -75,7 +75,7 @@ impl Number {
     }
 
     /// Converts a value for a numeric parameter.
-    pub fn parameter(value: &Value) -> Outcome<Self> {
+    pub fn parameter(value: &Value) -> Result<Self> {
         if is_null(value) || value.kind() == ValueKind::Bool {
             return Ok(Self::Int(value.is_true().into()));
         }
@@ -84,12 +84,12 @@ impl Number {
     }
 
     /// Converts a value for an integer parameter.
-    pub fn integer(value: &Value) -> Outcome<i64> {
+    pub fn integer(value: &Value) -> Result<i64> {
         Self::parameter(value)?.as_int()
     }
 
     /// `(float)` and `(int)`, which take any text and any array.
-    pub fn cast(value: &Value) -> Outcome<Self> {
+    pub fn cast(value: &Value) -> Result<Self> {
         match plain_text(value) {
             Some(text) => Ok(Self::parse_prefix(text).map_or(Self::Int(0), |start| start.0)),
             None if is_array(value) || is_markup(value) => Ok(Self::Int(value.is_true().into())),
@@ -105,7 +105,7 @@ impl Number {
     }
 
     /// Drops the fraction. A value out of range is an error, where PHP would wrap it.
-    pub fn as_int(self) -> Outcome<i64> {
+    pub fn as_int(self) -> Result<i64> {
         match self {
             Self::Int(int) => Ok(int),
             Self::Float(float) if float.abs() < i64::MAX as f64 => Ok(float as i64),

@@ -3,13 +3,13 @@
 //! The popular `a > b ? 1 : -1` contradicts itself on equal items, and so does comparing text with
 //! numbers. The result then depends on the algorithm, so only PHP's gives Twig's result.
 
-use crate::template::error::Outcome;
+use crate::template::error::Result;
 
 /// Whether the first of two items belongs after the second.
-type IsGreater<'a> = &'a mut dyn FnMut(usize, usize) -> Outcome<bool>;
+type IsGreater<'a> = &'a mut dyn FnMut(usize, usize) -> Result<bool>;
 
 /// A quicksort that uses insertion sort for short runs.
-pub fn sort(mut items: &mut [usize], is_greater: IsGreater) -> Outcome<()> {
+pub fn sort(mut items: &mut [usize], is_greater: IsGreater) -> Result<()> {
     while items.len() > 16 {
         let pivot = partition(items, is_greater)?;
         let (low, high) = items.split_at_mut(pivot);
@@ -27,7 +27,7 @@ pub fn sort(mut items: &mut [usize], is_greater: IsGreater) -> Outcome<()> {
 }
 
 /// Orders the items at up to five places.
-fn sort_few(items: &mut [usize], positions: &[usize], is_greater: IsGreater) -> Outcome<()> {
+fn sort_few(items: &mut [usize], positions: &[usize], is_greater: IsGreater) -> Result<()> {
     let mut done = 1;
     if let [a, b, c, ..] = *positions {
         done = 2;
@@ -52,7 +52,7 @@ fn sort_few(items: &mut [usize], positions: &[usize], is_greater: IsGreater) -> 
 }
 
 /// Inserts the last item among the sorted ones. From the seventh item on, it searches in steps of two.
-fn insert(items: &mut [usize], is_greater: IsGreater) -> Outcome<()> {
+fn insert(items: &mut [usize], is_greater: IsGreater) -> Result<()> {
     let last = items.len() - 1;
     let (item, mut at) = (items[last], last);
     while at > 0 {
@@ -76,7 +76,7 @@ fn insert(items: &mut [usize], is_greater: IsGreater) -> Outcome<()> {
 }
 
 /// Splits the items around the median of a few, and returns where that ends up.
-fn partition(items: &mut [usize], is_greater: IsGreater) -> Outcome<usize> {
+fn partition(items: &mut [usize], is_greater: IsGreater) -> Result<usize> {
     let (middle, last) = (items.len() / 2, items.len() - 1);
     let five_samples = [0, middle / 2, middle, middle + middle / 2, last];
     match items.len() {

@@ -8,13 +8,13 @@ use minijinja::value::ValueKind;
 use super::date::Moment;
 use super::number::Number;
 use super::value::{date_is_not_text, expected, is_array};
-use crate::template::error::Outcome;
+use crate::template::error::Result;
 
 /// The characters that `trim` removes by default.
 pub const TRIM_CHARS: [char; 6] = [' ', '\t', '\n', '\r', '\0', '\x0b'];
 
 /// What `echo` prints.
-pub fn text(value: &Value) -> Outcome<Cow<'_, str>> {
+pub fn text(value: &Value) -> Result<Cow<'_, str>> {
     if is_array(value) {
         return Ok("Array".into());
     }
@@ -22,7 +22,7 @@ pub fn text(value: &Value) -> Outcome<Cow<'_, str>> {
 }
 
 /// Converts a value for a string parameter. Unlike `echo`, this rejects arrays.
-pub fn strict_text(value: &Value) -> Outcome<Cow<'_, str>> {
+pub fn strict_text(value: &Value) -> Result<Cow<'_, str>> {
     if let Some(text) = value.as_str() {
         return Ok(text.into());
     }

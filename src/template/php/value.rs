@@ -4,7 +4,7 @@ use minijinja::Value;
 use minijinja::value::ValueKind;
 
 use super::date::Moment;
-use crate::template::error::{Fault, Outcome, render_error};
+use crate::template::error::{BoxedError, Result, render_error};
 
 pub fn is_array(value: &Value) -> bool {
     matches!(
@@ -20,7 +20,7 @@ pub fn or_null(value: Option<Value>) -> Value {
 }
 
 /// Rejects `loop`, `cms` and the result of `diff` as whole values. Only their attributes work.
-pub fn check_data(value: &Value) -> Outcome<()> {
+pub fn check_data(value: &Value) -> Result<()> {
     match value.kind() == ValueKind::Plain && Moment::of(value).is_none() {
         true => Err(
             render_error("`loop`, `cms` and a `diff` are not supported as values")
@@ -51,12 +51,12 @@ pub fn plain_text(value: &Value) -> Option<&str> {
     value.as_str().filter(|_| !is_markup(value))
 }
 
-pub fn date_is_not_text() -> Fault {
+pub fn date_is_not_text() -> BoxedError {
     render_error("a date is not text").hint("format it, as in `|date('Y-m-d')`")
 }
 
 /// The error for a value of the wrong type.
-pub fn expected(what: &str, value: &Value) -> Fault {
+pub fn expected(what: &str, value: &Value) -> BoxedError {
     let found = match value.kind() {
         ValueKind::Undefined | ValueKind::None => "nothing",
         ValueKind::Bool => "a boolean",

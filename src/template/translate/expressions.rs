@@ -8,7 +8,7 @@ use super::statements::Translator;
 use super::twig_code::{Presence, TwigCode, Type, not_in_twig};
 use crate::prompt::Argument;
 use crate::template::cms;
-use crate::template::error::Outcome;
+use crate::template::error::Result;
 use crate::template::jinja;
 
 /// Some operands are written twice, so without a limit the code could double at each level.
@@ -30,7 +30,7 @@ fn negated(value: &TwigCode) -> TwigCode {
 }
 
 impl Translator<'_> {
-    pub fn value(&mut self, expression: &Expr) -> Outcome<TwigCode> {
+    pub fn value(&mut self, expression: &Expr) -> Result<TwigCode> {
         let value = self
             .translate_value(expression)
             .and_then(|value| match value.code.len() {
@@ -41,7 +41,7 @@ impl Translator<'_> {
     }
 
     /// Code that is true exactly when the Jinja is. Its value may differ.
-    pub fn condition(&mut self, expression: &Expr) -> Outcome<TwigCode> {
+    pub fn condition(&mut self, expression: &Expr) -> Result<TwigCode> {
         match expression {
             Expr::BinOp(both) if matches!(both.op, BinOpKind::ScAnd | BinOpKind::ScOr) => {
                 let is_and = matches!(both.op, BinOpKind::ScAnd);
@@ -54,7 +54,7 @@ impl Translator<'_> {
         }
     }
 
-    pub fn positional(&mut self, arguments: &[CallArg]) -> Outcome<Vec<TwigCode>> {
+    pub fn positional(&mut self, arguments: &[CallArg]) -> Result<Vec<TwigCode>> {
         let value = |argument: &CallArg| match argument {
             CallArg::Pos(value) => self.value(value),
             _ => Err(not_in_twig("a named argument")),
@@ -62,7 +62,7 @@ impl Translator<'_> {
         arguments.iter().map(value).collect()
     }
 
-    fn translate_value(&mut self, expression: &Expr) -> Outcome<TwigCode> {
+    fn translate_value(&mut self, expression: &Expr) -> Result<TwigCode> {
         if let Some(constant) = expression.as_const() {
             return TwigCode::constant(&constant);
         }
@@ -105,19 +105,19 @@ impl Translator<'_> {
             Expr::Slice(slice) => self.slice(slice),
             Expr::List(list) => {
                 let items = list.items.iter().map(|item| self.value(item));
-                Ok(TwigCode::list(&items.collect::<Outcome<Vec<_>>>()?))
+                Ok(TwigCode::list(&items.collect::<Result<Vec<_>>>()?))
             }
             Expr::Map(map) => {
                 let entries = map.keys.iter().zip(&map.values);
                 let entries = entries
                     .map(|(key, item)| Ok((key.as_const().unwrap_or_default(), self.value(item)?)));
-                TwigCode::map(&entries.collect::<Outcome<Vec<_>>>()?)
+                TwigCode::map(&entries.collect::<Result<Vec<_>>>()?)
             }
             _ => Err(not_in_twig(&format!("this {}", expression.description()))),
         }
     }
 
-    fn attribute(&mut self, subject: &Expr, name: &str) -> Outcome<TwigCode> {
+    fn attribute(&mut self, subject: &Expr, name: &str) -> Result<TwigCode> {
         if matches!(subject, Expr::Var(variable) if variable.id == "args") {
             let declared = self.arguments.iter().find(|argument| argument.name == name);
             return TwigCode::argument(declared.unwrap_or(&Argument::new(name)));
@@ -137,7 +137,7 @@ impl Translator<'_> {
         }
     }
 
-    fn call(&mut self, call: &Call) -> Outcome<TwigCode> {
+    fn call(&mut self, call: &Call) -> Result<TwigCode> {
         let known = cms_path(&call.expr).and_then(|path| cms::find(&path));
         let path = known.ok_or_else(|| not_in_twig("this call"))?.path;
         let arguments = self.positional(&call.args)?;
@@ -155,7 +155,7 @@ impl Translator<'_> {
         })
     }
 
-    fn slice(&mut self, slice: &Slice) -> Outcome<TwigCode> {
+    fn slice(&mut self, slice: &Slice) -> Result<TwigCode> {
         let subject = self.value(&slice.expr)?;
         let mut bound =
             |end: &Option<Expr>| match end.as_ref().map(|end| self.value(end)).transpose()? {
@@ -175,7 +175,7 @@ impl Translator<'_> {
         Ok(TwigCode::atom(code, subject.kind))
     }
 
-    fn binary(&mut self, binary: &BinOp) -> Outcome<TwigCode> {
+    fn binary(&mut self, binary: &BinOp) -> Result<TwigCode> {
         use BinOpKind::{Add, Concat, Eq, Gt, Gte, In, Lt, Lte, Ne, Rem, ScAnd, ScOr, Sub};
         use Type::{Boolean, Count, Integer, Text};
         let (left, right) = (self.value(&binary.left)?, self.value(&binary.right)?);

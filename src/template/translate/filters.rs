@@ -5,7 +5,7 @@ use crate::template::jinja::ast::{CallArg, Filter, Test};
 use super::output::attribute;
 use super::statements::Translator;
 use super::twig_code::{Presence, TwigCode, Type, not_in_twig};
-use crate::template::error::{Fault, Outcome};
+use crate::template::error::{BoxedError, Result};
 
 /// Whether the first argument is a string literal that is not empty.
 fn starts_with_literal(arguments: &[CallArg]) -> bool {
@@ -13,12 +13,12 @@ fn starts_with_literal(arguments: &[CallArg]) -> bool {
     matches!(arguments, [CallArg::Pos(first), ..] if first.as_const().is_some_and(is_word))
 }
 
-fn unsupported_use(kind: &str, name: &str) -> Fault {
+fn unsupported_use(kind: &str, name: &str) -> BoxedError {
     not_in_twig(&format!("the {kind} `{name}`, as it is used here,"))
 }
 
 impl Translator<'_> {
-    pub fn filter(&mut self, filter: &Filter) -> Outcome<TwigCode> {
+    pub fn filter(&mut self, filter: &Filter) -> Result<TwigCode> {
         let unsupported = || unsupported_use("filter", filter.name);
         let subject = self.value(filter.expr.as_ref().ok_or_else(unsupported)?)?;
         if let ("map", [CallArg::Kwarg("attribute", name)]) = (filter.name, &filter.args[..]) {
@@ -95,7 +95,7 @@ impl Translator<'_> {
         })
     }
 
-    pub fn test(&mut self, test: &Test) -> Outcome<TwigCode> {
+    pub fn test(&mut self, test: &Test) -> Result<TwigCode> {
         let (subject, arguments) = (self.value(&test.expr)?, self.positional(&test.args)?);
         let is_integer = subject.kind.is_integer() && subject.presence == Presence::Always;
         let is_text = subject.is_always(Type::Text);
@@ -115,13 +115,13 @@ impl Translator<'_> {
 
 /// Twig's `default` also replaces empty and false values, so it is used only for arguments that
 /// can't be either.
-fn default(subject: TwigCode, otherwise: &TwigCode) -> Outcome<TwigCode> {
+fn default(subject: TwigCode, otherwise: &TwigCode) -> Result<TwigCode> {
     let kind = subject.kind.or(otherwise.kind);
     let presence = otherwise.presence.or(Presence::Always);
     let is_argument = subject
         .code
         .strip_prefix("args.")
-        .is_some_and(crate::template::scan::is_name);
+        .is_some_and(crate::template::lexer::is_name);
     Ok(match subject.presence {
         Presence::Always => subject,
         _ if is_argument && subject.kind != Type::Boolean => subject

@@ -7,7 +7,7 @@ mod plain_text;
 mod statements;
 mod twig_code;
 
-use super::error::{Outcome, TemplateError};
+use super::error::{Result, TemplateError};
 use super::placeholders::Pattern;
 use super::{Template, jinja, twig};
 use crate::prompt::{Argument, Syntax};
@@ -35,7 +35,7 @@ pub fn translate(
     Ok(text)
 }
 
-fn rewrite(from: Syntax, to: Syntax, source: &str, arguments: &[Argument]) -> Outcome<String> {
+fn rewrite(from: Syntax, to: Syntax, source: &str, arguments: &[Argument]) -> Result<String> {
     let (tree, program, pattern);
     let pieces = match from {
         Syntax::Jinja => {

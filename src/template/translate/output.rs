@@ -1,10 +1,10 @@
 //! Writes strings, names and plain text so that both Jinja and Twig read them unchanged.
 
 use crate::prompt::Syntax;
-use crate::template::error::{ErrorKind, Fault, TemplateError};
+use crate::template::error::{BoxedError, ErrorKind, TemplateError};
 
 /// The error for something that the syntax `to` can't express.
-pub fn no_equivalent(what: &str, to: Syntax) -> Fault {
+pub fn no_equivalent(what: &str, to: Syntax) -> BoxedError {
     let fault = TemplateError::new(
         ErrorKind::Syntax,
         format!("{what} has no exact equivalent in `{to}`"),
@@ -24,7 +24,7 @@ pub fn quoted(text: &str) -> String {
 /// `subject.name`, for any name.
 pub fn attribute(subject: &str, name: &str) -> String {
     let is_plain =
-        name.is_ascii() && crate::template::scan::is_name(name) && !name.contains('\x7f');
+        name.is_ascii() && crate::template::lexer::is_name(name) && !name.contains('\x7f');
     match is_plain {
         true => format!("{subject}.{name}"),
         false => format!("{subject}[{}]", quoted(name)),

@@ -5,7 +5,7 @@ use crate::template::jinja::ast::{Expr, Stmt};
 use super::output::{add_text, attribute, no_equivalent, quoted};
 use super::twig_code::TwigCode;
 use crate::prompt::{Argument, ArgumentKind, Syntax};
-use crate::template::error::Outcome;
+use crate::template::error::Result;
 use crate::template::jinja;
 use crate::template::placeholders::Pattern;
 use crate::template::twig::{self, tree};
@@ -45,7 +45,7 @@ pub fn from_pattern(pattern: &Pattern) -> Vec<Piece<'_>> {
 
 const TEMPLATE_LOGIC: &str = "anything but text and plain arguments";
 
-pub fn from_jinja<'a>(tree: &'a Stmt, to: Syntax) -> Outcome<Vec<Piece<'a>>> {
+pub fn from_jinja<'a>(tree: &'a Stmt, to: Syntax) -> Result<Vec<Piece<'a>>> {
     let piece = |statement: &'a Stmt| match statement {
         Stmt::EmitRaw(text) => Some(Piece::Text(text.raw)),
         Stmt::EmitExpr(print) => match (&print.expr, jinja_attribute(&print.expr)) {
@@ -79,7 +79,7 @@ pub fn from_twig<'a>(
     program: &'a twig::Program,
     to: Syntax,
     arguments: &[Argument],
-) -> Outcome<Vec<Piece<'a>>> {
+) -> Result<Vec<Piece<'a>>> {
     let prints_the_same = |name: &str| {
         let mut declared = arguments.iter().filter(|argument| argument.name == name);
         declared.all(|it| matches!(it.kind, ArgumentKind::String | ArgumentKind::Integer))
@@ -104,7 +104,7 @@ pub fn from_twig<'a>(
     program.body.iter().map(piece).collect()
 }
 
-pub fn write(pieces: &[Piece], to: Syntax, arguments: &[Argument]) -> Outcome<String> {
+pub fn write(pieces: &[Piece], to: Syntax, arguments: &[Argument]) -> Result<String> {
     let (mut out, mut text, mut ranges) = (String::new(), String::new(), Vec::new());
     let flush = |out: &mut String, text: &mut String| match to {
         Syntax::Jinja | Syntax::Twig => add_text(out, &std::mem::take(text)),
@@ -148,7 +148,7 @@ pub fn write(pieces: &[Piece], to: Syntax, arguments: &[Argument]) -> Outcome<St
     Ok(out)
 }
 
-fn argument_code(argument: &Argument, lead: &str, fallback: &str, to: Syntax) -> Outcome<String> {
+fn argument_code(argument: &Argument, lead: &str, fallback: &str, to: Syntax) -> Result<String> {
     let read = attribute("args", &argument.name);
     let value = match to {
         Syntax::Jinja => read.clone(),

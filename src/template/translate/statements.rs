@@ -7,7 +7,7 @@ use crate::template::jinja::ast::{Expr, ForLoop, IfCond, Stmt};
 use super::output::add_text;
 use super::twig_code::{Helpers, Presence, TwigCode, Type, not_in_twig};
 use crate::prompt::Argument;
-use crate::template::error::Outcome;
+use crate::template::error::Result;
 use crate::template::jinja;
 
 /// Names that Twig or cuedeck already uses.
@@ -24,7 +24,7 @@ pub struct Translator<'a> {
     loops: usize,
 }
 
-pub fn to_twig<'a>(tree: &'a Stmt, arguments: &'a [Argument]) -> Outcome<String> {
+pub fn to_twig<'a>(tree: &'a Stmt, arguments: &'a [Argument]) -> Result<String> {
     let mut translator = Translator {
         arguments,
         variables: HashMap::from([
@@ -39,7 +39,7 @@ pub fn to_twig<'a>(tree: &'a Stmt, arguments: &'a [Argument]) -> Outcome<String>
     Ok(translator.out + &translator.helpers.definitions())
 }
 
-fn assignable_name<'a>(expression: &Expr<'a>) -> Outcome<&'a str> {
+fn assignable_name<'a>(expression: &Expr<'a>) -> Result<&'a str> {
     match expression {
         Expr::Var(variable)
             if variable.id.starts_with(|c: char| c.is_ascii_alphabetic())
@@ -61,14 +61,14 @@ impl<'a> Translator<'a> {
         self.out.extend(["{% ", inside, " %}", line_feed]);
     }
 
-    fn statements(&mut self, statements: &'a [Stmt]) -> Outcome<()> {
+    fn statements(&mut self, statements: &'a [Stmt]) -> Result<()> {
         statements.iter().try_for_each(|statement| {
             self.statement(statement)
                 .map_err(|fault| fault.at(jinja::place_of(statement)))
         })
     }
 
-    fn statement(&mut self, statement: &'a Stmt) -> Outcome<()> {
+    fn statement(&mut self, statement: &'a Stmt) -> Result<()> {
         match statement {
             Stmt::EmitRaw(text) => {
                 if text.raw.starts_with('\n') && self.out.ends_with("%}") {
@@ -106,7 +106,7 @@ impl<'a> Translator<'a> {
         Ok(())
     }
 
-    fn branch(&mut self, word: &str, branch: &'a IfCond) -> Outcome<()> {
+    fn branch(&mut self, word: &str, branch: &'a IfCond) -> Result<()> {
         let condition = self.condition(&branch.expr)?;
         self.tag(&format!("{word} {}", condition.code));
         let before = self.variables.clone();
@@ -136,7 +136,7 @@ impl<'a> Translator<'a> {
         Ok(())
     }
 
-    fn for_loop(&mut self, for_loop: &'a ForLoop) -> Outcome<()> {
+    fn for_loop(&mut self, for_loop: &'a ForLoop) -> Result<()> {
         if for_loop.recursive {
             return Err(not_in_twig("a recursive loop"));
         }

@@ -5,7 +5,7 @@ use minijinja::value::ValueKind;
 
 use super::output::{attribute, no_equivalent, quoted};
 use crate::prompt::{Argument, ArgumentKind, Syntax};
-use crate::template::error::{Fault, Outcome};
+use crate::template::error::{BoxedError, Result};
 use crate::template::php::array;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -103,7 +103,7 @@ pub struct TwigCode {
     pub presence: Presence,
 }
 
-pub fn not_in_twig(what: &str) -> Fault {
+pub fn not_in_twig(what: &str) -> BoxedError {
     no_equivalent(what, Syntax::Twig)
 }
 
@@ -159,7 +159,7 @@ impl TwigCode {
         Self::atom(format!("{}|{filter}", self.operand()), kind)
     }
 
-    pub fn argument(argument: &Argument) -> Outcome<Self> {
+    pub fn argument(argument: &Argument) -> Result<Self> {
         let kind = match argument.kind {
             ArgumentKind::String => Type::Text,
             ArgumentKind::Integer => Type::Integer,
@@ -173,7 +173,7 @@ impl TwigCode {
         Ok(Self::atom(attribute("args", &argument.name), kind).with_presence(presence))
     }
 
-    pub fn constant(value: &Value) -> Outcome<Self> {
+    pub fn constant(value: &Value) -> Result<Self> {
         let integer = value.as_i64().filter(|_| value.is_integer());
         Ok(match (value.kind(), integer) {
             (ValueKind::String, _) => {
@@ -186,12 +186,12 @@ impl TwigCode {
             }
             (ValueKind::Seq, _) if !value.is_tuple() => {
                 let items = array::iter(value).map(|(_, item)| Self::constant(&item));
-                Self::list(&items.collect::<Outcome<Vec<_>>>()?)
+                Self::list(&items.collect::<Result<Vec<_>>>()?)
             }
             (ValueKind::Map, _) => {
                 let entries =
                     array::iter(value).map(|(key, item)| Ok((key, Self::constant(&item)?)));
-                Self::map(&entries.collect::<Outcome<Vec<_>>>()?)?
+                Self::map(&entries.collect::<Result<Vec<_>>>()?)?
             }
             _ => return Err(not_in_twig("this constant")),
         })
@@ -207,7 +207,7 @@ impl TwigCode {
         Self::atom(format!("[{}]", Self::comma_separated(items)), kind)
     }
 
-    pub fn map(entries: &[(Value, Self)]) -> Outcome<Self> {
+    pub fn map(entries: &[(Value, Self)]) -> Result<Self> {
         let entry = |(key, item): &(Value, Self)| {
             let name = key
                 .as_str()
@@ -215,13 +215,13 @@ impl TwigCode {
             let name = name.ok_or_else(|| not_in_twig("a key that is not a word"))?;
             Ok(format!("{}: {}", quoted(name), item.code))
         };
-        let entries = entries.iter().map(entry).collect::<Outcome<Vec<_>>>()?;
+        let entries = entries.iter().map(entry).collect::<Result<Vec<_>>>()?;
         let code = format!("{{{}}}", entries.join(", "));
         Ok(Self::atom(code, Type::Opaque))
     }
 
     /// Code that prints the value as Jinja does. A missing value stays null.
-    pub fn printed(self, helpers: &mut Helpers) -> Outcome<Self> {
+    pub fn printed(self, helpers: &mut Helpers) -> Result<Self> {
         let code = self.operand();
         Ok(match self.kind {
             Type::Text | Type::Count | Type::Integer | Type::TextOrInteger => self,
@@ -241,7 +241,7 @@ impl TwigCode {
     }
 
     /// Code that tests the value as Jinja does, where `'0'` is true.
-    pub fn into_condition(self) -> Outcome<Self> {
+    pub fn into_condition(self) -> Result<Self> {
         let code = self.operand();
         Ok(match self.kind {
             Type::Text => Self::boolean(format!("{code} is not empty")),
@@ -254,7 +254,7 @@ impl TwigCode {
     }
 
     /// The list that Jinja would loop over, and an item of it under the name `item`.
-    pub fn items(self, item: &str, helpers: &mut Helpers) -> Outcome<(Self, Self)> {
+    pub fn items(self, item: &str, helpers: &mut Helpers) -> Result<(Self, Self)> {
         let unknown = Self::unknown(item);
         match self.kind {
             Type::TextList => Ok((self, Self::atom(item, Type::Text))),
@@ -268,7 +268,7 @@ impl TwigCode {
         }
     }
 
-    pub fn is_defined(&self) -> Outcome<Self> {
+    pub fn is_defined(&self) -> Result<Self> {
         Ok(match self.presence {
             Presence::Always => Self::atom("true", Type::Boolean),
             Presence::UnlessNull => Self::boolean(format!("{} is not null", self.operand())),

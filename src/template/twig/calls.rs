@@ -7,9 +7,9 @@ use super::parser::Parser;
 use super::tree::{Arrow, Bindings, Call, Expr, Include, Kind, MacroName, Name, Operator};
 use crate::diagnostic::MAX_FINDINGS;
 use crate::template::builtins::{self, AS_HTML, Builtin, FILTERS, FUNCTIONS, SLICE, TESTS};
-use crate::template::error::{Fault, Outcome, syntax_error, unknown_name};
+use crate::template::error::{BoxedError, Result, syntax_error, unknown_name};
 use crate::template::jinja::natives::{self, Native};
-use crate::template::scan::{self, Lexeme};
+use crate::template::lexer::{self, Lexeme};
 
 enum Argument {
     Value(Expr),
@@ -23,7 +23,7 @@ fn find(
     name: Lexeme,
     table: &'static [Builtin],
     jinja_names: &[Native],
-) -> Outcome<&'static Builtin> {
+) -> Result<&'static Builtin> {
     builtins::find(table, name.text).ok_or_else(|| {
         let fault = unknown_name(what, name.text);
         let fault = match jinja_names.iter().any(|native| native.name() == name.text) {
@@ -55,7 +55,7 @@ fn is_html(value: &Expr) -> bool {
 }
 
 impl<'s> Parser<'s> {
-    pub fn postfix(&mut self, start: usize, mut value: Expr) -> Outcome<Expr> {
+    pub fn postfix(&mut self, start: usize, mut value: Expr) -> Result<Expr> {
         loop {
             value = if self.eat(".") {
                 self.attribute(start, value)?
@@ -69,9 +69,9 @@ impl<'s> Parser<'s> {
         }
     }
 
-    fn attribute(&mut self, start: usize, subject: Expr) -> Outcome<Expr> {
+    fn attribute(&mut self, start: usize, subject: Expr) -> Result<Expr> {
         let name = match self.peek(0).kind {
-            scan::Kind::Number => self.next(),
+            lexer::Kind::Number => self.next(),
             _ => self.name()?,
         };
         self.parents += usize::from(name.text == "parent");
@@ -98,7 +98,7 @@ impl<'s> Parser<'s> {
         self.finish(start, kind)
     }
 
-    fn subscript(&mut self, start: usize, subject: Expr) -> Outcome<Expr> {
+    fn subscript(&mut self, start: usize, subject: Expr) -> Result<Expr> {
         let first = match self.peek(0).is(":") {
             true => Expr::constant(0, self.peek(0).range()),
             false => self.expression()?,
@@ -115,7 +115,7 @@ impl<'s> Parser<'s> {
         self.call(start, &SLICE, Some(subject), given)
     }
 
-    pub fn filter(&mut self, subject: Expr) -> Outcome<Expr> {
+    pub fn filter(&mut self, subject: Expr) -> Result<Expr> {
         let name = self.name()?;
         let builtin = match find("filter", name, FILTERS, natives::FILTERS) {
             Ok(builtin) => builtin,
@@ -133,7 +133,7 @@ impl<'s> Parser<'s> {
         self.call(name.start, builtin, Some(subject), given)
     }
 
-    pub fn test(&mut self, start: usize, subject: Expr, negated: bool) -> Outcome<Expr> {
+    pub fn test(&mut self, start: usize, subject: Expr, negated: bool) -> Result<Expr> {
         let mut name = self.name()?;
         for (first, second, both) in [
             ("same", "as", "same as"),
@@ -177,7 +177,12 @@ impl<'s> Parser<'s> {
 
     /// Records an unknown name, and returns a placeholder that holds the call's operands.
     /// A function has no subject, and its opening bracket has been taken.
-    fn unknown_call(&mut self, error: Fault, name: Lexeme, subject: Option<Expr>) -> Outcome<Expr> {
+    fn unknown_call(
+        &mut self,
+        error: BoxedError,
+        name: Lexeme,
+        subject: Option<Expr>,
+    ) -> Result<Expr> {
         if self.unknown_names.len() > MAX_FINDINGS {
             return Err(error);
         }
@@ -206,7 +211,7 @@ impl<'s> Parser<'s> {
     }
 
     /// Parses a function call, after its opening parenthesis.
-    pub fn function(&mut self, name: Lexeme<'s>) -> Outcome<Expr> {
+    pub fn function(&mut self, name: Lexeme<'s>) -> Result<Expr> {
         if let Some(imported) = self.imported(|imports| imports.macros.get(name.text)) {
             let arguments = self.items(")", Self::item)?.into();
             return self.finish(name.start, Kind::Macro(Box::new(imported), arguments));
@@ -248,7 +253,7 @@ impl<'s> Parser<'s> {
         builtin: &'static Builtin,
         left: Expr,
         min_precedence: u16,
-    ) -> Outcome<Expr> {
+    ) -> Result<Expr> {
         match self.argument(min_precedence)? {
             right if builtin.parameters == ["arrow"] => {
                 self.call(start, builtin, Some(left), vec![(None, right)])
@@ -262,14 +267,14 @@ impl<'s> Parser<'s> {
         }
     }
 
-    fn arguments(&mut self) -> Outcome<CallArguments<'s>> {
+    fn arguments(&mut self) -> Result<CallArguments<'s>> {
         self.items(")", |parser| {
             let name = parser.peek(0);
             if name.is("...") {
                 return Ok((None, Argument::Value(parser.item()?)));
             }
             let mark = parser.peek(1);
-            let is_named = name.kind == scan::Kind::Name && (mark.is("=") || mark.is(":"));
+            let is_named = name.kind == lexer::Kind::Name && (mark.is("=") || mark.is(":"));
             if is_named {
                 parser.next();
                 parser.next();
@@ -278,7 +283,7 @@ impl<'s> Parser<'s> {
         })
     }
 
-    fn argument(&mut self, min_precedence: u16) -> Outcome<Argument> {
+    fn argument(&mut self, min_precedence: u16) -> Result<Argument> {
         let is_parenthesized = self.peek(0).is("(");
         let mut end = usize::from(is_parenthesized) + 1;
         while is_parenthesized && self.peek(end).is(",") {
@@ -305,7 +310,7 @@ impl<'s> Parser<'s> {
         start: usize,
         builtin: &Builtin,
         given: CallArguments,
-    ) -> Outcome<(Vec<Option<Expr>>, Option<Arrow>)> {
+    ) -> Result<(Vec<Option<Expr>>, Option<Arrow>)> {
         let range = self.range_from(start);
         let placed = builtin
             .arrange(given)
@@ -342,7 +347,7 @@ impl<'s> Parser<'s> {
         start: usize,
         builtin: &Builtin,
         given: CallArguments,
-    ) -> Outcome<Vec<Option<Expr>>> {
+    ) -> Result<Vec<Option<Expr>>> {
         let takes_arrow = builtin.parameters.iter().any(|it| it.starts_with("arrow"));
         let values = given.into_iter().map(|argument| match argument {
             (None, Argument::Value(value)) if !takes_arrow => Ok(Some(value)),
@@ -360,7 +365,7 @@ impl<'s> Parser<'s> {
         builtin: &'static Builtin,
         subject: Option<Expr>,
         given: CallArguments,
-    ) -> Outcome<Expr> {
+    ) -> Result<Expr> {
         let spreads =
             (given.iter()).any(|(_, it)| matches!(it, Argument::Value(it) if it.is_spread()));
         let spread_from = spreads.then_some(subject.iter().len());

@@ -11,13 +11,15 @@ use super::tree::{Arrow, Call, Expr, Kind, Operator};
 use super::variables::{Loop, Parent};
 use crate::template::builtins::Host;
 use crate::template::cms::Branch;
-use crate::template::error::{Outcome, excerpt, render_error, while_rendering};
-use crate::template::limits::{BYTES_PER_STEP, MAX_EVALUATION_DEPTH, Meter, calls_too_deep, weigh};
+use crate::template::error::{Result, excerpt, render_error, while_rendering};
+use crate::template::limits::{
+    BYTES_PER_STEP, MAX_EVALUATION_DEPTH, Meter, calls_too_deep, charge_size,
+};
 use crate::template::partial_lookup::PartialLookup;
 use crate::template::php::{self, Arithmetic, Interval, Moment, array, or_null};
 
 impl<'a> Renderer<'a> {
-    pub fn evaluate(&mut self, expression: &'a Expr) -> Outcome<Value> {
+    pub fn evaluate(&mut self, expression: &'a Expr) -> Result<Value> {
         match &expression.kind {
             Kind::Constant(value) => Ok(value.clone()),
             Kind::Variable(name) => self.variable(name).map(or_null),
@@ -27,7 +29,7 @@ impl<'a> Renderer<'a> {
     }
 
     /// Each arm is one call, to keep this frame small: it is on the stack once per chained operation.
-    fn evaluate_operation(&mut self, kind: &'a Kind) -> Outcome<Value> {
+    fn evaluate_operation(&mut self, kind: &'a Kind) -> Result<Value> {
         self.budget.spend(1)?;
         self.depth += 1;
         let value = match kind {
@@ -60,11 +62,11 @@ impl<'a> Renderer<'a> {
         value
     }
 
-    pub fn is_true(&mut self, condition: &'a Expr) -> Outcome<bool> {
+    pub fn is_true(&mut self, condition: &'a Expr) -> Result<bool> {
         self.evaluate(condition).map(|value| php::is_true(&value))
     }
 
-    pub fn evaluate_all(&mut self, expressions: &'a [Expr]) -> Outcome<Vec<Value>> {
+    pub fn evaluate_all(&mut self, expressions: &'a [Expr]) -> Result<Vec<Value>> {
         self.budget.spend(expressions.len() / 2)?;
         let mut values = Vec::with_capacity(expressions.len());
         for expression in expressions {
@@ -76,7 +78,7 @@ impl<'a> Renderer<'a> {
         Ok(values)
     }
 
-    fn spread_arguments(&mut self, list: &'a Expr, values: &mut Vec<Value>) -> Outcome<()> {
+    fn spread_arguments(&mut self, list: &'a Expr, values: &mut Vec<Value>) -> Result<()> {
         for (key, item) in self.spread(list)? {
             if !key.is_undefined() {
                 return Err(render_error(
@@ -89,7 +91,7 @@ impl<'a> Renderer<'a> {
     }
 
     /// The entries of `...items`. Integer keys become undefined, so that they are numbered again.
-    fn spread(&mut self, items: &'a Expr) -> Outcome<Vec<array::Entry>> {
+    fn spread(&mut self, items: &'a Expr) -> Result<Vec<array::Entry>> {
         let mut entries = array::entries(&self.evaluate(items)?, self.budget)?;
         for (key, _) in entries.iter_mut().filter(|(key, _)| key.is_integer()) {
             *key = Value::UNDEFINED;
@@ -98,7 +100,7 @@ impl<'a> Renderer<'a> {
     }
 
     /// `cms`, `persona` and `groups` are globals, which macros and `only` scopes see too.
-    fn variable(&mut self, name: &str) -> Outcome<Option<Value>> {
+    fn variable(&mut self, name: &str) -> Result<Option<Value>> {
         Ok(match (self.variables.get(name, self.budget)?, name) {
             (None, "cms") => Some(Value::from_object(Branch::ROOT)),
             (None, "persona") => Some(self.scope.persona.into()),
@@ -111,7 +113,7 @@ impl<'a> Renderer<'a> {
     }
 
     /// Reads a variable, attribute or method. `None` if it is not defined.
-    fn read(&mut self, kind: &'a Kind) -> Outcome<Option<Value>> {
+    fn read(&mut self, kind: &'a Kind) -> Result<Option<Value>> {
         match kind {
             Kind::Variable(name) => self.variable(name),
             Kind::Attribute(pair) => {
@@ -124,7 +126,7 @@ impl<'a> Renderer<'a> {
         }
     }
 
-    fn attribute(&mut self, subject: &Value, key: &Value) -> Outcome<Option<Value>> {
+    fn attribute(&mut self, subject: &Value, key: &Value) -> Result<Option<Value>> {
         let name = key.as_str().unwrap_or_default();
         self.budget.spend(name.len() / BYTES_PER_STEP)?;
         if array::is_array(subject) {
@@ -158,7 +160,7 @@ impl<'a> Renderer<'a> {
         subject: &'a Expr,
         name: &str,
         arguments: &'a [Expr],
-    ) -> Outcome<Option<Value>> {
+    ) -> Result<Option<Value>> {
         let (subject, arguments) = (self.evaluate(subject)?, self.evaluate_all(arguments)?);
         if let Some(branch) = subject.downcast_object_ref::<Branch>() {
             return branch
@@ -182,7 +184,7 @@ impl<'a> Renderer<'a> {
             .transpose()
     }
 
-    fn date_method(&mut self, moment: &Moment, name: &str, arguments: &[Value]) -> Outcome<Value> {
+    fn date_method(&mut self, moment: &Moment, name: &str, arguments: &[Value]) -> Result<Value> {
         match (name, arguments) {
             ("timestamp" | "getTimestamp", []) => Ok(moment.unix().into()),
             ("modify", [change]) => {
@@ -204,12 +206,12 @@ impl<'a> Renderer<'a> {
         }
     }
 
-    fn list(&mut self, items: &'a [Expr]) -> Outcome<Value> {
+    fn list(&mut self, items: &'a [Expr]) -> Result<Value> {
         let list = Value::from(self.evaluate_all(items)?);
-        weigh(&list, self.budget).map(|_| list)
+        charge_size(&list, self.budget).map(|_| list)
     }
 
-    fn map(&mut self, written: &'a [(Expr, Expr)]) -> Outcome<Value> {
+    fn map(&mut self, written: &'a [(Expr, Expr)]) -> Result<Value> {
         let mut entries = Vec::with_capacity(written.len());
         for (key, item) in written {
             match (&key.kind, &item.kind) {
@@ -221,10 +223,10 @@ impl<'a> Renderer<'a> {
             }
         }
         let map = array::from_entries(array::fill_missing_keys(entries)?, self.budget)?;
-        weigh(&map, self.budget).map(|_| map)
+        charge_size(&map, self.budget).map(|_| map)
     }
 
-    pub fn concatenate(&mut self, parts: &'a [Expr]) -> Outcome<String> {
+    pub fn concatenate(&mut self, parts: &'a [Expr]) -> Result<String> {
         let mut text = String::new();
         for part in parts {
             let value = self.evaluate(part)?;
@@ -233,12 +235,12 @@ impl<'a> Renderer<'a> {
         Ok(text)
     }
 
-    fn apply_sign(&mut self, sign: i64, operand: &'a Expr) -> Outcome<Value> {
+    fn apply_sign(&mut self, sign: i64, operand: &'a Expr) -> Result<Value> {
         let value = self.evaluate(operand)?;
         Arithmetic::Multiply.apply(&value, &sign.into(), self.budget)
     }
 
-    fn binary(&mut self, operator: Operator, [left, right]: &'a [Expr; 2]) -> Outcome<Value> {
+    fn binary(&mut self, operator: Operator, [left, right]: &'a [Expr; 2]) -> Result<Value> {
         let left = self.evaluate(left)?;
         match operator {
             Operator::Or if php::is_true(&left) => Ok(true.into()),
@@ -250,7 +252,7 @@ impl<'a> Renderer<'a> {
         }
     }
 
-    fn call(&mut self, call: &'a Call) -> Outcome<Value> {
+    fn call(&mut self, call: &'a Call) -> Result<Value> {
         let values = self.evaluate_all(&call.arguments)?;
         if let Some(first) = call.spread_from {
             let given = vec![(None, ()); values.len() - first];
@@ -273,12 +275,7 @@ impl<'a> Renderer<'a> {
 }
 
 /// Applies an operator that did not short-circuit.
-fn apply_operator(
-    operator: Operator,
-    a: &Value,
-    b: Value,
-    meter: &mut dyn Meter,
-) -> Outcome<Value> {
+fn apply_operator(operator: Operator, a: &Value, b: Value, meter: &mut dyn Meter) -> Result<Value> {
     let is_true = match operator {
         Operator::Elvis | Operator::Coalesce => return Ok(b),
         Operator::Arithmetic(arithmetic) => return arithmetic.apply(a, &b, meter),
@@ -318,7 +315,7 @@ struct BuiltinHost<'r, 'a> {
 }
 
 impl Meter for BuiltinHost<'_, '_> {
-    fn spend(&mut self, steps: usize) -> Outcome<()> {
+    fn spend(&mut self, steps: usize) -> Result<()> {
         self.renderer.budget.spend(steps)
     }
 }
@@ -328,7 +325,7 @@ impl Host for BuiltinHost<'_, '_> {
         self.renderer.scope.zone
     }
 
-    fn text<'v>(&mut self, value: &'v Value) -> Outcome<Cow<'v, str>> {
+    fn text<'v>(&mut self, value: &'v Value) -> Result<Cow<'v, str>> {
         php::strict_text(value)
     }
 
@@ -336,7 +333,7 @@ impl Host for BuiltinHost<'_, '_> {
         Some(self.renderer.scope.partials)
     }
 
-    fn arrow(&mut self, values: &[&Value]) -> Outcome<Value> {
+    fn arrow(&mut self, values: &[&Value]) -> Result<Value> {
         let Some(arrow) = self
             .arrow
             .filter(|arrow| arrow.parameters.len() <= values.len())

@@ -8,10 +8,10 @@ use super::parser::Parser;
 use super::pcre::Matcher;
 use super::tree::{Expr, Kind, Operator};
 use crate::template::builtins::{self, EVERY, RANGE, SOME};
-use crate::template::error::{Outcome, syntax_error};
+use crate::template::error::{Result, syntax_error};
+use crate::template::lexer::{self, Lexeme};
 use crate::template::limits::check_chain;
 use crate::template::php::Arithmetic;
-use crate::template::scan::{self, Lexeme};
 
 #[derive(Clone, Copy)]
 enum Infix {
@@ -69,12 +69,12 @@ const OPERATORS: &[(&str, u16, Infix)] = &[
 ];
 
 impl<'s> Parser<'s> {
-    pub fn expression(&mut self) -> Outcome<Expr> {
+    pub fn expression(&mut self) -> Result<Expr> {
         self.operation(0)
     }
 
     /// Parses an expression whose operators have at least this precedence.
-    pub fn operation(&mut self, min_precedence: u16) -> Outcome<Expr> {
+    pub fn operation(&mut self, min_precedence: u16) -> Result<Expr> {
         let first = self.peek(0);
         check_chain(self.open_expressions).map_err(|fault| fault.at(first.range()))?;
         self.open_expressions += 1;
@@ -104,7 +104,7 @@ impl<'s> Parser<'s> {
         left: Expr,
         precedence: u16,
         infix: Infix,
-    ) -> Outcome<Expr> {
+    ) -> Result<Expr> {
         let min_precedence = precedence + u16::from(precedence < POWER);
         let kind = match infix {
             Test { negated } => return self.test(start, left, negated),
@@ -125,7 +125,7 @@ impl<'s> Parser<'s> {
         self.finish(start, kind)
     }
 
-    fn binary(&self, start: usize, operator: Operator, left: Expr, right: Expr) -> Outcome<Expr> {
+    fn binary(&self, start: usize, operator: Operator, left: Expr, right: Expr) -> Result<Expr> {
         let is_power = operator == Operator::Arithmetic(Arithmetic::Power);
         let is_parenthesized = left.range.start != start;
         match left.kind {
@@ -149,7 +149,7 @@ impl<'s> Parser<'s> {
         }
     }
 
-    fn concat(&self, start: usize, left: Expr, right: Expr) -> Outcome<Expr> {
+    fn concat(&self, start: usize, left: Expr, right: Expr) -> Result<Expr> {
         let chain_length = left.chain_length.max(right.chain_length) + 1;
         check_chain(chain_length).map_err(|fault| fault.at(right.range.clone()))?;
         let mut parts = match left.kind {
@@ -165,7 +165,7 @@ impl<'s> Parser<'s> {
         })
     }
 
-    fn conditional(&mut self, start: usize, condition: Expr) -> Outcome<Expr> {
+    fn conditional(&mut self, start: usize, condition: Expr) -> Result<Expr> {
         if self.eat(":") {
             let otherwise = self.expression()?;
             return self.binary(start, Operator::Elvis, condition, otherwise);
@@ -181,7 +181,7 @@ impl<'s> Parser<'s> {
         )
     }
 
-    fn operand(&mut self) -> Outcome<Expr> {
+    fn operand(&mut self) -> Result<Expr> {
         let first = self.peek(0);
         let value = if first.is("not") && self.eat_operator("not") {
             let operand = Box::new(self.operation(NOT)?);
@@ -196,8 +196,8 @@ impl<'s> Parser<'s> {
         self.postfix(first.start, value?)
     }
 
-    fn value(&mut self) -> Outcome<Expr> {
-        use scan::Kind::{Name, Number, String, StringStart};
+    fn value(&mut self) -> Result<Expr> {
+        use lexer::Kind::{Name, Number, String, StringStart};
         let first = self.peek(0);
         if !matches!(first.kind, Name | Number | String | StringStart)
             && !["(", "[", "{"].iter().any(|opener| first.is(opener))
@@ -219,7 +219,7 @@ impl<'s> Parser<'s> {
         self.finish(first.start, kind)
     }
 
-    fn name_expression(&mut self, name: Lexeme<'s>) -> Outcome<Expr> {
+    fn name_expression(&mut self, name: Lexeme<'s>) -> Result<Expr> {
         let value = match name.text {
             "true" | "TRUE" => Value::from(true),
             "false" | "FALSE" => Value::from(false),
@@ -236,7 +236,7 @@ impl<'s> Parser<'s> {
     }
 
     /// An expression, which may be spread.
-    pub fn item(&mut self) -> Outcome<Expr> {
+    pub fn item(&mut self) -> Result<Expr> {
         let start = self.peek(0).start;
         if !self.eat("...") {
             return self.expression();
@@ -245,17 +245,17 @@ impl<'s> Parser<'s> {
         self.finish(start, spread)
     }
 
-    fn entry(&mut self) -> Outcome<(Expr, Expr)> {
+    fn entry(&mut self) -> Result<(Expr, Expr)> {
         let first = self.peek(0);
         if first.is("...") {
             return self.item().map(without_key);
         }
         let key = match first.kind {
-            scan::Kind::Name | scan::Kind::Number | scan::Kind::String => constant(self.next())?,
+            lexer::Kind::Name | lexer::Kind::Number | lexer::Kind::String => constant(self.next())?,
             _ if first.is("(") => self.expression()?,
             _ => return Err(self.unexpected("a name, a string, a number or `(` as a key")),
         };
-        if first.kind == scan::Kind::Name && (self.peek(0).is(",") || self.peek(0).is("}")) {
+        if first.kind == lexer::Kind::Name && (self.peek(0).is(",") || self.peek(0).is("}")) {
             return Ok((key, variable(first)));
         }
         self.expect(":")?;
@@ -263,18 +263,18 @@ impl<'s> Parser<'s> {
     }
 
     /// A string that is one `#{…}` and nothing else is that value, whatever its type.
-    fn interpolation(&mut self, first: Lexeme<'s>) -> Outcome<Expr> {
+    fn interpolation(&mut self, first: Lexeme<'s>) -> Result<Expr> {
         let mut parts = Vec::new();
         let mut piece = first;
         loop {
             parts.extend(Some(constant(piece)?).filter(|text| text.as_text() != Some("")));
-            if piece.kind == scan::Kind::StringEnd {
+            if piece.kind == lexer::Kind::StringEnd {
                 break;
             }
             parts.push(self.expression()?);
             piece = match self.peek(0).kind {
-                scan::Kind::StringMiddle => self.next(),
-                _ => self.take(scan::Kind::StringEnd, "`}`")?,
+                lexer::Kind::StringMiddle => self.next(),
+                _ => self.take(lexer::Kind::StringEnd, "`}`")?,
             };
         }
         match <[Expr; 1]>::try_from(parts) {
@@ -304,17 +304,17 @@ fn variable(name: Lexeme) -> Expr {
 }
 
 /// A number or a string, or a name as text.
-pub fn constant(lexeme: Lexeme) -> Outcome<Expr> {
+pub fn constant(lexeme: Lexeme) -> Result<Expr> {
     let value: Value = match lexeme.kind {
-        scan::Kind::Name => lexeme.text.into(),
-        scan::Kind::Number => literals::number(lexeme)?.into(),
+        lexer::Kind::Name => lexeme.text.into(),
+        lexer::Kind::Number => literals::number(lexeme)?.into(),
         _ => literals::string(lexeme)?.into(),
     };
     Ok(Expr::constant(value, lexeme.range()))
 }
 
 /// Twig allows `is defined` and `??` only after these kinds of expression.
-pub fn check_definable(subject: &Expr, operator: &str) -> Outcome<()> {
+pub fn check_definable(subject: &Expr, operator: &str) -> Result<()> {
     match subject.kind {
         Kind::Constant(_) | Kind::List(_) | Kind::Map(_) => Ok(()),
         Kind::Variable(_) | Kind::Attribute(_) | Kind::Method(..) | Kind::Macro(..) => Ok(()),

@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 
-use crate::template::error::{Outcome, syntax_error};
+use crate::template::error::{Result, syntax_error};
+use crate::template::lexer::{Kind, Lexeme, is_space};
 use crate::template::php::{Number, TRIM_CHARS};
-use crate::template::scan::{Kind, Lexeme, is_space};
 
 const INLINE_SPACE: [char; 4] = [' ', '\t', '\0', '\x0b'];
 
@@ -45,7 +45,7 @@ pub fn text(before: [Option<Lexeme>; 2], text: &str, after: Lexeme) -> Box<str> 
 }
 
 /// A string, or a part of one. Escapes are C's, and any other backslash is dropped.
-pub fn string(lexeme: Lexeme<'_>) -> Outcome<Cow<'_, str>> {
+pub fn string(lexeme: Lexeme<'_>) -> Result<Cow<'_, str>> {
     let closer = match lexeme.kind {
         Kind::StringStart | Kind::StringMiddle => "#{",
         _ => "'",
@@ -88,7 +88,7 @@ fn parse_byte(bytes: &[u8], radix: u32, max_digits: usize) -> (u8, usize) {
     (code as u8, count)
 }
 
-pub fn number(lexeme: Lexeme) -> Outcome<Number> {
+pub fn number(lexeme: Lexeme) -> Result<Number> {
     Number::parse(lexeme.text)
         .ok_or_else(|| syntax_error("this is not a number").at(lexeme.range()))
 }

@@ -17,7 +17,7 @@ use self::renderer::Renderer;
 pub use self::tree::Program;
 use super::Scope;
 use super::analysis::Analysis;
-use super::error::Outcome;
+use super::error::Result;
 use super::limits::Budget;
 
 impl Program {
@@ -45,7 +45,7 @@ impl Program {
         (Some(program), analysis)
     }
 
-    pub fn render(&self, scope: &Scope, budget: &mut Budget) -> Outcome<String> {
+    pub fn render(&self, scope: &Scope, budget: &mut Budget) -> Result<String> {
         let mut run = Renderer::new(self, scope, budget);
         run.nodes(&self.body)?;
         Ok(run.out)

@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use super::tree::{self, Expr, Macro, MacroName, Name};
-use crate::template::error::{Fault, Outcome, TemplateError, excerpt, syntax_error};
+use crate::template::error::{BoxedError, Result, TemplateError, excerpt, syntax_error};
+use crate::template::lexer::{Dialect, Kind, Lexeme, is_space, lex};
 use crate::template::limits::{check_chain, check_nesting};
-use crate::template::scan::{Dialect, Kind, Lexeme, is_space, scan};
 
 /// The names that `import` and `from` have brought in, in a text or in one of its macros.
 #[derive(Default)]
@@ -32,8 +32,8 @@ pub struct Parser<'s> {
 }
 
 impl<'s> Parser<'s> {
-    pub fn new(source: &'s str) -> Outcome<Self> {
-        let lexemes = scan(Dialect::Twig, source);
+    pub fn new(source: &'s str) -> Result<Self> {
+        let lexemes = lex(Dialect::Twig, source);
         if let Some(opener) = lexemes.iter().find(|lexeme| lexeme.kind == Kind::Unclosed) {
             let message = format!("this `{}` is never closed", opener.text);
             return Err(syntax_error(message).at(opener.range()));
@@ -91,25 +91,25 @@ impl<'s> Parser<'s> {
         is_next
     }
 
-    pub fn expect(&mut self, text: &str) -> Outcome<()> {
+    pub fn expect(&mut self, text: &str) -> Result<()> {
         match self.eat(text) {
             true => Ok(()),
             false => Err(self.unexpected(&format!("`{text}`"))),
         }
     }
 
-    pub fn take(&mut self, kind: Kind, wanted: &str) -> Outcome<Lexeme<'s>> {
+    pub fn take(&mut self, kind: Kind, wanted: &str) -> Result<Lexeme<'s>> {
         match self.peek(0).kind == kind {
             true => Ok(self.next()),
             false => Err(self.unexpected(wanted)),
         }
     }
 
-    pub fn name(&mut self) -> Outcome<Lexeme<'s>> {
+    pub fn name(&mut self) -> Result<Lexeme<'s>> {
         self.take(Kind::Name, "a name")
     }
 
-    pub fn unexpected(&self, wanted: &str) -> Fault {
+    pub fn unexpected(&self, wanted: &str) -> BoxedError {
         let found = self.peek(0);
         let fault = syntax_error(format!("expected {wanted}, not `{}`", excerpt(found.text)));
         let fault = match found.text {
@@ -132,7 +132,7 @@ impl<'s> Parser<'s> {
         &self.source[expression.range.clone()]
     }
 
-    pub fn finish(&self, start: usize, kind: tree::Kind) -> Outcome<Expr> {
+    pub fn finish(&self, start: usize, kind: tree::Kind) -> Result<Expr> {
         let (range, chain_length) = (self.range_from(start), kind.operand_chain_length() + 1);
         check_chain(chain_length).map_err(|fault| fault.at(range.clone()))?;
         Ok(Expr {
@@ -143,7 +143,7 @@ impl<'s> Parser<'s> {
     }
 
     /// Parses the inside of the tag or bracket that was just taken.
-    pub fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Outcome<T>) -> Outcome<T> {
+    pub fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         self.nesting += 1;
         let opener = self.behind(1).map_or(0..0, |opener| opener.range());
         check_nesting(self.nesting).map_err(|fault| fault.at(opener))?;
@@ -156,8 +156,8 @@ impl<'s> Parser<'s> {
     pub fn items<T>(
         &mut self,
         closer: &str,
-        mut item: impl FnMut(&mut Self) -> Outcome<T>,
-    ) -> Outcome<Vec<T>> {
+        mut item: impl FnMut(&mut Self) -> Result<T>,
+    ) -> Result<Vec<T>> {
         self.nested(|parser| {
             let mut items = Vec::new();
             while !parser.eat(closer) {

@@ -9,10 +9,10 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use fancy_regex::{BytesMode, RuntimeError};
 use minijinja::Value;
 
-use crate::template::error::{Fault, Outcome, excerpt, render_error};
+use crate::template::error::{BoxedError, Result, excerpt, render_error};
+use crate::template::lexer::is_space;
 use crate::template::limits::{Meter, limit};
 use crate::template::php;
-use crate::template::scan::is_space;
 
 const MAX_PATTERN_BYTES: usize = 4096;
 const MAX_COMPILED_BYTES: usize = 2 << 20;
@@ -25,7 +25,7 @@ pub struct Matcher(Mutex<Option<Arc<Pattern>>>);
 
 impl Matcher {
     /// 1 or 0, as in PHP.
-    pub fn test(&self, subject: &Value, pattern: &Value, meter: &mut dyn Meter) -> Outcome<Value> {
+    pub fn test(&self, subject: &Value, pattern: &Value, meter: &mut dyn Meter) -> Result<Value> {
         let (subject, written) = (php::strict_text(subject)?, php::strict_text(pattern)?);
         let last = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let known = last().clone().filter(|known| known.written == written);
@@ -51,11 +51,11 @@ struct Pattern {
     backtracks: bool,
     /// About how many states it has, with counted repeats written out.
     size: usize,
-    linear: OnceLock<Outcome<regex::bytes::Regex>>,
-    backtracking: [OnceLock<Outcome<fancy_regex::Regex>>; BACKTRACK_LIMITS.len()],
+    linear: OnceLock<Result<regex::bytes::Regex>>,
+    backtracking: [OnceLock<Result<fancy_regex::Regex>>; BACKTRACK_LIMITS.len()],
 }
 
-fn invalid(why: impl ToString) -> Fault {
+fn invalid(why: impl ToString) -> BoxedError {
     let why = why.to_string();
     let why = why
         .lines()
@@ -65,7 +65,7 @@ fn invalid(why: impl ToString) -> Fault {
     render_error(format!("the regular expression is not valid: {why}"))
 }
 
-fn unsupported(what: &str) -> Fault {
+fn unsupported(what: &str) -> BoxedError {
     render_error(format!(
         "`{}` is not supported in a regular expression",
         excerpt(what)
@@ -73,7 +73,7 @@ fn unsupported(what: &str) -> Fault {
 }
 
 impl Pattern {
-    fn new(written: &str) -> Outcome<Self> {
+    fn new(written: &str) -> Result<Self> {
         if written.len() > MAX_PATTERN_BYTES {
             return Err(limit(format!(
                 "the regular expression passes the length limit of {MAX_PATTERN_BYTES} bytes"
@@ -104,18 +104,20 @@ impl Pattern {
 
     fn compiled<'c, T>(
         &self,
-        cell: &'c OnceLock<Outcome<T>>,
+        cell: &'c OnceLock<Result<T>>,
         meter: &mut dyn Meter,
-        compile: impl FnOnce() -> Outcome<T>,
-    ) -> Outcome<&'c T> {
+        compile: impl FnOnce() -> Result<T>,
+    ) -> Result<&'c T> {
         if cell.get().is_none() {
             let per_state = if self.is_unicode { 4_000 } else { 40 };
             meter.spend(2_000 + self.size.min(1_000) * per_state)?;
         }
-        cell.get_or_init(compile).as_ref().map_err(Fault::clone)
+        cell.get_or_init(compile)
+            .as_ref()
+            .map_err(BoxedError::clone)
     }
 
-    fn is_match(&self, subject: &[u8], meter: &mut dyn Meter) -> Outcome<bool> {
+    fn is_match(&self, subject: &[u8], meter: &mut dyn Meter) -> Result<bool> {
         let scan = 2 + subject.len().saturating_mul(self.size) / 32;
         meter.spend(scan)?;
         if !self.backtracks {
@@ -157,7 +159,7 @@ impl Pattern {
 }
 
 /// The pattern between the delimiters, and the flags after them.
-fn split_delimiters(written: &str) -> Outcome<(&str, &str)> {
+fn split_delimiters(written: &str) -> Result<(&str, &str)> {
     let undelimited = || invalid("it needs delimiters").hint("write it as '/…/'");
     let mut rest = written.trim_start_matches(is_space).chars();
     let opener = rest
@@ -216,13 +218,13 @@ impl Rewriter<'_> {
     }
 
     /// The next character, inside something that `end` must close.
-    fn next_before(&mut self, end: char) -> Outcome<char> {
+    fn next_before(&mut self, end: char) -> Result<char> {
         let missing = || invalid(format!("a `{end}` is missing"));
         self.rest.next().ok_or_else(missing)
     }
 
     /// Consumes and returns everything up to and including `end`.
-    fn take_through(&mut self, end: char) -> Outcome<String> {
+    fn take_through(&mut self, end: char) -> Result<String> {
         let mut text = String::new();
         while !text.ends_with(end) {
             text.push(self.next_before(end)?);
@@ -230,7 +232,7 @@ impl Rewriter<'_> {
         Ok(text)
     }
 
-    fn rewrite(&mut self) -> Outcome<()> {
+    fn rewrite(&mut self) -> Result<()> {
         let ignores_space = self.flags.contains('x');
         while let Some(c) = self.rest.next() {
             let mut atom = 1;
@@ -281,7 +283,7 @@ impl Rewriter<'_> {
         }
     }
 
-    fn repeat(&mut self, quantifier: &str, max: usize) -> Outcome<usize> {
+    fn repeat(&mut self, quantifier: &str, max: usize) -> Result<usize> {
         if self.atom == 0 {
             return Err(invalid(format!("`{quantifier}` has nothing to repeat")));
         }
@@ -296,7 +298,7 @@ impl Rewriter<'_> {
         Ok(0)
     }
 
-    fn group(&mut self) -> Outcome<usize> {
+    fn group(&mut self) -> Result<usize> {
         self.groups.push(self.pattern.size);
         self.write("(");
         let ahead = self.peek(5);
@@ -339,7 +341,7 @@ impl Rewriter<'_> {
         0
     }
 
-    fn class(&mut self) -> Outcome<()> {
+    fn class(&mut self) -> Result<()> {
         self.write("[");
         if self.rest.next_if_eq(&'^').is_some() {
             self.write("^");
@@ -368,7 +370,7 @@ impl Rewriter<'_> {
         Ok(())
     }
 
-    fn escape(&mut self, in_class: bool) -> Outcome<()> {
+    fn escape(&mut self, in_class: bool) -> Result<()> {
         let c = self.rest.next().ok_or_else(|| invalid("it ends in `\\`"))?;
         let written = format!("\\{c}");
         match c {

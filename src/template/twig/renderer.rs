@@ -7,12 +7,12 @@ use minijinja::Value;
 use super::tree::{Bindings, Expr, For, Include, Kind, Macro, MacroName, Name, Node, Program};
 use super::variables::{Loop, Parent, Slot, Variables};
 use crate::template::Scope;
-use crate::template::error::{Outcome, excerpt, render_error};
+use crate::template::error::{Result, excerpt, render_error};
+use crate::template::lexer::end_line;
 use crate::template::limits::{
-    BYTES_PER_STEP, Budget, MAX_CALL_DEPTH, Meter, calls_too_deep, weigh,
+    BYTES_PER_STEP, Budget, MAX_CALL_DEPTH, Meter, calls_too_deep, charge_size,
 };
 use crate::template::php::{self, array};
-use crate::template::scan::end_line;
 
 /// The template being rendered, with its name if it is a partial.
 type Source<'a> = (Option<&'a str>, &'a Program);
@@ -48,7 +48,7 @@ impl<'a> Renderer<'a> {
         }
     }
 
-    pub fn nodes(&mut self, nodes: &'a [Node]) -> Outcome<()> {
+    pub fn nodes(&mut self, nodes: &'a [Node]) -> Result<()> {
         self.depth += 2;
         for node in nodes {
             match node {
@@ -65,7 +65,7 @@ impl<'a> Renderer<'a> {
         Ok(())
     }
 
-    fn print(&mut self, expression: &'a Expr) -> Outcome<()> {
+    fn print(&mut self, expression: &'a Expr) -> Result<()> {
         let value = self.evaluate(expression)?;
         let printed = php::text(&value).and_then(|text| self.budget.append(&mut self.out, &text));
         printed.map_err(|fault| fault.at(expression.range.clone()))
@@ -75,7 +75,7 @@ impl<'a> Renderer<'a> {
         &mut self,
         branches: &'a [(Expr, Box<[Node]>)],
         otherwise: &'a [Node],
-    ) -> Outcome<()> {
+    ) -> Result<()> {
         for (condition, body) in branches {
             self.budget.spend(1)?;
             if self.is_true(condition)? {
@@ -86,7 +86,7 @@ impl<'a> Renderer<'a> {
     }
 
     /// A variable from before the loop keeps what the loop sets it to. A new one ends with the loop.
-    fn render_for(&mut self, for_loop: &'a For) -> Outcome<()> {
+    fn render_for(&mut self, for_loop: &'a For) -> Result<()> {
         let range = || for_loop.items.range.clone();
         let items = self.evaluate(&for_loop.items)?;
         php::check_data(&items).map_err(|fault| fault.at(range()))?;
@@ -127,7 +127,7 @@ impl<'a> Renderer<'a> {
         Ok(())
     }
 
-    fn assign(&mut self, assignments: &'a [(Name, Expr)]) -> Outcome<()> {
+    fn assign(&mut self, assignments: &'a [(Name, Expr)]) -> Result<()> {
         self.budget.spend(assignments.len())?;
         if let [(name, value)] = assignments {
             let value = match &value.kind {
@@ -149,13 +149,13 @@ impl<'a> Renderer<'a> {
             return self.variables.set(name, value, self.budget);
         }
         let values = assignments.iter().map(|(_, value)| self.evaluate(value));
-        let values: Vec<Value> = values.collect::<Outcome<_>>()?;
+        let values: Vec<Value> = values.collect::<Result<_>>()?;
         let mut pairs = assignments.iter().zip(values);
         pairs.try_for_each(|((name, _), value)| self.variables.set(name, value, self.budget))
     }
 
     /// `set a = a ~ b` and `set a = a|merge(b)` are how Twig builds up a value, so neither copies `a`.
-    fn extend_text(&mut self, name: &'a str, parts: &'a [Expr]) -> Outcome<()> {
+    fn extend_text(&mut self, name: &'a str, parts: &'a [Expr]) -> Result<()> {
         let more = self.concatenate(&parts[1..])?;
         if let Some(Slot::Appendable(text)) = self.variables.slot(name, self.budget)? {
             return self.budget.append(text, &more);
@@ -169,13 +169,13 @@ impl<'a> Renderer<'a> {
         Ok(())
     }
 
-    fn extend_array(&mut self, name: &'a str, arguments: &'a [Expr]) -> Outcome<Value> {
+    fn extend_array(&mut self, name: &'a str, arguments: &'a [Expr]) -> Result<Value> {
         let (array, more) = (self.evaluate(&arguments[0])?, self.evaluate(&arguments[1])?);
         self.variables.set(name, Value::UNDEFINED, self.budget)?;
         array::merge(array, &more, self.budget)
     }
 
-    fn bind_variables(&mut self, bindings: &'a Bindings) -> Outcome<Variables<'a>> {
+    fn bind_variables(&mut self, bindings: &'a Bindings) -> Result<Variables<'a>> {
         self.budget.spend(4)?;
         let mut variables = match self.is_true(&bindings.inherits)? {
             true => self.variables.copy(self.budget)?,
@@ -203,7 +203,7 @@ impl<'a> Renderer<'a> {
         Ok(variables)
     }
 
-    fn with(&mut self, bindings: &'a Bindings, body: &'a [Node]) -> Outcome<()> {
+    fn with(&mut self, bindings: &'a Bindings, body: &'a [Node]) -> Result<()> {
         let inside = self.bind_variables(bindings)?;
         let outside = mem::replace(&mut self.variables, inside);
         self.nodes(body)?;
@@ -212,7 +212,7 @@ impl<'a> Renderer<'a> {
     }
 
     /// What `body` prints. Twig marks it as markup unless it is empty.
-    pub fn capture(&mut self, body: &'a [Node]) -> Outcome<Value> {
+    pub fn capture(&mut self, body: &'a [Node]) -> Result<Value> {
         let start = self.out.len();
         self.nodes(body)?;
         Ok(match self.out.split_off(start) {
@@ -226,7 +226,7 @@ impl<'a> Renderer<'a> {
         text: Source<'a>,
         variables: Variables<'a>,
         body: &'a [Node],
-    ) -> Outcome<Value> {
+    ) -> Result<Value> {
         if self.calls >= MAX_CALL_DEPTH {
             return Err(calls_too_deep());
         }
@@ -245,19 +245,19 @@ impl<'a> Renderer<'a> {
         Ok(printed)
     }
 
-    fn partial(&mut self, name: &str) -> Outcome<Option<Source<'a>>> {
+    fn partial(&mut self, name: &str) -> Result<Option<Source<'a>>> {
         self.budget.spend(1 + name.len() / BYTES_PER_STEP)?;
         let found = self.scope.partials.as_twig(name)?;
         Ok(found.map(|(name, program)| (Some(name), program)))
     }
 
-    pub fn import(&mut self, name: &str) -> Outcome<Source<'a>> {
+    pub fn import(&mut self, name: &str) -> Result<Source<'a>> {
         let found = self.partial(name)?;
         found.ok_or_else(|| self.scope.partials.missing(name))
     }
 
     /// Renders the first of the given names that is a partial.
-    pub fn include(&mut self, include: &'a Include) -> Outcome<Value> {
+    pub fn include(&mut self, include: &'a Include) -> Result<Value> {
         let names = match self.evaluate(&include.names)? {
             names if array::is_array(&names) => array::values(&names, self.budget)?,
             name => vec![name],
@@ -285,7 +285,7 @@ impl<'a> Renderer<'a> {
         }
     }
 
-    pub fn find_macro(&mut self, name: &MacroName) -> Outcome<(Source<'a>, Option<&'a Macro>)> {
+    pub fn find_macro(&mut self, name: &MacroName) -> Result<(Source<'a>, Option<&'a Macro>)> {
         self.budget.spend(name.name.len() / BYTES_PER_STEP)?;
         let text = match &name.partial {
             Some(partial) => self.import(partial)?,
@@ -294,7 +294,7 @@ impl<'a> Renderer<'a> {
         Ok((text, text.1.macros.get(&name.name)))
     }
 
-    pub fn call_macro(&mut self, name: &MacroName, arguments: &'a [Expr]) -> Outcome<Value> {
+    pub fn call_macro(&mut self, name: &MacroName, arguments: &'a [Expr]) -> Result<Value> {
         let (text, found) = self.find_macro(name)?;
         let found = found.ok_or_else(|| {
             render_error(format!("there is no macro `{}`", excerpt(&name.name)))
@@ -311,7 +311,7 @@ impl<'a> Renderer<'a> {
             variables.push(&**name, value);
         }
         let rest: Value = given.collect();
-        weigh(&rest, self.budget)?;
+        charge_size(&rest, self.budget)?;
         variables.push("varargs", rest);
         self.enter(text, variables, &found.body)
     }

@@ -3,14 +3,14 @@
 use super::literals;
 use super::parser::{Imports, Parser};
 use super::tree::{Bindings, Body, Expr, For, Include, Kind, Macro, MacroName, Name, Node};
-use crate::template::error::{Fault, Outcome, excerpt, syntax_error, unsupported_tag};
-use crate::template::scan::Kind::{ClosePrint, CloseTag, Comment, OpenPrint, OpenTag, Text};
-use crate::template::scan::{Lexeme, is_include_on_own_line};
+use crate::template::error::{BoxedError, Result, excerpt, syntax_error, unsupported_tag};
+use crate::template::lexer::Kind::{ClosePrint, CloseTag, Comment, OpenPrint, OpenTag, Text};
+use crate::template::lexer::{Lexeme, is_include_on_own_line};
 use crate::template::{WordKind, vocabulary};
 
 impl<'s> Parser<'s> {
     /// Parses nodes up to one of the tags in `ends`, and returns them with that tag's name.
-    pub fn body(&mut self, opener: Option<Lexeme>, ends: &[&str]) -> Outcome<(Body, &'s str)> {
+    pub fn body(&mut self, opener: Option<Lexeme>, ends: &[&str]) -> Result<(Body, &'s str)> {
         let mut nodes = Vec::new();
         loop {
             let before = [self.behind(2), self.behind(1)];
@@ -41,18 +41,18 @@ impl<'s> Parser<'s> {
         }
     }
 
-    fn close(&mut self) -> Outcome<()> {
+    fn close(&mut self) -> Result<()> {
         self.take(CloseTag, "`%}`").map(drop)
     }
 
     /// Parses the `%}` of an opening tag, then its body.
-    fn block(&mut self, opener: Lexeme, ends: &[&str]) -> Outcome<(Body, &'s str)> {
+    fn block(&mut self, opener: Lexeme, ends: &[&str]) -> Result<(Body, &'s str)> {
         self.close()?;
         self.nested(|parser| parser.body(Some(opener), ends))
     }
 
     /// Parses a whole tag, except its final `%}`.
-    fn tag(&mut self, name: Lexeme<'s>, ends: &[&str], nodes: &mut Vec<Node>) -> Outcome<()> {
+    fn tag(&mut self, name: Lexeme<'s>, ends: &[&str], nodes: &mut Vec<Node>) -> Result<()> {
         let node = match name.text {
             "if" => self.condition(name),
             "for" => self.for_loop(name),
@@ -70,11 +70,11 @@ impl<'s> Parser<'s> {
         node.map(|node| nodes.push(node))
     }
 
-    fn inline(&mut self, tag: Lexeme, end: &str, nodes: &mut Vec<Node>) -> Outcome<()> {
+    fn inline(&mut self, tag: Lexeme, end: &str, nodes: &mut Vec<Node>) -> Result<()> {
         self.block(tag, &[end]).map(|(body, _)| nodes.extend(body))
     }
 
-    fn condition(&mut self, tag: Lexeme) -> Outcome<Node> {
+    fn condition(&mut self, tag: Lexeme) -> Result<Node> {
         let mut branches = Vec::new();
         loop {
             let condition = self.expression()?;
@@ -88,7 +88,7 @@ impl<'s> Parser<'s> {
         }
     }
 
-    fn target(&mut self) -> Outcome<Name> {
+    fn target(&mut self) -> Result<Name> {
         let name = self.name()?;
         let constants = ["true", "false", "null", "none"];
         if constants
@@ -100,7 +100,7 @@ impl<'s> Parser<'s> {
         Ok(name.text.into())
     }
 
-    fn for_loop(&mut self, tag: Lexeme) -> Outcome<Node> {
+    fn for_loop(&mut self, tag: Lexeme) -> Result<Node> {
         let first = self.target()?;
         let (key, item) = match self.eat(",") {
             true => (first, self.target()?),
@@ -124,7 +124,7 @@ impl<'s> Parser<'s> {
         })))
     }
 
-    fn assignment(&mut self, tag: Lexeme) -> Outcome<Node> {
+    fn assignment(&mut self, tag: Lexeme) -> Result<Node> {
         let mut names = vec![self.target()?];
         while self.eat(",") {
             names.push(self.target()?);
@@ -144,14 +144,14 @@ impl<'s> Parser<'s> {
         Ok(Node::Set(names.into_iter().zip(values).collect()))
     }
 
-    fn bindings(&mut self, has_variables: bool) -> Outcome<Bindings> {
+    fn bindings(&mut self, has_variables: bool) -> Result<Bindings> {
         let added = has_variables.then(|| self.expression()).transpose()?;
         let range = self.peek(0).range();
         let inherits = Expr::constant(!self.eat("only"), range);
         Ok(Bindings { added, inherits })
     }
 
-    fn with(&mut self, tag: Lexeme) -> Outcome<Node> {
+    fn with(&mut self, tag: Lexeme) -> Result<Node> {
         let bindings = self.bindings(self.peek(0).kind != CloseTag)?;
         Ok(Node::With(
             Box::new(bindings),
@@ -159,7 +159,7 @@ impl<'s> Parser<'s> {
         ))
     }
 
-    fn apply(&mut self, tag: Lexeme) -> Outcome<Node> {
+    fn apply(&mut self, tag: Lexeme) -> Result<Node> {
         let mut filtered = self.filter(Expr::constant((), tag.range()))?;
         while self.eat("|") {
             filtered = self.filter(filtered)?;
@@ -169,7 +169,7 @@ impl<'s> Parser<'s> {
         Ok(Node::Print(filtered))
     }
 
-    fn include(&mut self, tag: Lexeme) -> Outcome<Node> {
+    fn include(&mut self, tag: Lexeme) -> Result<Node> {
         let names = self.expression()?;
         let is_optional = self.eat("ignore");
         if is_optional {
@@ -186,7 +186,7 @@ impl<'s> Parser<'s> {
             .map(Node::Print)
     }
 
-    fn macro_definition(&mut self, tag: Lexeme) -> Outcome<()> {
+    fn macro_definition(&mut self, tag: Lexeme) -> Result<()> {
         let name = self.name()?;
         self.expect("(")?;
         let parameters = self.items(")", Self::parameter)?.into();
@@ -206,7 +206,7 @@ impl<'s> Parser<'s> {
         Ok(())
     }
 
-    fn parameter(&mut self) -> Outcome<(Name, Option<Expr>)> {
+    fn parameter(&mut self) -> Result<(Name, Option<Expr>)> {
         let name = self.name()?;
         if name.text == "varargs" {
             return Err(
@@ -226,7 +226,7 @@ impl<'s> Parser<'s> {
     }
 
     /// Resolves the imported names while parsing. The returned node only checks that the partial exists.
-    fn import(&mut self, tag: Lexeme) -> Outcome<Option<Node>> {
+    fn import(&mut self, tag: Lexeme) -> Result<Option<Node>> {
         let mut check = None;
         let mut partial = None;
         if !self.eat("_self") {
@@ -283,12 +283,12 @@ fn is_constant(value: &Expr) -> bool {
     }
 }
 
-fn unclosed_tag(opener: Lexeme) -> Fault {
+fn unclosed_tag(opener: Lexeme) -> BoxedError {
     syntax_error(format!("this `{0}` has no `end{0}`", opener.text)).at(opener.range())
 }
 
 /// `ends` are the tags that could end the block that is open.
-fn unknown(tag: Lexeme, ends: &[&str]) -> Fault {
+fn unknown(tag: Lexeme, ends: &[&str]) -> BoxedError {
     let name = excerpt(tag.text);
     let jinja =
         |twig| syntax_error(format!("`{name}` is Jinja, not Twig")).hint(format!("write `{twig}`"));

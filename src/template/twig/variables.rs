@@ -6,7 +6,7 @@ use std::sync::Arc;
 use minijinja::Value;
 use minijinja::value::{Object, ObjectRepr};
 
-use crate::template::error::Outcome;
+use crate::template::error::Result;
 use crate::template::limits::{BYTES_PER_STEP, Budget, Meter};
 
 pub enum Slot {
@@ -17,7 +17,7 @@ pub enum Slot {
 }
 
 impl Slot {
-    pub fn materialize(&mut self, budget: &mut Budget) -> Outcome<Value> {
+    pub fn materialize(&mut self, budget: &mut Budget) -> Result<Value> {
         let value = match self {
             Self::Value(value) => return Ok(value.clone()),
             Self::Appendable(text) => budget.reserve(text.len()).map(|()| Value::from(&*text))?,
@@ -49,20 +49,20 @@ impl<'a> Variables<'a> {
         self.stack[at].1 = Slot::Value(value);
     }
 
-    pub fn slot(&mut self, name: &str, budget: &mut Budget) -> Outcome<Option<&mut Slot>> {
+    pub fn slot(&mut self, name: &str, budget: &mut Budget) -> Result<Option<&mut Slot>> {
         budget.spend(self.len() * (1 + name.len() / BYTES_PER_STEP) / 16)?;
         let found = self.stack.iter_mut().rfind(|(own, _)| own == name);
         Ok(found.map(|(_, slot)| slot))
     }
 
-    pub fn get(&mut self, name: &str, budget: &mut Budget) -> Outcome<Option<Value>> {
+    pub fn get(&mut self, name: &str, budget: &mut Budget) -> Result<Option<Value>> {
         let value = self
             .slot(name, budget)?
             .map(|slot| slot.materialize(budget));
         Ok(value.transpose()?.filter(|value| !value.is_undefined()))
     }
 
-    pub fn set(&mut self, name: &'a str, value: Value, budget: &mut Budget) -> Outcome<()> {
+    pub fn set(&mut self, name: &'a str, value: Value, budget: &mut Budget) -> Result<()> {
         match self.slot(name, budget)? {
             Some(slot) => *slot = Slot::Value(value),
             None => self.push(name, value),
@@ -70,7 +70,7 @@ impl<'a> Variables<'a> {
         Ok(())
     }
 
-    pub fn copy(&mut self, budget: &mut Budget) -> Outcome<Self> {
+    pub fn copy(&mut self, budget: &mut Budget) -> Result<Self> {
         let mut copy = Self::default();
         for (name, slot) in &mut self.stack {
             budget.spend(1 + name.len() / BYTES_PER_STEP)?;

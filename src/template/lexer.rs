@@ -106,7 +106,7 @@ pub fn end_line(included: &mut String) {
 /// `{#anchor}`. As a comment it would silently remove everything up to the next `#}`.
 pub fn accidental_comment(dialect: Dialect, source: &str) -> Option<Range<usize>> {
     memchr::memmem::find(source.as_bytes(), b"{#")?;
-    let comments = scan(dialect, source).into_iter();
+    let comments = lex(dialect, source).into_iter();
     let mut comments = comments.filter(|lexeme| lexeme.kind == Kind::Comment);
     comments.find_map(|comment| {
         let inside = &comment.text[2..];
@@ -118,25 +118,25 @@ pub fn accidental_comment(dialect: Dialect, source: &str) -> Option<Range<usize>
     })
 }
 
-pub fn scan(dialect: Dialect, source: &str) -> Vec<Lexeme<'_>> {
-    let mut scanner = Scanner {
+pub fn lex(dialect: Dialect, source: &str) -> Vec<Lexeme<'_>> {
+    let mut lexer = Lexer {
         dialect,
         source,
         at: 0,
         lexemes: Vec::with_capacity(64),
     };
-    scanner.template();
-    scanner.lexemes
+    lexer.template();
+    lexer.lexemes
 }
 
-struct Scanner<'a> {
+struct Lexer<'a> {
     dialect: Dialect,
     source: &'a str,
     at: usize,
     lexemes: Vec<Lexeme<'a>>,
 }
 
-impl<'a> Scanner<'a> {
+impl<'a> Lexer<'a> {
     fn rest(&self) -> &'a str {
         &self.source[self.at..]
     }
