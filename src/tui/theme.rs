@@ -13,6 +13,7 @@ pub const COLOURLESS: &str = "mono";
 
 /// What a piece of text is for. Text is marked with roles, not colours, so it follows a change of theme.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(dead_code)]
 pub enum StyleRole {
     Text,
     Strong,
@@ -45,6 +46,16 @@ pub enum StyleRole {
     Literal,
     Function,
     Comment,
+    /// Where a piece of the preview came from. The prompt's own text has no role.
+    FromPartial,
+    FromArgument,
+    FromContent,
+    /// Laid over the part of the preview that a cursor points at.
+    Lit,
+    Emphasis,
+    Code,
+    Link,
+    ListMarker,
 }
 
 /// A colour that is left out is the terminal's own.
@@ -56,6 +67,8 @@ struct Palette {
     muted: Option<Color>,
     border: Option<Color>,
     selection: Option<Color>,
+    /// Set where the `selection` colour is too strong for coloured text to be read on it.
+    selection_text: Option<Color>,
     accent: Option<Color>,
     good: Option<Color>,
     warning: Option<Color>,
@@ -64,6 +77,9 @@ struct Palette {
     variable: Option<Color>,
     literal: Option<Color>,
     function: Option<Color>,
+    partial: Option<Color>,
+    argument: Option<Color>,
+    content: Option<Color>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -124,9 +140,14 @@ impl Theme {
             Some(colour) => plain.fg(colour),
             None => plain.add_modifier(fallback),
         };
-        let highlight = |fallback: Modifier| match palette.selection {
-            Some(colour) => plain.bg(colour),
-            None => plain.add_modifier(fallback),
+        let selected = match (palette.selection, palette.selection_text) {
+            (Some(colour), Some(text)) => plain.bg(colour).fg(text).not_dim(),
+            (Some(colour), None) => plain.bg(colour),
+            // One foreground, or each colour in the text would become a block of its own.
+            (None, _) => plain
+                .fg(palette.text.unwrap_or_default())
+                .reversed()
+                .not_dim(),
         };
         let none = Modifier::empty();
         match role {
@@ -138,8 +159,8 @@ impl Theme {
             StyleRole::Heading => foreground(palette.accent, none).bold(),
             StyleRole::Reply => foreground(palette.keyword, none).bold(),
             StyleRole::Chosen => foreground(palette.accent, none).bold().reversed(),
-            StyleRole::Row => highlight(none).bold(),
-            StyleRole::Selection => highlight(Modifier::REVERSED),
+            StyleRole::Row => selected.bold(),
+            StyleRole::Selection => selected,
             StyleRole::Found => foreground(palette.warning, Modifier::UNDERLINED).reversed(),
             StyleRole::Good => foreground(palette.good, none),
             StyleRole::Warning => foreground(palette.warning, none),
@@ -155,6 +176,23 @@ impl Theme {
             StyleRole::Literal => foreground(palette.literal, none),
             StyleRole::Function => foreground(palette.function, none),
             StyleRole::Comment => foreground(palette.muted, Modifier::DIM).italic(),
+            StyleRole::FromPartial => {
+                foreground(palette.partial.or(palette.keyword), Modifier::ITALIC)
+            }
+            StyleRole::FromArgument => {
+                foreground(palette.argument.or(palette.variable), Modifier::BOLD)
+            }
+            StyleRole::FromContent => {
+                foreground(palette.content.or(palette.literal), Modifier::UNDERLINED)
+            }
+            StyleRole::Lit => match (palette.selection, palette.selection_text) {
+                (Some(colour), None) => plain.bg(colour).bold(),
+                _ => plain.reversed(),
+            },
+            StyleRole::Emphasis => plain.italic(),
+            StyleRole::Code => foreground(palette.function, Modifier::ITALIC),
+            StyleRole::Link => plain.underlined(),
+            StyleRole::ListMarker => plain.bold(),
         }
     }
 }
@@ -168,6 +206,20 @@ mod tests {
         let themes = Theme::built_in();
         assert_eq!(themes.len(), BUILT_IN.files().count());
         assert_eq!(themes[0].name, DEFAULT);
+    }
+
+    #[test]
+    fn every_theme_has_a_selection_bar_and_tells_the_sources_apart() {
+        use StyleRole::*;
+        let sparse = Theme::parse("mine", "keyword = \"red\"").expect("a theme");
+        for theme in Theme::built_in().into_iter().chain([sparse]) {
+            let row = theme.style(Row);
+            let has_bar = row.bg.is_some() || row.add_modifier.contains(Modifier::REVERSED);
+            assert!(has_bar, "{}", theme.name);
+            let styles = [Text, FromPartial, FromArgument, FromContent].map(|it| theme.style(it));
+            let distinct: std::collections::HashSet<Style> = styles.into();
+            assert_eq!(distinct.len(), styles.len(), "{}", theme.name);
+        }
     }
 
     #[test]

@@ -117,13 +117,19 @@ impl Canvas<'_> {
         row.columns().for_each(|cell| self.put(cell, "─", style));
     }
 
-    /// Marks the row under a list's cursor, and returns the room for its text.
-    pub fn row(&mut self, row: Rect, selected: bool, focused: bool) -> Rect {
+    /// Draws a list's row through `draw`, and then marks it if the cursor is on it.
+    pub fn row(
+        &mut self,
+        row: Rect,
+        selected: bool,
+        focused: bool,
+        draw: impl FnOnce(&mut Self, Rect),
+    ) {
+        draw(self, padded(row));
         if selected {
             self.tint(row, if focused { StyleRole::Row } else { Strong });
             self.write(row, &[("▌", if focused { Accent } else { Muted })]);
         }
-        padded(row)
     }
 
     /// Draws the visible rows of a list, each through `draw_row`, with its cursor and scrollbar.
@@ -137,8 +143,9 @@ impl Canvas<'_> {
     ) {
         let shown = cursor.place(inside, len);
         for (index, line) in shown.clone().zip(inside.rows()) {
-            let line = self.row(line, index == cursor.index, focused);
-            draw_row(self, index, line);
+            self.row(line, index == cursor.index, focused, |canvas, line| {
+                draw_row(canvas, index, line)
+            });
         }
         self.scrollbar(inside, shown, len);
     }

@@ -276,16 +276,18 @@ impl ItemList {
         let count = rows.len() + usize::from(last.is_some());
         let shown = self.cursor.place(inside, count);
         for (index, line) in shown.clone().zip(inside.rows()) {
-            let mut line = canvas.row(line, last.is_some() && index == self.cursor.index, true);
-            let Some([name, kind, value]) = rows.get(index) else {
-                canvas.write(line, last.as_slice());
-                continue;
-            };
-            canvas.cell(&mut line, names, (&name.0, name.1));
-            if !is_narrow || kind.1 == Warning {
-                canvas.cell(&mut line, kinds, (&kind.0, kind.1));
-            }
-            canvas.write(line, &[(&value.0, value.1)]);
+            let is_selected = last.is_some() && index == self.cursor.index;
+            canvas.row(line, is_selected, true, |canvas, mut line| {
+                let Some([name, kind, value]) = rows.get(index) else {
+                    canvas.write(line, last.as_slice());
+                    return;
+                };
+                canvas.cell(&mut line, names, (&name.0, name.1));
+                if !is_narrow || kind.1 == Warning {
+                    canvas.cell(&mut line, kinds, (&kind.0, kind.1));
+                }
+                canvas.write(line, &[(&value.0, value.1)]);
+            });
         }
         canvas.scrollbar(inside, shown, count);
     }

@@ -7,6 +7,8 @@ mod cursor;
 mod editor;
 mod form;
 mod history;
+#[allow(dead_code)]
+pub mod markdown;
 mod page;
 mod picker;
 mod soft_wrap;
