@@ -209,6 +209,8 @@ impl fmt::Display for Audience {
 pub enum Gate {
     Broken,
     Disabled,
+    /// The path of a prompt with the same name in an earlier folder.
+    Shadowed(Arc<str>),
     Explicit(Persona),
     /// The prompt's own `groups`.
     Groups(Audience),
@@ -226,7 +228,7 @@ impl Gate {
     /// The lowest persona that can pass, given the right group. `None` if nobody can.
     pub fn level(&self) -> Option<Persona> {
         match self {
-            Self::Broken | Self::Disabled => None,
+            Self::Broken | Self::Disabled | Self::Shadowed(_) => None,
             Self::Explicit(level) => Some(*level),
             Self::Groups(audience) | Self::Rule(_, audience) => Some(audience.level()),
             Self::Collection(_, level) | Self::View(_, level) => {
@@ -252,6 +254,7 @@ impl fmt::Display for Gate {
         match self {
             Self::Broken => write!(f, "its file has an error"),
             Self::Disabled => write!(f, "it is disabled"),
+            Self::Shadowed(file) => write!(f, "{file} has the same name and is served instead"),
             Self::Explicit(level) => write!(f, "its access is {level}"),
             Self::Collection(id, Some(level)) => write!(f, "via collection {id}, which is {level}"),
             Self::Collection(id, None) => {

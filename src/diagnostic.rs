@@ -63,6 +63,8 @@ pub enum Code {
     UnusedRule,
     SharedId,
     ShadowedCode,
+    ShadowedPrompt,
+    IgnoredSettings,
     PublicSecret,
     CutByComment,
     SkippedFile,
@@ -80,8 +82,10 @@ impl Code {
             OutsideLink | ArgumentName | UndeclaredArgument | UnusedArgument | UnknownVariable
             | EmptyCall | UnmatchedPlaceholder | DefaultNotAChoice | UnboundProvider
             | MissingDescription | MissingTarget | MissingContent | ClosedContent
-            | UngrantedCollection | UnusedRule | SharedId | ShadowedCode | PublicSecret
-            | CutByComment | SkippedFile | Client => Severity::Warning,
+            | UngrantedCollection | UnusedRule | SharedId | ShadowedCode | ShadowedPrompt
+            | IgnoredSettings | PublicSecret | CutByComment | SkippedFile | Client => {
+                Severity::Warning
+            }
             Directive => Severity::Note,
         }
     }

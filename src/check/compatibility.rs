@@ -3,15 +3,14 @@
 use super::clients::{AS_OF, Client, Keeps, Sends};
 use super::placement::place;
 use crate::diagnostic::{Code, Diagnostic, FieldPath};
-use crate::format::layout::Role;
 use crate::prompt::{Argument, ArgumentKind, Content, Prompt, Role as Speaker};
 use crate::registry::{Entry, Follow, Snapshot, Text};
 
 /// The findings for every served prompt. One that concerns the whole library is reported once.
 pub fn client_findings(snapshot: &Snapshot, client: &Client) -> Vec<Diagnostic> {
     let file = snapshot
-        .resources()
-        .definition(Role::Settings, "")
+        .server_folder()
+        .settings_file()
         .unwrap_or("cuedeck.yaml".as_ref());
     let whole = tools_only(snapshot, client).map(|finding| finding.in_file(file));
     let served = snapshot.gated().filter(|(_, gate)| gate.level().is_some());

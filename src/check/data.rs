@@ -7,7 +7,7 @@ use crate::access::{Caller, Gate, Persona};
 use crate::content::TargetKind;
 use crate::diagnostic::{Code, Diagnostic, MAX_FINDINGS};
 use crate::prompt::{ChoiceSource, Prompt};
-use crate::registry::{Entry, Snapshot, Text};
+use crate::registry::{Entry, Folder, Snapshot, Text};
 use crate::template::FieldUse;
 
 pub fn lint(
@@ -17,7 +17,8 @@ pub fn lint(
     texts: &[Text],
 ) -> Vec<Diagnostic> {
     let mut found = Vec::new();
-    let content = snapshot.content();
+    let folder = snapshot.folder(entry);
+    let content = folder.content();
     if let Some(Gate::MissingTarget(id)) = prompt
         .target
         .as_deref()
@@ -47,10 +48,12 @@ pub fn lint(
     for (n, argument) in prompt.arguments.iter().enumerate() {
         let named = argument.sources.iter().filter_map(|source| match source {
             ChoiceSource::Collection { id, field } => {
-                problem(snapshot, Some(entry), TargetKind::Collection, id)
-                    .or_else(|| unusable_field(snapshot, id, field, "so there are no choices"))
+                problem(snapshot, folder, Some(entry), TargetKind::Collection, id)
+                    .or_else(|| unusable_field(folder, id, field, "so there are no choices"))
             }
-            ChoiceSource::View { id, .. } => problem(snapshot, Some(entry), TargetKind::View, id),
+            ChoiceSource::View { id, .. } => {
+                problem(snapshot, folder, Some(entry), TargetKind::View, id)
+            }
             ChoiceSource::Provider { .. } => None,
         });
         found.extend(named.map(|finding| finding.at(argument_field(n, "choices_from"))));
@@ -65,29 +68,29 @@ pub fn lint(
                 false => TargetKind::Collection,
             };
             if found.len() <= MAX_FINDINGS && seen.insert(content) {
-                let finding = problem(snapshot, judged, kind, &content.id);
+                let finding = problem(snapshot, folder, judged, kind, &content.id);
                 found.extend(finding.map(|finding| text.in_prompt(finding, range)));
             }
         }
         for used in text.analysis.fields.iter().take(MAX_FINDINGS) {
-            found.extend(empty_field(snapshot, used).map(|it| text.in_prompt(it, &used.range)));
+            found.extend(empty_field(folder, used).map(|it| text.in_prompt(it, &used.range)));
         }
     }
     found
 }
 
 /// A field that a template reads, and that no row or object can have.
-fn empty_field(snapshot: &Snapshot, used: &FieldUse) -> Option<Diagnostic> {
+fn empty_field(folder: &Folder, used: &FieldUse) -> Option<Diagnostic> {
     const EFFECT: &str = "so it is always empty";
     let (id, field) = (used.content.id.as_str(), used.field.as_str());
     if !used.content.is_view {
-        return unusable_field(snapshot, id, field, EFFECT);
+        return unusable_field(folder, id, field, EFFECT);
     }
-    let query = snapshot.content().views.get(id)?.query()?;
+    let query = folder.content().views.get(id)?.query()?;
     let listed = query.fields.iter().flatten();
     let listed = listed.filter_map(|path| path.split('.').next());
     if query.fields.is_none() || listed.clone().any(|name| name == field) {
-        return unusable_field(snapshot, &query.collection, field, EFFECT);
+        return unusable_field(folder, &query.collection, field, EFFECT);
     }
     let message = format!("the view `{id}` has no field `{field}`, {EFFECT}");
     let finding = Diagnostic::new(Code::MissingContent, message);
@@ -98,9 +101,9 @@ fn empty_field(snapshot: &Snapshot, used: &FieldUse) -> Option<Diagnostic> {
     )
 }
 
-pub fn missing(snapshot: &Snapshot, kind: TargetKind, id: &str) -> Option<Diagnostic> {
-    snapshot.content().gate(kind, id).is_none().then(|| {
-        let targets = snapshot.targets();
+pub fn missing(folder: &Folder, kind: TargetKind, id: &str) -> Option<Diagnostic> {
+    folder.content().gate(kind, id).is_none().then(|| {
+        let targets = folder.targets();
         let known = targets
             .iter()
             .filter(|target| target.kind == kind)
@@ -112,12 +115,12 @@ pub fn missing(snapshot: &Snapshot, kind: TargetKind, id: &str) -> Option<Diagno
 }
 
 pub fn unusable_field(
-    snapshot: &Snapshot,
+    folder: &Folder,
     collection: &str,
     field: &str,
     effect: &str,
 ) -> Option<Diagnostic> {
-    let problem = snapshot
+    let problem = folder
         .content()
         .collections
         .get(collection)?
@@ -128,14 +131,15 @@ pub fn unusable_field(
 /// With an entry, also whether all of its audience can read the data.
 fn problem(
     snapshot: &Snapshot,
+    folder: &Folder,
     entry: Option<&Entry>,
     kind: TargetKind,
     id: &str,
 ) -> Option<Diagnostic> {
-    missing(snapshot, kind, id).or_else(|| {
+    missing(folder, kind, id).or_else(|| {
         let entry = entry?;
         let mut audience = snapshot.callers().into_iter().filter(|caller| snapshot.decide(entry, caller).allowed);
-        let (caller, why): (Caller, _) = audience.find_map(|caller| Some((caller.clone(), snapshot.reader(&caller).admits(kind, id).err()??)))?;
+        let (caller, why): (Caller, _) = audience.find_map(|caller| Some((caller.clone(), folder.reader(&caller).admits(kind, id).err()??)))?;
         let hint = match caller.persona() {
             Persona::Admin => "remove the lookup".to_owned(),
             _ => format!("inherit access with `target: {id}`, open the {kind}, or test `persona` around the lookup"),

@@ -8,12 +8,34 @@ use crate::content::{CollectionState, TargetKind};
 use crate::diagnostic::{Code, Diagnostic, FieldPath};
 use crate::format::layout::{Layout, Role};
 use crate::format::totalcms::data::Kind;
-use crate::registry::Snapshot;
+use crate::registry::{Folder, Snapshot};
+use crate::settings::ServerSettings;
 
 pub fn lint(snapshot: &Snapshot) -> Vec<Diagnostic> {
-    let mut found = settings(snapshot);
-    let (content, resources) = (snapshot.content(), snapshot.resources());
-    let (collection_role, view_role, access, grant) = match resources.layout {
+    let folders = snapshot.folders().iter();
+    let mut found: Vec<Diagnostic> = folders.clone().flat_map(lint_folder).collect();
+    found.extend(folders.filter_map(|folder| ignored_server_settings(snapshot, folder)));
+    found
+}
+
+fn ignored_server_settings(snapshot: &Snapshot, folder: &Folder) -> Option<Diagnostic> {
+    let (own, file) = (&folder.settings().server, folder.settings_file()?);
+    let used = snapshot.server_folder();
+    (*own != ServerSettings::default() && *own != used.settings().server).then(|| {
+        let message = format!(
+            "these `server` settings are ignored, since those of {} apply",
+            used.location().label()
+        );
+        let hint = "move them to that folder's cuedeck.yaml, or give this folder first";
+        let finding = Diagnostic::new(Code::IgnoredSettings, message);
+        finding.in_file(file).at("server").hint(hint)
+    })
+}
+
+fn lint_folder(folder: &Folder) -> Vec<Diagnostic> {
+    let mut found = settings(folder);
+    let (content, resources) = (folder.content(), folder.resources());
+    let (collection_role, view_role, access, grant) = match folder.location().layout {
         Layout::Native => (
             Role::CollectionSettings,
             Role::View,
@@ -32,8 +54,8 @@ pub fn lint(snapshot: &Snapshot) -> Vec<Diagnostic> {
         let needs_group = collection.settings.access == Some(Persona::Authenticated)
             && collection.settings.state == CollectionState::Configured;
         if needs_group
-            && snapshot.settings_error().is_none()
-            && !snapshot.groups().values().any(|grant| grant.covers(id))
+            && folder.settings_error().is_none()
+            && !folder.groups().values().any(|grant| grant.covers(id))
         {
             let message = format!(
                 "`{id}` is for authenticated callers, but no group grants it, so only admin can read it"
@@ -62,7 +84,7 @@ pub fn lint(snapshot: &Snapshot) -> Vec<Diagnostic> {
         let sorted = query.sort.iter().map(|key| ("sort", &key.property));
         let listed = query.fields.iter().flatten().map(|field| ("fields", field));
         for (key, field) in sorted.chain(listed) {
-            let finding = data::unusable_field(snapshot, source, field, "so the view ignores it");
+            let finding = data::unusable_field(folder, source, field, "so the view ignores it");
             found.extend(finding.map(|it| it.in_file(file(view_role, id)).at(key)));
         }
         let unconfigured = content
@@ -78,18 +100,18 @@ pub fn lint(snapshot: &Snapshot) -> Vec<Diagnostic> {
                     "write _content/{source}/_collection.yaml, with any `hidden_fields`"
                 ))
             });
-        let finding = data::missing(snapshot, TargetKind::Collection, source).or(unconfigured);
+        let finding = data::missing(folder, TargetKind::Collection, source).or(unconfigured);
         found.extend(finding.map(|finding| finding.in_file(file(view_role, id)).at("collection")));
     }
     found
 }
 
-fn settings(snapshot: &Snapshot) -> Vec<Diagnostic> {
-    let Some(file) = snapshot.resources().definition(Role::Settings, "") else {
+fn settings(folder: &Folder) -> Vec<Diagnostic> {
+    let Some(file) = folder.settings_file() else {
         return Vec::new();
     };
     let mut found = Vec::new();
-    for (n, rule) in snapshot.unused_rules() {
+    for (n, rule) in folder.unused_rules() {
         let message = format!("the rule for `{}` matches no prompt", rule.path);
         let hint = "a path starts at the library's root and has the file's ending; `*` stays in one folder and `**` crosses folders";
         let place = FieldPath::from("rules").index(n).key("path");
@@ -99,12 +121,12 @@ fn settings(snapshot: &Snapshot) -> Vec<Diagnostic> {
                 .hint(hint),
         );
     }
-    for (group, grant) in &snapshot.settings().groups {
+    for (group, grant) in &folder.settings().groups {
         let Grant::Only(ids) = grant else { continue };
         let missing = ids
             .iter()
             .enumerate()
-            .filter_map(|(n, id)| Some((n, data::missing(snapshot, TargetKind::Collection, id)?)));
+            .filter_map(|(n, id)| Some((n, data::missing(folder, TargetKind::Collection, id)?)));
         found.extend(
             missing.map(|(n, finding)| finding.at(FieldPath::from("groups").key(group).index(n))),
         );

@@ -9,21 +9,22 @@ use super::{data, secrets, templates, variables};
 use crate::access::{Caller, Persona};
 use crate::diagnostic::{Code, Diagnostic, MAX_FINDINGS};
 use crate::prompt::{Argument, Prompt, Syntax};
-use crate::registry::{Entry, Follow, Snapshot, Text};
+use crate::registry::{Entry, Folder, Follow, Snapshot, Text};
 
 pub fn lint(snapshot: &Snapshot, entry: &Entry) -> Vec<Diagnostic> {
     let Some(prompt) = entry.prompt.as_ref().filter(|_| entry.format.is_some()) else {
         return Vec::new();
     };
     let texts = snapshot.texts(entry, Follow::Named);
-    let mut found = declarations(snapshot, prompt);
+    let folder = snapshot.folder(entry);
+    let mut found = declarations(folder, prompt);
     found.extend(crate::format::comment_warnings(&entry.path, &entry.text));
-    found.extend(templates::lint_prompt(snapshot, prompt, &texts));
+    found.extend(templates::lint_prompt(folder, prompt, &texts));
     // What a text seems to use is only a guess until it parses.
     if Syntax::NAMED.contains(&prompt.syntax) && texts.iter().all(|it| it.analysis.is_parsed) {
         found.extend(variables::lint(prompt, &texts));
         found.extend(undeclared_arguments(prompt, &texts));
-        found.extend(unused_arguments(snapshot, prompt, &texts));
+        found.extend(unused_arguments(folder, prompt, &texts));
     }
     found.extend(data::lint(snapshot, entry, prompt, &texts));
     if snapshot.gate(entry).level() == Some(Persona::Public) {
@@ -32,7 +33,7 @@ pub fn lint(snapshot: &Snapshot, entry: &Entry) -> Vec<Diagnostic> {
     found
 }
 
-fn declarations(snapshot: &Snapshot, prompt: &Prompt) -> Vec<Diagnostic> {
+fn declarations(folder: &Folder, prompt: &Prompt) -> Vec<Diagnostic> {
     let mut found = Vec::new();
     if prompt.description.is_none() {
         let finding = Diagnostic::new(
@@ -66,7 +67,7 @@ fn declarations(snapshot: &Snapshot, prompt: &Prompt) -> Vec<Diagnostic> {
                 .hint(hint),
             );
         }
-        if let Some(id) = snapshot.unbound_provider(argument) {
+        if let Some(id) = folder.unbound_provider(argument) {
             let finding = Diagnostic::new(
                 Code::UnboundProvider,
                 format!("nothing binds the provider `{id}`, so `{name}` takes any text"),
@@ -76,7 +77,7 @@ fn declarations(snapshot: &Snapshot, prompt: &Prompt) -> Vec<Diagnostic> {
             )));
         }
         let outside = |default: &&str| {
-            snapshot
+            folder
                 .choices(&Caller::admin(), argument)
                 .is_some_and(|choices| choices.iter().all(|it| it != default))
         };
@@ -130,12 +131,12 @@ fn undeclared_arguments(prompt: &Prompt, texts: &[Text]) -> Vec<Diagnostic> {
     found
 }
 
-fn unused_arguments(snapshot: &Snapshot, prompt: &Prompt, texts: &[Text]) -> Vec<Diagnostic> {
+fn unused_arguments(folder: &Folder, prompt: &Prompt, texts: &[Text]) -> Vec<Diagnostic> {
     let may_use_any = |text: &Text| {
         let mut includes = text.analysis.includes.iter();
         text.analysis.reads_any_argument
             || text.analysis.computed_include.is_some()
-            || includes.any(|it| !it.is_optional && snapshot.partials().source(&it.name).is_none())
+            || includes.any(|it| !it.is_optional && folder.partials().source(&it.name).is_none())
     };
     if texts.iter().any(may_use_any) {
         return Vec::new();

@@ -6,12 +6,12 @@ use super::{directives, secrets};
 use crate::access::Persona;
 use crate::diagnostic::{Code, Diagnostic, MAX_FINDINGS};
 use crate::prompt::{Prompt, Syntax};
-use crate::registry::{Entry, Follow, Snapshot, Text};
+use crate::registry::{Entry, Folder, Follow, Snapshot, Text};
 use crate::template::Analysis;
 
 /// The findings that belong to one prompt: those in its own strings, and those that its
 /// arguments cause in a partial.
-pub fn lint_prompt(snapshot: &Snapshot, prompt: &Prompt, texts: &[Text]) -> Vec<Diagnostic> {
+pub fn lint_prompt(folder: &Folder, prompt: &Prompt, texts: &[Text]) -> Vec<Diagnostic> {
     let mut found = Vec::new();
     // The declared types say nothing about an `args` that a template has redefined.
     let has_types = texts.iter().all(|it| !it.analysis.defined.contains("args"));
@@ -21,14 +21,14 @@ pub fn lint_prompt(snapshot: &Snapshot, prompt: &Prompt, texts: &[Text]) -> Vec<
                 let unknown_calls = text.analysis.conditional_errors.iter();
                 found.extend(unknown_calls.map(|it| text.diagnostic(it.error.clone())));
                 found.extend(
-                    text.missing_partials(snapshot.partials())
+                    text.missing_partials(folder.partials())
                         .take(MAX_FINDINGS + 1),
                 );
                 found.extend(empty_calls(text));
                 found.extend(directives::lint(text));
             }
             Some((name, _)) if has_types && text.syntax == Syntax::Jinja => {
-                for mut error in snapshot.partials().type_errors(name, &prompt.arguments) {
+                for mut error in folder.partials().type_errors(name, &prompt.arguments) {
                     error.message += &format!(", when `{}` includes this", prompt.name);
                     found.push(text.diagnostic(error));
                 }
@@ -60,13 +60,14 @@ pub fn lint_partials<'a>(
         let Some(prompt) = &entry.prompt else {
             continue;
         };
+        let folder = snapshot.folder(entry);
         let texts = snapshot.texts(entry, Follow::Named);
         let includers: Vec<&Analysis> = texts.iter().map(|text| text.analysis).collect();
         for text in &texts {
             let Some((name, _)) = text.partial else {
                 continue;
             };
-            let mut is_new = |check| done.insert((name, check));
+            let mut is_new = |check| done.insert((entry.location.index, name, check));
             if is_new(PartialCheck::Errors(text.syntax)) {
                 let errors = text.analysis.errors.iter();
                 found.extend(errors.map(|error| text.diagnostic(error.clone())));
@@ -80,7 +81,7 @@ pub fn lint_partials<'a>(
             }
             if text.analysis.uses_partials() && is_new(PartialCheck::MissingPartials) {
                 found.extend(
-                    text.missing_partials(snapshot.partials())
+                    text.missing_partials(folder.partials())
                         .take(MAX_FINDINGS + 1),
                 );
             }

@@ -7,14 +7,15 @@ use crate::format::layout::Layout;
 use crate::registry::{File, Resources, Snapshot};
 
 fn snapshot(files: &[(&str, &str)]) -> Snapshot {
+    let location = Arc::default();
     let read = |&(path, text): &(&str, &str)| {
         let role = Layout::Native.role(path.as_ref()).expect("a library file");
-        File::read(Layout::Native, "prompts", path.as_ref(), role, text.into())
+        File::read(&location, path.as_ref(), role, text.into())
     };
     let files: Vec<File> = files.iter().map(read).collect();
     let all: Vec<&File> = files.iter().collect();
-    let resources = Resources::new("prompts".into(), Layout::Native, &all);
-    Snapshot::new(files.iter(), resources.into(), Arc::default())
+    let resources = Resources::new(location, &all);
+    Snapshot::new(vec![(resources.into(), all)], &Arc::default())
 }
 
 fn prompt(syntax: &str, body: &str) -> String {
@@ -145,9 +146,10 @@ fn includers_are_found_through_other_partials() {
         ("_partials/a", "{% include 'b' %}{% include 'gone' %}"),
         ("_partials/b", "{% if false %}{% include 'b' %}{% endif %}"),
     ]);
-    let includers = |name| Vec::from_iter(snapshot.includers(name).map(|it| it.name.as_str()));
-    assert_eq!(includers("b"), ["direct", "indirect"]);
-    assert_eq!(includers("gone"), ["indirect"]);
+    let includers =
+        |path: &str| Vec::from_iter(snapshot.includers(path.as_ref()).map(|it| it.name.as_str()));
+    assert_eq!(includers("_partials/b"), ["direct", "indirect"]);
+    assert_eq!(includers("_partials/gone"), ["indirect"]);
     let errors = snapshot
         .entries()
         .iter()

@@ -3,9 +3,9 @@
 use serde_json::{Value, json};
 
 use super::{Context, Failure, output};
-use crate::access::{Caller, Gate, Persona, decide};
+use crate::access::{Caller, Gate, Persona};
 use crate::diagnostic::slash_path;
-use crate::registry::Snapshot;
+use crate::registry::Folder;
 
 /// Show which callers get each prompt, and why
 ///
@@ -26,9 +26,9 @@ pub fn run(args: &Args, context: &Context) -> Result<(), Failure> {
     let snapshot = context.open()?.snapshot();
     let callers = snapshot.callers();
     if args.json {
-        let prompts = snapshot.gated().map(|(entry, gate)| {
+        let prompts = snapshot.entries().iter().map(|entry| {
             let decision = |caller: &Caller| {
-                let decision = decide(gate, caller, snapshot.groups());
+                let decision = snapshot.decide(entry, caller);
                 json!({"persona": caller.persona(), "groups": caller.groups(), "allowed": decision.allowed, "reason": decision.reason.to_string()})
             };
             let file = entry.format.map(|_| slash_path(&entry.path));
@@ -45,10 +45,10 @@ pub fn run(args: &Args, context: &Context) -> Result<(), Failure> {
     let mut rows = vec![row("prompt", headings, "why")];
     for (entry, gate) in snapshot.gated() {
         let marks = callers.iter().map(|caller| {
-            let allowed = decide(gate, caller, snapshot.groups()).allowed;
+            let allowed = snapshot.decide(entry, caller).allowed;
             String::from(if allowed { "yes" } else { "no" })
         });
-        rows.push(row(&entry.name, marks, &why(&snapshot, gate)));
+        rows.push(row(&entry.name, marks, &why(snapshot.folder(entry), gate)));
     }
     output::table(&rows, output::Long::Kept)
 }
@@ -58,11 +58,11 @@ fn row(first: &str, middle: impl Iterator<Item = String>, last: &str) -> Vec<Str
     cells.chain([last.to_owned()]).collect()
 }
 
-fn why(snapshot: &Snapshot, gate: &Gate) -> String {
+fn why(folder: &Folder, gate: &Gate) -> String {
     let Gate::Collection(id, Some(Persona::Authenticated)) = gate else {
         return gate.to_string();
     };
-    let granting: Vec<&str> = snapshot
+    let granting: Vec<&str> = folder
         .groups()
         .iter()
         .filter(|(_, grant)| grant.covers(id))

@@ -26,7 +26,7 @@ pub struct Args {
 pub fn run(args: &Args, context: &Context) -> Result<(), Failure> {
     let target = Target {
         caller: &args.caller.caller()?,
-        library: context.dir(),
+        library: context.dirs(),
         state: &context.state_dir(),
         snapshot: &context.open()?.snapshot(),
         follow_links: context.follow_links(),

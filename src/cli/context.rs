@@ -6,10 +6,11 @@ use std::sync::atomic::Ordering;
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
+use indexmap::IndexSet;
+
 use super::{Failure, output};
 use crate::access::{Caller, Persona};
-use crate::format::Format;
-use crate::library::{Library, OpenError, Options};
+use crate::library::{self, DEFAULT_FOLDER, Library, OpenError, Options};
 use crate::registry::{Extensions, Snapshot};
 use crate::state::StateDir;
 
@@ -19,9 +20,13 @@ const MAX_PROBLEMS_SHOWN: usize = 10;
 #[derive(clap::Args)]
 #[command(next_help_heading = "Library", about = None, long_about = None)]
 pub struct Context {
-    /// The library's folder
-    #[arg(long, global = true, env = "CUEDECK_DIR", default_value = "prompts")]
-    dir: PathBuf,
+    /// A folder of prompts, or a project; repeat it to merge several [default: ./prompts, or else
+    /// the current folder if it is a project]
+    #[arg(long, global = true, env = "CUEDECK_DIR")]
+    dir: Vec<PathBuf>,
+    /// The folders to open: those of `dir`, or else the default.
+    #[arg(skip)]
+    dirs: Vec<PathBuf>,
     /// Where keys, drafts and activity are kept [default: one for this library, in your state folder]
     #[arg(long, global = true, env = "CUEDECK_STATE_DIR", value_name = "DIR")]
     state_dir: Option<PathBuf>,
@@ -33,8 +38,32 @@ pub struct Context {
 }
 
 impl Context {
+    /// Settles which folders to open. `earlier` are those given before the command's name.
+    pub fn choose_dirs(&mut self, earlier: Vec<PathBuf>) -> Result<(), Failure> {
+        let given = earlier.iter().chain(&self.dir).map(|dir| expand_tilde(dir));
+        self.dirs = IndexSet::<PathBuf>::from_iter(given).into_iter().collect();
+        if self.dirs.is_empty() {
+            let (default, here) = (Path::new(DEFAULT_FOLDER), Path::new("."));
+            let is_project = !default.is_dir() && library::is_project(here);
+            self.dirs
+                .push(if is_project { here } else { default }.into());
+        }
+        // Some commands create the first folder, and none creates another.
+        Ok((self.dirs[1..].iter()).try_for_each(|dir| library::require_folder(dir))?)
+    }
+
+    /// The first folder. It has the keys, and a snapshot's paths start from it.
     pub fn dir(&self) -> &Path {
-        &self.dir
+        &self.dirs[0]
+    }
+
+    pub fn dirs(&self) -> &[PathBuf] {
+        &self.dirs
+    }
+
+    /// The first folder, unless it is the default.
+    pub fn given_dir(&self) -> Option<&Path> {
+        (!self.dir.is_empty()).then(|| self.dir())
     }
 
     pub fn follow_links(&self) -> bool {
@@ -42,7 +71,7 @@ impl Context {
     }
 
     pub fn state_dir(&self) -> StateDir {
-        StateDir::new(self.state_dir.clone(), &self.dir)
+        StateDir::new(self.state_dir.clone(), self.dir())
     }
 
     /// Opens the library, and prints its problems to stderr.
@@ -64,7 +93,16 @@ impl Context {
         Ok(library)
     }
 
+    /// Opens the library, and says only which of a project's folders it opened.
     pub fn open_quietly(&self) -> Result<Library, Failure> {
+        let library = self.open_silently()?;
+        if let Some(folders) = library.snapshot().project_folders() {
+            output::remark(format_args!("opened {folders}"));
+        }
+        Ok(library)
+    }
+
+    pub fn open_silently(&self) -> Result<Library, Failure> {
         match self.load(Library::open) {
             // A program's own prompts need no folder.
             Err(OpenError::Missing(_)) if !self.extensions.entries().is_empty() => {
@@ -72,7 +110,7 @@ impl Context {
             }
             Err(error @ OpenError::Missing(_)) => Err(Failure::problem(format_args!(
                 "{error}{}",
-                other_folders(Path::new(""))
+                other_folders(Path::new("."))
             ))),
             opened => Ok(opened?),
         }
@@ -86,14 +124,14 @@ impl Context {
         if snapshot.entries().is_empty() {
             output::remark(format_args!(
                 "{} holds no prompts; `cuedeck new NAME` makes one{}",
-                self.dir.display(),
-                other_folders(&self.dir)
+                self.dir().display(),
+                other_folders(self.dir())
             ));
         }
     }
 
     /// Calls `open`. On a terminal, a slow load shows how many files it has read.
-    fn load<T>(&self, open: impl FnOnce(&Path, Options) -> T) -> T {
+    fn load<T>(&self, open: impl FnOnce(&[PathBuf], Options) -> T) -> T {
         let options = Options {
             follow_links: self.follow_links,
             extensions: self.extensions.clone(),
@@ -118,23 +156,31 @@ impl Context {
             }
             // Dropping this ends the progress thread.
             let _loading = loading;
-            open(&self.dir, options)
+            open(&self.dirs, options)
         })
     }
 }
 
-/// A hint for each folder in `project` that holds another tool's prompts.
-pub fn other_folders(project: &Path) -> String {
-    let existing = Format::project_folders()
-        .map(|(folder, _)| project.join(folder))
-        .filter(|folder| folder.is_dir());
-    existing
-        .map(|folder| {
-            format!(
-                "\nthere are prompts to open with --dir {}",
-                folder.display()
-            )
-        })
+/// A client's configuration starts us with no shell, which would have expanded `~`.
+fn expand_tilde(dir: &Path) -> PathBuf {
+    match (dir.strip_prefix("~"), std::env::home_dir()) {
+        (Ok(rest), Some(home)) if !dir.exists() => home.iter().chain(rest).collect(),
+        _ => dir.to_owned(),
+    }
+}
+
+/// A hint for each of the other tools' folders in `folder`, if they were not opened with it.
+pub fn other_folders(folder: &Path) -> String {
+    if library::is_project(folder) {
+        return String::new();
+    }
+    let hint = |tool: PathBuf| {
+        let path = folder.join(tool);
+        format!("\nthere are prompts to open with --dir {}", path.display())
+    };
+    library::tool_folders(folder)
+        .into_iter()
+        .map(hint)
         .collect()
 }
 

@@ -46,6 +46,9 @@ pub fn run(args: &Args, context: &Context) -> Result<(), Failure> {
     let source = context.open()?.snapshot();
     let is_sound = |entry: &Entry| {
         entry.format.is_some()
+            && source
+                .entry(&entry.name)
+                .is_some_and(|it| it.path == entry.path)
             && !source
                 .diagnostics_of(entry)
                 .any(|problem| problem.is_error())
@@ -64,8 +67,12 @@ pub fn run(args: &Args, context: &Context) -> Result<(), Failure> {
         entries.extend(source.entries().iter().filter(|entry| is_sound(entry)));
     }
 
-    let there = Library::open_even_if_missing(&args.out, Options::default()).snapshot();
-    match (there.resources().layout, args.to) {
+    let there = Library::open_even_if_missing(&[&args.out], Options::default()).snapshot();
+    let destination = there.folders()[0].location();
+    if destination.project.is_some() {
+        return Err(Failure::problem("--out is a project; name a folder in it"));
+    }
+    match (destination.layout, args.to) {
         (Layout::Native, _) if args.is_for_data_folder() && !there.entries().is_empty() => {
             return Err(Failure::problem(
                 "--out holds prompts, which would no longer be read once it was a Total CMS folder",
@@ -117,6 +124,8 @@ struct Job<'a> {
 
 /// What one prompt's export will write.
 struct Plan {
+    /// The folder that the companions are in.
+    source_root: PathBuf,
     path: PathBuf,
     text: String,
     companions: BTreeSet<PathBuf>,
@@ -158,6 +167,7 @@ impl Job<'_> {
         }
         let companions = self.companions(entry, &written);
         Ok(Plan {
+            source_root: entry.location.root.clone(),
             path,
             text,
             companions,
@@ -169,7 +179,7 @@ impl Job<'_> {
     fn write(&self, plan: Plan) -> Result<(PathBuf, Vec<String>), String> {
         let mut files = Vec::new();
         for path in plan.companions {
-            let bytes = std::fs::read(self.source.resources().root.join(&path))
+            let bytes = std::fs::read(plan.source_root.join(&path))
                 .map_err(|error| format!("{}: {error}", path.display()))?;
             if std::fs::read(self.args.out.join(&path)).ok().as_ref() != Some(&bytes) {
                 files.push((path, bytes));
@@ -192,6 +202,7 @@ impl Job<'_> {
                 };
                 let bound = self
                     .source
+                    .folder(entry)
                     .settings()
                     .providers
                     .get(id)
@@ -219,9 +230,10 @@ impl Job<'_> {
         else {
             return Ok(());
         };
-        let gate = self.there.content().gate_of_target(target);
+        let there = &self.there.folders()[0];
+        let gate = there.content().gate_of_target(target);
         let gains = |caller: &_| {
-            decide(&gate, caller, self.there.groups()).allowed
+            decide(&gate, caller, there.groups()).allowed
                 && !self.source.decide(entry, caller).allowed
         };
         match self.there.callers().into_iter().find(gains) {
@@ -234,7 +246,7 @@ impl Job<'_> {
 
     /// Whether the prompt reads collections, views or site values, of which the time zone is one.
     fn uses_content(&self, entry: &Entry, prompt: &Prompt) -> bool {
-        let has_zone = self.source.content().zone != jiff::tz::TimeZone::UTC;
+        let has_zone = self.source.folder(entry).content().zone != jiff::tz::TimeZone::UTC;
         let texts = self.source.texts(entry, Follow::Possible);
         let mut sources = prompt.arguments.iter().flat_map(|it| &it.sources);
         (texts.iter()).any(|it| it.analysis.reads_site || it.analysis.uses_dates && has_zone)

@@ -1,6 +1,7 @@
 //! `cuedeck init`: the starter library.
 
 use super::{Context, Failure, output};
+use crate::library::{self, DEFAULT_FOLDER};
 
 /// Write a starter library
 ///
@@ -14,11 +15,13 @@ Examples:
 pub struct Args {}
 
 pub fn run(_: &Args, context: &Context) -> Result<(), Failure> {
-    let files = crate::library::init(context.dir())?;
+    // With no --dir in a project, the starter still goes into a folder of its own.
+    let folder = context.given_dir().unwrap_or(DEFAULT_FOLDER.as_ref());
+    let files = library::init(folder)?;
     output::remark(format_args!(
         "Wrote {} to {}.",
         output::count(files, "file"),
-        context.dir().display()
+        folder.display()
     ));
     Ok(())
 }

@@ -92,7 +92,7 @@ fn list(context: &Context, as_json: bool) -> Result<(), Failure> {
         return output::json(&json!({"keys": keys}));
     }
     if keys.is_empty() {
-        output::remark(match key_command(context.dir(), state, None) {
+        output::remark(match key_command(context.dirs(), state, None) {
             Ok(command) => format!("There are no keys. `{command}` makes one."),
             Err(_) => "There are no keys.".to_owned(),
         });

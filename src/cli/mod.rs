@@ -18,6 +18,7 @@ mod schema;
 mod serve;
 mod workbench;
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
 
@@ -38,10 +39,10 @@ use crate::registry::Extensions;
     max_term_width = 100,
     after_help = "\
 Examples:
-  cuedeck init                    make a starter library in ./prompts
-  cuedeck                         open it in the workbench
-  cuedeck --dir .claude/commands  open the prompts that you already have
-  cuedeck connect claude-code     serve them to a client
+  cuedeck init                 make a starter library in ./prompts
+  cuedeck                      open it, or a project's commands and skills, in the workbench
+  cuedeck --dir . --dir ~      open this project's prompts and your own
+  cuedeck connect claude-code  serve them to a client
 
 Exit codes: 0 fine, 1 a problem in what was asked for, 2 wrong usage."
 )]
@@ -82,6 +83,14 @@ pub fn run(extensions: Result<Extensions, impl std::error::Error>) -> ExitCode {
     failure.code.into()
 }
 
+/// When a global flag stands on both sides of a command's name, clap keeps only the later values.
+fn dirs_before_command() -> Vec<PathBuf> {
+    let command = Cli::command().mut_arg("dir", |dir| dir.global(false).env(None));
+    let matches = command.ignore_errors(true).try_get_matches().ok();
+    let dirs = matches.and_then(|mut matches| matches.remove_many("dir"));
+    dirs.into_iter().flatten().collect()
+}
+
 fn dispatch(
     cli: Cli,
     extensions: Result<Extensions, impl std::error::Error>,
@@ -92,6 +101,7 @@ fn dispatch(
         mut context,
     } = cli;
     context.extensions = Arc::new(extensions?);
+    context.choose_dirs(dirs_before_command())?;
     match command {
         None => workbench::run(workbench, &context),
         Some(_) if workbench.is_given() => {

@@ -61,8 +61,11 @@ pub fn run(args: Args, context: &Context) -> Result<(), Failure> {
     };
     let dir = context.dir();
     let (library, nearby) = match dir.exists() {
-        true => (context.open_quietly()?, other_folders(dir)),
-        false => (context.open_even_if_missing(), other_folders(Path::new(""))),
+        true => (context.open_silently()?, other_folders(dir)),
+        false => (
+            context.open_even_if_missing(),
+            other_folders(Path::new(".")),
+        ),
     };
     Ok(tui::run(Options {
         place: Place {

@@ -61,11 +61,20 @@ impl Cuedeck {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn open(self, folder: impl AsRef<Path>) -> Result<Library, Error> {
+        self.open_all(&[folder])
+    }
+
+    /// Like [`Self::open`], for several folders, which are merged as by [`Library::open_all`].
+    ///
+    /// # Errors
+    ///
+    /// Those of [`Self::open`], for any of the folders.
+    pub fn open_all(self, folders: &[impl AsRef<Path>]) -> Result<Library, Error> {
         let options = Options {
             extensions: Arc::new(self.into_extensions()?),
             ..Options::default()
         };
-        Library::open_with(folder.as_ref(), options)
+        Library::open_with(folders, options)
     }
 
     /// Runs the command line on the process's arguments: the workbench, `serve`, or any other

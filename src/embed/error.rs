@@ -48,6 +48,7 @@ impl Error {
                 ErrorKind::NoLibrary,
                 format_args!("there is no library at {}", path.display()),
             ),
+            OpenError::NoFolder => Self::new(ErrorKind::NoLibrary, error),
             error => Self::new(ErrorKind::Io, error),
         }
     }

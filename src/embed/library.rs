@@ -11,14 +11,14 @@ use crate::library::{self, Options};
 use crate::registry::{self, Completion, Listing};
 use crate::template::Effort;
 
-/// A folder of prompts. It answers each [`Caller`] exactly as `cuedeck serve` would.
+/// The prompts of a folder, of a project or of several folders. It answers each [`Caller`] exactly as `cuedeck serve` would.
 ///
 /// Clones are cheap and share one state, and any thread may call them.
 #[derive(Clone)]
 pub struct Library(library::Library);
 
 impl Library {
-    /// Reads the prompts in `folder`. To add prompts that are defined in code, use
+    /// Reads the prompts in `folder`, which may be a project. To add prompts that are defined in code, use
     /// [`Cuedeck::open`](crate::Cuedeck::open).
     ///
     /// A file with an error does not fail this call. Its prompt is served to nobody, and
@@ -35,11 +35,33 @@ impl Library {
     /// assert_eq!(error.kind(), ErrorKind::NoLibrary);
     /// ```
     pub fn open(folder: impl AsRef<Path>) -> Result<Self, Error> {
-        Self::open_with(folder.as_ref(), Options::default())
+        Self::open_all(&[folder])
     }
 
-    pub(super) fn open_with(folder: &Path, options: Options) -> Result<Self, Error> {
-        let library = library::Library::open(folder, options);
+    /// Reads several folders as one list, as a repeated `--dir` does. Each keeps its own settings,
+    /// partials and content, and the earlier folder wins a clash of names.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`Self::open`] for any of the folders, and [`ErrorKind::NoLibrary`] if there are none.
+    ///
+    /// ```
+    /// use cuedeck::{Caller, Library};
+    ///
+    /// # let (mine, shared) = (tempfile::tempdir()?, tempfile::tempdir()?);
+    /// std::fs::write(mine.path().join("greet.yaml"), "body: Hi.")?;
+    /// std::fs::write(shared.path().join("greet.yaml"), "body: Good morning.")?;
+    /// let library = Library::open_all(&[&mine, &shared])?;
+    ///
+    /// assert_eq!(library.render(&Caller::admin(), "greet", &[])?.text(), "Hi.");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn open_all(folders: &[impl AsRef<Path>]) -> Result<Self, Error> {
+        Self::open_with(folders, Options::default())
+    }
+
+    pub(super) fn open_with(folders: &[impl AsRef<Path>], options: Options) -> Result<Self, Error> {
+        let library = library::Library::open(folders, options);
         library.map(Self).map_err(Error::from_open)
     }
 
@@ -178,7 +200,7 @@ impl Library {
 
 impl fmt::Debug for Library {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Library").field(&self.0.root()).finish()
+        f.debug_tuple("Library").field(&self.0.roots()).finish()
     }
 }
 

@@ -19,8 +19,8 @@ pub struct Descriptor {
     /// The path of a prompt's file, with `{}` for its name. A `/` in it means that the prompt is
     /// the whole folder, in which no other file is a prompt.
     pub file_pattern: &'static str,
-    /// Where the format's own tool keeps these files in a project.
-    pub project_folders: &'static [&'static str],
+    /// How the paths of the folders for this format end. A first prompt in one takes this format.
+    pub usual_folders: &'static [&'static str],
     /// The syntax that the format imposes, or that a new prompt starts in.
     pub syntax: Syntax,
     pub yaml_style: Style,

@@ -13,6 +13,8 @@ pub const PARTIALS: &str = "_partials";
 pub const ASSETS: &str = "_assets";
 pub const CONTENT: &str = "_content";
 pub const VIEWS: &str = "_views";
+/// The file that `cuedeck sync` leaves in each skill that it writes. Such a skill is not loaded.
+pub const SYNC_MARKER: &str = ".cuedeck-sync";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Layout {

@@ -48,6 +48,19 @@ pub fn read(path: &Path, text: &str) -> Result<Found, Skip> {
     })
 }
 
+/// Whether a file is one of cuedeck's own prompts, and not a project's document or configuration.
+pub fn is_native_prompt(path: &Path, text: &str) -> bool {
+    let is_native = |format: Format| format.lacks(Field::Name).is_none();
+    // Other programs' files have keys like ours, so a broken one counts only if it has a body.
+    let has_body = || text.lines().any(|line| line.starts_with("body"));
+    PROMPT_KEYS
+        .iter()
+        .chain(&["syntax"])
+        .any(|key| text.contains(key))
+        && read(path, text)
+            .is_ok_and(|it| is_native(it.format) && (it.prompt.is_ok() || has_body()))
+}
+
 /// The result for a prompt's file that can't be read or parsed.
 pub fn broken(path: &Path, text: &str, problem: Diagnostic) -> Found {
     let tree = recover_keys(path, text);

@@ -42,26 +42,21 @@ impl Library {
         } = snapshot.copy_draft(&saved, name)?;
         // For a skill, the whole folder moves.
         let moved = |path: &Path| {
-            self.root().join(
-                path.ancestors()
-                    .nth(usize::from(layout::folder_format(path).is_some()))
-                    .unwrap_or(path),
-            )
+            let is_folder = layout::folder_format(entry.location.local(path)).is_some();
+            let moved = path.ancestors().nth(usize::from(is_folder));
+            moved.unwrap_or(path).to_owned()
         };
-        let (from, to) = (moved(path), moved(&new_path));
-        if from == self.root() {
+        let [from, to] = [path, &new_path].map(|path| self.root().join(moved(path)));
+        if from == self.root().join(&entry.location.path) {
             return Err(SaveError::Misplaced(new_path));
         } else if from != to && to.symlink_metadata().is_ok() {
             return Err(SaveError::Exists(new_path));
         }
         for other in snapshot.entries().iter().filter(|other| other.path != path) {
-            if let (Ok(rest), Ok(folder), Some(prompt)) = (
-                self.root().join(&other.path).strip_prefix(&from),
-                to.strip_prefix(self.root()),
-                &other.prompt,
-            ) && snapshot
-                .level_lost(prompt, &other.path, &folder.join(rest))?
-                .is_some()
+            if let (Ok(rest), Some(prompt)) = (other.path.strip_prefix(moved(path)), &other.prompt)
+                && snapshot
+                    .level_lost(prompt, &other.path, &moved(&new_path).join(rest))?
+                    .is_some()
             {
                 return Err(SaveError::Opens(other.path.clone()));
             }
@@ -90,10 +85,12 @@ impl Library {
     /// The role and real path of an editable file, which need not exist yet.
     fn resolve(&self, path: &Path) -> Result<(Role, PathBuf), SaveError> {
         let misplaced = || SaveError::Misplaced(path.to_owned());
-        let stays_inside = path
+        let location = self.snapshot().folder_of(path).location().clone();
+        let (folder, local) = (self.root().join(&location.path), location.local(path));
+        let stays_inside = local
             .components()
             .all(|part| matches!(part, Component::Normal(_)));
-        let role = self.snapshot().resources().layout.role(path);
+        let role = location.layout.role(local);
         let role = role
             .filter(|role| stays_inside && matches!(role, Role::Prompt | Role::Partial))
             .ok_or_else(misplaced)?;
@@ -102,9 +99,9 @@ impl Library {
         } else {
             ""
         };
-        fs::create_dir_all(self.root().join(own_folder)).map_err(io_error(path))?;
-        let root = self.root().canonicalize().map_err(io_error(path))?;
-        let full = root.join(path);
+        fs::create_dir_all(folder.join(own_folder)).map_err(io_error(path))?;
+        let root = folder.canonicalize().map_err(io_error(path))?;
+        let full = root.join(local);
         let real = full.ancestors().find_map(|ancestor| {
             Some((
                 ancestor.canonicalize().ok()?,
@@ -114,7 +111,7 @@ impl Library {
         let real: PathBuf = real
             .map(|(ancestor, rest)| ancestor.iter().chain(rest).collect())
             .ok_or_else(misplaced)?;
-        match out_of_bounds(&Disk, &root, path, &real, self.0.follow_links) {
+        match out_of_bounds(&Disk, &root, local, &real, self.0.follow_links) {
             Some(_) => Err(misplaced()),
             None => Ok((role, real)),
         }

@@ -7,6 +7,8 @@ use crate::diagnostic::Diagnostic;
 
 #[derive(Debug, thiserror::Error)]
 pub enum OpenError {
+    #[error("no folder was given to open")]
+    NoFolder,
     #[error("there is no library at {}; pass --dir, or make one with `cuedeck init`", .0.display())]
     Missing(PathBuf),
     #[error("{} is a file; a library is a folder of them", .0.display())]

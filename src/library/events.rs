@@ -9,6 +9,7 @@ use notify::{
 };
 
 use super::scan::Scan;
+use crate::registry::Location;
 
 /// Linux watches one folder at a time, so we leave out those that are not read. macOS allows few
 /// watches and Windows can't remove a watched folder, but both can watch a whole tree at once.
@@ -71,11 +72,12 @@ impl FolderWatches {
 
     /// Whether a scan could read the file. An editor's swap file or a log must not delay a reload.
     pub fn could_be_read(&self, file: &Path) -> bool {
-        let resources = self.scan.snapshot.resources();
         // Behind a link, the real path does not tell a file's role.
         let is_linked = || (file.ancestors()).any(|path| self.scan.link_targets.contains(path));
-        let has_role = |path| resources.layout.role(path).is_some();
-        self.is_in_scanned_folder(file)
-            && (file.strip_prefix(&resources.root).is_ok_and(has_role) || is_linked())
+        let has_role = |location: &Arc<Location>| {
+            (file.strip_prefix(&location.root))
+                .is_ok_and(|path| location.layout.role(path).is_some())
+        };
+        self.is_in_scanned_folder(file) && (self.scan.locations.iter().any(has_role) || is_linked())
     }
 }

@@ -1,6 +1,6 @@
-//! A library's folder on disk: scanning it, watching it and saving to it.
+//! A library's folders on disk: finding them, scanning them, watching them and saving to them.
 //!
-//! Each state of the folder is published as one immutable snapshot.
+//! Each state of the folders is published as one immutable snapshot.
 
 mod copies;
 mod debounce;
@@ -8,7 +8,9 @@ mod edit;
 mod error;
 mod events;
 mod git_lock;
+mod locate;
 mod os;
+mod project;
 mod reload;
 mod scan;
 mod source;
@@ -27,18 +29,21 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use tokio::sync::watch::{Receiver, Sender};
 
 pub use self::error::{OpenError, SaveError};
+pub use self::locate::{is_project, tool_folders};
+pub use self::project::DEFAULT_FOLDER;
 use self::reload::Reloader;
 pub use self::scan::Options;
 pub use self::starter::init;
 pub use self::write::create_all;
 use crate::registry::Snapshot;
 
-/// Clones share one folder and one current snapshot.
+/// Clones share the same folders and one current snapshot.
 #[derive(Clone)]
 pub struct Library(Arc<Shared>);
 
 struct Shared {
-    root: PathBuf,
+    /// The folders and projects that were given. There is at least one.
+    roots: Vec<PathBuf>,
     follow_links: bool,
     /// Locked from the start of a scan until it is published, so that scans are published in order.
     reloader: Mutex<Reloader>,
@@ -46,33 +51,37 @@ struct Shared {
 }
 
 impl Library {
-    pub fn open(root: &Path, options: Options) -> Result<Self, OpenError> {
-        match root.read_dir() {
-            Ok(_) => Ok(Self::open_even_if_missing(root, options)),
-            Err(error) => Err(match error.kind() {
-                io::ErrorKind::NotFound => OpenError::Missing(root.to_owned()),
-                io::ErrorKind::NotADirectory => OpenError::NotAFolder(root.to_owned()),
-                _ => OpenError::Unreadable(root.to_owned(), error),
-            }),
+    /// Opens each of `roots`, a folder of prompts or a project, and merges their prompts.
+    pub fn open(roots: &[impl AsRef<Path>], options: Options) -> Result<Self, OpenError> {
+        if roots.is_empty() {
+            return Err(OpenError::NoFolder);
         }
+        (roots.iter()).try_for_each(|root| require_folder(root.as_ref()))?;
+        Ok(Self::open_even_if_missing(roots, options))
     }
 
-    /// Treats a missing folder as an empty library, until it is created.
-    pub fn open_even_if_missing(root: &Path, options: Options) -> Self {
-        let root = std::path::absolute(root).unwrap_or_else(|_| root.to_owned());
+    /// Treats a missing folder as an empty library, until it is created. `roots` must not be empty.
+    pub fn open_even_if_missing(roots: &[impl AsRef<Path>], options: Options) -> Self {
+        let absolute = |root: &Path| std::path::absolute(root).unwrap_or_else(|_| root.to_owned());
+        let roots: Vec<PathBuf> = roots.iter().map(|root| absolute(root.as_ref())).collect();
         let follow_links = options.follow_links;
-        let reloader = Reloader::open(&root, options);
+        let reloader = Reloader::open(&roots, options);
         Self(Arc::new(Shared {
-            root,
+            roots,
             follow_links,
             published: Sender::new(reloader.served.snapshot.clone()),
             reloader: Mutex::new(reloader),
         }))
     }
 
-    /// The absolute path. Links are not resolved, because one of them may be swapped later.
+    /// The first of [`Self::roots`], which is the base of a snapshot's paths.
     pub fn root(&self) -> &Path {
-        &self.0.root
+        &self.0.roots[0]
+    }
+
+    /// Absolute paths. Links are not resolved, because one of them may be swapped later.
+    pub fn roots(&self) -> &[PathBuf] {
+        &self.0.roots
     }
 
     pub fn snapshot(&self) -> Arc<Snapshot> {
@@ -113,4 +122,15 @@ impl Library {
     fn reloader(&self) -> MutexGuard<'_, Reloader> {
         (self.0.reloader.lock()).unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+/// Fails unless `root` is a folder that can be read.
+pub fn require_folder(root: &Path) -> Result<(), OpenError> {
+    root.read_dir()
+        .map(drop)
+        .map_err(|error| match error.kind() {
+            io::ErrorKind::NotFound => OpenError::Missing(root.to_owned()),
+            io::ErrorKind::NotADirectory => OpenError::NotAFolder(root.to_owned()),
+            _ => OpenError::Unreadable(root.to_owned(), error),
+        })
 }

@@ -23,7 +23,7 @@ const STALE_LOCK_AT_OPEN: Duration = Duration::from_secs(2);
 const RETRY_AT_OPEN: Duration = Duration::from_millis(50);
 
 pub struct Reloader {
-    root: PathBuf,
+    roots: Vec<PathBuf>,
     options: Options,
     /// The folder as it was last seen.
     pub latest: Arc<Scan>,
@@ -43,11 +43,11 @@ pub struct Rescan {
 
 impl Reloader {
     /// Waits for a checkout to end, since there is no earlier state to serve.
-    pub fn open(root: &Path, options: Options) -> Self {
-        let (started, lock) = (Instant::now(), GitLock::of(root));
-        let scan = Arc::new(Scan::new(&disk(), root, &options, None));
+    pub fn open(roots: &[PathBuf], options: Options) -> Self {
+        let (started, lock) = (Instant::now(), git_locks(roots));
+        let scan = Arc::new(Scan::new(&disk(), roots, &options, None));
         let mut reloader = Self {
-            root: root.to_owned(),
+            roots: roots.to_owned(),
             options,
             latest: scan.clone(),
             complete: scan.clone(),
@@ -74,8 +74,8 @@ impl Reloader {
     }
 
     fn scan(&mut self, timeout: Duration) -> Rescan {
-        let lock = GitLock::of(&self.root);
-        let scan = Scan::new(&disk(), &self.root, &self.options, Some(&self.latest));
+        let lock = git_locks(&self.roots);
+        let scan = Scan::new(&disk(), &self.roots, &self.options, Some(&self.latest));
         let changed = !scan.is_same_as(&self.latest);
         self.latest = scan.into();
         Rescan {
@@ -85,13 +85,20 @@ impl Reloader {
     }
 
     /// Whether a checkout may have run during the scan that began with the lock as `before`.
-    fn overlapped_checkout(&mut self, before: &GitLock, changed: bool, timeout: Duration) -> bool {
-        let after = GitLock::of(&self.root);
-        let is_checking_out = after.is_checking_out(self.last_checkout_write, timeout);
+    fn overlapped_checkout(
+        &mut self,
+        before: &[GitLock],
+        changed: bool,
+        timeout: Duration,
+    ) -> bool {
+        let after = git_locks(&self.roots);
+        let is_checking_out = after
+            .iter()
+            .any(|lock| lock.is_checking_out(self.last_checkout_write, timeout));
         if is_checking_out && changed {
             self.last_checkout_write = SystemTime::now();
         }
-        is_checking_out || after != *before
+        is_checking_out || after != before
     }
 
     /// Serves the latest scan, except for files that are still being written.
@@ -119,7 +126,9 @@ impl Reloader {
                     matches!(new_file.file.contents, FileContents::Unusable(_))
                 }
                 // What its rules restrict shows in each prompt's own test above.
-                (_, Role::Settings, Some(_)) => old.groups() != new.groups(),
+                (_, Role::Settings, Some(_)) => {
+                    old.folder_of(&file.path).groups() != new.folder_of(&file.path).groups()
+                }
                 (_, _, Some(new_file)) => !Arc::ptr_eq(file, &new_file.file),
             }
         };
@@ -131,7 +140,9 @@ impl Reloader {
     pub fn accept(&mut self, paths: &[&Path]) {
         let is_edited = |scanned: &&ScannedFile| paths.contains(&scanned.file.path.as_path());
         let others = self.complete.files.iter().filter(|file| !is_edited(file));
-        let edited = self.latest.files.iter().filter(is_edited);
+        // The checkout may have added or removed folders, which that state does not have.
+        let edited = (self.latest.files.iter().filter(is_edited))
+            .filter(|it| self.complete.locations.contains(&it.file.location));
         let files = others.chain(edited).cloned().collect();
         self.complete = (self.complete.with_files(files, &self.options, &self.served)).into();
     }
@@ -150,14 +161,23 @@ impl Reloader {
             let problem = Diagnostic::new(Code::Unreadable, reason)
                 .hint("it is served again when that program has finished");
             let text = scanned.file.text.clone().unwrap_or_default();
-            let withheld = File::unreadable(path, role, text, problem);
+            let withheld = File::unreadable(&scanned.file.location, path, role, text, problem);
             scanned.file = match served.get(path.as_os_str()) {
-                Some(served) if served.file.says_the_same_as(&withheld) => served.file.clone(),
+                Some(served)
+                    if served.file.location == withheld.location
+                        && served.file.says_the_same_as(&withheld) =>
+                {
+                    served.file.clone()
+                }
                 _ => withheld.into(),
             };
         }
         scan.with_files(files, &self.options, &self.served).into()
     }
+}
+
+fn git_locks(roots: &[PathBuf]) -> Vec<GitLock> {
+    roots.iter().map(|root| GitLock::of(root)).collect()
 }
 
 fn disk() -> Arc<dyn Source> {

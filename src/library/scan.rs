@@ -11,12 +11,13 @@ use std::time::SystemTime;
 
 use rayon::prelude::*;
 
+use super::locate::locate;
 use super::source::{Source, Stamp};
 use super::walk::{FoundFile, Walk};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::format::encoding::decode;
-use crate::format::layout::{Layout, Role};
-use crate::registry::{Asset, Extensions, File, FileContents, Resources, Snapshot};
+use crate::format::layout::Role;
+use crate::registry::{Asset, Extensions, File, FileContents, Location, Resources, Snapshot};
 
 #[derive(Clone, Default)]
 pub struct Options {
@@ -43,9 +44,10 @@ enum Version {
     Unknown,
 }
 
-/// One reading of a whole library.
+/// One reading of all the opened folders.
 pub struct Scan {
     pub snapshot: Arc<Snapshot>,
+    pub locations: Vec<Arc<Location>>,
     pub files: Vec<ScannedFile>,
     /// See [`Walk::folders`].
     pub folders: HashSet<PathBuf>,
@@ -54,46 +56,60 @@ pub struct Scan {
 }
 
 impl Scan {
-    /// Reuses whatever has not changed since `previous`, up to the snapshot itself.
+    /// Reads `roots`, each the absolute path of a library or a project. Reuses whatever has not
+    /// changed since `previous`, up to the snapshot itself.
     pub fn new(
         source: &Arc<dyn Source>,
-        root: &Path,
+        roots: &[PathBuf],
         options: &Options,
         previous: Option<&Self>,
     ) -> Self {
-        // Resolved once, so that a link that is swapped during the scan can't mix two libraries.
-        let root = (source.resolve(root)).map_or_else(|_| root.to_owned(), |(real, _)| real);
-        let walk = Walk::new(&**source, &root, options.follow_links);
-        let previous = previous.filter(|previous| previous.is_of(&root, walk.layout));
+        let previous_locations = previous.map_or(&[][..], |previous| &previous.locations);
+        let opened = locate(&**source, roots, previous_locations);
+        let (mut locations, mut found) = (Vec::new(), Vec::new());
+        let (mut folders, mut link_targets) = (HashSet::new(), HashSet::new());
+        for location in &opened {
+            let walk = Walk::new(&**source, location, &opened, options.follow_links);
+            locations.push(Arc::new(Location {
+                layout: walk.layout,
+                ..location.clone()
+            }));
+            found.extend(walk.files.into_iter().map(|file| (location.index, file)));
+            folders.extend(walk.folders);
+            link_targets.extend(walk.link_targets);
+        }
         let previous_files = previous.map(Self::files_by_path).unwrap_or_default();
-        let reader = FileReader {
-            source,
-            library_name: root.file_name().and_then(OsStr::to_str).unwrap_or_default(),
-            layout: walk.layout,
-            progress: &options.progress,
-            now: SystemTime::now(),
-        };
-        let files: Vec<ScannedFile> = (walk.files.into_par_iter().with_min_len(32))
-            .filter_map(|found| {
-                let previous = previous_files.get(found.path.as_os_str()).copied();
-                let previous = previous.filter(|previous| previous.file.role == found.role);
-                reader.scan(found, previous)
+        let now = SystemTime::now();
+        let files: Vec<ScannedFile> = (found.into_par_iter().with_min_len(32))
+            .filter_map(|(index, found): (usize, FoundFile)| {
+                let location = &locations[index];
+                let path = location.join(&found.path);
+                let previous = previous_files.get(path.as_os_str()).copied();
+                let previous = previous
+                    .filter(|it| it.file.role == found.role && it.file.location == *location);
+                let reader = FileReader {
+                    source,
+                    location,
+                    progress: &options.progress,
+                    now,
+                };
+                reader.scan(FoundFile { path, ..found }, previous)
             })
             .collect();
         Self {
-            snapshot: build_snapshot(&root, walk.layout, &files, options, previous),
+            snapshot: build_snapshot(&locations, &files, options, previous),
+            locations,
             files,
-            folders: walk.folders,
-            link_targets: walk.link_targets,
+            folders,
+            link_targets,
         }
     }
 
-    /// The same library with other files. Reuses the snapshot of `previous` if it has those files.
+    /// The same folders with other files. Reuses the snapshot of `previous` if it has those files.
     pub fn with_files(&self, files: Vec<ScannedFile>, options: &Options, previous: &Self) -> Self {
-        let Resources { root, layout, .. } = &**self.snapshot.resources();
-        let previous = Some(previous).filter(|previous| previous.is_of(root, *layout));
         Self {
-            snapshot: build_snapshot(root, *layout, &files, options, previous),
+            snapshot: build_snapshot(&self.locations, &files, options, Some(previous)),
+            locations: self.locations.clone(),
             files,
             folders: self.folders.clone(),
             link_targets: self.link_targets.clone(),
@@ -108,61 +124,79 @@ impl Scan {
     pub fn is_same_as(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.snapshot, &other.snapshot)
     }
+}
 
-    fn is_of(&self, root: &Path, layout: Layout) -> bool {
-        let resources = self.snapshot.resources();
-        resources.root == root && resources.layout == layout
+/// The files of one opened folder.
+#[derive(Default)]
+struct FolderFiles<'a> {
+    files: Vec<&'a File>,
+    /// The local path of each file that is reached through a link, with its real path in the folder.
+    links: HashMap<PathBuf, PathBuf>,
+}
+
+impl<'a> FolderFiles<'a> {
+    fn of_each(folders: usize, files: &'a [ScannedFile]) -> Vec<Self> {
+        let mut folders: Vec<Self> = (0..folders).map(|_| Self::default()).collect();
+        for ScannedFile {
+            file, real_path, ..
+        } in files
+        {
+            let folder = &mut folders[file.location.index];
+            folder.files.push(file);
+            if let Ok(target) = real_path.strip_prefix(&file.location.root)
+                && target != file.local_path()
+            {
+                (folder.links).insert(file.local_path().to_owned(), target.to_owned());
+            }
+        }
+        folders
+    }
+
+    /// Whether both have the very same files, among those that are wanted.
+    fn matches(&self, other: &Self, is_wanted: fn(&File) -> bool) -> bool {
+        let identity = |file: &&File| is_wanted(file).then_some(std::ptr::from_ref(*file));
+        let ours = self.files.iter().filter_map(identity);
+        self.links == other.links && ours.eq(other.files.iter().filter_map(identity))
     }
 }
 
-fn build_snapshot(
-    root: &Path,
-    layout: Layout,
-    files: &[ScannedFile],
+fn build_snapshot<'a>(
+    locations: &[Arc<Location>],
+    files: &'a [ScannedFile],
     options: &Options,
-    previous: Option<&Scan>,
+    previous: Option<&'a Scan>,
 ) -> Arc<Snapshot> {
-    let links = links_within(root, files);
-    let previous = previous.filter(|previous| links_within(root, &previous.files) == links);
-    let unchanged = |is_wanted: fn(&File) -> bool| {
-        let identity = |it: &ScannedFile| is_wanted(&it.file).then_some(Arc::as_ptr(&it.file));
-        previous.filter(|previous| {
-            let old = previous.files.iter().filter_map(identity);
-            old.eq(files.iter().filter_map(identity))
-        })
-    };
-    if let Some(previous) = unchanged(|_| true) {
+    let previous = previous.filter(|previous| previous.locations == locations);
+    let new = FolderFiles::of_each(locations.len(), files);
+    let old = previous.map(|it| (it, FolderFiles::of_each(locations.len(), &it.files)));
+    if let Some((previous, old)) = &old
+        && (new.iter().zip(old)).all(|(new, old)| new.matches(old, |_| true))
+    {
         return previous.snapshot.clone();
     }
-    let all = || files.iter().map(|scanned| &*scanned.file);
-    let resources = match unchanged(File::is_shared) {
-        Some(previous) => previous.snapshot.resources().clone(),
-        None => {
-            let shared: Vec<&File> = all().filter(|file| file.is_shared()).collect();
-            Resources::new(root.to_owned(), layout, &shared)
-                .with_links(links)
-                .into()
-        }
+    let with_resources = |(new, location): (FolderFiles<'a>, &Arc<Location>)| {
+        let resources = match &old {
+            Some((previous, old)) if new.matches(&old[location.index], File::is_shared) => {
+                previous.snapshot.folders()[location.index]
+                    .resources()
+                    .clone()
+            }
+            _ => {
+                let shared = Vec::from_iter(new.files.iter().copied().filter(|it| it.is_shared()));
+                let resources = Resources::new(location.clone(), &shared);
+                resources.with_links(new.links).into()
+            }
+        };
+        (resources, new.files)
     };
-    Snapshot::new(all(), resources, options.extensions.clone()).into()
+    let folders = new.into_iter().zip(locations).map(with_resources);
+    Snapshot::new(folders.collect(), &options.extensions).into()
 }
 
-/// The path of each file that is reached through a link, with its real path in the library.
-fn links_within(root: &Path, files: &[ScannedFile]) -> HashMap<PathBuf, PathBuf> {
-    let link = |scanned: &ScannedFile| {
-        let (path, target) = (
-            &scanned.file.path,
-            scanned.real_path.strip_prefix(root).ok()?,
-        );
-        (path != target).then(|| (path.clone(), target.to_owned()))
-    };
-    files.iter().filter_map(link).collect()
-}
-
+/// Reads files of one folder, whose paths start from the snapshot's base.
 struct FileReader<'a> {
     source: &'a Arc<dyn Source>,
-    library_name: &'a str,
-    layout: Layout,
+    location: &'a Arc<Location>,
     progress: &'a AtomicUsize,
     now: SystemTime,
 }
@@ -177,11 +211,26 @@ impl FileReader<'_> {
             let file = same.map_or_else(|| file.into(), |it| it.file.clone());
             (file, Version::Unknown)
         };
-        let unreadable = |problem| unread(File::unreadable(path, role, "".into(), problem));
+        let unreadable = |problem| {
+            unread(File::unreadable(
+                self.location,
+                path,
+                role,
+                "".into(),
+                problem,
+            ))
+        };
         let (file, version) = match (problem, role) {
             (Some(problem), _) => unreadable(*problem),
-            (None, Role::Folder) => unread(File::new(path, role, FileContents::Plain)),
-            (None, Role::Skipped(why)) => unread(File::new(path, role, FileContents::Skipped(why))),
+            (None, Role::Folder) => {
+                unread(File::new(self.location, path, role, FileContents::Plain))
+            }
+            (None, Role::Skipped(why)) => unread(File::new(
+                self.location,
+                path,
+                role,
+                FileContents::Skipped(why),
+            )),
             (None, _) => match self.read(&found, previous) {
                 Ok(read) => read,
                 Err(error) if error.kind() == io::ErrorKind::NotFound => return None,
@@ -213,7 +262,12 @@ impl FileReader<'_> {
         }
         let reliable = stamp.is_reliable(self.now).then_some(Version::Stamp(stamp));
         if role == Role::Asset {
-            let file = File::new(path, role, self.asset(found.real_path.clone(), stamp));
+            let file = File::new(
+                self.location,
+                path,
+                role,
+                self.asset(found.real_path.clone(), stamp),
+            );
             return Ok((file.into(), reliable.unwrap_or(Version::Unknown)));
         }
         self.progress.fetch_add(1, Ordering::Relaxed);
@@ -224,10 +278,10 @@ impl FileReader<'_> {
             (Some(previous), (text, None)) if previous.file.was_read_from(&text) => {
                 previous.file.clone()
             }
-            (_, (text, None)) => {
-                File::read(self.layout, self.library_name, path, role, text.into()).into()
+            (_, (text, None)) => File::read(self.location, path, role, text.into()).into(),
+            (_, (text, Some(problem))) => {
+                File::unreadable(self.location, path, role, text.into(), problem).into()
             }
-            (_, (text, Some(problem))) => File::unreadable(path, role, text.into(), problem).into(),
         };
         Ok((file, reliable.unwrap_or_else(hash)))
     }

@@ -8,14 +8,17 @@ use std::path::{Path, PathBuf};
 use super::copies::is_copy;
 use super::source::{FileKind, Source};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::format::layout::{self, Layout, OwnedFolders, Role};
+use crate::format::layout::{self, Layout, OwnedFolders, Role, SYNC_MARKER};
 use crate::format::{Skip, totalcms};
+use crate::registry::Location;
 
 /// A folder that holds one of these is build output, a cache or a Python environment.
 const GENERATED_FOLDER_MARKERS: [&str; 3] = ["CACHEDIR.TAG", "pyvenv.cfg", "conda-meta"];
 
+const LINKED: Skip = Skip("it is a link to something that is loaded from its own place");
+
 pub struct FoundFile {
-    /// Relative to the library's root.
+    /// Relative to the opened folder.
     pub path: PathBuf,
     /// Absolute, with links resolved.
     pub real_path: PathBuf,
@@ -36,11 +39,23 @@ pub struct Walk {
 }
 
 impl Walk {
-    /// `root` must have its links resolved.
-    pub fn new(source: &dyn Source, root: &Path, follow_links: bool) -> Self {
+    /// Walks `location`, which is one of the `opened` folders.
+    pub fn new(
+        source: &dyn Source,
+        location: &Location,
+        opened: &[Location],
+        follow_links: bool,
+    ) -> Self {
+        let root = &*location.root;
+        let inner = (opened
+            .iter()
+            .filter(|_| !location.path.as_os_str().is_empty()))
+        .filter_map(|other| other.path.strip_prefix(&location.path).ok());
         let mut walker = Walker {
             source,
             root,
+            opened,
+            inner_folders: inner.collect(),
             follow_links,
             ancestors: Vec::new(),
             walk: Self::default(),
@@ -58,7 +73,8 @@ impl Walk {
 
     /// The other files in a skill's or a Fabric pattern's folder are not prompts.
     fn skip_files_of_skills(&mut self) {
-        let prompts = self.files.iter().filter(|file| file.role == Role::Prompt);
+        let prompts = (self.files.iter())
+            .filter(|file| matches!(file.role, Role::Prompt | Role::Skipped(LINKED)));
         let owned = OwnedFolders::new(prompts.map(|file| file.path.as_path()));
         for file in self
             .files
@@ -77,6 +93,9 @@ type Entries = [(OsString, FileKind)];
 struct Walker<'a> {
     source: &'a dyn Source,
     root: &'a Path,
+    opened: &'a [Location],
+    /// The opened folders inside this one. Their files would otherwise have the same path twice.
+    inner_folders: Vec<&'a Path>,
     follow_links: bool,
     /// The real paths of the folders that are being visited, to detect link cycles.
     ancestors: Vec<PathBuf>,
@@ -117,6 +136,10 @@ impl Walker<'_> {
         let is_marker = |name: &OsString| GENERATED_FOLDER_MARKERS.iter().any(|it| name == it);
         match self.source.list(&real_path) {
             Ok(entries) if entries.iter().any(|(name, _)| is_marker(name)) => {}
+            Ok(entries) if entries.iter().any(|(name, _)| name == SYNC_MARKER) => {
+                let reason = Skip("`cuedeck sync` wrote it");
+                self.add(path, real_path, Role::Skipped(reason), None);
+            }
             Ok(entries) => {
                 self.visit_entries(&path, &real_path, &entries);
                 if self.walk.layout.is_collection(&path) {
@@ -149,6 +172,12 @@ impl Walker<'_> {
             return;
         };
         match out_of_bounds(self.source, self.root, &path, &target, self.follow_links) {
+            Some(_) if self.is_loaded_directly(&path, &target) => {
+                self.add(path, link, Role::Skipped(LINKED), None);
+            }
+            None if self.is_second_path_to_skill(&path, &target) => {
+                self.add(path, link, Role::Skipped(LINKED), None);
+            }
             Some(problem) => self.add(path, link, role, Some(problem)),
             None => {
                 if kind == FileKind::File {
@@ -160,10 +189,35 @@ impl Walker<'_> {
         }
     }
 
+    /// Whether the link at `path` stands where prompts do, and an opened folder reaches its target
+    /// without it.
+    fn is_loaded_directly(&self, path: &Path, target: &Path) -> bool {
+        let is_among_prompts =
+            |path: &Path| (path.iter()).all(|part| !part.to_string_lossy().starts_with(['_', '.']));
+        let holds = |folder: &Location| {
+            target
+                .strip_prefix(&folder.root)
+                .is_ok_and(is_among_prompts)
+        };
+        is_among_prompts(path) && self.opened.iter().any(holds)
+    }
+
+    /// A link with the same name in another opened folder is left to the usual rule for copies,
+    /// by which the earlier folder's access applies.
+    fn is_second_path_to_skill(&self, path: &Path, target: &Path) -> bool {
+        (target.starts_with(self.root) || path.file_name() != target.file_name())
+            && self.is_loaded_directly(path, target)
+            && self.source.stamp(&target.join("SKILL.md")).is_ok()
+    }
+
     /// A link whose target is unknown counts as a folder if its name has no extension.
     fn role(&self, path: &Path, kind: FileKind) -> Option<Role> {
         let layout = self.walk.layout;
-        let is_entered = || layout.enters(path) && !path.ends_with("node_modules");
+        let is_entered = || {
+            layout.enters(path)
+                && !path.ends_with("node_modules")
+                && !self.inner_folders.contains(&path)
+        };
         match kind {
             FileKind::Folder => is_entered().then_some(Role::Folder),
             FileKind::Link if path.extension().is_none() && is_entered() => Some(Role::Folder),

@@ -1,11 +1,11 @@
 //! The thread that reloads a library when its files change.
 //!
 //! File events make reloads prompt. Polling finds the changes that give no event: on some mounts,
-//! through a hard link outside the library, or by a swapped link.
+//! through a hard link outside the library, or by a swapped link. It also finds a project's new folders.
 
 use std::collections::HashMap;
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 
@@ -53,7 +53,7 @@ impl Library {
             let watch_loop = WatchLoop {
                 messages,
                 watches,
-                root: identify(library.root()),
+                roots: identify(library.roots()),
                 pending: None,
                 open_files: HashMap::new(),
                 next_root_check: Instant::now(),
@@ -67,15 +67,16 @@ impl Library {
     }
 }
 
-/// A folder's real path and inode.
-fn identify(folder: &Path) -> Option<(PathBuf, u64)> {
-    Some((folder.canonicalize().ok()?, Disk.stamp(folder).ok()?.inode))
+/// Each folder's real path and inode.
+fn identify(folders: &[PathBuf]) -> Vec<Option<(PathBuf, u64)>> {
+    let identify = |it: &PathBuf| Some((it.canonicalize().ok()?, Disk.stamp(it).ok()?.inode));
+    folders.iter().map(identify).collect()
 }
 
 struct WatchLoop {
     messages: Receiver<Message>,
     watches: FolderWatches,
-    root: Option<(PathBuf, u64)>,
+    roots: Vec<Option<(PathBuf, u64)>>,
     pending: Option<PendingChanges>,
     /// Files that were written to and not yet closed, with the time of the last write.
     open_files: HashMap<PathBuf, Instant>,
@@ -118,10 +119,10 @@ impl WatchLoop {
     }
 
     fn poll(&mut self, library: &Library) {
-        let (now, root) = (Instant::now(), identify(library.root()));
+        let (now, roots) = (Instant::now(), identify(library.roots()));
         self.next_root_check = now + ROOT_CHECK_INTERVAL;
-        if root != self.root {
-            self.root = root;
+        if roots != self.roots {
+            self.roots = roots;
             self.watches.unwatch(|_| true);
             self.note_change();
         } else if now >= self.next_poll {

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use indexmap::IndexSet;
 use serde_json::Value;
 
+use super::folder::Folder;
 use super::placeholders::Sample;
 use super::reply::{Placeholder, Refusal, RefusalKind};
-use super::snapshot::Snapshot;
 use crate::access::Caller;
 use crate::content::{Choices, Reader, TargetKind};
 use crate::prompt::{Argument, ArgumentKind, ChoiceSource};
@@ -74,7 +74,7 @@ impl Allowed<'_> {
     }
 }
 
-impl Snapshot {
+impl Folder {
     /// Values are never repeated in a refusal, since those reach logs.
     pub(super) fn bind<'a>(
         &self,

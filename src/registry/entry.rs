@@ -5,9 +5,10 @@ use std::sync::{Arc, OnceLock};
 
 use super::fingerprint::Fingerprint;
 use super::handler::Handler;
+use super::location::Location;
 use crate::access::Audience;
 use crate::diagnostic::{Code, Diagnostic, FieldPath};
-use crate::format::layout::{self, Layout, Role};
+use crate::format::layout::{Layout, Role};
 use crate::format::{self, Format, Found, Skip};
 use crate::prompt::{Prompt, PromptName, Slot, Syntax};
 use crate::template::{ErrorKind, Template, TemplateError, persona_test_in_plain_text};
@@ -15,8 +16,10 @@ use crate::template::{ErrorKind, Template, TemplateError, persona_test_in_plain_
 const MAX_ARGUMENTS: usize = 1_000;
 
 pub struct Entry {
-    /// Relative to the library's root. A prompt that is defined in code has a made-up path.
+    /// From the snapshot's base. A prompt that is defined in code has a made-up path.
     pub path: PathBuf,
+    pub location: Arc<Location>,
+    /// What callers ask for: the prompt's own name, after its plugin's if it has one.
     pub name: String,
     /// `None` for a prompt that is defined in code.
     pub format: Option<Format>,
@@ -33,23 +36,33 @@ pub struct Entry {
 }
 
 impl Entry {
-    /// `folder` is the library's own name, which a skill at its root takes.
-    pub(super) fn read(path: &Path, text: Arc<str>, folder: &str) -> Result<Self, Skip> {
-        let mut found = format::read(path, &text)?;
-        let at_root = found.format == Format::SKILL && path.iter().count() == 1;
+    pub(super) fn read(
+        location: &Arc<Location>,
+        path: &Path,
+        text: Arc<str>,
+    ) -> Result<Self, Skip> {
+        let local = location.local(path);
+        let mut found = format::read(local, &text)?;
+        // A skill at the top takes the name of the opened folder.
+        let at_root = found.format == Format::SKILL && local.iter().count() == 1;
         if let Some(name) = at_root
-            .then(|| PromptName::from_path(folder).ok())
+            .then(|| PromptName::from_path(location.name()).ok())
             .flatten()
         {
             found.name = name.to_string();
             found.prompt = found.prompt.map(|prompt| Prompt { name, ..prompt });
         }
-        Ok(Self::compile(path, text, found))
+        Ok(Self::compile(location, path, text, found))
     }
 
-    pub(super) fn unreadable(path: &Path, text: Arc<str>, problem: Diagnostic) -> Self {
-        let found = format::broken(path, &text, problem);
-        Self::compile(path, text, found)
+    pub(super) fn unreadable(
+        location: &Arc<Location>,
+        path: &Path,
+        text: Arc<str>,
+        problem: Diagnostic,
+    ) -> Self {
+        let found = format::broken(location.local(path), &text, problem);
+        Self::compile(location, path, text, found)
     }
 
     pub(super) fn in_code(prompt: Prompt, handler: Handler) -> Self {
@@ -60,6 +73,7 @@ impl Entry {
                 .map(|problem| problem.in_file(&path))
                 .collect(),
             path,
+            location: Arc::default(),
             name: prompt.name.to_string(),
             format: None,
             text: "".into(),
@@ -71,7 +85,7 @@ impl Entry {
         }
     }
 
-    fn compile(path: &Path, text: Arc<str>, found: Found) -> Self {
+    fn compile(location: &Arc<Location>, path: &Path, text: Arc<str>, found: Found) -> Self {
         let (prompt, mut diagnostics) = match found.prompt {
             Ok(prompt) if prompt.arguments.len() > MAX_ARGUMENTS => {
                 let message = format!("the prompt passes the limit of {MAX_ARGUMENTS} arguments");
@@ -94,7 +108,8 @@ impl Entry {
             for (slot, source) in prompt.texts() {
                 let template = Template::new(prompt.syntax, source, &prompt.arguments);
                 let errors = template.analysis().errors.iter().cloned();
-                diagnostics.extend(errors.map(|error| template_problem(path, slot, error)));
+                diagnostics
+                    .extend(errors.map(|error| template_problem(location, path, slot, error)));
                 templates.push((slot, template));
             }
             diagnostics.extend(persona_tests_outside_templates(prompt));
@@ -102,7 +117,8 @@ impl Entry {
         format::locate(path, &text, prompt.as_ref(), &mut diagnostics);
         Self {
             path: path.to_owned(),
-            name: found.name,
+            location: location.clone(),
+            name: location.served_name(&found.name),
             format: Some(found.format),
             fingerprint: OnceLock::new(),
             text,
@@ -116,7 +132,7 @@ impl Entry {
 
     /// Why a file with this text would not load, if it would not.
     pub fn fault_in(path: &Path, text: &str) -> Option<String> {
-        match Self::read(path, text.into(), "") {
+        match Self::read(&Arc::default(), path, text.into()) {
             _ if Layout::Native.role(path) != Some(Role::Prompt) => Some(format!(
                 "a file called {} would not be a prompt",
                 path.display()
@@ -139,13 +155,23 @@ impl Entry {
         self.format.map(|_| *self.fingerprint.get_or_init(of_text))
     }
 
-    pub(super) fn order(&self) -> (&str, &Path) {
-        (&self.name, &self.path)
+    /// The path inside the prompt's own folder, which is what rules match.
+    pub fn local_path(&self) -> &Path {
+        self.location.local(&self.path)
+    }
+
+    pub(super) fn order(&self) -> (&str, usize, &Path) {
+        (&self.name, self.location.index, &self.path)
     }
 }
 
 /// A template's error as a problem in the prompt at `path`, or in the partial that it names.
-pub fn template_problem(path: &Path, slot: Slot, error: TemplateError) -> Diagnostic {
+pub fn template_problem(
+    location: &Location,
+    path: &Path,
+    slot: Slot,
+    error: TemplateError,
+) -> Diagnostic {
     let code = match error.kind {
         ErrorKind::NeedsTwig => Code::NeedsTwig,
         ErrorKind::Limit | ErrorKind::NeedsFullEffort => Code::Limit,
@@ -157,7 +183,7 @@ pub fn template_problem(path: &Path, slot: Slot, error: TemplateError) -> Diagno
         ..Diagnostic::new(code, error.message).within(error.range)
     };
     match error.partial {
-        Some(name) => problem.in_file(Path::new(layout::PARTIALS).join(name)),
+        Some(name) => problem.in_file(location.partial_path(&name)),
         None => problem.in_file(path).at(slot.field()),
     }
 }

@@ -5,18 +5,20 @@ use std::sync::Arc;
 
 use super::asset::Asset;
 use super::entry::Entry;
+use super::location::Location;
 use super::partial;
 use crate::content::{CollectionSettings, Object, ViewDefinition};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::format::data;
-use crate::format::layout::{Layout, Role};
+use crate::format::layout::Role;
 use crate::format::totalcms::data::{self as cms, Record};
 use crate::format::{self, Problems, Skip};
 use crate::settings::Settings;
 
 pub struct File {
-    /// From the library's root.
+    /// From the snapshot's base.
     pub path: PathBuf,
+    pub location: Arc<Location>,
     pub role: Role,
     pub contents: FileContents,
     /// Kept where a diagnostic may need to quote it.
@@ -39,19 +41,20 @@ pub enum FileContents {
 }
 
 impl File {
-    pub fn new(path: &Path, role: Role, contents: FileContents) -> Self {
+    pub fn new(location: &Arc<Location>, path: &Path, role: Role, contents: FileContents) -> Self {
         Self {
             path: path.to_owned(),
+            location: location.clone(),
             role,
             contents,
             text: None,
         }
     }
 
-    /// `folder` is the library's own name.
-    pub fn read(layout: Layout, folder: &str, path: &Path, role: Role, text: Arc<str>) -> Self {
+    pub fn read(location: &Arc<Location>, path: &Path, role: Role, text: Arc<str>) -> Self {
+        let local = location.local(path);
         let contents = match role {
-            Role::Prompt => Ok(Entry::read(path, text.clone(), folder)
+            Role::Prompt => Ok(Entry::read(location, path, text.clone())
                 .map_or_else(FileContents::Skipped, |entry| {
                     FileContents::Prompt(entry.into())
                 })),
@@ -61,41 +64,49 @@ impl File {
                 .map_err(|problem| vec![problem]),
             Role::Asset | Role::Folder => Ok(FileContents::Plain),
             Role::Settings => {
-                data::settings(path, &text).map(|settings| FileContents::Settings(settings.into()))
+                data::settings(local, &text).map(|settings| FileContents::Settings(settings.into()))
             }
-            Role::CollectionSettings => data::collection(path, &text)
+            Role::CollectionSettings => data::collection(local, &text)
                 .map(|settings| FileContents::Collection(settings.into())),
-            Role::Object => data::object(layout, path, &text).map(FileContents::Object),
-            Role::View => data::view(path, &text).map(|view| FileContents::View(view.into())),
+            Role::Object => data::object(location.layout, local, &text).map(FileContents::Object),
+            Role::View => data::view(local, &text).map(|view| FileContents::View(view.into())),
             Role::TotalCms(kind) => {
                 cms::read(kind, &text).map(|record| FileContents::TotalCms(record.into()))
             }
         };
         match contents {
             Ok(contents @ (FileContents::Object(_) | FileContents::Skipped(_))) => {
-                Self::new(path, role, contents)
+                Self::new(location, path, role, contents)
             }
             Ok(contents) => Self {
                 text: Some(text),
-                ..Self::new(path, role, contents)
+                ..Self::new(location, path, role, contents)
             },
-            Err(problems) => Self::unusable(path, role, text, problems),
+            Err(problems) => Self::unusable(location, path, role, text, problems),
         }
     }
 
     /// A file that can't be read, with as much of its text as there is.
-    pub fn unreadable(path: &Path, role: Role, text: Arc<str>, problem: Diagnostic) -> Self {
+    pub fn unreadable(
+        location: &Arc<Location>,
+        path: &Path,
+        role: Role,
+        text: Arc<str>,
+        problem: Diagnostic,
+    ) -> Self {
         match role {
             Role::Prompt if problem.is_error() => Self::new(
+                location,
                 path,
                 role,
-                FileContents::Prompt(Entry::unreadable(path, text, problem).into()),
+                FileContents::Prompt(Entry::unreadable(location, path, text, problem).into()),
             ),
-            _ => Self::unusable(path, role, text, vec![problem]),
+            _ => Self::unusable(location, path, role, text, vec![problem]),
         }
     }
 
     pub(super) fn unusable(
+        location: &Arc<Location>,
         path: &Path,
         role: Role,
         text: Arc<str>,
@@ -104,8 +115,13 @@ impl File {
         format::locate(path, &text, None, &mut problems);
         Self {
             text: Some(text),
-            ..Self::new(path, role, FileContents::Unusable(problems))
+            ..Self::new(location, path, role, FileContents::Unusable(problems))
         }
+    }
+
+    /// The path inside the file's own folder.
+    pub fn local_path(&self) -> &Path {
+        self.location.local(&self.path)
     }
 
     /// Whether reading `text` would give this again.

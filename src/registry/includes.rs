@@ -2,13 +2,13 @@
 
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::entry::{Entry, template_problem};
+use super::location::Location;
 use super::snapshot::Snapshot;
 use crate::diagnostic::{Code, Diagnostic};
-use crate::format::layout;
 use crate::prompt::{Slot, Syntax};
 use crate::template::{Analysis, ErrorKind, Partials, Template, TemplateError};
 
@@ -21,6 +21,7 @@ pub struct Text<'a> {
     pub slot: Slot,
     /// For a partial: its name, and the include in the prompt's string that leads to it.
     pub partial: Option<(&'a str, Range<usize>)>,
+    location: &'a Location,
 }
 
 impl Text<'_> {
@@ -28,7 +29,7 @@ impl Text<'_> {
     pub fn in_own_file(&self, finding: Diagnostic, range: &Range<usize>) -> Diagnostic {
         match self.partial {
             Some((name, _)) => finding
-                .in_file(Path::new(layout::PARTIALS).join(name))
+                .in_file(self.location.partial_path(name))
                 .within(range.clone()),
             None => self.in_prompt(finding, range),
         }
@@ -47,7 +48,7 @@ impl Text<'_> {
     /// One of this text's errors, placed in the file that holds it.
     pub fn diagnostic(&self, mut error: TemplateError) -> Diagnostic {
         error.partial = self.partial.as_ref().map(|(name, _)| (*name).to_owned());
-        template_problem(Path::new(""), self.slot, error)
+        template_problem(self.location, Path::new(""), self.slot, error)
     }
 
     /// An error for each partial that this text needs and the library lacks.
@@ -85,6 +86,7 @@ fn reach<'a>(entry: &'a Entry, partials: &'a Partials, follow: Follow) -> Vec<Te
             analysis: template.analysis(),
             slot: *slot,
             partial: None,
+            location: &entry.location,
         })
     });
     let mut texts: Vec<Text> = own.collect();
@@ -116,6 +118,7 @@ fn reach<'a>(entry: &'a Entry, partials: &'a Partials, follow: Follow) -> Vec<Te
                     analysis,
                     slot,
                     partial: Some((name, include)),
+                    location: &entry.location,
                 });
             }
         }
@@ -146,7 +149,7 @@ pub(super) fn persona_error(entry: &Entry, partials: &Partials) -> Option<Diagno
             .iter()
             .chain(conditional.map(|it| &it.error));
         let error = errors.find(|error| error.kind == ErrorKind::PersonaTest)?;
-        let finding = template_problem(&entry.path, text.slot, error.clone());
+        let finding = template_problem(&entry.location, &entry.path, text.slot, error.clone());
         Some(text.in_prompt(finding, error.range.as_ref()?))
     })
 }
@@ -154,21 +157,22 @@ pub(super) fn persona_error(entry: &Entry, partials: &Partials) -> Option<Diagno
 impl Snapshot {
     /// The prompt's own strings, then each partial that they reach, directly or not.
     pub fn texts<'a>(&'a self, entry: &'a Entry, follow: Follow) -> Vec<Text<'a>> {
-        reach(entry, &self.partials, follow)
+        reach(entry, self.folder(entry).partials(), follow)
     }
 
-    /// The prompts that name a partial, directly or through other partials, in name order.
-    /// The partial need not exist.
+    /// The prompts that name the partial at a path, directly or through other partials, in name
+    /// order. The partial need not exist.
     pub fn includers<'a>(
         &'a self,
-        partial: &str,
+        partial: &Path,
     ) -> impl Iterator<Item = &'a Arc<Entry>> + use<'a> {
         let build = || {
-            let mut includers = HashMap::<String, Vec<usize>>::new();
+            let mut includers = HashMap::<PathBuf, Vec<usize>>::new();
             for (index, entry) in self.entries.iter().enumerate() {
                 let texts = self.texts(entry, Follow::Named);
                 for include in texts.iter().flat_map(|text| &text.analysis.includes) {
-                    let entries = includers.entry(include.name.clone()).or_default();
+                    let path = entry.location.partial_path(&include.name);
+                    let entries = includers.entry(path).or_default();
                     if entries.last() != Some(&index) {
                         entries.push(index);
                     }
@@ -186,7 +190,8 @@ impl Snapshot {
         self.texts(entry, Follow::Named).iter().find_map(|text| {
             let error = text.partial.as_ref().and(text.analysis.errors.first());
             let error = error.map(|error| text.diagnostic(error.clone()));
-            let mut error = error.or_else(|| text.missing_partials(&self.partials).next())?;
+            let mut error =
+                error.or_else(|| text.missing_partials(self.folder(entry).partials()).next())?;
             if text.partial.is_none() {
                 error.file.clone_from(&entry.path);
             }

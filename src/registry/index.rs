@@ -1,68 +1,86 @@
 //! Builds a snapshot: orders the entries, finds problems between files, and works out each prompt's access.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use super::entry::Entry;
 use super::extensions::Extensions;
 use super::files::{File, FileContents};
+use super::folder::Folder;
 use super::includes::persona_error;
-use super::path_access::PathAccess;
 use super::resources::Resources;
 use super::snapshot::Snapshot;
 use super::wire;
 use crate::access::{Audience, Gate};
-use crate::diagnostic::{Code, Diagnostic, FieldPath, MAX_FINDINGS};
-use crate::format::layout::Role;
+use crate::diagnostic::{Code, Diagnostic, FieldPath, MAX_FINDINGS, slash_path};
 use crate::format::{self, Skip};
-use crate::template::Partials;
+
+/// The first mistake found in each of a folder's rules, by the rule's index.
+type RuleMistakes = BTreeMap<usize, Diagnostic>;
 
 impl Snapshot {
-    pub fn new<'a>(
-        files: impl Iterator<Item = &'a File>,
-        resources: Arc<Resources>,
-        extensions: Arc<Extensions>,
-    ) -> Self {
-        let (mut stored, mut skipped) = (Vec::new(), Vec::new());
-        for file in files {
-            match &file.contents {
-                FileContents::Prompt(entry) => stored.push(entry.clone()),
-                FileContents::Skipped(why) => skipped.push((file.path.clone(), *why)),
-                _ => {}
+    /// `folders` has the resources and the files of each opened folder, in order, and is not empty.
+    pub fn new(folders: Vec<(Arc<Resources>, Vec<&File>)>, extensions: &Arc<Extensions>) -> Self {
+        let (mut entries, mut skills) = (Vec::new(), SkillCopies::default());
+        let has_several = folders.len() > 1;
+        let folder = |(resources, files): (_, Vec<&File>)| {
+            let (first, mut skipped) = (entries.len(), Vec::new());
+            for file in files {
+                match &file.contents {
+                    FileContents::Prompt(entry) if has_several && skills.is_copy(entry) => {
+                        let why = Skip("an earlier folder has the same skill");
+                        skipped.push((file.path.clone(), why));
+                    }
+                    FileContents::Prompt(entry) => entries.push(entry.clone()),
+                    FileContents::Skipped(why) => skipped.push((file.path.clone(), *why)),
+                    _ => {}
+                }
             }
-        }
-        Self::index(
-            stored,
-            skipped.into(),
-            resources.partials.clone(),
-            resources,
-            extensions,
-            None,
-        )
+            Folder::new(
+                resources,
+                extensions.clone(),
+                &entries[first..],
+                skipped.into(),
+            )
+        };
+        let folders: Vec<Folder> = folders.into_iter().map(folder).collect();
+        let skipped = folders.iter().flat_map(|it| it.skipped.iter().cloned());
+        let skipped = skipped.collect();
+        Self::index(entries, folders, skipped)
     }
 
     pub(super) fn index(
         mut entries: Vec<Arc<Entry>>,
+        mut folders: Vec<Folder>,
         skipped: Arc<[(PathBuf, Skip)]>,
-        partials: Arc<Partials>,
-        resources: Arc<Resources>,
-        extensions: Arc<Extensions>,
-        path_access: Option<Arc<PathAccess>>,
     ) -> Self {
-        let path_access = path_access
-            .unwrap_or_else(|| PathAccess::new(resources.clone(), &entries, &skipped).into());
-        let shadowing = add_code_prompts(&mut entries, &extensions);
+        let shadowing = add_code_prompts(&mut entries, &folders[0].extensions);
         entries.sort_by(|a, b| a.order().cmp(&b.order()));
 
-        let mut cross_file_problems = BTreeMap::<_, Vec<_>>::new();
+        let mut cross_file_problems = BTreeMap::new();
+        let mut rule_mistakes = vec![RuleMistakes::new(); folders.len()];
+        let mut gates = Vec::with_capacity(entries.len());
         for same_name in entries.chunk_by(|a, b| a.name == b.name) {
+            let winner = &same_name[0];
             for (n, entry) in same_name.iter().enumerate() {
-                let other = same_name.get(usize::from(n == 0));
-                let mut problems = Vec::from_iter(other.map(|other| duplicate_name(other)));
+                let index = entry.location.index;
+                let (folder, is_shadowed) = (&folders[index], index != winner.location.index);
+                let mut problems = Vec::from_iter(match same_name.get(usize::from(n == 0)) {
+                    Some(_) if is_shadowed => shadowed(entry, winner),
+                    other => (other.filter(|other| other.location.index == index))
+                        .map(|other| duplicate_name(other)),
+                });
                 problems.extend(shadowing.contains(&entry.path).then(|| shadows_code(entry)));
-                problems.extend(asset_problems(entry, &resources).take(MAX_FINDINGS + 1));
-                problems.extend(persona_error(entry, &partials));
+                problems.extend(asset_problems(entry, &folder.resources).take(MAX_FINDINGS + 1));
+                problems.extend(persona_error(entry, &folder.partials));
+                let own_gate = gate(entry, folder, &mut rule_mistakes[index]);
+                gates.push(match own_gate {
+                    Some(_) if problems.iter().any(Diagnostic::is_error) => Gate::Broken,
+                    Some(_) if is_shadowed => Gate::Shadowed(slash_path(&winner.path).into()),
+                    own_gate => own_gate.unwrap_or(Gate::Broken),
+                });
                 if !problems.is_empty() {
                     let prompt = entry.prompt.as_ref();
                     format::locate(&entry.path, &entry.text, prompt, &mut problems);
@@ -71,41 +89,23 @@ impl Snapshot {
             }
         }
 
-        let mut rule_mistakes = BTreeMap::new();
-        let gate = |entry: &Arc<Entry>| {
-            let has_error = cross_file_problems
-                .get(&entry.path)
-                .is_some_and(|found| found.iter().any(Diagnostic::is_error));
-            gate(entry, &resources, &path_access, &mut rule_mistakes)
-                .filter(|_| !has_error)
-                .unwrap_or(Gate::Broken)
-        };
-        let gates: Vec<Gate> = entries.iter().map(gate).collect();
-
-        let mistaken_rules = rule_mistakes.keys().copied().collect();
-        let mut access_mistakes: Vec<Diagnostic> = rule_mistakes.into_values().collect();
-        if let Some(file) = resources.definition(Role::Settings, "")
-            && let Some(text) = resources.texts.get(file)
-            && !access_mistakes.is_empty()
-        {
-            format::locate(file, text, None, &mut access_mistakes);
+        let mut access_mistakes = Vec::new();
+        for (folder, mistakes) in folders.iter_mut().zip(rule_mistakes) {
+            folder.mistaken_rules = mistakes.keys().copied().collect();
+            access_mistakes.extend(locate_in_settings(folder, mistakes));
+            access_mistakes.extend(folder.path_access.misplaced_settings_errors());
         }
-        access_mistakes.extend(path_access.misplaced_settings_errors());
 
-        let of_rules = resources
-            .settings
-            .rules
-            .iter()
-            .flat_map(|rule| rule.audience.groups());
-        let group_names: BTreeSet<&String> = (resources.content.grants.keys())
-            .chain(of_rules)
-            .chain(gates.iter().flat_map(Gate::groups))
-            .collect();
+        let of_settings = folders.iter().flat_map(|folder| {
+            let rules = folder.settings().rules.iter();
+            (folder.groups().keys()).chain(rules.flat_map(|rule| rule.audience.groups()))
+        });
+        let group_names: BTreeSet<&String> =
+            (of_settings.chain(gates.iter().flat_map(Gate::groups))).collect();
         Self {
             group_names: group_names.into_iter().cloned().collect(),
-            path_access,
+            folders,
             access_mistakes,
-            mistaken_rules,
             entries,
             gates,
             by_name: OnceLock::new(),
@@ -114,11 +114,54 @@ impl Snapshot {
             drafted: None,
             cross_file_problems,
             skipped,
-            resources,
-            partials,
-            extensions,
         }
     }
+}
+
+/// Finds the skills that several tools' folders each have a copy of. It maps a skill's folder name
+/// and text to the index of the first opened folder that has it.
+#[derive(Default)]
+struct SkillCopies(HashMap<(Option<OsString>, Arc<str>), usize>);
+
+impl SkillCopies {
+    fn is_copy(&mut self, entry: &Entry) -> bool {
+        let is_skill = entry
+            .path
+            .file_stem()
+            .is_some_and(|it| it.eq_ignore_ascii_case("skill"));
+        let name = entry.path.parent().and_then(|folder| folder.file_name());
+        let (key, index) = (
+            (name.map(OsString::from), entry.text.clone()),
+            entry.location.index,
+        );
+        is_skill && entry.prompt.is_some() && *self.0.entry(key).or_insert(index) != index
+    }
+}
+
+fn locate_in_settings(folder: &Folder, mistakes: RuleMistakes) -> Vec<Diagnostic> {
+    let mut mistakes: Vec<Diagnostic> = mistakes.into_values().collect();
+    if let Some(file) = folder.settings_file()
+        && let Some(text) = folder.resources.texts.get(file)
+        && !mistakes.is_empty()
+    {
+        format::locate(file, text, None, &mut mistakes);
+    }
+    mistakes
+}
+
+/// `None` if the prompt allows this warning.
+fn shadowed(entry: &Entry, winner: &Entry) -> Option<Diagnostic> {
+    let is_allowed =
+        (entry.prompt.as_ref()).is_some_and(|it| it.allow.contains(&Code::ShadowedPrompt));
+    let message = format!(
+        "the name `{}` is also that of {}, whose folder comes first, so this prompt is not served",
+        entry.name,
+        slash_path(&winner.path)
+    );
+    let warning = Diagnostic::new(Code::ShadowedPrompt, message)
+        .at("name")
+        .hint("rename it to serve both");
+    (!is_allowed).then_some(warning)
 }
 
 /// Adds each prompt of the program's whose name no file has. Returns the files that do have one.
@@ -149,30 +192,26 @@ fn duplicate_name(Entry { name, path, .. }: &Entry) -> Diagnostic {
 }
 
 /// `None` for a file with an error. Adds the first mistake found in each rule to `rule_mistakes`.
-fn gate(
-    entry: &Entry,
-    resources: &Resources,
-    path_access: &PathAccess,
-    rule_mistakes: &mut BTreeMap<usize, Diagnostic>,
-) -> Option<Gate> {
+fn gate(entry: &Entry, folder: &Folder, rule_mistakes: &mut RuleMistakes) -> Option<Gate> {
+    let path_access = &folder.path_access;
     let prompt = entry
         .prompt
         .as_ref()
         .filter(|_| entry.diagnostics.is_empty())?;
     if !prompt.enabled {
         return Some(Gate::Disabled);
-    } else if let Some(gate) = path_access.gate_of_closed_folder(&entry.path) {
+    } else if let Some(gate) = path_access.gate_of_closed_folder(entry.local_path()) {
         return Some(gate);
     }
     let audience = Audience::new(prompt.access, &prompt.groups).ok()?;
     Some(match (audience, &prompt.target) {
         (Some(Audience::Persona(level)), _) => Gate::Explicit(level),
         (Some(groups), _) => Gate::Groups(groups),
-        (None, Some(target)) => resources.content.gate_of_target(target),
+        (None, Some(target)) => folder.content().gate_of_target(target),
         // Rules are about files, and a catch-all must not open what a program left closed.
         (None, None) if entry.handler.is_some() => Gate::Unset,
         (None, None) => {
-            let ruling = path_access.ruling(&entry.path);
+            let ruling = path_access.ruling(entry.local_path());
             for (rule, mistake) in ruling.mistakes {
                 rule_mistakes.entry(rule).or_insert(mistake);
             }

@@ -50,13 +50,15 @@ impl Snapshot {
     ) -> Result<Option<Audience>, Diagnostic> {
         let has_own =
             prompt.access.is_some() || prompt.target.is_some() || !prompt.groups.is_empty();
+        let folder = self.folder_of(from);
         if has_own || from == to {
             return Ok(None);
-        } else if self.settings_error().is_some() {
+        } else if folder.settings_error().is_some() {
             let message = "cuedeck.yaml has an error, so its rules might open the prompt under that name; fix it first";
             return Err(Diagnostic::new(Code::Unwritable, message));
         }
-        let [old, new] = [from, to].map(|path| match self.path_access.ruling(path).gate {
+        let local_paths = [from, to].map(|path| folder.location().local(path));
+        let [old, new] = local_paths.map(|path| match folder.path_access.ruling(path).gate {
             Gate::Rule(_, audience) => audience,
             _ => Audience::Persona(Persona::Admin),
         });

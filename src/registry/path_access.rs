@@ -11,7 +11,7 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::format::Skip;
 use crate::spelling;
 
-/// It holds for as long as no file is added, moved or removed.
+/// Its paths are local to one folder. It holds for as long as no file is added, moved or removed.
 pub(super) struct PathAccess {
     resources: Arc<Resources>,
     unmatched: Unmatched,
@@ -25,15 +25,16 @@ impl PathAccess {
         entries: &[Arc<Entry>],
         skipped: &[(PathBuf, Skip)],
     ) -> Self {
-        let prompts: Vec<&Path> = entries.iter().map(|entry| entry.path.as_path()).collect();
+        let prompts: Vec<&Path> = entries.iter().map(|entry| entry.local_path()).collect();
         let unreadable = entries.iter().filter(|entry| entry.prompt.is_none());
         let not_prompts =
             (skipped.iter().map(|(path, _)| path)).chain(unreadable.map(|entry| &entry.path));
         let misplaced_settings = not_prompts
+            .map(|file| resources.location.local(file))
             .filter(|file| is_misplaced_settings(file))
             .filter(|file| prompts.iter().any(|path| is_beside(path, file)));
         Self {
-            misplaced_settings: misplaced_settings.cloned().collect(),
+            misplaced_settings: misplaced_settings.map(Path::to_owned).collect(),
             unmatched: resources.rules.unmatched(&prompts),
             resources,
         }
@@ -59,7 +60,7 @@ impl PathAccess {
         self.misplaced_settings.iter().map(|file| {
             let message = "settings are read only at the library's root, so this folder's prompts are served only to admin";
             Diagnostic::new(Code::BadValue, message)
-                .in_file(file)
+                .in_file(self.resources.location.join(file))
                 .hint("move its rules to the root's cuedeck.yaml, with the folder in front of each path, and remove this file")
         })
     }

@@ -13,7 +13,7 @@ use super::placeholders;
 use super::reply::{Refusal, RefusalKind, Rendered, Reply, Stop, Trace};
 use super::snapshot::Snapshot;
 use super::wire::{self, Listing};
-use crate::access::{Caller, decide};
+use crate::access::{Caller, Decision, decide};
 use crate::content::Reader;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::prompt::{Prompt, Slot, Typed};
@@ -25,7 +25,7 @@ impl Snapshot {
     pub fn list<'a>(&'a self, caller: &'a Caller) -> impl Iterator<Item = Listing<'a>> {
         let open = self
             .gated()
-            .filter(|(_, gate)| decide(gate, caller, self.groups()).allowed);
+            .filter(|(entry, gate)| decide(gate, caller, self.folder(entry).groups()).allowed);
         open.filter_map(|(entry, _)| Listing::of(entry))
     }
 
@@ -51,14 +51,22 @@ impl Snapshot {
     ) -> Result<Completion, Refusal> {
         let open = self
             .position(name)
-            .filter(|&at| decide(&self.gates[at], caller, self.groups()).allowed);
-        let prompt = open
-            .and_then(|at| self.entries[at].prompt.as_ref())
-            .ok_or_else(Refusal::unknown)?;
+            .filter(|&at| self.decide_at(at, caller).allowed);
+        let entry = &self.entries[open.ok_or_else(Refusal::unknown)?];
+        let prompt = entry.prompt.as_ref().ok_or_else(Refusal::unknown)?;
+        let folder = self.folder(entry);
         let argument = prompt.argument(argument);
         argument.map_or_else(
             || Ok(Completion::default()),
-            |argument| self.suggest(&self.reader(caller), argument, typed),
+            |argument| folder.suggest(&folder.reader(caller), argument, typed),
+        )
+    }
+
+    fn decide_at(&self, at: usize, caller: &Caller) -> Decision {
+        decide(
+            &self.gates[at],
+            caller,
+            self.folder(&self.entries[at]).groups(),
         )
     }
 
@@ -71,7 +79,7 @@ impl Snapshot {
         missing: Missing,
     ) -> Reply {
         let mut trace = Trace {
-            decision: at.map(|at| decide(&self.gates[at], caller, self.groups())),
+            decision: at.map(|at| self.decide_at(at, caller)),
             ..Trace::default()
         };
         let entry = at
@@ -84,8 +92,9 @@ impl Snapshot {
                 trace,
             };
         };
-        let reader = Arc::new(self.reader(caller));
-        let bound = self.bind(
+        let folder = self.folder(entry);
+        let reader = Arc::new(folder.reader(caller));
+        let bound = folder.bind(
             &reader,
             &prompt.arguments,
             values,
@@ -116,7 +125,11 @@ impl Snapshot {
     fn refusal(&self, caller: &Caller, entry: &Entry, fault: &Diagnostic) -> Refusal {
         let detail = match fault.code {
             _ if caller.is_admin() && entry.format.is_some() => {
-                format!(": {}", self.locate(fault.clone()))
+                // A path from the base can be absolute, and the server's paths stay on the server.
+                let located = self
+                    .locate(fault.clone())
+                    .in_file(entry.location.local(&fault.file));
+                format!(": {located}")
             }
             code if caller.is_admin() || code == Code::Limit => format!(": {}", fault.message),
             _ => String::new(),
@@ -135,14 +148,14 @@ impl Snapshot {
         bound: Bound,
         effort: Effort,
     ) -> Result<Vec<PromptMessage>, Stop> {
-        let caller = reader.caller();
+        let (caller, folder) = (reader.caller(), self.folder(entry));
         if let Some(handler) = &entry.handler {
             let values: Vec<_> = bound
                 .iter()
                 .map(|(argument, text)| (argument.name.as_str(), &**text))
                 .collect();
             let messages = handler::run(handler, &Request::new(caller.clone(), &values), effort)?;
-            return wire::messages(&messages, &self.resources, effort, |_, text| {
+            return wire::messages(&messages, &folder.resources, effort, |_, text| {
                 Ok(text.to_owned())
             });
         }
@@ -160,13 +173,13 @@ impl Snapshot {
             persona: caller.persona().as_str(),
             groups: caller.groups(),
             site: reader.clone(),
-            partials: &self.partials,
-            zone: &self.resources.content.zone,
+            partials: &folder.partials,
+            zone: &folder.resources.content.zone,
         };
         let mut budget = Budget::new(effort);
         wire::messages(
             &prompt.messages,
-            &self.resources,
+            &folder.resources,
             effort,
             |slot: Slot, text| {
                 let Ok(at) = entry
@@ -180,7 +193,7 @@ impl Snapshot {
                     .render(&scope, &mut budget)
                     .map_err(|error| match error.kind {
                         ErrorKind::NeedsFullEffort => Stop::NeedsFullEffort,
-                        _ => template_problem(&entry.path, slot, error).into(),
+                        _ => template_problem(&entry.location, &entry.path, slot, error).into(),
                     })
             },
         )

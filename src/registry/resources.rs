@@ -1,4 +1,4 @@
-//! Everything in a library other than its prompts: settings, content, partials and assets.
+//! Everything in one folder other than its prompts: settings, content, partials and assets.
 //!
 //! When a file is unusable, whatever it controls is restricted.
 
@@ -10,6 +10,7 @@ use jiff::tz::TimeZone;
 
 use super::asset::Asset;
 use super::files::{File, FileContents};
+use super::location::Location;
 use super::rules::Rules;
 use crate::content::{
     Collection, CollectionSettings, CollectionState, Content, ViewDefinition, to_value,
@@ -23,9 +24,7 @@ use crate::settings::Settings;
 use crate::template::Partials;
 
 pub struct Resources {
-    /// The library's folder, with links resolved.
-    pub root: PathBuf,
-    pub layout: Layout,
+    pub(super) location: Arc<Location>,
     pub(super) settings: Settings,
     pub(super) settings_error: Option<Diagnostic>,
     pub(super) rules: Rules,
@@ -45,17 +44,18 @@ impl<'a> FilesById<'a> {
     fn new(layout: Layout, files: &[&'a File]) -> Self {
         let mut by_id = BTreeMap::<_, Vec<_>>::new();
         for &file in files {
+            let path = file.local_path();
             let (within, id) = match file.role {
                 Role::Prompt | Role::Skipped(_) => continue,
                 Role::Settings => ("", String::new()),
-                Role::Folder => ("", file.path.to_string_lossy().into_owned()),
-                Role::Partial | Role::Asset => ("", layout::name_within(&file.path)),
+                Role::Folder => ("", path.to_string_lossy().into_owned()),
+                Role::Partial | Role::Asset => ("", layout::name_within(path)),
                 Role::CollectionSettings | Role::TotalCms(Kind::Meta) => {
-                    ("", layout.collection_of(&file.path).to_owned())
+                    ("", layout.collection_of(path).to_owned())
                 }
-                Role::TotalCms(Kind::Rows) => ("", view_of_rows(&file.path).to_owned()),
-                Role::Object => (layout.collection_of(&file.path), id_of(&file.path)),
-                Role::View | Role::TotalCms(_) => ("", id_of(&file.path)),
+                Role::TotalCms(Kind::Rows) => ("", view_of_rows(path).to_owned()),
+                Role::Object => (layout.collection_of(path), id_of(path)),
+                Role::View | Role::TotalCms(_) => ("", id_of(path)),
             };
             by_id.entry((file.role, within, id)).or_default().push(file);
         }
@@ -208,8 +208,13 @@ impl<'a> FilesById<'a> {
 }
 
 /// The content's errors, each with its line where the file's text is kept.
-fn content_errors(content: &Content, texts: &HashMap<PathBuf, Arc<str>>) -> Vec<Diagnostic> {
-    let errors: Vec<Diagnostic> = content.errors().cloned().collect();
+fn content_errors(
+    location: &Location,
+    content: &Content,
+    texts: &HashMap<PathBuf, Arc<str>>,
+) -> Vec<Diagnostic> {
+    let from_base = |error: &Diagnostic| error.clone().in_file(location.join(&error.file));
+    let errors: Vec<Diagnostic> = content.errors().map(from_base).collect();
     let locate = |of_file: &[Diagnostic]| {
         let (file, mut located) = (&of_file[0].file, of_file.to_vec());
         if let Some(text) = texts.get(file) {
@@ -223,26 +228,28 @@ fn content_errors(content: &Content, texts: &HashMap<PathBuf, Arc<str>>) -> Vec<
         .collect()
 }
 
-fn folder_name(root: &Path) -> &str {
-    root.file_name()
-        .and_then(|name| name.to_str())
-        .unwrap_or_default()
-}
-
 /// `file` as an unusable one, if a rule tries to restrict it. Rules can restrict only prompts.
 fn withheld_by_rule(file: &File, rules: &Rules) -> Option<File> {
-    let pattern = (file.role != Role::Folder).then(|| rules.rule_for_resource(&file.path))??;
+    let pattern =
+        (file.role != Role::Folder).then(|| rules.rule_for_resource(file.local_path()))??;
     let message = format!(
         "the rule for `{pattern}` names this file, but rules apply only to prompts, so the file is not used"
     );
     let hint = "remove the rule; set `access` on the collection or view, or on the prompts that use the file";
     let problem = Diagnostic::new(Code::BadValue, message).hint(hint);
     let text = file.text.clone().unwrap_or_default();
-    Some(File::unusable(&file.path, file.role, text, vec![problem]))
+    Some(File::unusable(
+        &file.location,
+        &file.path,
+        file.role,
+        text,
+        vec![problem],
+    ))
 }
 
 impl Resources {
-    pub fn new(root: PathBuf, layout: Layout, files: &[&File]) -> Self {
+    pub fn new(location: Arc<Location>, files: &[&File]) -> Self {
+        let (root, layout) = (&location.root, location.layout);
         let mut settings_files = files.iter().filter(|file| file.role == Role::Settings);
         let settings = match (
             settings_files.next().map(|file| &file.contents),
@@ -251,7 +258,7 @@ impl Resources {
             (Some(FileContents::Settings(settings)), None) => (**settings).clone(),
             _ => Settings::default(),
         };
-        let rules = Rules::new(&settings.rules, folder_name(&root));
+        let rules = Rules::new(&settings.rules, location.name());
         let withheld: Vec<_> = files
             .iter()
             .map(|file| withheld_by_rule(file, &rules))
@@ -265,7 +272,7 @@ impl Resources {
             problems.cloned().chain(by_id.duplicates()).collect();
         let settings_error = diagnostics
             .iter()
-            .find(|problem| layout.role(&problem.file) == Some(Role::Settings))
+            .find(|problem| layout.role(location.local(&problem.file)) == Some(Role::Settings))
             .cloned();
         let partials = by_id.of(Role::Partial, "").filter_map(|(name, file)| {
             Some((
@@ -290,13 +297,12 @@ impl Resources {
             .iter()
             .filter_map(|file| Some((file.path.clone(), file.text.clone()?)))
             .collect();
-        diagnostics.extend(content_errors(&content, &texts));
+        diagnostics.extend(content_errors(&location, &content, &texts));
         if root.ends_with(totalcms::PROMPTS) && content.collections.is_empty() {
-            diagnostics.push(totalcms::data::opened_too_deep(&root));
+            diagnostics.push(totalcms::data::opened_too_deep(root));
         }
         Self {
-            root,
-            layout,
+            location,
             rules,
             content: content.into(),
             partials: Partials::new(partials).into(),
@@ -311,15 +317,10 @@ impl Resources {
         }
     }
 
-    /// Adds the real path of each file that is reached through a link.
+    /// Adds the local real path of each file that is reached through a link.
     pub fn with_links(mut self, links: HashMap<PathBuf, PathBuf>) -> Self {
         self.rules.links = links;
         self
-    }
-
-    /// The library's own name.
-    pub fn folder_name(&self) -> &str {
-        folder_name(&self.root)
     }
 
     /// The file with that role for `id`. The settings have no id.

@@ -5,50 +5,81 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use super::entry::Entry;
-use super::extensions::Extensions;
-use super::path_access::PathAccess;
-use super::resources::Resources;
-use crate::access::{Caller, Decision, Gate, Grants, Persona, decide};
-use crate::content::{Content, Reader, Target};
+use super::folder::Folder;
+use crate::access::{Caller, Decision, Gate, Persona, decide};
 use crate::diagnostic::{Diagnostic, Position};
-use crate::format::{self, Skip, layout};
-use crate::settings::{Rule, Settings};
-use crate::template::Partials;
+use crate::format::{self, Skip};
+use crate::settings::{ServerSettings, Settings};
 
+/// The prompts of all the opened folders as one list. Paths start from one base: see
+/// [`Location`](super::Location).
 pub struct Snapshot {
-    /// In order of name, then path.
+    /// There is at least one.
+    pub(super) folders: Vec<Folder>,
+    /// In order of name, then folder, then path.
     pub(super) entries: Vec<Arc<Entry>>,
     /// One for each entry.
     pub(super) gates: Vec<Gate>,
     pub(super) by_name: OnceLock<HashMap<Box<str>, usize>>,
     pub(super) by_path: OnceLock<HashMap<PathBuf, usize>>,
-    /// For each partial, the indexes of the entries that reach it.
-    pub(super) includers: OnceLock<HashMap<String, Vec<usize>>>,
+    /// For each partial's path, the indexes of the entries that reach it.
+    pub(super) includers: OnceLock<HashMap<PathBuf, Vec<usize>>>,
     /// The index of a draft's entry. A draft's snapshot lasts one keystroke, so `by_path` is not built.
     pub(super) drafted: Option<usize>,
     /// Problems that an entry has because of other files, such as a duplicate name.
     pub(super) cross_file_problems: BTreeMap<PathBuf, Vec<Diagnostic>>,
-    pub(super) path_access: Arc<PathAccess>,
     /// Restrictions that were written wrongly and applied all the same. They withhold nothing.
     pub(super) access_mistakes: Vec<Diagnostic>,
-    /// The indexes of the rules among them.
-    pub(super) mistaken_rules: BTreeSet<usize>,
     /// Every group that the settings, a rule or a prompt names.
     pub(super) group_names: BTreeSet<String>,
     pub(super) skipped: Arc<[(PathBuf, Skip)]>,
-    pub(super) resources: Arc<Resources>,
-    pub(super) partials: Arc<Partials>,
-    pub(super) extensions: Arc<Extensions>,
 }
 
 impl Snapshot {
-    pub fn reader(&self, caller: &Caller) -> Reader {
-        Reader::new(self.resources.content.clone(), caller.clone())
+    /// The opened folders, in order.
+    pub fn folders(&self) -> &[Folder] {
+        &self.folders
+    }
+
+    /// The folders that were found in projects, as a list for people. `None` if there are none.
+    pub fn project_folders(&self) -> Option<String> {
+        let locations = self.folders.iter().map(Folder::location);
+        let found = locations.filter(|location| location.project.is_some());
+        let labels: Vec<String> = found.map(|location| location.label()).collect();
+        (!labels.is_empty()).then(|| labels.join(", "))
+    }
+
+    /// The folder that holds a prompt. One that is defined in code belongs to the first.
+    pub fn folder(&self, entry: &Entry) -> &Folder {
+        (self.folders.get(entry.location.index)).unwrap_or(&self.folders[0])
+    }
+
+    /// The innermost folder that holds `path`, or else the first.
+    pub fn folder_of(&self, path: &Path) -> &Folder {
+        let folders = self.folders.iter();
+        let holding = folders.filter(|folder| path.starts_with(&folder.location().path));
+        let innermost = holding.max_by_key(|folder| folder.location().path.as_os_str().len());
+        innermost.unwrap_or(&self.folders[0])
+    }
+
+    /// The folder whose `server` settings apply. That is the first, except that any folder of a
+    /// project may hold them, since its owner does not choose their order.
+    pub fn server_folder(&self) -> &Folder {
+        let first = &self.folders[0];
+        let project = &first.location().project;
+        let mut candidates = (self.folders.iter())
+            .take_while(|folder| project.is_some() && folder.location().project == *project);
+        let configured = candidates.find(|folder| {
+            folder.settings_error().is_some()
+                || folder.settings().server != ServerSettings::default()
+        });
+        configured.unwrap_or(first)
     }
 
     pub(super) fn position(&self, name: &str) -> Option<usize> {
         let names = self.entries.iter().map(|entry| entry.name.as_str().into());
-        let index = || names.zip(0..).collect();
+        // In reverse, so that the first entry with each name is the one that stays.
+        let index = || names.zip(0..self.entries.len()).rev().collect();
         self.by_name.get_or_init(index).get(name).copied()
     }
 
@@ -94,7 +125,7 @@ impl Snapshot {
     }
 
     pub fn decide(&self, entry: &Entry, caller: &Caller) -> Decision {
-        decide(self.gate(entry), caller, self.groups())
+        decide(self.gate(entry), caller, self.folder(entry).groups())
     }
 
     /// One caller of each kind: public, authenticated with no group and with each group, and admin.
@@ -119,9 +150,8 @@ impl Snapshot {
     /// The problems found while loading. `check` finds more.
     pub fn diagnostics(&self) -> Vec<&Diagnostic> {
         let own = self.entries.iter().flat_map(|entry| &entry.diagnostics);
-        self.resources
-            .diagnostics
-            .iter()
+        (self.folders.iter())
+            .flat_map(|folder| &folder.resources.diagnostics)
             .chain(&self.access_mistakes)
             .chain(own)
             .chain(self.cross_file_problems.values().flatten())
@@ -139,11 +169,12 @@ impl Snapshot {
 
     /// The text of a prompt, a partial or a settings file, and of any other file that has a problem.
     pub fn text_of(&self, path: &Path) -> Option<&str> {
-        let loaded = match path.starts_with(layout::PARTIALS) {
-            true => self.partials.source(&layout::name_within(path)),
-            false => self.entry_at(path).map(|entry| &*entry.text),
+        let folder = self.folder_of(path);
+        let loaded = match folder.location().partial_name(path) {
+            Some(name) => folder.partials.source(&name),
+            None => self.entry_at(path).map(|entry| &*entry.text),
         };
-        loaded.or_else(|| self.resources.texts.get(path).map(|text| &**text))
+        loaded.or_else(|| folder.resources.texts.get(path).map(|text| &**text))
     }
 
     /// Gives a diagnostic about a field its line and column.
@@ -157,7 +188,7 @@ impl Snapshot {
         let of_file = |found: &[Diagnostic]| {
             let (path, mut found) = (&found[0].file, found.to_vec());
             match self.text_of(path) {
-                Some(text) if path.starts_with(layout::PARTIALS) => {
+                Some(text) if self.partial_name(path).is_some() => {
                     for it in &mut found {
                         it.position = it.range.clone().map(|range| Position::new(text, range));
                     }
@@ -179,40 +210,17 @@ impl Snapshot {
         &self.skipped
     }
 
-    /// The settings, or the defaults if the file is missing or has an error.
-    pub fn settings(&self) -> &Settings {
-        &self.resources.settings
+    /// The name that `include` knows the file at `path` by, if it is a partial.
+    pub fn partial_name(&self, path: &Path) -> Option<String> {
+        self.folder_of(path).location().partial_name(path)
     }
 
-    /// The rules that match no prompt, not even loosely, with their indexes.
-    pub fn unused_rules(&self) -> impl Iterator<Item = (usize, &Rule)> {
-        let rules = self.settings().rules.iter().enumerate();
-        rules.filter(|&(n, _)| {
-            self.path_access.matches_nothing(n) && !self.mistaken_rules.contains(&n)
-        })
+    /// The settings of [`Self::server_folder`]. A prompt's own are those of its folder.
+    pub fn settings(&self) -> &Settings {
+        self.server_folder().settings()
     }
 
     pub fn settings_error(&self) -> Option<&Diagnostic> {
-        self.resources.settings_error.as_ref()
-    }
-
-    pub fn resources(&self) -> &Arc<Resources> {
-        &self.resources
-    }
-
-    pub fn content(&self) -> &Content {
-        &self.resources.content
-    }
-
-    pub fn targets(&self) -> Vec<Target> {
-        self.content().targets()
-    }
-
-    pub fn groups(&self) -> &Grants {
-        &self.content().grants
-    }
-
-    pub fn partials(&self) -> &Partials {
-        &self.partials
+        self.server_folder().settings_error()
     }
 }

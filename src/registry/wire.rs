@@ -32,6 +32,10 @@ impl<'a> Listing<'a> {
         &self.entry.name
     }
 
+    pub fn entry(self) -> &'a Entry {
+        self.entry
+    }
+
     pub fn prompt(self) -> &'a Prompt {
         self.prompt
     }

@@ -1,6 +1,6 @@
 //! The configuration that connects a client to a library.
 
-use std::path::{self, Path};
+use std::path::{self, Path, PathBuf};
 
 use serde_json::{Value, json};
 
@@ -26,7 +26,8 @@ pub enum Via<'a> {
 }
 
 pub struct Target<'a> {
-    pub library: &'a Path,
+    /// The folders and projects, as given with `--dir`.
+    pub library: &'a [PathBuf],
     pub state: &'a StateDir,
     pub snapshot: &'a Snapshot,
     pub caller: &'a Caller,
@@ -99,7 +100,7 @@ fn compatibility_note(
     if count == 0 {
         return Ok(None);
     }
-    let mut flags = vec!["--dir".to_owned(), absolute(library)?];
+    let mut flags = dir_flags(library)?;
     flags.extend(follow_links.then(|| "--follow-links".to_owned()));
     let flags = shell_quote(&flags)?;
     Ok(Some(format!(
@@ -170,7 +171,7 @@ fn http_entry(
 
 /// The shell command that makes a key for this library, from whatever folder it is run in.
 pub fn key_command(
-    library: &Path,
+    library: &[PathBuf],
     state: &StateDir,
     caller: Option<&Caller>,
 ) -> Result<String, String> {
@@ -183,8 +184,15 @@ fn shell_quote(words: &[String]) -> Result<String, String> {
     shlex::try_join(words.iter().map(String::as_str)).map_err(|error| error.to_string())
 }
 
-fn directory_flags(library: &Path, state: &StateDir) -> Result<Vec<String>, String> {
-    let mut flags = vec!["--dir".to_owned(), absolute(library)?];
+fn dir_flags(library: &[PathBuf]) -> Result<Vec<String>, String> {
+    let flags = library
+        .iter()
+        .flat_map(|dir| [Ok("--dir".to_owned()), absolute(dir)]);
+    flags.collect()
+}
+
+fn directory_flags(library: &[PathBuf], state: &StateDir) -> Result<Vec<String>, String> {
+    let mut flags = dir_flags(library)?;
     if let Ok(state) = state.path() {
         flags.extend(["--state-dir".to_owned(), absolute(state)?]);
     }

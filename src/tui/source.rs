@@ -4,14 +4,14 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::diagnostic::Diagnostic;
-use crate::format::layout::{self, PARTIALS};
 use crate::format::{self, Format};
 use crate::prompt::{Prompt, Syntax};
-use crate::registry::{Draft, Entry, Fingerprint, Snapshot};
+use crate::registry::{Draft, Entry, Fingerprint, Location, Snapshot};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Source {
     pub path: PathBuf,
+    pub location: Arc<Location>,
     /// The file that this started from. `None` for one that is new.
     pub base: Option<Fingerprint>,
     pub text: Arc<str>,
@@ -25,6 +25,7 @@ impl Source {
     fn of(entry: &Entry) -> Self {
         Self {
             path: entry.path.clone(),
+            location: entry.location.clone(),
             base: entry.fingerprint(),
             text: entry.text.clone(),
             format: entry.format,
@@ -34,18 +35,31 @@ impl Source {
 
     /// The prompt or partial that `snapshot` has at `path`.
     pub fn find(snapshot: &Snapshot, path: &Path) -> Option<Self> {
-        match partial_name(path) {
-            Some(name) => snapshot.partials().source(&name).map(|text| Self {
-                base: Some(Fingerprint::of(text)),
-                ..Self::plain(path.to_owned(), text)
-            }),
+        match snapshot.partial_name(path) {
+            Some(name) => snapshot
+                .folder_of(path)
+                .partials()
+                .source(&name)
+                .map(|text| Self {
+                    base: Some(Fingerprint::of(text)),
+                    ..Self::text_file(snapshot, path.to_owned(), text)
+                }),
             None => snapshot.entry_at(path).map(|entry| Self::of(entry)),
+        }
+    }
+
+    /// A file of the library that is edited as text.
+    pub fn text_file(snapshot: &Snapshot, path: PathBuf, text: &str) -> Self {
+        Self {
+            location: snapshot.folder_of(&path).location().clone(),
+            ..Self::plain(path, text)
         }
     }
 
     pub fn plain(path: PathBuf, text: &str) -> Self {
         Self {
             path,
+            location: Arc::default(),
             base: None,
             text: text.into(),
             format: None,
@@ -58,14 +72,17 @@ impl Source {
         let found = Self::find(&snapshot.with_draft(&draft), &draft.path);
         Self {
             base: draft.base,
-            ..found.unwrap_or_else(|| Self::plain(draft.path, &draft.text))
+            ..found.unwrap_or_else(|| Self::text_file(snapshot, draft.path, &draft.text))
         }
     }
 
     /// The text that a save would write. This takes time in proportion to the file.
     pub fn draft(&self) -> Result<Draft, Diagnostic> {
         let text = match (self.format, &self.prompt) {
-            (Some(format), Some(prompt)) => format::write(format, &self.path, &self.text, prompt)?,
+            (Some(format), Some(prompt)) => {
+                format::write(format, self.location.local(&self.path), &self.text, prompt)
+                    .map_err(|problem| problem.in_file(&self.path))?
+            }
             _ => self.text.to_string(),
         };
         Ok(Draft {
@@ -75,11 +92,16 @@ impl Source {
         })
     }
 
+    /// The name that `include` knows this by, if it is a partial.
+    pub fn partial_name(&self) -> Option<String> {
+        self.location.partial_name(&self.path)
+    }
+
     /// How the text that is edited is read.
     pub fn syntax(&self) -> Syntax {
         match &self.prompt {
             Some(prompt) => prompt.syntax,
-            None if partial_name(&self.path).is_none() => Syntax::Literal,
+            None if self.partial_name().is_none() => Syntax::Literal,
             None if self.path.extension().is_some_and(|it| it == "twig") => Syntax::Twig,
             None => Syntax::Jinja,
         }
@@ -99,10 +121,4 @@ impl Source {
     pub fn matches(&self, saved: &Self) -> bool {
         self.text == saved.text && (self.prompt.is_none() || self.prompt == saved.prompt)
     }
-}
-
-/// The name that `include` knows the file at `path` by, if it is a partial.
-pub fn partial_name(path: &Path) -> Option<String> {
-    path.starts_with(PARTIALS)
-        .then(|| layout::name_within(path).to_string())
 }

@@ -6,3 +6,4 @@ mod docs;
 mod export;
 mod findings;
 mod folder;
+mod projects;

@@ -7,10 +7,9 @@ use crate::terminal::{GREET, Home, SAVE};
 #[test]
 fn an_empty_folder_gets_the_starter_library_and_quitting_restores_the_terminal() {
     let home = Home::empty();
-    home.write(".claude/commands/fix.md", "Fix it.\n");
     let mut terminal = home.shell("exec $CUEDECK");
     terminal
-        .sees("--dir .claude/commands")
+        .sees("Welcome to cuedeck")
         .keys("\r")
         .sees("Preview · admin");
     assert!(home.path("prompts/cuedeck.yaml").exists());

@@ -5,7 +5,7 @@ use crate::format::descriptor::{Descriptor, Format};
 
 pub const FORMAT: Format = Format(&Descriptor {
     label: "Markdown command",
-    project_folders: &[".claude/commands", ".cursor/commands"],
+    usual_folders: &["commands"],
     skip: foreign::skip_project_document,
     ..foreign::MARKDOWN
 });

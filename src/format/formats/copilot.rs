@@ -11,7 +11,7 @@ use crate::prompt::Syntax;
 pub const FORMAT: Format = Format(&Descriptor {
     label: "Copilot prompt",
     file_pattern: "{}.prompt.md",
-    project_folders: &[".github/prompts"],
+    usual_folders: &[".github/prompts"],
     syntax: Syntax::Copilot,
     matches,
     ..foreign::MARKDOWN

@@ -25,7 +25,7 @@ const STATIC_LIST: &str = "static_list";
 pub const FORMAT: Format = Format(&Descriptor {
     label: "Drupal",
     file_pattern: "mcp_server.mcp_prompt_config.{}.yml",
-    project_folders: &[],
+    usual_folders: &[],
     syntax: Syntax::Placeholders,
     yaml_style: Style::Drupal,
     matches,

@@ -26,7 +26,7 @@ const ARGUMENTS: &str = "arguments";
 pub const MARKDOWN: Descriptor = Descriptor {
     label: "Markdown",
     file_pattern: "{}.md",
-    project_folders: &[],
+    usual_folders: &[],
     syntax: Syntax::Claude,
     yaml_style: Style::Plain,
     matches: |_, _| true,

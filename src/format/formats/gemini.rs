@@ -13,7 +13,7 @@ use crate::prompt::Syntax;
 pub const FORMAT: Format = Format(&Descriptor {
     label: "Gemini CLI command",
     file_pattern: "{}.toml",
-    project_folders: &[".gemini/commands"],
+    usual_folders: &[".gemini/commands"],
     syntax: Syntax::Gemini,
     matches,
     skip: native::skip_other_data,

@@ -50,13 +50,7 @@ impl Format {
 
     /// The format that a folder such as `.claude/commands` is for.
     pub fn of_folder(folder: &Path) -> Option<Self> {
-        let mut known = Self::project_folders();
-        known.find_map(|(name, format)| folder.ends_with(name).then_some(format))
-    }
-
-    /// Where other tools keep their prompts in a project.
-    pub fn project_folders() -> impl Iterator<Item = (&'static str, Self)> {
-        let folders = |&format: &Self| format.0.project_folders.iter().map(move |&it| (it, format));
-        ALL.iter().rev().flat_map(folders)
+        let is_for = |format: &&Self| format.0.usual_folders.iter().any(|it| folder.ends_with(it));
+        ALL.iter().find(is_for).copied()
     }
 }

@@ -36,7 +36,7 @@ pub const MISPLACED_PROMPT_KEY: Skip =
 const DESCRIPTOR: Descriptor = Descriptor {
     label: "cuedeck YAML",
     file_pattern: "{}.yaml",
-    project_folders: &[],
+    usual_folders: &[],
     syntax: Syntax::Jinja,
     yaml_style: Style::Plain,
     matches: |path, _| Notation::of(path) == Some(Notation::Yaml),

@@ -11,7 +11,7 @@ use crate::format::values::map;
 pub const FORMAT: Format = Format(&Descriptor {
     label: "skill",
     file_pattern: "{}/SKILL.md",
-    project_folders: &[".claude/skills"],
+    usual_folders: &["skills"],
     matches,
     to_tree,
     ..foreign::MARKDOWN

@@ -20,7 +20,7 @@ use crate::prompt::{Argument, Prompt, PromptName, Syntax};
 pub const FORMAT: Format = Format(&Descriptor {
     label: "Total CMS",
     file_pattern: "{}.json",
-    project_folders: &[],
+    usual_folders: &[],
     syntax: Syntax::Twig,
     yaml_style: Style::Plain,
     matches,

@@ -222,7 +222,11 @@ fn a_view_that_reads_the_clock_is_cached_until_its_rows_change() {
         ("p.yaml", "body: \"{{ cms.view.get('v') | length }}\""),
     ]);
     let snapshot = site.snapshot();
-    let rows = || snapshot.reader(&admin()).look_up(&Lookup::View { id: "v" });
+    let rows = || {
+        snapshot.folders()[0]
+            .reader(&admin())
+            .look_up(&Lookup::View { id: "v" })
+    };
     let (first, second) = (rows(), rows());
     let address = |rows: &Value| {
         rows.downcast_object_ref::<Vec<Value>>()

@@ -4,12 +4,14 @@ mod access;
 mod arguments;
 mod code;
 mod content;
+mod folders;
 mod formats;
 mod leaks;
 mod limits;
 #[cfg(unix)]
 mod links;
 mod messages;
+mod projects;
 mod rules;
 mod saving;
 mod skipping;
@@ -42,7 +44,7 @@ impl Site {
 
     fn with(files: &[(&str, &str)], options: Options) -> Self {
         let folder = TempDir::new().expect("a scratch folder");
-        let library = Library::open_even_if_missing(&folder.path().join("library"), options);
+        let library = Library::open_even_if_missing(&[folder.path().join("library")], options);
         let site = Self { folder, library };
         files.iter().for_each(|(path, text)| site.write(path, text));
         site.library.reload();

@@ -47,7 +47,7 @@ fn a_stricter_rule_that_nearly_matches_applies_and_is_reported_with_its_fix() {
                 Path::new("hr").join("pay").join("scale.yaml").display()
             )]
         );
-        assert_eq!(site.snapshot().unused_rules().count(), 0);
+        assert_eq!(site.snapshot().folders()[0].unused_rules().count(), 0);
     }
 }
 
@@ -59,7 +59,7 @@ fn a_rule_that_nearly_matches_grants_nothing() {
     );
     assert_eq!(site.names(&member(&[])), [""; 0]);
     assert_eq!(site.problems(), [""; 0]);
-    assert_eq!(site.snapshot().unused_rules().count(), 2);
+    assert_eq!(site.snapshot().folders()[0].unused_rules().count(), 2);
 }
 
 #[test]

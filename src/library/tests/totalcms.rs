@@ -278,7 +278,7 @@ fn a_template_can_read_a_collections_details_and_urls() {
 #[test]
 fn opening_the_prompts_folder_names_the_data_folder() {
     let site = site();
-    let library = Library::open_even_if_missing(&site.path("mcp-prompt"), Options::default());
+    let library = Library::open_even_if_missing(&[site.path("mcp-prompt")], Options::default());
     let advice = format!("use `--dir {}`", site.library.root().display());
     assert_eq!(library.snapshot().diagnostics()[0].hint, Some(advice));
 }

@@ -70,7 +70,7 @@ fn a_swapped_link_is_followed_and_then_watched() {
         fs::rename(current.with_extension("new"), &current).expect("a swap");
     };
     point_at("one");
-    let library = Library::open(&current, Options::default()).expect("a library");
+    let library = Library::open(&[&current], Options::default()).expect("a library");
     let _watcher = library.watch().expect("a watcher");
     point_at("two");
     wait_for(&library, &["b"]);
@@ -91,7 +91,10 @@ fn what_has_not_changed_is_not_built_again() {
     let after = site.snapshot();
     assert!(
         Arc::ptr_eq(&before.entries()[0], &after.entries()[0])
-            && Arc::ptr_eq(before.resources(), after.resources())
+            && Arc::ptr_eq(
+                before.folders()[0].resources(),
+                after.folders()[0].resources()
+            )
     );
     assert_eq!(&*after.entries()[1].text, "body: y\n");
 }
@@ -102,7 +105,7 @@ fn opening_waits_for_a_checkout_but_not_for_a_lock_that_was_left_behind() {
     let lock = site.path(".git/index.lock");
     site.write(".git/index.lock", "");
     let options = Options::default();
-    let open = || Library::open(site.library.root(), options.clone()).expect("a library");
+    let open = || Library::open(site.library.roots(), options.clone()).expect("a library");
     let opened = std::thread::scope(|scope| {
         let opening = scope.spawn(open);
         let started = Instant::now();

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use super::call::{Call, Stop};
 use super::prompts::{render, write_content};
 use crate::prompt::Argument;
+use crate::registry::Entry;
 use crate::server::failure::Failure;
 use crate::server::json::{ObjectWriter, argument_values, parse_object, string, write_array};
 use crate::template::Effort;
@@ -109,7 +110,7 @@ fn list_prompts(call: &Call) -> Result<Vec<ContentBlock>, Stop> {
             &prompt.arguments,
             object.member("arguments"),
             |argument, out| {
-                write_argument(call, argument, out);
+                write_argument(call, listing.entry(), argument, out);
             },
         );
         object.end();
@@ -119,7 +120,7 @@ fn list_prompts(call: &Call) -> Result<Vec<ContentBlock>, Stop> {
     Ok(vec![ContentBlock::text(text)])
 }
 
-fn write_argument(call: &Call, argument: &Argument, out: &mut Vec<u8>) {
+fn write_argument(call: &Call, entry: &Entry, argument: &Argument, out: &mut Vec<u8>) {
     let mut object = ObjectWriter::new(out);
     object.string("name", Some(&argument.name));
     object.string("title", argument.label.as_deref());
@@ -127,7 +128,7 @@ fn write_argument(call: &Call, argument: &Argument, out: &mut Vec<u8>) {
     object.value("required", &argument.required);
     object.value("type", &argument.kind);
     object.string("default", argument.given_default());
-    if let Some(choices) = call.snapshot.choices(call.caller(), argument) {
+    if let Some(choices) = call.snapshot.folder(entry).choices(call.caller(), argument) {
         let (shown, rest) = choices.split_at(choices.len().min(MAX_CHOICES));
         object.value("choices", &shown);
         if !rest.is_empty() {

@@ -8,7 +8,6 @@ use crate::tui::command::Command;
 use crate::tui::event::Effect;
 use crate::tui::popups::question::Question;
 use crate::tui::popups::viewer::Viewer;
-use crate::tui::source::partial_name;
 use crate::tui::theme::StyleRole::{Error, Good, Muted, Strong, Text, Warning};
 use crate::tui::widget::Page;
 use crate::tui::work::{Outcome, Task};
@@ -46,10 +45,7 @@ impl App {
         }
         page.push(" will be deleted permanently.", Text);
         let snapshot = &self.workspace.snapshot;
-        let includers = partial_name(&path)
-            .into_iter()
-            .flat_map(|name| snapshot.includers(&name));
-        for (index, entry) in includers.enumerate() {
+        for (index, entry) in snapshot.includers(&path).enumerate() {
             if index == 0 {
                 page.paragraph("These prompts include it, and may then fail:", Warning);
             }

@@ -109,6 +109,7 @@ fn rest_of_word(after: &str) -> usize {
 }
 
 fn candidates(snapshot: &Snapshot, document: &Document, wanted: Wanted) -> Vec<Choice<String>> {
+    let folder = snapshot.folder_of(&document.source().path);
     let choice = |name: &str, detail: &str| Choice::new(name.to_owned(), name, detail);
     let words = |kinds: &[WordKind]| {
         (vocabulary(document.syntax()).iter())
@@ -120,10 +121,10 @@ fn candidates(snapshot: &Snapshot, document: &Document, wanted: Wanted) -> Vec<C
         Wanted::Argument => (document.prompt().iter().flat_map(|it| &it.arguments))
             .map(|it| choice(&it.name, it.description.as_deref().unwrap_or_default()))
             .collect(),
-        Wanted::Partial => (snapshot.partials().names())
+        Wanted::Partial => (folder.partials().names())
             .map(|name| choice(name, ""))
             .collect(),
-        Wanted::Content(kind) => (snapshot.targets().into_iter())
+        Wanted::Content(kind) => (folder.targets().into_iter())
             .filter(|target| target.kind.to_string() == kind)
             .map(|target| choice(&target.id, kind))
             .collect(),

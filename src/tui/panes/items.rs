@@ -343,7 +343,7 @@ fn use_example(workspace: &mut Workspace, index: usize) -> Response {
 fn argument_cells(workspace: &Workspace, document: &Document, argument: &Argument) -> Cells {
     let star = if argument.required { "*" } else { "" };
     let name = (format!("{}{star}", argument.name), StyleRole::Variable);
-    let kind = if workspace.snapshot.unbound_provider(argument).is_some() {
+    let kind = if workspace.folder().unbound_provider(argument).is_some() {
         ("unchecked".to_owned(), Warning)
     } else if argument.choices.is_some() || !argument.sources.is_empty() {
         ("choice".to_owned(), Muted)

@@ -176,7 +176,7 @@ fn access_tag(gate: &Gate) -> Span<'static> {
         Some(Persona::Public) => ("pub", Good),
         Some(Persona::Authenticated) => ("auth", Function),
         Some(Persona::Admin) => ("adm", Keyword),
-        None if *gate == Gate::Disabled => ("off", Muted),
+        None if matches!(gate, Gate::Disabled | Gate::Shadowed(_)) => ("off", Muted),
         None => ("err", Error),
     }
 }

@@ -19,7 +19,7 @@ struct Groups {
 
 pub fn open(workspace: &Workspace) -> Response {
     let (grants, ticked) = (
-        workspace.snapshot.groups(),
+        workspace.folder().groups(),
         workspace.preview.groups.clone(),
     );
     let choice = |name: &String, detail| Choice::new(Some(name.clone()), name, detail);

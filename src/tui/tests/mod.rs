@@ -114,7 +114,7 @@ impl Bench {
     }
 
     fn start(home: Arc<TempDir>, options: Options) -> Self {
-        let library = Library::open_even_if_missing(&home.path().join("prompts"), options);
+        let library = Library::open_even_if_missing(&[home.path().join("prompts")], options);
         let state = StateDir::new(Some(home.path().join("state")), library.root());
         let config = Config::load(Some(home.path()), Preferences::load(&state), None, false)
             .expect("a configuration");

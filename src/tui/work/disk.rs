@@ -14,7 +14,7 @@ use crate::server::connect::{Target, Via, configure};
 use crate::state::StateDir;
 use crate::state::drafts::Drafts;
 use crate::tui::event::Event;
-use crate::tui::source::{Source, partial_name};
+use crate::tui::source::Source;
 use crate::tui::theme::StyleRole;
 use crate::tui::widget::Page;
 
@@ -144,7 +144,7 @@ impl DiskWorker {
                     Via::Stdio
                 };
                 let (library, state, follow_links) =
-                    (self.library.root(), &self.state, self.follow_links);
+                    (self.library.roots(), &self.state, self.follow_links);
                 let setup = configure(
                     client,
                     &Target {
@@ -165,7 +165,14 @@ impl DiskWorker {
                 }
             }
             Task::Starter => {
-                let count = library::init(self.library.root())?;
+                // At a project's top, the starter's settings would hide the project's folders.
+                let is_project = snapshot.folders()[0].location().project.is_some();
+                let folder = if is_project {
+                    library::DEFAULT_FOLDER
+                } else {
+                    ""
+                };
+                let count = library::init(&self.library.root().join(folder))?;
                 self.library.reload();
                 Outcome::Said(format!("Wrote the starter library: {count} files"))
             }
@@ -296,11 +303,14 @@ fn withdrawals(draft: &Draft, now: &Snapshot) -> Option<Page> {
     let is_served = |entry: &Arc<Entry>| now.gate(entry).level().is_some();
     // By name too, since a file takes the place of a prompt that is defined in code.
     let was_served = |entry: &Entry| {
-        now.entry_at(&entry.path).is_some_and(is_served)
-            || now.entry(&entry.name).is_some_and(is_served)
+        let same_name = now
+            .entry(&entry.name)
+            .filter(|it| it.location.index >= entry.location.index);
+        now.entry_at(&entry.path).is_some_and(is_served) || same_name.is_some_and(is_served)
     };
     let mut page = Page::default();
     let mut advice = "Clients can't get a prompt with an error until it is fixed.";
+    let is_partial = now.partial_name(&draft.path).is_some();
     for (entry, gate) in after.gated() {
         let problems: Vec<_> = match gate.level() {
             None => after
@@ -308,7 +318,7 @@ fn withdrawals(draft: &Draft, now: &Snapshot) -> Option<Page> {
                 .filter(|it| it.is_error())
                 .cloned()
                 .collect(),
-            Some(_) if partial_name(&draft.path).is_none() && entry.path != draft.path => continue,
+            Some(_) if !is_partial && entry.path != draft.path => continue,
             Some(_) => {
                 let was_whole = |old: &Arc<Entry>| now.partial_error(old).is_none();
                 let is_new = |_: &_| now.entry_at(&entry.path).is_some_and(was_whole);
@@ -319,14 +329,18 @@ fn withdrawals(draft: &Draft, now: &Snapshot) -> Option<Page> {
                     .collect()
             }
         };
-        if (problems.is_empty() && *gate != Gate::Disabled) || !was_served(entry) {
+        let is_off = matches!(gate, Gate::Disabled | Gate::Shadowed(_));
+        if (problems.is_empty() && !is_off) || !was_served(entry) {
             continue;
         }
         let name = format!("{}: ", entry.name);
-        if *gate == Gate::Disabled {
+        if is_off {
             page.line(&name, StyleRole::Strong)
                 .push(gate.to_string(), StyleRole::Warning);
-            advice = "Clients can't get a disabled prompt until it is enabled again.";
+            advice = match gate {
+                Gate::Disabled => "Clients can't get a disabled prompt until it is enabled again.",
+                _ => "Of two prompts with one name, clients get the one in the earlier folder.",
+            };
         }
         for problem in &problems {
             describe(page.line(&name, StyleRole::Strong), problem);

@@ -53,7 +53,8 @@ impl Row {
                 Some(prompt) => prompt.texts().any(|(_, text)| words.is_match(text)),
                 None => words.is_match(&entry.text),
             },
-            Self::Other { name, .. } => snapshot
+            Self::Other { name, path } => snapshot
+                .folder_of(path)
                 .partials()
                 .source(name)
                 .is_some_and(|text| words.is_match(text)),

@@ -1,6 +1,6 @@
 //! The preview: the server's own call, made on the library with the draft laid over it.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use indexmap::IndexMap;
@@ -13,7 +13,7 @@ use crate::diagnostic::{Diagnostic, slash_path};
 use crate::prompt::Argument;
 use crate::registry::{Draft, Entry, Placeholder, Refusal, RefusalKind, Reply, Snapshot, Values};
 use crate::template::Effort;
-use crate::tui::source::{Source, partial_name};
+use crate::tui::source::Source;
 use crate::tui::theme::StyleRole;
 use crate::tui::widget::{Mark, Page, Pager};
 
@@ -105,7 +105,7 @@ impl Subject {
             values: Values::new(),
             remark: None,
         };
-        match partial_name(&source.path) {
+        match source.partial_name() {
             Some(name) => subject.show_partial(&name, source),
             None => {
                 let values = request.values.clone().into_iter();
@@ -117,7 +117,7 @@ impl Subject {
 
     /// A partial is shown in the first prompt that includes it, or else in a prompt made up for it.
     fn show_partial(&mut self, name: &str, source: &Source) {
-        let includer = includers(&self.snapshot, name).next().cloned();
+        let includer = includers(&self.snapshot, &source.path).next().cloned();
         if let Some(entry) = includer {
             let example = entry.prompt.as_ref().and_then(|it| it.examples.first());
             self.values = example.map(|example| example.values()).unwrap_or_default();
@@ -127,7 +127,7 @@ impl Subject {
             let body = format!("{{% include {} %}}", json!(name));
             let file =
                 json!({"name": "_", "access": "public", "syntax": source.syntax(), "body": body});
-            self.path = ".partial.yaml".into();
+            self.path = source.location.join(".partial.yaml");
             let draft = Draft {
                 path: self.path.clone(),
                 base: None,
@@ -147,8 +147,8 @@ impl Subject {
 /// The served prompts that include a partial.
 pub fn includers<'a>(
     snapshot: &'a Snapshot,
-    partial: &'a str,
-) -> impl Iterator<Item = &'a Arc<Entry>> {
+    partial: &Path,
+) -> impl Iterator<Item = &'a Arc<Entry>> + use<'a> {
     let includers = snapshot.includers(partial);
     includers.filter(|entry| snapshot.gate(entry).level().is_some())
 }

@@ -9,7 +9,7 @@ use crate::diagnostic::Diagnostic;
 use crate::format::Field;
 use crate::prompt::{Argument, Prompt, Slot, Syntax};
 use crate::template::{self, Token};
-use crate::tui::source::{Source, partial_name};
+use crate::tui::source::Source;
 use crate::tui::theme::StyleRole;
 use crate::tui::widget::{Editor, Mark};
 
@@ -73,7 +73,10 @@ impl Document {
             .or_else(|| self.saved.as_ref()?.prompt.as_deref());
         match prompt {
             Some(prompt) => prompt.name.to_string(),
-            None => partial_name(path).unwrap_or_else(|| path.display().to_string()),
+            None => self
+                .source
+                .partial_name()
+                .unwrap_or_else(|| path.display().to_string()),
         }
     }
 
@@ -94,7 +97,7 @@ impl Document {
     }
 
     pub fn is_partial(&self) -> bool {
-        partial_name(&self.source.path).is_some()
+        self.source.partial_name().is_some()
     }
 
     pub fn is_code(&self) -> bool {

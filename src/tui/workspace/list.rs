@@ -3,9 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::format::layout::PARTIALS;
 use crate::registry::Snapshot;
-use crate::tui::source::partial_name;
 use crate::tui::widget::{Cursor, Editor};
 use crate::tui::work::{Matches, Query, Row};
 
@@ -28,14 +26,16 @@ impl List {
     /// `unsaved` are the paths and names of drafts that have no file.
     pub fn fill(&mut self, snapshot: &Snapshot, unsaved: impl Iterator<Item = (PathBuf, String)>) {
         let mut prompts: Vec<Row> = snapshot.entries().iter().cloned().map(Row::Entry).collect();
-        let mut partials: Vec<Row> = (snapshot.partials().names())
-            .map(|name| Row::Other {
-                path: Path::new(PARTIALS).join(name),
+        let of_folders = snapshot.folders().iter().flat_map(|folder| {
+            folder.partials().names().map(|name| Row::Other {
+                path: folder.location().partial_path(name),
                 name: name.to_owned(),
             })
-            .collect();
+        });
+        let mut partials: Vec<Row> = of_folders.collect();
+        partials.sort_by(|a, b| a.name().cmp(b.name()));
         for (path, name) in unsaved {
-            let rows = if partial_name(&path).is_some() {
+            let rows = if snapshot.partial_name(&path).is_some() {
                 &mut partials
             } else {
                 &mut prompts

@@ -33,7 +33,7 @@ use super::widget::Page;
 use super::work::{DiskJob, Job, Matches, Task};
 use crate::access::{Caller, Persona};
 use crate::prompt::Prompt;
-use crate::registry::Snapshot;
+use crate::registry::{Folder, Snapshot};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pane {
@@ -156,6 +156,12 @@ impl Workspace {
 
     pub fn document_mut(&mut self) -> Option<&mut Document> {
         self.documents.get_mut(self.open.as_ref()?)
+    }
+
+    /// The folder of the open document, or else the first.
+    pub fn folder(&self) -> &Folder {
+        self.snapshot
+            .folder_of(self.open_path().unwrap_or(Path::new("")))
     }
 
     pub fn open_path(&self) -> Option<&Path> {

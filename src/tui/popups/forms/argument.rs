@@ -126,10 +126,10 @@ fn source_choices(workspace: &Workspace, document: &Document) -> Vec<Choice<Stri
     let choice = |kind: &str, id: &str| Choice::new(format!("{kind} {id}"), id, kind);
     let mut choices = vec![Choice::new(String::new(), "nowhere", "")];
     if document.lacks(FileField::ChoicesFrom).is_none() {
-        let targets = workspace.snapshot.targets().into_iter();
+        let targets = workspace.folder().targets().into_iter();
         choices.extend(targets.map(|target| choice(&target.kind.to_string(), &target.id)));
     }
-    let providers = workspace.snapshot.settings().providers.keys();
+    let providers = workspace.folder().settings().providers.keys();
     choices.extend(providers.map(|id| choice("provider", id)));
     choices
 }

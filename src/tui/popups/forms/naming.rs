@@ -1,11 +1,8 @@
 //! The forms that name something: a new prompt, a new partial, a copy, and a rename.
 
-use std::path::Path;
-
 use super::fields::{self, DESCRIPTION, NAME, non_blank, unused_name};
 use super::popup::FormPopup;
 use crate::access::Persona;
-use crate::format::layout::PARTIALS;
 use crate::prompt::{Prompt, PromptName};
 use crate::tui::component::Response;
 use crate::tui::source::Source;
@@ -51,12 +48,16 @@ pub fn new_partial(workspace: &Workspace) -> Response {
     FormPopup::submit(workspace, form, None, |form, workspace| {
         let name = PromptName::new(typed_name(form))
             .map_err(|error| error.to_string().replace("prompt", "partial"))?;
-        let path = Path::new(PARTIALS).join(format!("{name}.jinja"));
+        // Only prompts of the same folder can include it.
+        let path = workspace
+            .folder()
+            .location()
+            .partial_path(&format!("{name}.jinja"));
         if workspace.list.contains(&path) {
             return Err(format!("there is already a partial called {name}"));
         }
         // Without a final newline, the partial would join the line that follows its include.
-        let source = Source::plain(path, "\n");
+        let source = Source::text_file(&workspace.snapshot, path, "\n");
         Ok(Box::new(|it, after| it.add_document(source, after)))
     })
 }

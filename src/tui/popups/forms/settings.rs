@@ -25,7 +25,7 @@ pub fn open(workspace: &mut Workspace) -> Response {
 impl PromptForm for SettingsForm {
     fn build(&self, workspace: &Workspace, document: &Document, prompt: &Prompt) -> Form {
         let mut targets = vec![Choice::new(String::new(), "none", "")];
-        for target in workspace.snapshot.targets() {
+        for target in workspace.folder().targets() {
             let id = target.id.to_string();
             targets.push(Choice::new(id.clone(), id, target.kind.to_string()));
         }

@@ -69,7 +69,7 @@ fn value_field(workspace: &Workspace, argument: &Argument, value: &str) -> Field
     };
     let booleans = (argument.kind == ArgumentKind::Boolean)
         .then(|| vec!["true".to_owned(), "false".to_owned()]);
-    let allowed = workspace.snapshot.choices(&workspace.caller(), argument);
+    let allowed = workspace.folder().choices(&workspace.caller(), argument);
     let field = match allowed.or(booleans) {
         Some(allowed) => {
             let mut choices = vec![Choice::new(String::new(), absent, "")];
