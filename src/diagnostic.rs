@@ -69,6 +69,7 @@ pub enum Code {
     CutByComment,
     SkippedFile,
     Client,
+    Adapted,
     Directive,
 }
 
@@ -86,7 +87,7 @@ impl Code {
             | IgnoredSettings | PublicSecret | CutByComment | SkippedFile | Client => {
                 Severity::Warning
             }
-            Directive => Severity::Note,
+            Adapted | Directive => Severity::Note,
         }
     }
 }

@@ -51,6 +51,8 @@ mod check;
 #[cfg(feature = "cli")]
 mod cli;
 #[cfg(feature = "cli")]
+mod clients;
+#[cfg(feature = "cli")]
 mod server;
 #[cfg(feature = "cli")]
 mod state;

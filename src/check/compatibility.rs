@@ -1,10 +1,16 @@
-//! What one MCP client would hide, drop or split of a prompt.
+//! What one client would lose of a prompt, and how replies to it are adapted.
 
-use super::clients::{AS_OF, Client, Keeps, Sends};
+use rayon::prelude::*;
+use rmcp::model::{PromptMessage, Role as Speaker};
+
 use super::placement::place;
+use crate::access::Caller;
+use crate::clients::{Arguments, Client, Recipient, Route, Turns};
 use crate::diagnostic::{Code, Diagnostic, FieldPath};
-use crate::prompt::{Argument, ArgumentKind, Content, Prompt, Role as Speaker};
-use crate::registry::{Entry, Follow, Snapshot, Text};
+use crate::registry::{Entry, Snapshot, Values};
+use crate::template::Effort;
+
+const TOOLS_ADVICE: &str = "`cuedeck connect` adds --tools for stdio; for HTTP, serve with --tools or set `server: {tools: true}` in cuedeck.yaml";
 
 /// The findings for every served prompt. One that concerns the whole library is reported once.
 pub fn client_findings(snapshot: &Snapshot, client: &Client) -> Vec<Diagnostic> {
@@ -12,183 +18,104 @@ pub fn client_findings(snapshot: &Snapshot, client: &Client) -> Vec<Diagnostic> 
         .server_folder()
         .settings_file()
         .unwrap_or("cuedeck.yaml".as_ref());
-    let whole = tools_only(snapshot, client).map(|finding| finding.in_file(file));
-    let served = snapshot.gated().filter(|(_, gate)| gate.level().is_some());
-    whole
-        .into_iter()
-        .chain(
-            served
-                .flat_map(|(entry, _)| place(snapshot, entry, of_prompt(snapshot, entry, client))),
-        )
-        .collect()
+    let entries = snapshot.entries().par_iter();
+    let mut found: Vec<_> = entries
+        .filter(|entry| snapshot.gate(entry).level().is_some())
+        .flat_map_iter(|entry| client_findings_for(snapshot, entry, client))
+        .collect();
+    if client.route == Route::Tool && !snapshot.settings().server.tools {
+        let what = "has no prompt support, and reaches prompts only as tools";
+        found.push(warning(client, FieldPath::default(), what, TOOLS_ADVICE).in_file(file));
+    }
+    found
 }
 
+/// A warning for what the client loses, and a note for each adaptation. This renders the prompt.
 pub fn client_findings_for(snapshot: &Snapshot, entry: &Entry, client: &Client) -> Vec<Diagnostic> {
-    place(
-        snapshot,
-        entry,
-        tools_only(snapshot, client)
-            .into_iter()
-            .chain(of_prompt(snapshot, entry, client)),
-    )
-}
-
-fn finding(client: &Client, field: impl Into<FieldPath>, what: &str, advice: &str) -> Diagnostic {
-    Diagnostic::new(Code::Client, format!("{} {what}", client.name))
-        .at(field)
-        .hint(format!("{advice}; this was so in {AS_OF}"))
-}
-
-fn tools_only(snapshot: &Snapshot, client: &Client) -> Option<Diagnostic> {
-    let advice = "set `server: {tools: true}` in cuedeck.yaml, or serve with --tools";
-    (client.sends == Sends::ToolsOnly && !snapshot.settings().server.tools).then(|| {
-        finding(
-            client,
-            FieldPath::default(),
-            "has no prompt support, and reaches prompts only as tools",
-            advice,
-        )
-    })
-}
-
-fn of_prompt(snapshot: &Snapshot, entry: &Entry, client: &Client) -> Vec<Diagnostic> {
-    let Some(prompt) = &entry.prompt else {
-        return Vec::new();
+    let found = match adapt(snapshot, entry, client) {
+        Ok((plain, adapted)) => changes(snapshot, entry, client, &plain, &adapted),
+        Err(loss) => vec![*loss],
     };
-    if let Some(most) = client
-        .most_arguments
-        .filter(|&most| prompt.arguments.len() > most)
-    {
-        let what = format!(
-            "hides `{}`, which has {} arguments",
-            prompt.name,
-            prompt.arguments.len()
-        );
-        return vec![finding(
+    place(snapshot, entry, found)
+}
+
+/// The prompt's messages before and after adapting, or why the client can't get them.
+fn adapt(
+    snapshot: &Snapshot,
+    entry: &Entry,
+    client: &Client,
+) -> Result<(Vec<PromptMessage>, Vec<PromptMessage>), Box<Diagnostic>> {
+    let (name, count) = (
+        &entry.name,
+        entry.prompt.as_ref().map_or(0, |it| it.arguments.len()),
+    );
+    if client.arguments == Arguments::AtMostOne && count > 1 {
+        let what = format!("hides `{name}`, which has {count} arguments");
+        return Err(warning(
             client,
             "arguments",
             &what,
-            &format!("it lists prompts with at most {most}"),
-        )];
+            "it lists prompts with at most 1",
+        )
+        .into());
     }
-    let sent = argument_problem(prompt, &snapshot.texts(entry, Follow::Named), client.sends)
-        .map(|(what, advice)| finding(client, "arguments", &what, advice));
-    let kept = message_problem(prompt, client.keeps)
-        .map(|(what, advice)| finding(client, "messages", &what, advice));
-    sent.into_iter().chain(kept).collect()
-}
-
-/// What goes wrong, and advice.
-type Problem = Option<(String, &'static str)>;
-
-fn argument_problem(prompt: &Prompt, texts: &[Text], sends: Sends) -> Problem {
-    let names = |test: &dyn Fn(&Argument) -> bool| {
-        let names: Vec<String> = prompt
-            .arguments
-            .iter()
-            .filter(|it| test(it))
-            .map(|it| format!("`{}`", it.name))
-            .collect();
-        (!names.is_empty()).then(|| names.join(", "))
-    };
-    let is_checked = |it: &Argument| {
-        it.choices.is_some() || !it.sources.is_empty() || it.kind != ArgumentKind::String
-    };
-    match sends {
-        Sends::WordsByPosition => {
-            let spaced = names(&|it| {
-                !is_checked(it)
-                    || it
-                        .choices
-                        .iter()
-                        .flatten()
-                        .any(|choice| choice.contains(' '))
-            })?;
-            Some((
-                format!(
-                    "is reported to split its input on spaces, so {spaced} can take only one word"
-                ),
-                "ask for longer text in the conversation",
-            ))
+    let reply = snapshot.preview(&Caller::admin(), &entry.path, &Values::new(), Effort::Full);
+    let plain = reply.result.map(|it| it.messages).unwrap_or_default();
+    match Recipient::of(Some(client)).fit(plain.clone()) {
+        Ok(adapted) => Ok((plain, adapted)),
+        Err(why) => {
+            let what = format!("gets an error for `{name}`: it {why}");
+            Err(warning(client, "messages", &what, "use text, or a link to the file").into())
         }
-        Sends::Placeholders => {
-            let broken = names(&|it| is_checked(it) || !is_only_printed(texts, &it.name))?;
-            let what = format!(
-                "sends `$1`, `$2` and fills them in afterwards, so choices, types, filters and conditions on {broken} can't work"
-            );
-            Some((what, "only print such an argument, as plain text"))
-        }
-        Sends::NoArguments => Some(match names(&|it| it.required) {
-            Some(required) => (
-                format!("sends no arguments, so it is refused without {required}"),
-                "make each optional, with a default",
-            ),
-            None => (
-                format!(
-                    "sends no arguments, so {} can't be given",
-                    names(&|_| true)?
-                ),
-                "see that the text reads well without them",
-            ),
-        }),
-        _ => None,
     }
 }
 
-fn is_only_printed(texts: &[Text], name: &str) -> bool {
-    let mut uses = texts
-        .iter()
-        .filter_map(|it| it.analysis.arguments.get(name));
-    uses.all(|used| used.is_only_printed)
+fn changes(
+    snapshot: &Snapshot,
+    entry: &Entry,
+    client: &Client,
+    plain: &[PromptMessage],
+    adapted: &[PromptMessage],
+) -> Vec<Diagnostic> {
+    let note = |what: &str| Diagnostic::new(Code::Adapted, format!("{} {what}", client.name));
+    let mut found = Vec::new();
+    let has_assistant = plain.iter().any(|it| it.role == Speaker::Assistant);
+    if client.turns == Turns::RolesDropped && has_assistant {
+        let advice = "see that the assistant's turns read well as the user's";
+        found.push(warning(
+            client,
+            "messages",
+            "drops the messages' roles",
+            advice,
+        ));
+    }
+    if Recipient::of(Some(client)).is_sent_to_tool(snapshot, entry) {
+        let what =
+            "keeps the typed values to itself, so its model is asked to call get_prompt with them";
+        found.push(note(what).at("arguments").hint(TOOLS_ADVICE));
+    }
+    if plain != adapted {
+        let what = match plain {
+            [only] if only.content.as_text().is_some() && !has_assistant => {
+                "would act on a command, @file or $1 in this text, so an invisible U+2060 breaks each up"
+            }
+            _ => "can't take these messages as they are, so they are rewritten as text",
+        };
+        let hint = format!(
+            "`cuedeck render {} --client {}` shows the result",
+            entry.name, client.id
+        );
+        found.push(note(what).hint(hint));
+    }
+    found
 }
 
-fn message_problem(prompt: &Prompt, keeps: Keeps) -> Problem {
-    let sent: Vec<(Speaker, &Content)> = prompt
-        .messages
-        .iter()
-        .flat_map(|it| it.items.iter().map(|item| (it.role, &item.content)))
-        .collect();
-    let other = sent
-        .iter()
-        .map(|(_, content)| content.kind())
-        .find(|kind| *kind != "text");
-    let has_assistant = sent.iter().any(|(role, _)| *role == Speaker::Assistant);
-    let one_text = "put all of it in one user message of text";
-    let (what, advice) = match (keeps, other) {
-        (Keeps::FirstText, _) if sent.first()?.1.kind() != "text" => {
-            ("needs the first message to be text".to_owned(), one_text)
-        }
-        (Keeps::FirstText, _) if sent.len() > 1 => (
-            format!(
-                "keeps only the first message, and drops the other {}",
-                sent.len() - 1
-            ),
-            one_text,
-        ),
-        (Keeps::TextWithoutRoles, Some(kind)) => (
-            format!("keeps only text, and drops {kind} content"),
-            one_text,
-        ),
-        (Keeps::TextWithStubs, Some(kind)) => (
-            format!("keeps only text, and at most a stub of {kind} content"),
-            one_text,
-        ),
-        (Keeps::TextWithoutRoles | Keeps::JoinedWithAttachments, _) if has_assistant => (
-            "joins the messages and drops their roles".to_owned(),
-            "see that the assistant's turns read well as the user's",
-        ),
-        (Keeps::AlternatingRoles, _)
-            if sent
-                .iter()
-                .enumerate()
-                .any(|(n, (role, _))| (*role == Speaker::User) != (n % 2 == 0)) =>
-        {
-            (
-                "needs roles to alternate, starting with the user".to_owned(),
-                "give each message one item, and take turns",
-            )
-        }
-        _ => return None,
+fn warning(client: &Client, field: impl Into<FieldPath>, what: &str, advice: &str) -> Diagnostic {
+    let source = match client.version {
+        Some(version) => format!("as of version {version}"),
+        None => "by its documentation".to_owned(),
     };
-    Some((what, advice))
+    Diagnostic::new(Code::Client, format!("{} {what}", client.name))
+        .at(field)
+        .hint(format!("{advice} ({source})"))
 }

@@ -1,6 +1,5 @@
 //! The linter: loading errors, likely mistakes, and the examples run as tests.
 
-pub mod clients;
 mod compatibility;
 mod data;
 mod directives;

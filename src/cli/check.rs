@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use super::{Context, Failure, output, report};
-use crate::check::clients::{self, Client};
 use crate::check::{client_findings, findings, in_order};
+use crate::clients::{self, Client};
 use crate::diagnostic::{Diagnostic, Severity, slash_path};
 
 /// Find errors and likely mistakes, and run every example

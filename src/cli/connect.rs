@@ -1,7 +1,7 @@
 //! `cuedeck connect`: a client's configuration for this library.
 
 use super::{As, Context, Failure, output};
-use crate::check::clients::{self, Client};
+use crate::clients::{self, Client};
 use crate::server::connect::{Target, Via, configure};
 
 /// Print the configuration that connects a client to this library

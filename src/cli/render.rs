@@ -6,6 +6,7 @@ use rmcp::model::{ContentBlock, PromptMessage, Role};
 
 use super::{As, Context, Failure, output};
 use crate::access::Caller;
+use crate::clients::{self, Client, Recipient, placeholder_values};
 use crate::format::encoding::{LastLine, decode};
 use crate::prompt::Example;
 use crate::registry::{Refusal, RefusalKind, Rendered, Snapshot, Trace, Values};
@@ -23,7 +24,8 @@ const MAX_BYTES: u64 = 4 << 20;
 #[command(after_help = "\
 Examples:
   cuedeck render draft_post title='Summer light' --as public
-  git diff | cuedeck render review_diff --file diff=-")]
+  git diff | cuedeck render review_diff --file diff=-
+  cuedeck render commit_message change='retry uploads' --client gemini")]
 pub struct Args {
     /// The prompt, as `cuedeck list` names it
     name: String,
@@ -38,6 +40,9 @@ pub struct Args {
     example: Option<String>,
     #[command(flatten)]
     caller: As,
+    /// Show the reply as it is adapted for this client; `cuedeck connect --help` lists them
+    #[arg(long, value_name = "NAME", value_parser = clients::parse)]
+    client: Option<&'static Client>,
     /// Print {"messages": [...]}, as on the wire
     #[arg(long)]
     json: bool,
@@ -123,7 +128,15 @@ pub fn run(args: &Args, context: &Context) -> Result<(), Failure> {
     let mut values = example.map(Example::values).unwrap_or_default();
     values.extend(given);
 
-    let reply = snapshot.get(&caller, &args.name, &values, Effort::Full);
+    let recipient = Recipient::of(args.client);
+    if let Some(prompt) = prompt.filter(|_| recipient.sends_placeholders() && values.is_empty())
+        && prompt.arguments.iter().any(|it| it.required)
+    {
+        output::remark("with no values given, this is the reply to the client's own $1, $2");
+        values = placeholder_values(prompt);
+    }
+
+    let reply = recipient.get(&snapshot, &caller, &args.name, &values, Effort::Full);
     if let Some(prompt) =
         prompt.filter(|_| reply.trace.decision.as_ref().is_some_and(|it| it.allowed))
     {
@@ -137,10 +150,25 @@ pub fn run(args: &Args, context: &Context) -> Result<(), Failure> {
         }
     }
     reply.trace.misses.iter().for_each(output::remark);
-    let rendered = reply
-        .result
-        .map_err(|refusal| explain(&snapshot, &caller, &args.name, &refusal, &reply.trace))?;
-    match args.json {
+    match reply.result {
+        Ok(rendered) => print(rendered, args.json),
+        Err(refusal) => {
+            if let Some(message) = recipient.in_place_of(&refusal) {
+                print(message, args.json)?;
+            }
+            Err(explain(
+                &snapshot,
+                &caller,
+                &args.name,
+                &refusal,
+                &reply.trace,
+            ))
+        }
+    }
+}
+
+fn print(rendered: Rendered, as_json: bool) -> Result<(), Failure> {
+    match as_json {
         true => output::json(&std::collections::BTreeMap::from([(
             "messages",
             rendered.messages,

@@ -62,7 +62,9 @@ impl Error {
         let kind = match refusal.kind {
             RefusalKind::Unknown => ErrorKind::UnknownPrompt,
             RefusalKind::BadArgument => ErrorKind::InvalidArgument,
-            RefusalKind::Failed | RefusalKind::NeedsFullEffort => ErrorKind::Failed,
+            RefusalKind::Failed | RefusalKind::Unsupported | RefusalKind::NeedsFullEffort => {
+                ErrorKind::Failed
+            }
         };
         Self::new(kind, refusal)
     }

@@ -58,6 +58,8 @@ pub enum RefusalKind {
     Unknown,
     BadArgument,
     Failed,
+    /// The reply holds content that the client can't take.
+    Unsupported,
     /// Nothing is wrong yet: ask again with full effort, on a worker thread.
     NeedsFullEffort,
 }

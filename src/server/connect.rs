@@ -7,7 +7,8 @@ use serde_json::{Value, json};
 use super::http::site::{self, AUTH_SUFFIX, Site};
 use crate::access::{Caller, Persona};
 use crate::check::client_findings_for;
-use crate::check::clients::{Client, Http, KeyPassing, Language, Sends, Stdio};
+use crate::clients::config::{Http, KeyPassing, Language, Stdio};
+use crate::clients::{Client, Route};
 use crate::registry::Snapshot;
 use crate::state::StateDir;
 
@@ -60,7 +61,7 @@ pub fn configure(client: &Client, target: &Target) -> Result<Setup, String> {
             ));
         }
     };
-    if client.sends == Sends::ToolsOnly {
+    if client.route == Route::Tool {
         let how = match target.via {
             Via::Http { .. } if !target.snapshot.settings().server.tools => {
                 ", so serve with --tools"
@@ -116,7 +117,7 @@ fn stdio_entry(client: &Client, target: &Target) -> Result<Value, String> {
     args.extend(directory_flags(target.library, target.state)?);
     args.extend(caller_flags(target.caller));
     args.extend(target.follow_links.then(|| "--follow-links".to_owned()));
-    args.extend((client.sends == Sends::ToolsOnly).then(|| "--tools".to_owned()));
+    args.extend(client.needs_tools().then(|| "--tools".to_owned()));
     let program = absolute(&program)?;
     Ok(match client.config.stdio {
         Stdio::CommandAndArgs => json!({"command": program, "args": args}),

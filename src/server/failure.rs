@@ -66,6 +66,7 @@ impl From<Refusal> for Failure {
         let outcome = match refusal.kind {
             RefusalKind::Unknown => Outcome::Unknown,
             RefusalKind::BadArgument => Outcome::BadArgument,
+            RefusalKind::Unsupported => Outcome::Invalid,
             RefusalKind::Failed | RefusalKind::NeedsFullEffort => Outcome::Failed,
         };
         Self::new(outcome, refusal.message)

@@ -51,7 +51,10 @@ fn each_stdio_entry_serves_its_caller_from_any_folder_with_no_environment() {
                 .map_or(std::slice::from_ref(part), Vec::as_slice)
         });
         let words: Vec<_> = parts.filter_map(Value::as_str).collect();
-        assert_eq!(words.contains(&"--tools"), id == "codex");
+        assert_eq!(
+            words.contains(&"--tools"),
+            ["codex", "opencode", "cline"].contains(&id)
+        );
         let mut command = Command::new(words[0]);
         command.args(&words[1..]).env_clear().current_dir("/");
         assert_eq!(

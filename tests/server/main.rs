@@ -10,6 +10,7 @@ mod answers;
 mod batches;
 mod browsers;
 mod changes;
+mod clients;
 mod connect;
 mod credentials;
 mod git;

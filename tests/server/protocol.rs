@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use crate::client::{
     Client, ERAS, Http, INVALID_PARAMS, NEW, OLD, handshake, refusal, request, subscription,
+    text_of,
 };
 use crate::site::{PUBLIC, Site};
 
@@ -120,7 +121,7 @@ fn every_revision_with_a_handshake_is_agreed_to() {
 }
 
 #[test]
-fn content_that_a_revision_lacks_gets_an_error_that_says_so() {
+fn content_that_a_revision_lacks_goes_as_text_or_gets_an_error_that_says_so() {
     let message = |item| format!("access: public\nmessages: [{{role: user, content: [{item}]}}]\n");
     let site = Site::new(&[
         (
@@ -149,6 +150,8 @@ fn content_that_a_revision_lacks_gets_an_error_that_says_so() {
                 let reply = client.get(name, json!({}));
                 if revision >= since {
                     assert_eq!(reply["result"]["messages"][0]["content"]["type"], kind);
+                } else if name == "link" {
+                    assert_eq!(text_of(&reply), "[link: b, a://b]");
                 } else {
                     let message = refusal(&reply, INVALID_PARAMS);
                     assert!(

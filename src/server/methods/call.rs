@@ -3,6 +3,7 @@
 use rmcp::model::ProtocolVersion;
 
 use crate::access::Caller;
+use crate::clients::{Recipient, Route};
 use crate::registry::{Refusal, RefusalKind, Snapshot};
 use crate::server::failure::Failure;
 use crate::server::json::{self, ObjectWriter};
@@ -59,6 +60,11 @@ impl From<Refusal> for Stop {
 impl<'a> Call<'a> {
     pub fn caller(&self) -> &'a Caller {
         self.context.requester.caller()
+    }
+
+    pub fn recipient(&self, route: Route) -> Recipient<'static> {
+        let name = &self.context.requester.client.name;
+        Recipient::named(name, &self.context.revision, route)
     }
 
     pub fn log_prompt(&mut self, name: &str) {

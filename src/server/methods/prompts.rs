@@ -1,10 +1,11 @@
 //! The methods that list prompts, get one, and complete an argument.
 
-use rmcp::model::{
-    CompleteRequestParams, CompletionInfo, ContentBlock, ProtocolVersion, Reference, TextContent,
-};
+use std::borrow::Cow;
+
+use rmcp::model::{CompleteRequestParams, CompletionInfo, ContentBlock, Reference, TextContent};
 
 use super::call::{Call, Stop};
+use crate::clients::Route;
 use crate::registry::{Rendered, Values};
 use crate::server::failure::Failure;
 use crate::server::json::{self, ObjectWriter, write_array, write_string};
@@ -14,7 +15,15 @@ use crate::template::Effort;
 pub fn list(call: &mut Call) -> Result<(), Stop> {
     call.begin_list()?;
     let listings = call.snapshot.list(call.caller());
-    let listings: Vec<&str> = listings.map(|listing| listing.json()).collect();
+    let client = call.recipient(Route::Prompt).client;
+    let listings: Vec<Cow<str>> = listings
+        .map(
+            |listing| match client.and_then(|it| it.adapted_listing(listing)) {
+                Some(adapted) => serde_json::to_string(&adapted).unwrap_or_default().into(),
+                None => listing.json().into(),
+            },
+        )
+        .collect();
     let out = call.result.member("prompts");
     out.reserve(listings.iter().map(|json| json.len() + 1).sum::<usize>() + 8);
     write_array(listings, out, |json, out| {
@@ -30,7 +39,7 @@ pub fn get(call: &mut Call) -> Result<(), Stop> {
     call.log_prompt(&name);
     let values = json::argument_values(message.params.arguments)
         .map_err(|error| message.invalid_params(error))?;
-    let rendered = render(call, &name, &values)?;
+    let rendered = render(call, &name, &values, Route::Prompt)?;
 
     call.result
         .string("description", rendered.description.as_deref());
@@ -71,36 +80,25 @@ pub fn complete(call: &mut Call) -> Result<(), Stop> {
 }
 
 /// Renders a prompt for this caller and client. Both `prompts/get` and the tool use it.
-pub fn render(call: &Call, name: &str, values: &Values) -> Result<Rendered, Stop> {
-    let reply = call.snapshot.get(call.caller(), name, values, call.effort);
-    let is_hidden = reply.trace.decision.is_some_and(|it| !it.allowed);
-    let rendered = reply.result.map_err(|refusal| match is_hidden {
-        true => Failure::from(refusal).with_outcome(Outcome::Hidden).into(),
-        false => Stop::from(refusal),
-    })?;
-    check_revision(name, &rendered, &call.context.revision)?;
-    Ok(rendered)
-}
-
-/// Refuses content that the client's revision lacks, which the client would drop without saying why.
-fn check_revision(
+pub fn render(
+    call: &mut Call,
     name: &str,
-    rendered: &Rendered,
-    revision: &ProtocolVersion,
-) -> Result<(), Failure> {
-    for message in &rendered.messages {
-        let (kind, since) = match message.content {
-            ContentBlock::Audio(_) => ("audio", ProtocolVersion::V_2025_03_26),
-            ContentBlock::ResourceLink(_) => ("resource_link", ProtocolVersion::V_2025_06_18),
-            _ => continue,
-        };
-        if *revision < since {
-            return Err(Failure::invalid_params(format!(
-                "prompt {name} holds {kind} content, which needs MCP protocol revision {since} or later; this client speaks {revision}"
-            )));
-        }
-    }
-    Ok(())
+    values: &Values,
+    route: Route,
+) -> Result<Rendered, Stop> {
+    let recipient = call.recipient(route);
+    let reply = recipient.get(call.snapshot, call.caller(), name, values, call.effort);
+    let is_hidden = reply.trace.decision.is_some_and(|it| !it.allowed);
+    reply
+        .result
+        .or_else(|refusal| match recipient.in_place_of(&refusal) {
+            Some(message) => {
+                call.outcome = Failure::from(refusal).outcome;
+                Ok(message)
+            }
+            None if is_hidden => Err(Failure::from(refusal).with_outcome(Outcome::Hidden).into()),
+            None => Err(refusal.into()),
+        })
 }
 
 /// Most content is plain text, which [`write_string`] writes faster than serde does.

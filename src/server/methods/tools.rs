@@ -1,12 +1,13 @@
 //! Prompts as tools, for clients that have no prompt support.
 
-use rmcp::model::{ContentBlock, ErrorCode, PromptMessage, Role, Tool, ToolAnnotations};
+use rmcp::model::{ContentBlock, ErrorCode, Tool, ToolAnnotations};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use super::call::{Call, Stop};
 use super::prompts::{render, write_content};
+use crate::clients::Route;
 use crate::prompt::Argument;
 use crate::registry::Entry;
 use crate::server::failure::Failure;
@@ -153,22 +154,6 @@ fn get_prompt(call: &mut Call, input: &str) -> Result<Vec<ContentBlock>, Stop> {
     let Input { name, arguments } = parse_object(input).map_err(invalid)?;
     call.log_prompt(&name);
     let values = argument_values(arguments).map_err(invalid)?;
-    Ok(without_roles(render(call, &name, &values)?.messages))
-}
-
-/// A tool's result has no roles, so in a dialogue each turn gets a heading.
-fn without_roles(messages: Vec<PromptMessage>) -> Vec<ContentBlock> {
-    let is_dialogue = messages.iter().any(|message| message.role != Role::User);
-    let (mut blocks, mut speaker) = (Vec::new(), None);
-    for message in messages {
-        let heading = match message.role {
-            Role::User => "[user]",
-            Role::Assistant => "[assistant]",
-        };
-        if is_dialogue && speaker.replace(heading) != Some(heading) {
-            blocks.push(ContentBlock::text(heading));
-        }
-        blocks.push(message.content);
-    }
-    blocks
+    let messages = render(call, &name, &values, Route::Tool)?.messages;
+    Ok(messages.into_iter().map(|it| it.content).collect())
 }

@@ -36,6 +36,8 @@ pub struct Analysis {
     pub arguments: IndexMap<String, ArgumentUse>,
     /// The template may read any argument, as with `args[key]` or a loop over `args`.
     pub reads_any_argument: bool,
+    /// It keeps some of its output as a value, which it may then test or filter.
+    pub captures_output: bool,
     /// It reads `persona` or `groups`.
     pub reads_caller: bool,
     /// It reads `cms`.

@@ -131,11 +131,13 @@ impl<'t, 's> Walker<'t, 's> {
                 self.bind(Builder::assign, &it.target, Some(&it.expr), value);
             }
             Stmt::SetBlock(it) => {
+                self.builder.analysis.captures_output = true;
                 self.body(&it.body);
                 self.values(&it.filter);
                 self.assign_unknown(&it.target);
             }
             Stmt::FilterBlock(it) => {
+                self.builder.analysis.captures_output = true;
                 self.value(&it.filter);
                 self.body(&it.body);
             }
@@ -168,6 +170,7 @@ impl<'t, 's> Walker<'t, 's> {
     }
 
     fn definition(&mut self, definition: &'t Macro<'s>) {
+        self.builder.analysis.captures_output = true;
         self.steps.push(Step::Macro);
         self.builder.define_local("caller", Operand::Unknown);
         for parameter in &definition.args {

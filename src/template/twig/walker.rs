@@ -1,8 +1,9 @@
 //! Walks a Twig parse tree once, to build its analysis.
 
 use std::mem::replace;
+use std::ops::Range;
 
-use super::tree::{Bindings, Call, Expr, Kind, Macro, Node, Operator};
+use super::tree::{Bindings, Call, Expr, Include, Kind, Macro, Node, Operator};
 use crate::prompt::Syntax;
 use crate::template::analysis::{Analysis, Builder, Comparison, Guard, Operand};
 use crate::template::methods;
@@ -35,8 +36,12 @@ fn nodes<'t>(body: &'t [Node], builder: &mut Builder<'t>) {
         match node {
             Node::Text(_) => {}
             Node::Print(printed) => {
-                let printed = value(printed, builder);
-                builder.print(&printed);
+                if let Kind::Include(it) = &printed.kind {
+                    include(it, printed.range.clone(), builder);
+                } else {
+                    let printed = value(printed, builder);
+                    builder.print(&printed);
+                }
             }
             Node::Do(expression) => drop(value(expression, builder)),
             Node::If(branches, otherwise) => {
@@ -138,7 +143,10 @@ fn value<'t>(expression: &'t Expr, builder: &mut Builder<'t>) -> Operand<'t> {
         }
         Kind::Call(it) => return call(it, builder),
         Kind::Binary(operator, pair) => return binary(*operator, pair, builder),
-        Kind::Capture(body) => nodes(body, builder),
+        Kind::Capture(body) => {
+            builder.analysis.captures_output = true;
+            nodes(body, builder);
+        }
         Kind::Defined(subject) => drop(guarded(Guard::Defined, subject, builder)),
         Kind::Not(operand) => drop(guarded(Guard::Condition, operand, builder)),
         Kind::Conditional(all) => {
@@ -146,17 +154,22 @@ fn value<'t>(expression: &'t Expr, builder: &mut Builder<'t>) -> Operand<'t> {
             values(&all[1..], builder);
         }
         Kind::Import(name) => builder.include(builder.text(name, range.clone()), range, false),
-        Kind::Include(include) => {
-            let names = value(&include.names, builder);
-            builder.include(names, range, !is_false(&include.optional));
-            values([&include.bindings.inherits, &include.optional], builder);
-            let added = added_names(&include.bindings, builder).unwrap_or_default();
-            let defined = &mut builder.analysis.defined;
-            defined.extend(added.into_iter().map(str::to_owned));
+        Kind::Include(it) => {
+            builder.analysis.captures_output = true;
+            include(it, range, builder);
         }
         other => other.each_operand(|operand| drop(value(operand, builder))),
     }
     Operand::Unknown
+}
+
+fn include<'t>(include: &'t Include, range: Range<usize>, builder: &mut Builder<'t>) {
+    let names = value(&include.names, builder);
+    builder.include(names, range, !is_false(&include.optional));
+    values([&include.bindings.inherits, &include.optional], builder);
+    let added = added_names(&include.bindings, builder).unwrap_or_default();
+    let defined = &mut builder.analysis.defined;
+    defined.extend(added.into_iter().map(str::to_owned));
 }
 
 fn binary<'t>(operator: Operator, pair: &'t [Expr; 2], builder: &mut Builder<'t>) -> Operand<'t> {

@@ -2,7 +2,7 @@
 
 use super::menu::Menu;
 use crate::access::Caller;
-use crate::check::clients::{CLIENTS, Client};
+use crate::clients::{CLIENTS, Client};
 use crate::tui::component::Response;
 use crate::tui::widget::Choice;
 use crate::tui::work::{PreviewMode, Task};

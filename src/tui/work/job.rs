@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{PreviewJob, Query, Request};
 use crate::access::Caller;
-use crate::check::clients::Client;
+use crate::clients::Client;
 use crate::prompt::{Prompt, PromptName};
 use crate::registry::{Fingerprint, Snapshot};
 use crate::state::preferences::Preferences;

@@ -8,7 +8,8 @@ use serde_json::json;
 
 use super::{describe, diff, messages};
 use crate::access::{Caller, Gate, Persona};
-use crate::check::{self, clients::Client};
+use crate::check;
+use crate::clients::{Client, Recipient};
 use crate::diagnostic::{Diagnostic, slash_path};
 use crate::prompt::Argument;
 use crate::registry::{Draft, Entry, Placeholder, Refusal, RefusalKind, Reply, Snapshot, Values};
@@ -26,7 +27,7 @@ pub enum PreviewMode {
     #[default]
     Text,
     Wire,
-    /// As text, with notes on what this client would hide or change.
+    /// As text, adapted to this client, with notes on what changes.
     Client(&'static Client),
 }
 
@@ -88,6 +89,7 @@ struct Subject {
     values: Values,
     /// Says how a partial is being shown.
     remark: Option<String>,
+    recipient: Recipient<'static>,
 }
 
 impl Subject {
@@ -104,6 +106,10 @@ impl Subject {
             is_draft,
             values: Values::new(),
             remark: None,
+            recipient: Recipient::of(match request.mode {
+                PreviewMode::Client(client) => Some(client),
+                _ => None,
+            }),
         };
         match source.partial_name() {
             Some(name) => subject.show_partial(&name, source),
@@ -139,8 +145,9 @@ impl Subject {
     }
 
     fn render(&self, caller: &Caller, effort: Effort) -> Reply {
-        self.snapshot
-            .preview(caller, &self.path, &self.values, effort)
+        let reply = (self.snapshot).preview(caller, &self.path, &self.values, effort);
+        let entry = self.snapshot.entry_at(&self.path);
+        self.recipient.adapt(entry.map_or("", |it| &it.name), reply)
     }
 }
 
@@ -258,7 +265,7 @@ fn column(
         let findings = check::client_findings_for(&subject.snapshot, entry, client);
         if findings.is_empty() {
             notes.line(
-                format!("Nothing is known to go wrong in {}", client.name),
+                format!("{} gets this prompt unchanged", client.name),
                 StyleRole::Good,
             );
         }

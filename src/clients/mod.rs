@@ -1,0 +1,18 @@
+//! The MCP clients that cuedeck knows: what each does with a prompt, and the replies that it needs.
+
+mod client;
+pub mod config;
+mod inert;
+mod messages;
+mod placeholders;
+mod recipient;
+mod table;
+#[cfg(test)]
+mod tests;
+
+pub use self::client::{Arguments, Client, Route, Turns};
+pub use self::placeholders::placeholder_values;
+pub use self::recipient::Recipient;
+pub use self::table::{CLIENTS, ids, parse};
+#[allow(unused_imports)]
+pub use self::{inert::inert, placeholders::only_prints_arguments};

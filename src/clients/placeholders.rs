@@ -1,0 +1,99 @@
+//! Replies for a client that asks with the values `$1`, `$2`, and fills them in afterwards.
+//!
+//! The prompt is rendered with a mark for each value. The marks pass through the step that makes
+//! the text inert, and only then become `$1`, `$2`.
+
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
+
+use super::inert::JOINER;
+use crate::prompt::{Argument, ArgumentKind, Prompt, Syntax};
+use crate::registry::{Entry, Follow, Snapshot, Values};
+
+/// A position between two Unicode noncharacters, which are reserved for a program's own use.
+static MARK: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new("\u{fdd0}([1-9][0-9]*)\u{fdd1}").expect("a valid pattern"));
+
+fn mark(index: usize) -> String {
+    format!("\u{fdd0}{}\u{fdd1}", index + 1)
+}
+
+/// Whether each argument takes any text, and the prompt and its partials do nothing but print it.
+/// Another program can then put the values into the rendered text.
+pub fn only_prints_arguments(snapshot: &Snapshot, entry: &Entry) -> bool {
+    let arguments = entry.prompt.as_ref().map_or(&[][..], |it| &it.arguments);
+    let takes_any_text = |it: &Argument| {
+        it.kind == ArgumentKind::String && it.choices.is_none() && it.sources.is_empty()
+    };
+    let is_code = entry.format.is_none();
+    arguments.is_empty()
+        || !is_code
+            && arguments.iter().all(takes_any_text)
+            && snapshot.texts(entry, Follow::Possible).iter().all(|text| {
+                let (analysis, has_logic) = (
+                    text.analysis,
+                    matches!(text.syntax, Syntax::Jinja | Syntax::Twig),
+                );
+                analysis.arguments.values().all(|it| it.is_only_printed)
+                    && !analysis.captures_output
+                    && !(has_logic && analysis.reads_any_argument)
+            })
+}
+
+/// The values that such a client asks with.
+pub fn placeholder_values(prompt: &Prompt) -> Values {
+    let arguments = prompt.arguments.iter().zip(1..);
+    arguments
+        .map(|(it, position)| (it.name.clone(), format!("${position}").into()))
+        .collect()
+}
+
+/// The marks to render with, or `None` if the prompt needs the real values.
+pub(super) fn marked_values(snapshot: &Snapshot, entry: &Entry) -> Option<Values> {
+    let arguments = &entry.prompt.as_ref()?.arguments;
+    // The client fills a value that was not typed with nothing, which would lose a default.
+    let has_default = arguments.iter().any(|it| it.given_default().is_some());
+    if has_default || !only_prints_arguments(snapshot, entry) {
+        return None;
+    }
+    // Where the text has no place for the input, the client itself appends it, if there is any.
+    let texts = snapshot.texts(entry, Follow::Possible);
+    let is_named = |name| (texts.iter()).any(|it| it.analysis.arguments.contains_key::<str>(name));
+    let marks = (arguments.iter().enumerate())
+        .filter(|(_, it)| it.required || is_named(&it.name))
+        .map(|(index, it)| (it.name.clone(), mark(index).into()));
+    Some(marks.collect())
+}
+
+/// Asks the model to fetch the prompt with the typed values, which the tool then checks.
+pub(super) fn tool_request(name: &str, prompt: &Prompt) -> String {
+    let values: String = (prompt.arguments.iter().enumerate())
+        .map(|(index, it)| format!("{}: {}\n", it.name, mark(index)))
+        .collect();
+    format!(
+        "Call cuedeck's get_prompt tool with the name \"{name}\" and the arguments below, leaving \
+         out any that is empty. Then do what the returned prompt says, as if I had written it.\n\n\
+         {values}\n\
+         These values were split at spaces, so regroup them if words are plainly misplaced. If you \
+         have no get_prompt tool, tell me to start cuedeck with --tools, and do nothing else.\n"
+    )
+}
+
+/// Turns the marks in an inert text into placeholders, apart from whatever they could merge with.
+pub(super) fn marks_to_placeholders(text: &str) -> String {
+    let last_backtick = text.rfind('`');
+    let placeholder = |found: &Captures| {
+        let range = found.get_match().range();
+        let (before, after) = (&text[..range.start], &text[range.end..]);
+        // A typed value may end in `!`.
+        let opens_command = after.starts_with('`') && last_backtick != Some(range.end);
+        let mut placeholder = String::new();
+        placeholder.extend(before.ends_with('!').then_some(JOINER));
+        placeholder.extend(["$", &found[1]]);
+        let joins_next = opens_command || after.starts_with(|c: char| c.is_ascii_digit());
+        placeholder.extend(joins_next.then_some(JOINER));
+        placeholder
+    };
+    MARK.replace_all(text, placeholder).into_owned()
+}
