@@ -16,6 +16,7 @@ mod render;
 mod report;
 mod schema;
 mod serve;
+mod usage;
 mod workbench;
 
 use std::path::PathBuf;
@@ -62,6 +63,7 @@ enum Command {
     Render(render::Args),
     Check(check::Args),
     Access(access::Args),
+    Usage(usage::Args),
     Init(init::Args),
     New(new::Args),
     Key(key::Args),
@@ -112,6 +114,7 @@ fn dispatch(
         Some(Command::Render(args)) => render::run(&args, &context),
         Some(Command::Check(args)) => check::run(&args, &context),
         Some(Command::Access(args)) => access::run(&args, &context),
+        Some(Command::Usage(args)) => usage::run(&args, &context),
         Some(Command::Init(args)) => init::run(&args, &context),
         Some(Command::New(args)) => new::run(args, &context),
         Some(Command::Key(args)) => key::run(args, &context),

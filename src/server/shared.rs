@@ -15,6 +15,10 @@ use super::requester::{Requester, truncate};
 use crate::library::Library;
 use crate::state::StateDir;
 use crate::state::activity::{Outcome, Recorder, Request};
+use crate::state::usage::{Counter, Get};
+
+/// The methods that count as a get of the prompt that they name.
+const GET_METHODS: [&str; 2] = ["prompts/get", "tools/call"];
 
 /// One library's server. Clones share it, and it can serve both transports at once.
 #[derive(Clone)]
@@ -24,6 +28,7 @@ pub(super) struct Shared {
     pub library: Library,
     pub state: StateDir,
     pub activity: Recorder,
+    usage: Counter,
     pub changes: Changes,
     pub renders: Pool,
     /// Separate from `renders`, so that a user's typing never waits for a slow render.
@@ -56,6 +61,7 @@ impl Server {
             changes: Changes::new(library.clone()),
             library,
             activity: Recorder::new(&state),
+            usage: Counter::new(&state),
             state,
             renders: Pool::new("render"),
             completions: Pool::new("complete"),
@@ -68,9 +74,10 @@ impl Server {
         self.0.closing.cancel();
     }
 
-    /// Waits, briefly, until the activity file is up to date.
+    /// Waits, briefly, until the activity file and the usage counts are up to date.
     pub fn flush(&self) {
         self.0.activity.flush();
+        self.0.usage.flush();
     }
 
     /// Logs the problems in the library's files, since an error keeps a prompt or content from
@@ -96,7 +103,7 @@ impl Server {
         }
     }
 
-    /// Writes a finished request to the log and the activity file. Call it once for each request.
+    /// Writes a finished request to the log, the activity file and the counts. Call it once for each request.
     pub(super) fn record(&self, summary: Summary, outcome: Outcome) {
         let request = Request {
             at: Timestamp::now(),
@@ -107,6 +114,22 @@ impl Server {
             took: summary.started.elapsed(),
         };
         log::request(&request, summary.requester.address);
+        self.count(&request);
         self.0.activity.record(request);
+    }
+
+    fn count(&self, request: &Request) {
+        if let Some(name) = &request.prompt
+            && GET_METHODS.contains(&&*request.method)
+            && request.outcome != Outcome::Cancelled
+            && let Some(entry) = self.0.library.snapshot().entry(name)
+        {
+            self.0.usage.count(&Get {
+                prompt: &entry.name,
+                client: &request.client,
+                at: request.at,
+                succeeded: request.outcome.is_ok(),
+            });
+        }
     }
 }

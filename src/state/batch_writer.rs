@@ -50,11 +50,15 @@ impl<B> BatchWriter<B> {
 
     /// Waits until everything has been written, or for a short timeout.
     pub fn flush(&self) {
+        self.flush_within(FLUSH_TIMEOUT);
+    }
+
+    pub fn flush_within(&self, timeout: Duration) {
         let mut queue = self.0.lock();
         queue.flush_requested = queue.has_data;
         self.0.changed.notify_all();
         let unfinished = |queue: &mut Queue<B>| queue.has_data || queue.writing;
-        drop((self.0.changed).wait_timeout_while(queue, FLUSH_TIMEOUT, unfinished));
+        drop((self.0.changed).wait_timeout_while(queue, timeout, unfinished));
     }
 }
 

@@ -51,6 +51,20 @@ pub fn list_files(folder: &Path, extension: &str) -> io::Result<Vec<PathBuf>> {
     Ok(files)
 }
 
+/// Waits for the lock on the file at `path`, which is held until the result is dropped.
+pub fn lock_exclusively(path: &Path) -> io::Result<File> {
+    create_private_folder(path.parent().unwrap_or(path))?;
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    let file = options
+        .write(true)
+        .create(true)
+        .truncate(false)
+        .open(path)?;
+    file.lock().map(|()| file)
+}
+
 /// Shows other processes that the owner of the files `OWNER.*` in a folder is still running.
 ///
 /// It is a file of its own, `OWNER.lock`, because on Windows a lock keeps out readers too.

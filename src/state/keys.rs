@@ -1,6 +1,6 @@
 //! API keys. Each is a file named by the key's hash, so the key itself is never stored.
 
-use std::fs::{self, File};
+use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -8,7 +8,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::files::{hex, list_files, sha256_hex, write_private};
+use super::files::{hex, list_files, lock_exclusively, sha256_hex, write_private};
 use super::{StateDir, stored_caller};
 use crate::access::Caller;
 
@@ -67,7 +67,8 @@ pub fn add(state: &StateDir, name: &str, caller: Caller) -> Result<String, KeyEr
     if !well_formed {
         return Err(KeyError::BadName(name.to_owned()));
     }
-    let _lock = lock_keys(state)?;
+    // Keeps two processes from adding keys with the same name at the same time.
+    let _lock = lock_exclusively(&state.path()?.join("keys.lock"))?;
     if !files_named(state, name)?.is_empty() {
         return Err(KeyError::Taken(name.to_owned()));
     }
@@ -133,18 +134,4 @@ fn files_named(state: &StateDir, name: &str) -> io::Result<Vec<PathBuf>> {
     let is_named = |file: &KeyFile| file.key.as_ref().is_ok_and(|key| key.name == name);
     let files = list(state)?.into_iter().filter(is_named);
     Ok(files.map(|file| file.path).collect())
-}
-
-/// Keeps two processes from adding keys with the same name at the same time.
-fn lock_keys(state: &StateDir) -> io::Result<File> {
-    let mut options = File::options();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    let path = state.folder("")?.join("keys.lock");
-    let file = options
-        .write(true)
-        .create(true)
-        .truncate(false)
-        .open(path)?;
-    file.lock().map(|()| file)
 }

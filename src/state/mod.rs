@@ -1,4 +1,4 @@
-//! The state folder: a library's keys, drafts, preferences and activity, readable only by their owner.
+//! The state folder: a library's keys, drafts, preferences, activity and usage, readable only by their owner.
 
 pub mod activity;
 pub mod batch_writer;
@@ -8,6 +8,7 @@ mod identity;
 pub mod keys;
 pub mod preferences;
 mod stored_caller;
+pub mod usage;
 
 #[cfg(test)]
 mod tests;

@@ -23,3 +23,4 @@ mod requests;
 mod settings;
 mod swaps;
 mod tools;
+mod usage;

@@ -17,6 +17,7 @@ use crate::access::{Caller, Persona};
 use crate::server::requester::truncate;
 use crate::server::threads::lock;
 use crate::settings::OAuthSettings;
+use crate::state::activity::NO_SUBJECT;
 
 /// Older keys are not used, even if the issuer is down, so that a withdrawn key stops working.
 const MAX_KEY_AGE: Duration = Duration::from_secs(60);
@@ -178,7 +179,7 @@ impl TokenVerifier {
         let subject = claims["sub"].as_str().or(claims["client_id"].as_str());
         let identity = Arc::new(Identity {
             caller: caller(&claims, &self.groups_claim)?,
-            label: format!("token {}", truncate(subject.unwrap_or("with no subject"))),
+            label: format!("token {}", truncate(subject.unwrap_or(NO_SUBJECT))),
             credential: Credential::Token {
                 expires: Timestamp::from_second(seconds as i64).unwrap_or(Timestamp::MAX),
             },

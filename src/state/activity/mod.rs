@@ -18,6 +18,8 @@ pub use self::record::{Presence, Recorder};
 use super::stored_caller;
 use crate::access::Caller;
 
+/// Stands for the subject of a token that has none.
+pub const NO_SUBJECT: &str = "with no subject";
 const FOLDER: &str = "activity";
 const EXTENSION: &str = "jsonl";
 /// How many of the latest requests are always available to a reader.
@@ -52,10 +54,18 @@ pub struct Client {
     pub transport: Transport,
     #[serde(with = "stored_caller")]
     pub caller: Caller,
-    /// A key's name or a token's subject, never the secret.
+    /// `key NAME` or `token SUBJECT`, never the secret.
     pub credential: Option<String>,
     /// The process that serves it.
     pub pid: u32,
+}
+
+impl Client {
+    /// The name of its key, or the subject of its token.
+    pub fn holder(&self) -> Option<&str> {
+        let (_, name) = self.credential.as_deref()?.split_once(' ')?;
+        (name != NO_SUBJECT).then_some(name)
+    }
 }
 
 /// How a request ended. There is no message, since one could quote an argument's value.

@@ -6,3 +6,4 @@ mod drafts;
 mod identity;
 #[cfg(unix)]
 mod permissions;
+mod usage;
