@@ -39,6 +39,28 @@ pub fn client_findings_for(snapshot: &Snapshot, entry: &Entry, client: &Client) 
     place(snapshot, entry, found)
 }
 
+/// How much of a prompt gets to a client's model.
+pub struct Reach {
+    pub arrives: bool,
+    pub needs_tools: bool,
+    /// `check --client` warns of it.
+    pub has_loss: bool,
+}
+
+pub fn reach(snapshot: &Snapshot, entry: &Entry, client: &Client) -> Reach {
+    let adapted = adapt(snapshot, entry, client);
+    Reach {
+        arrives: adapted.is_ok(),
+        needs_tools: client.route == Route::Tool
+            || Recipient::of(Some(client)).is_sent_to_tool(snapshot, entry),
+        has_loss: adapted.map_or(true, |(plain, _)| drops_roles(client, &plain)),
+    }
+}
+
+fn drops_roles(client: &Client, messages: &[PromptMessage]) -> bool {
+    client.turns == Turns::RolesDropped && messages.iter().any(|it| it.role == Speaker::Assistant)
+}
+
 /// The prompt's messages before and after adapting, or why the client can't get them.
 fn adapt(
     snapshot: &Snapshot,
@@ -79,8 +101,7 @@ fn changes(
 ) -> Vec<Diagnostic> {
     let note = |what: &str| Diagnostic::new(Code::Adapted, format!("{} {what}", client.name));
     let mut found = Vec::new();
-    let has_assistant = plain.iter().any(|it| it.role == Speaker::Assistant);
-    if client.turns == Turns::RolesDropped && has_assistant {
+    if drops_roles(client, plain) {
         let advice = "see that the assistant's turns read well as the user's";
         found.push(warning(
             client,
@@ -96,7 +117,7 @@ fn changes(
     }
     if plain != adapted {
         let what = match plain {
-            [only] if only.content.as_text().is_some() && !has_assistant => {
+            [only] if only.content.as_text().is_some() && only.role == Speaker::User => {
                 "would act on a command, @file or $1 in this text, so an invisible U+2060 breaks each up"
             }
             _ => "can't take these messages as they are, so they are rewritten as text",

@@ -15,7 +15,7 @@ mod variables;
 
 use rayon::prelude::*;
 
-pub use self::compatibility::{client_findings, client_findings_for};
+pub use self::compatibility::{Reach, client_findings, client_findings_for, reach};
 use self::placement::place;
 pub use self::secrets::mask_secrets;
 use crate::diagnostic::Diagnostic;

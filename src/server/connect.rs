@@ -1,14 +1,16 @@
-//! The configuration that connects a client to a library.
+//! The configuration that connects a client to a library, and the notes that go with it.
 
-use std::path::{self, Path, PathBuf};
+use std::path::{self, Component, Path, PathBuf};
 
+use rayon::prelude::*;
 use serde_json::{Value, json};
 
 use super::http::site::{self, AUTH_SUFFIX, Site};
 use crate::access::{Caller, Persona};
-use crate::check::client_findings_for;
+use crate::check::{Reach, reach};
+use crate::clients::Client;
 use crate::clients::config::{Http, KeyPassing, Language, Stdio};
-use crate::clients::{Client, Route};
+use crate::diagnostic::slash_path;
 use crate::registry::Snapshot;
 use crate::state::StateDir;
 
@@ -43,82 +45,114 @@ pub struct Setup {
     pub notes: Vec<String>,
 }
 
+/// Whom a configuration is for.
+#[derive(Clone, Copy, PartialEq)]
+enum Scope {
+    /// This machine. Paths are absolute, since a client may start a server from any folder.
+    Personal,
+    /// Every checkout of the current folder.
+    Shared,
+}
+
 pub fn configure(client: &Client, target: &Target) -> Result<Setup, String> {
-    let (config, caller) = (&client.config, target.caller);
-    let count = target.snapshot.list(caller).count();
-    let plural = if count == 1 { "" } else { "s" };
-    let mut notes = vec![
-        format!("Add this to {}.", config.file),
-        format!("As {caller}, {} gets {count} prompt{plural}.", client.name),
-    ];
+    setup(client, target, Scope::Personal)
+}
+
+/// A configuration that is fit to commit in the current folder: it has no absolute path and no key.
+pub fn configure_shared(client: &Client, target: &Target) -> Result<Setup, String> {
+    setup(client, target, Scope::Shared)
+}
+
+fn setup(client: &Client, target: &Target, scope: Scope) -> Result<Setup, String> {
+    let (config, name) = (&client.config, client.name);
+    let mut notes = vec![match (scope, config.project_file) {
+        (Scope::Personal, _) => format!("Add this to {}.", config.file),
+        (Scope::Shared, Some(file)) => format!("Add this to {file} in this folder, and commit it."),
+        (Scope::Shared, None) => format!(
+            "{name} reads no file from a project, so each person adds this to {}.",
+            config.file
+        ),
+    }];
+    notes.extend(reach_notes(client, target)?);
     let mut entry = match (target.via, config.http) {
-        (Via::Stdio, _) => stdio_entry(client, target)?,
+        (Via::Stdio, _) => stdio_entry(client, target, scope, &mut notes)?,
         (Via::Http { url }, Some(http)) => http_entry(http, url, target, &mut notes)?,
         (Via::Http { .. }, None) => {
-            let (name, file) = (client.name, config.file);
+            let file = config.file;
             return Err(format!(
                 "{name} can't name an HTTP server in {file}; connect it over stdio"
             ));
         }
     };
-    if client.route == Route::Tool {
-        let how = match target.via {
-            Via::Http { .. } if !target.snapshot.settings().server.tools => {
-                ", so serve with --tools"
-            }
-            _ => "",
-        };
-        notes.push(format!(
-            "{} reaches prompts only as tools{how}.",
-            client.name
-        ));
-    } else {
-        notes.extend(compatibility_note(client, target)?);
-    }
     if config.stdio == Stdio::CmdAndArgs {
         (entry["name"], entry["enabled"]) = (NAME.into(), true.into());
     }
+    notes.extend(
+        [config.trust_step, client.usage]
+            .into_iter()
+            .flatten()
+            .map(str::to_owned),
+    );
     let text = serialize(config.language, config.top_key, entry)?;
     Ok(Setup { text, notes })
 }
 
-/// Says how many of the caller's prompts this client would not send to its model unchanged.
-fn compatibility_note(
-    client: &Client,
-    &Target {
-        snapshot,
-        caller,
-        library,
-        follow_links,
-        ..
-    }: &Target,
-) -> Result<Option<String>, String> {
-    let count = (snapshot.entries().iter())
+/// Says how many of the caller's prompts reach this client's model, and how many lose something.
+fn reach_notes(client: &Client, target: &Target) -> Result<Vec<String>, String> {
+    let (snapshot, caller, Client { id, name, .. }) = (target.snapshot, target.caller, client);
+    let reaches: Vec<Reach> = (snapshot.entries().par_iter())
         .filter(|entry| snapshot.decide(entry, caller).allowed)
-        .filter(|entry| !client_findings_for(snapshot, entry, client).is_empty())
-        .count();
-    let Client { id, name, .. } = client;
-    if count == 0 {
-        return Ok(None);
+        .map(|entry| reach(snapshot, entry, client))
+        .collect();
+    let count = |test: fn(&Reach) -> bool| reaches.iter().filter(|it| test(it)).count();
+    let prompts = |count| format!("{count} prompt{}", if count == 1 { "" } else { "s" });
+    let (all, by_tool) = (
+        count(|it| it.arrives),
+        count(|it| it.arrives && it.needs_tools),
+    );
+
+    let has_tools = matches!(target.via, Via::Stdio) || snapshot.settings().server.tools;
+    let mut notes = vec![match has_tools || by_tool == 0 {
+        true => format!("As {caller}, {name} gets {}.", prompts(all)),
+        false => format!(
+            "As {caller}, {name} gets {}, or {all} if you serve with --tools or set `server: {{tools: true}}` in cuedeck.yaml.",
+            prompts(all - by_tool)
+        ),
+    }];
+    let lossy = count(|it| it.has_loss);
+    if lossy > 0 {
+        let flags = shell_quote(&library_flags(target, absolute)?)?;
+        notes.push(format!(
+            "{name} loses all or part of {}; `cuedeck check --client {id} {flags}` says how.",
+            prompts(lossy)
+        ));
     }
-    let mut flags = dir_flags(library)?;
-    flags.extend(follow_links.then(|| "--follow-links".to_owned()));
-    let flags = shell_quote(&flags)?;
-    Ok(Some(format!(
-        "{name} may hide, cut or split {count} of them; `cuedeck check --client {id} {flags}` says how."
-    )))
+    Ok(notes)
 }
 
-/// Clients start a server from an unknown folder with an empty environment, so every path is explicit.
-fn stdio_entry(client: &Client, target: &Target) -> Result<Value, String> {
+fn stdio_entry(
+    client: &Client,
+    target: &Target,
+    scope: Scope,
+    notes: &mut Vec<String>,
+) -> Result<Value, String> {
     let program =
         std::env::current_exe().map_err(|error| format!("can't find this program: {error}"))?;
     let mut args = vec!["serve".to_owned()];
-    args.extend(directory_flags(target.library, target.state)?);
+    let program = if scope == Scope::Personal {
+        args.extend(library_flags(target, absolute)?);
+        args.extend(state_flags(target.state)?);
+        absolute(&program)?
+    } else {
+        let variable = client.config.project_variable;
+        args.extend(library_flags(target, |dir| in_project(dir, variable))?);
+        let program = program.file_stem().unwrap_or_default().to_string_lossy();
+        let start = variable.map_or(", and starts the client in this folder", |_| "");
+        notes.push(format!("Each person has {program} on their PATH{start}."));
+        program.into_owned()
+    };
     args.extend(caller_flags(target.caller));
-    args.extend(target.follow_links.then(|| "--follow-links".to_owned()));
     args.extend(client.needs_tools().then(|| "--tools".to_owned()));
-    let program = absolute(&program)?;
     Ok(match client.config.stdio {
         Stdio::CommandAndArgs => json!({"command": program, "args": args}),
         Stdio::CmdAndArgs => json!({"type": "stdio", "cmd": program, "args": args}),
@@ -162,7 +196,9 @@ fn http_entry(
     };
     entry[field] = value;
     let place = match http.key {
-        KeyPassing::Header => format!("in place of {KEY_PLACEHOLDER}"),
+        KeyPassing::Header => {
+            format!("in place of {KEY_PLACEHOLDER}, never in a file that you commit")
+        }
         _ => format!("in {KEY_VARIABLE}, in the client's environment"),
     };
     let command = key_command(target.library, target.state, Some(target.caller))?;
@@ -177,7 +213,8 @@ pub fn key_command(
     caller: Option<&Caller>,
 ) -> Result<String, String> {
     let mut flags = caller.map(caller_flags).unwrap_or_default();
-    flags.extend(directory_flags(library, state)?);
+    flags.extend(dir_flags(library, absolute)?);
+    flags.extend(state_flags(state)?);
     Ok(format!("cuedeck key add NAME {}", shell_quote(&flags)?))
 }
 
@@ -185,19 +222,30 @@ fn shell_quote(words: &[String]) -> Result<String, String> {
     shlex::try_join(words.iter().map(String::as_str)).map_err(|error| error.to_string())
 }
 
-fn dir_flags(library: &[PathBuf]) -> Result<Vec<String>, String> {
+fn dir_flags(
+    library: &[PathBuf],
+    spell: impl Fn(&Path) -> Result<String, String>,
+) -> Result<Vec<String>, String> {
     let flags = library
         .iter()
-        .flat_map(|dir| [Ok("--dir".to_owned()), absolute(dir)]);
+        .flat_map(|dir| [Ok("--dir".to_owned()), spell(dir)]);
     flags.collect()
 }
 
-fn directory_flags(library: &[PathBuf], state: &StateDir) -> Result<Vec<String>, String> {
-    let mut flags = dir_flags(library)?;
-    if let Ok(state) = state.path() {
-        flags.extend(["--state-dir".to_owned(), absolute(state)?]);
-    }
+fn library_flags(
+    target: &Target,
+    spell: impl Fn(&Path) -> Result<String, String>,
+) -> Result<Vec<String>, String> {
+    let mut flags = dir_flags(target.library, spell)?;
+    flags.extend(target.follow_links.then(|| "--follow-links".to_owned()));
     Ok(flags)
+}
+
+fn state_flags(state: &StateDir) -> Result<Vec<String>, String> {
+    Ok(match state.path() {
+        Ok(state) => vec!["--state-dir".to_owned(), absolute(state)?],
+        Err(_) => Vec::new(),
+    })
 }
 
 fn caller_flags(caller: &Caller) -> Vec<String> {
@@ -221,6 +269,33 @@ fn absolute(path: &Path) -> Result<String, String> {
             path.display()
         )
     })
+}
+
+/// A folder's path from the current one, which `variable` stands for in the client.
+fn in_project(dir: &Path, variable: Option<&str>) -> Result<String, String> {
+    let failed = |error| format!("{}: {error}", dir.display());
+    let stays_inside = |part| matches!(part, Component::CurDir | Component::Normal(_));
+    let relative = match dir.components().all(stays_inside) {
+        true => dir.to_owned(),
+        false => {
+            let here = Path::new(".").canonicalize().map_err(failed)?;
+            let real = dir.canonicalize().map_err(failed)?;
+            real.strip_prefix(here).map(Path::to_owned).map_err(|_| {
+                format!(
+                    "{} is outside this folder, so other checkouts won't have it; run this from the folder that you commit, or share a server with --http",
+                    dir.display()
+                )
+            })?
+        }
+    };
+    // The leading `.` keeps a name that starts with `-` or `~` a path.
+    let mut path = PathBuf::from(variable.unwrap_or("."));
+    path.extend(
+        relative
+            .components()
+            .filter(|part| *part != Component::CurDir),
+    );
+    Ok(slash_path(&path))
 }
 
 fn serialize(language: Language, top_key: &str, entry: Value) -> Result<String, String> {

@@ -18,14 +18,14 @@ export const ERAS = { legacy: "2025-11-25", modern: "2026-07-28" };
 
 /** A library and its state folder, which go when the test does. */
 export class Site {
-  constructor(test) {
+  constructor(test, source = path.join(HERE, "library")) {
     this.test = test;
     this.root = fs.mkdtempSync(path.join(os.tmpdir(), "cuedeck-"));
-    this.library = path.join(this.root, "prompts");
+    this.library = path.join(this.root, "project", "prompts");
     this.state = path.join(this.root, "state");
     this.flags = ["--dir", this.library, "--state-dir", this.state];
     this.children = [];
-    fs.cpSync(path.join(HERE, "library"), this.library, { recursive: true });
+    fs.cpSync(source, this.library, { recursive: true });
     test.after(async () => {
       await Promise.all(this.children.map(stop));
       fs.rmSync(this.root, { recursive: true });

@@ -8,7 +8,7 @@ use crate::client::{Client, OLD, Piped};
 use crate::site::Site;
 
 /// Each client, and the key that its servers go under.
-const CLIENTS: [(&str, &str); 10] = [
+const CLIENTS: [(&str, &str); 11] = [
     ("claude-code", "mcpServers"),
     ("claude-desktop", "mcpServers"),
     ("vscode", "servers"),
@@ -16,6 +16,7 @@ const CLIENTS: [(&str, &str); 10] = [
     ("gemini", "mcpServers"),
     ("zed", "context_servers"),
     ("codex", "mcp_servers"),
+    ("copilot", "mcpServers"),
     ("opencode", "mcp"),
     ("goose", "extensions"),
     ("cline", "mcpServers"),
@@ -44,7 +45,13 @@ fn each_stdio_entry_serves_its_caller_from_any_folder_with_no_environment() {
     std::fs::rename(site.library(), site.path(awkward)).unwrap();
     for (id, _) in CLIENTS {
         let (entry, notes) = connect(&site, id, &["--dir", awkward, "--group", "news desk"]);
-        assert!(notes.contains("gets 2 prompts"), "{notes}");
+        // Zed hides the one that has two arguments.
+        let count = if id == "zed" {
+            "1 prompt."
+        } else {
+            "2 prompts."
+        };
+        assert!(notes.contains(&format!("gets {count}")), "{notes}");
         let parts = [&entry["command"], &entry["cmd"], &entry["args"]].into_iter();
         let parts = parts.flat_map(|part| {
             part.as_array()
@@ -53,7 +60,7 @@ fn each_stdio_entry_serves_its_caller_from_any_folder_with_no_environment() {
         let words: Vec<_> = parts.filter_map(Value::as_str).collect();
         assert_eq!(
             words.contains(&"--tools"),
-            ["codex", "opencode", "cline"].contains(&id)
+            ["codex", "copilot", "opencode", "cline"].contains(&id)
         );
         let mut command = Command::new(words[0]);
         command.args(&words[1..]).env_clear().current_dir("/");
@@ -62,6 +69,56 @@ fn each_stdio_entry_serves_its_caller_from_any_folder_with_no_environment() {
             "authenticated news desk"
         );
     }
+}
+
+#[test]
+fn a_shared_entry_names_every_folder_from_the_project_and_nothing_of_this_machine() {
+    let site = Site::with(&[]);
+    std::fs::create_dir(site.path("-more")).unwrap();
+    let library = site.library();
+    let flags = [
+        "--shared",
+        "--dir",
+        library.to_str().unwrap(),
+        "--dir=-more",
+    ];
+    let name = library.file_name().unwrap().to_str().unwrap();
+    let (entry, notes) = connect(&site, "claude-code", &flags);
+    let args = [
+        "serve",
+        "--dir",
+        &format!("./{name}"),
+        "--dir",
+        "./-more",
+        "--as",
+        "admin",
+    ];
+    assert_eq!(entry, json!({"command": "cuedeck", "args": args}));
+    assert!(notes.contains("default answer skips it"), "{notes}");
+    let (entry, _) = connect(&site, "vscode", &flags);
+    assert_eq!(entry["args"][4], "${workspaceFolder}/-more");
+
+    let mut elsewhere = site.command(&["connect", "gemini", "--shared"]);
+    let output = elsewhere.current_dir(site.path("-more")).output().unwrap();
+    assert!(!output.status.success() && output.stdout.is_empty());
+    assert!(String::from_utf8_lossy(&output.stderr).contains("outside this folder"));
+}
+
+#[test]
+fn the_count_leaves_out_what_needs_tools_that_the_server_may_lack() {
+    let site = Site::new(&[
+        ("fixed.yaml", "body: x\n"),
+        (
+            "typed.yaml",
+            "args: [{name: n, type: integer}]\nbody: '{{ args.n }}'\n",
+        ),
+    ]);
+    let notes = |client| connect(&site, client, &["--http"]).1;
+    assert!(notes("cline").contains("gets 0 prompts, or 2 if you serve with --tools"));
+    assert!(notes("opencode").contains("gets 1 prompt, or 2 if"));
+    assert!(notes("gemini").contains("gets 2 prompts."));
+    site.write("cuedeck.yaml", "server: {tools: true}\n");
+    assert!(notes("cline").contains("gets 2 prompts."));
 }
 
 #[test]
@@ -111,7 +168,7 @@ fn prompts_that_a_client_would_mistreat_are_mentioned() {
     assert!(
         connect(&site, "zed", &[])
             .1
-            .contains("1 of them; `cuedeck check --client zed --dir ")
+            .contains("1 prompt; `cuedeck check --client zed --dir ")
     );
     assert!(!connect(&site, "vscode", &[]).1.contains("check --client"));
 }

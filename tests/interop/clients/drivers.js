@@ -13,7 +13,10 @@ const pairs = (values, format) => Object.entries(values).map(([name, value]) => 
  * - `env(url)` and `files(url, project)`: its settings, for a model at `url`. Files are in the home folder;
  * - `prepare(url)`: arguments to run it with once, first;
  * - `run(line)`: the arguments that send one line of input;
- * - `ask(name, values)`: the arguments that use a prompt of the server `cuedeck`. A client without it has only tools.
+ * - `ask(name, values)`: the arguments that use a prompt of the server `cuedeck`. A client without it has only tools;
+ * - `needsTools`: an HTTP server must have `--tools`;
+ * - `typable(values)`: the nearest values that it can take, headless;
+ * - `unwrap(text)`: the server's text, from what the client sent its model.
  */
 export const DRIVERS = {
   "claude-code": {
@@ -43,8 +46,10 @@ export const DRIVERS = {
     }),
     run: (line) => ["-p", line],
     ask(name, values) {
-      return this.run([`/${name}`, ...pairs(values, (key, value) => `--${key}="${value}"`)].join(" "));
+      const flag = (key, value) => (key === "arguments" ? value : `--${key}="${value}"`);
+      return this.run([`/${name}`, ...pairs(values, flag)].join(" "));
     },
+    unwrap: (text) => (text.startsWith('"') ? JSON.parse(text) : text),
   },
   opencode: {
     program: `${MODULES}/opencode-${PLATFORM}/bin/opencode`,
@@ -63,6 +68,7 @@ export const DRIVERS = {
         },
       },
     }),
+    needsTools: true,
     run: (line) => ["run", "--title", "test", line],
     ask: (name, values) => ["run", "--title", "test", "--command", `cuedeck:${name}`, "--", ...Object.values(values)],
   },
@@ -77,6 +83,7 @@ export const DRIVERS = {
       GOOSE_TELEMETRY_OFF: "1",
     }),
     run: (line) => ["run", "-t", line],
+    typable: (values) => Object.fromEntries(pairs(values, (key, value) => [key, value.replaceAll(" ", "-")])),
     ask(name, values) {
       return this.run([`/prompt ${name}`, ...pairs(values, (key, value) => `${key}=${value}`)].join(" "));
     },
@@ -84,14 +91,16 @@ export const DRIVERS = {
   codex: {
     program: `${MODULES}/.bin/codex`,
     env: () => ({ MOCK_KEY: "made-up" }),
-    files: (url) => ({
+    files: (url, project) => ({
       ".codex/config.toml": `model = "mock"
 model_provider = "mock"
 check_for_update_on_startup = false
 analytics = { enabled = false }
 model_providers.mock = { name = "mock", base_url = "${url}/v1", wire_api = "responses", env_key = "MOCK_KEY" }
+projects."${project}".trust_level = "trusted"
 `,
     }),
+    needsTools: true,
     run: (line) => ["exec", "--skip-git-repo-check", line],
   },
   copilot: {
@@ -103,12 +112,15 @@ model_providers.mock = { name = "mock", base_url = "${url}/v1", wire_api = "resp
       COPILOT_PROVIDER_API_KEY: "made-up",
       COPILOT_MODEL: "mock",
     }),
+    needsTools: true,
     run: (line) => ["-p", line, "--allow-tool", "cuedeck"],
   },
   cline: {
     program: `${MODULES}/.bin/cline`,
     env: () => ({ CLINE_NO_AUTO_UPDATE: "1", CLINE_TELEMETRY_DISABLED: "1" }),
     prepare: (url) => ["auth", "-p", "openai-compatible", "-k", "made-up", "-m", "mock", "-b", `${url}/v1`],
+    needsTools: true,
     run: (line) => ["--act", line],
+    unwrap: (text) => JSON.parse(text).content.map((part) => part.text ?? part.resource.text).join("\n"),
   },
 };

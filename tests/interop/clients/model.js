@@ -114,7 +114,10 @@ export class Model {
     return this;
   }
 
-  /** Forgets the requests. The model then makes these calls of {tool, input} in turn; `tool` is the end of a tool's name. */
+  /**
+   * Forgets the requests. The model then makes these calls of {tool, input} in turn; `tool` is the end of a tool's name.
+   * A function chooses the calls from the request.
+   */
   reset(calls = []) {
     this.requests = [];
     this.#calls = calls;
@@ -138,7 +141,7 @@ export class Model {
     const read = api.read(body);
     this.requests.push({ body, ...read });
 
-    const next = this.#calls[read.results.length];
+    const next = (Array.isArray(this.#calls) ? this.#calls : this.#calls(read))[read.results.length];
     const tool = next && read.tools.find(({ name }) => name?.endsWith(next.tool));
     const call = tool && { id: `call_${read.results.length}`, name: tool.name, namespace: tool.namespace, input: next.input };
     if (!body.stream && !request.url.includes("alt=sse")) return response.writeHead(400).end("only streams are mocked");
