@@ -12,9 +12,9 @@ fn snapshot(files: &[(&str, &str)]) -> Snapshot {
         let role = Layout::Native.role(path.as_ref()).expect("a library file");
         File::read(&location, path.as_ref(), role, text.into())
     };
-    let files: Vec<File> = files.iter().map(read).collect();
-    let all: Vec<&File> = files.iter().collect();
-    let resources = Resources::new(location, &all);
+    let files: Vec<Arc<File>> = files.iter().map(read).map(Arc::new).collect();
+    let all: Vec<&File> = files.iter().map(|file| &**file).collect();
+    let resources = Resources::new(location, files.clone());
     Snapshot::new(vec![(resources.into(), all)], &Arc::default())
 }
 

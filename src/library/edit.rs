@@ -11,7 +11,7 @@ use super::walk::out_of_bounds;
 use super::{Library, write};
 use crate::format::encoding::{decode, encode_like, normalise};
 use crate::format::layout::{self, Role};
-use crate::registry::{Draft, Fingerprint};
+use crate::registry::{Destination, Draft, Fingerprint, is_shared_text};
 
 fn io_error(path: &Path) -> impl Fn(io::Error) -> SaveError {
     move |error| SaveError::Io(path.to_owned(), error)
@@ -25,7 +25,7 @@ impl Library {
     }
 
     /// Renames the saved prompt at `path` and its file, and returns the new path.
-    pub fn rename(&self, path: &Path, name: &str) -> Result<PathBuf, SaveError> {
+    pub fn rename(&self, path: &Path, to: impl Into<Destination>) -> Result<PathBuf, SaveError> {
         let snapshot = self.snapshot();
         let entry = snapshot
             .entry_at(path)
@@ -39,7 +39,7 @@ impl Library {
             path: new_path,
             text,
             ..
-        } = snapshot.copy_draft(&saved, name)?;
+        } = snapshot.copy_draft(&saved, to)?;
         // For a skill, the whole folder moves.
         let moved = |path: &Path| {
             let is_folder = layout::folder_format(entry.location.local(path)).is_some();
@@ -51,7 +51,10 @@ impl Library {
             return Err(SaveError::Misplaced(new_path));
         } else if from != to && to.symlink_metadata().is_ok() {
             return Err(SaveError::Exists(new_path));
+        } else if from.is_symlink() && from.parent() != to.parent() {
+            return Err(SaveError::Link(path.to_owned()));
         }
+        self.resolve(&new_path)?;
         for other in snapshot.entries().iter().filter(|other| other.path != path) {
             if let (Ok(rest), Some(prompt)) = (other.path.strip_prefix(moved(path)), &other.prompt)
                 && snapshot
@@ -61,19 +64,38 @@ impl Library {
                 return Err(SaveError::Opens(other.path.clone()));
             }
         }
-        let renamed = self
-            .write(&Draft { text, ..saved }, false)
-            .and_then(|()| fs::rename(from, to).map_err(io_error(path)));
+        let renamed = self.write(&Draft { text, ..saved }, false).and_then(|()| {
+            let folder = fs::create_dir_all(to.parent().unwrap_or(&to));
+            (folder.and_then(|()| fs::rename(from, to))).map_err(io_error(path))
+        });
         self.reload_after(renamed, &[path, &new_path])?;
         Ok(new_path)
     }
 
+    /// Renames a file that is not a prompt. A partial's includes are renamed with it.
+    ///
+    /// The new file is written first and the old one is removed last, so that no prompt is ever
+    /// served with a partial missing, even if this fails halfway.
+    pub fn rename_file(&self, from: &Path, to: &Path) -> Result<(), SaveError> {
+        if self.root().join(to).symlink_metadata().is_ok() {
+            return Err(SaveError::Exists(to.to_owned()));
+        }
+        let drafts: Vec<Draft> = self.snapshot().drafts_for_rename(from, to)?;
+        let renamed = (drafts.iter().try_for_each(|draft| self.write(draft, false)))
+            .and_then(|()| self.remove(from));
+        let paths: Vec<PathBuf> = drafts.into_iter().map(|draft| draft.path).collect();
+        let paths: Vec<&Path> = paths.iter().map(PathBuf::as_path).chain([from]).collect();
+        self.reload_after(renamed, &paths)
+    }
+
     /// Removes one file. If it is a link, its target stays.
     pub fn delete(&self, path: &Path) -> Result<(), SaveError> {
-        let deleted = self
-            .resolve(path)
-            .and_then(|_| fs::remove_file(self.root().join(path)).map_err(io_error(path)));
-        self.reload_after(deleted, &[path])
+        self.reload_after(self.remove(path), &[path])
+    }
+
+    fn remove(&self, path: &Path) -> Result<(), SaveError> {
+        self.resolve(path)?;
+        fs::remove_file(self.root().join(path)).map_err(io_error(path))
     }
 
     /// Reloads after a failed edit too, since the cause may be a change on disk.
@@ -92,7 +114,7 @@ impl Library {
             .all(|part| matches!(part, Component::Normal(_)));
         let role = location.layout.role(local);
         let role = role
-            .filter(|role| stays_inside && matches!(role, Role::Prompt | Role::Partial))
+            .filter(|role| stays_inside && (*role == Role::Prompt || is_shared_text(*role)))
             .ok_or_else(misplaced)?;
         let own_folder = if role == Role::Partial {
             layout::PARTIALS

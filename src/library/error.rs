@@ -24,9 +24,11 @@ pub enum SaveError {
     Changed(PathBuf),
     #[error("{} already exists, and is left as it is", .0.display())]
     Exists(PathBuf),
+    #[error("{} is a link, which might break in another folder", .0.display())]
+    Link(PathBuf),
     #[error("{} is read-only", .0.display())]
     ReadOnly(PathBuf),
-    #[error("{} is not a valid path for a prompt or a partial in this library", .0.display())]
+    #[error("{} is not a path that this library can save to", .0.display())]
     Misplaced(PathBuf),
     #[error("{} would move too, and a rule would give more callers access to it; give it an `access` first", .0.display())]
     Opens(PathBuf),

@@ -130,6 +130,8 @@ impl Scan {
 #[derive(Default)]
 struct FolderFiles<'a> {
     files: Vec<&'a File>,
+    /// Those that can affect any prompt.
+    shared: Vec<&'a Arc<File>>,
     /// The local path of each file that is reached through a link, with its real path in the folder.
     links: HashMap<PathBuf, PathBuf>,
 }
@@ -143,6 +145,7 @@ impl<'a> FolderFiles<'a> {
         {
             let folder = &mut folders[file.location.index];
             folder.files.push(file);
+            folder.shared.extend(file.is_shared().then_some(file));
             if let Ok(target) = real_path.strip_prefix(&file.location.root)
                 && target != file.local_path()
             {
@@ -182,8 +185,8 @@ fn build_snapshot<'a>(
                     .clone()
             }
             _ => {
-                let shared = Vec::from_iter(new.files.iter().copied().filter(|it| it.is_shared()));
-                let resources = Resources::new(location.clone(), &shared);
+                let shared = new.shared.into_iter().cloned().collect();
+                let resources = Resources::new(location.clone(), shared);
                 resources.with_links(new.links).into()
             }
         };

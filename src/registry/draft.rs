@@ -9,17 +9,15 @@ use serde::{Deserialize, Serialize};
 use super::entry::Entry;
 use super::fingerprint::Fingerprint;
 use super::location::Location;
-use super::partial;
 use super::path_access::PathAccess;
 use super::snapshot::Snapshot;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::format::encoding::normalise;
-use crate::format::layout::{Layout, Role};
+use crate::format::layout::{self, Layout, Role};
 use crate::format::{self, Field, Format, Skip};
 use crate::prompt::{Prompt, PromptName};
-use crate::template::Partials;
 
-/// New text for a prompt's file or a partial.
+/// New text for one of the library's files.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Draft {
     pub path: PathBuf,
@@ -28,13 +26,29 @@ pub struct Draft {
     pub text: String,
 }
 
+/// The name that a prompt is copied or renamed to, and where its file goes.
+#[derive(Clone, Debug)]
+pub struct Destination {
+    pub name: String,
+    /// From the opened folder that holds the prompt. `None` keeps the file where it is.
+    pub folder: Option<PathBuf>,
+}
+
+impl From<&str> for Destination {
+    fn from(name: &str) -> Self {
+        let (name, folder) = (name.to_owned(), None);
+        Self { name, folder }
+    }
+}
+
 impl Snapshot {
     /// This snapshot as it would be once `draft` is saved.
     pub fn with_draft(&self, draft: &Draft) -> Self {
-        let path = draft.path.as_path();
+        if let Some(snapshot) = self.with_resource_draft(draft) {
+            return snapshot;
+        }
+        let (path, role) = (draft.path.as_path(), Role::Prompt);
         let location = self.folder_of(path).location();
-        let partial_name = location.partial_name(path);
-        let role = (partial_name.as_ref()).map_or(Role::Prompt, |_| Role::Partial);
         let mut folders = self.folders.clone();
         let folder = &mut folders[location.index];
         let text: Arc<str> = normalise(&draft.text, role.last_line()).into();
@@ -43,37 +57,17 @@ impl Snapshot {
             .iter()
             .filter(|entry| entry.format.is_some() && entry.path.as_os_str() != path.as_os_str());
         let mut entries: Vec<Arc<Entry>> = others.cloned().collect();
-        match partial_name {
-            Some(name) => {
-                let (partials, rules) = (&folder.partials, &folder.resources.rules);
-                let saved = partials
-                    .names()
-                    .filter_map(|name| Some((name.to_owned(), partials.source(name)?.into())));
-                let is_usable = partial::check(&text).is_ok()
-                    && rules.rule_for_resource(location.local(path)).is_none();
-                let others = saved.filter(|(other, _)| *other != name);
-                let drafted = is_usable.then(|| (name.clone(), text));
-                folder.partials = Partials::new(others.chain(drafted)).into();
-            }
-            _ if text.len() as u64 > role.max_bytes() => {
-                entries.push(Entry::unreadable(location, path, text, role.too_large()).into())
-            }
-            _ => {
-                let not_a_prompt = |Skip(why)| {
-                    Diagnostic::new(Code::BadValue, format!("this would not be a prompt: {why}"))
-                };
-                let entry = Entry::read(location, path, text.clone());
-                entries.push(
-                    entry
-                        .unwrap_or_else(|skip| {
-                            Entry::unreadable(location, path, text, not_a_prompt(skip))
-                        })
-                        .into(),
-                );
-            }
-        }
+        let not_a_prompt = |Skip(why)| {
+            Diagnostic::new(Code::BadValue, format!("this would not be a prompt: {why}"))
+        };
+        let entry = match text.len() as u64 > role.max_bytes() {
+            true => Err(role.too_large()),
+            false => Entry::read(location, path, text.clone()).map_err(not_a_prompt),
+        };
+        let unreadable = |problem| Entry::unreadable(location, path, text, problem);
+        entries.push(entry.unwrap_or_else(unreadable).into());
         // Which rules match nothing depends only on the prompts' paths.
-        if role == Role::Prompt && self.entry_at(path).is_none() {
+        if self.entry_at(path).is_none() {
             let mut own = entries.clone();
             own.retain(|entry| entry.location.index == location.index);
             let resources = folder.resources.clone();
@@ -120,14 +114,23 @@ impl Snapshot {
     /// A new file for `prompt` in the first folder, in [`Self::format`] and its syntax. Fields that
     /// the format lacks are dropped.
     pub fn new_draft(&self, prompt: &Prompt) -> Result<Draft, Diagnostic> {
+        self.new_draft_in(Path::new(""), prompt)
+    }
+
+    /// The same, in a subfolder.
+    pub fn new_draft_in(&self, folder: &Path, prompt: &Prompt) -> Result<Draft, Diagnostic> {
         let format = self.format();
         let location = self.folders[0].location();
         let local = location
             .layout
             .prompt_folder()
+            .join(folder)
             .join(format.file_for(&prompt.name));
         let path = location.join(&local);
-        self.refuse_taken(&location.served_name(&prompt.name), &path)?;
+        self.refuse_occupied_folder(location, folder)?;
+        let name = location.served_name(&name_at(format, &local, &prompt.name));
+        let holder = self.entry(&name).filter(|entry| entry.format.is_some());
+        refuse_holder(holder.or_else(|| self.entry_at(&path)))?;
         let text = format::create(
             format,
             &local,
@@ -146,8 +149,13 @@ impl Snapshot {
         )
     }
 
-    /// A new file beside `source`, with its text and the name `name`.
-    pub fn copy_draft(&self, source: &Draft, name: &str) -> Result<Draft, Diagnostic> {
+    /// A new file with the text of `source`, under another name or in another folder.
+    pub fn copy_draft(
+        &self,
+        source: &Draft,
+        to: impl Into<Destination>,
+    ) -> Result<Draft, Diagnostic> {
+        let Destination { name, folder } = &to.into();
         let unusable = || {
             Diagnostic::new(
                 Code::Unwritable,
@@ -165,16 +173,32 @@ impl Snapshot {
             PromptName::new(name)
         };
         let name = name.map_err(|error| Diagnostic::new(Code::BadName, error.to_string()))?;
-        let local = format.path_beside(location.local(&source.path), &name);
-        let path = location.join(&local);
-        self.refuse_taken(
-            &location.served_name(&name),
-            if path == source.path {
-                Path::new("")
-            } else {
-                &path
-            },
-        )?;
+        let from = location.local(&source.path);
+        let mut local = format.path_beside(from, &name);
+        if let Some(folder) = folder {
+            self.refuse_occupied_folder(location, folder)?;
+            let outer = folder_holding(&local);
+            local = folder.join(local.strip_prefix(outer).unwrap_or(&local));
+        }
+        let (name, path) = (name_at(format, &local, &name), location.join(&local));
+        // A prompt that only moves keeps its name, and one that stays where it is keeps its path.
+        let holders = [
+            self.entry(&location.served_name(&name)),
+            self.entry_at(&path),
+        ];
+        let mut holders = holders.into_iter().flatten();
+        let is_moved = folder.is_some() && path != source.path;
+        let is_renamed = name != prompt.name;
+        refuse_holder(holders.find(|it| {
+            it.format.is_some() && (it.path != source.path || !(is_moved || is_renamed))
+        }))?;
+        let rules = &self.folder_of(&path).path_access;
+        if rules.gate_of_closed_folder(from).is_some()
+            && rules.gate_of_closed_folder(&local).is_none()
+        {
+            let message = "its folder's own cuedeck.yaml restricts it, and would not apply there";
+            return Err(Diagnostic::new(Code::Unwritable, message));
+        }
         let prompt = self.no_more_open(prompt, format, &source.path, &path)?;
         let text = format::write(format, &local, &source.text, &Prompt { name, ..prompt })?;
         refuse_skipped(
@@ -187,20 +211,47 @@ impl Snapshot {
         )
     }
 
-    fn refuse_taken(&self, name: &str, path: &Path) -> Result<(), Diagnostic> {
-        let holder = self
-            .entry(name)
-            .filter(|entry| entry.format.is_some())
-            .or_else(|| self.entry_at(path));
-        holder.map_or(Ok(()), |holder| {
-            let message = format!(
-                "{} already holds the prompt `{}`",
-                holder.path.display(),
-                holder.name
-            );
-            Err(Diagnostic::new(Code::DuplicateName, message).hint("choose another name"))
-        })
+    /// A prompt would be lost in a skill's folder, and under other settings in another opened one.
+    fn refuse_occupied_folder(&self, location: &Location, folder: &Path) -> Result<(), Diagnostic> {
+        let path = location.join(folder);
+        let owns_it = |entry: &&Arc<Entry>| {
+            let own = entry.path.parent().filter(|own| *own != location.path);
+            own.is_some_and(|own| path.starts_with(own))
+                && layout::folder_format(&entry.path).is_some()
+        };
+        let message = match self.entries.iter().find(owns_it) {
+            Some(owner) => format!("that folder belongs to `{}`", owner.name),
+            None if self.folder_of(&path).location().index == location.index => return Ok(()),
+            None => "that folder is opened as a library of its own".to_owned(),
+        };
+        Err(Diagnostic::new(Code::BadName, message).hint("choose another folder"))
     }
+}
+
+/// The folder that holds the prompt at `path`. For a skill, that is the one above its own.
+pub fn folder_holding(path: &Path) -> &Path {
+    let depth = 1 + usize::from(layout::folder_format(path).is_some());
+    path.ancestors().nth(depth).unwrap_or(Path::new(""))
+}
+
+/// The name that a prompt called `name` gets at `path`. Some formats take it from the path.
+fn name_at(format: Format, path: &Path, name: &PromptName) -> PromptName {
+    let found = format
+        .lacks(Field::Name)
+        .and_then(|_| format::read(path, "x").ok());
+    let by_path = found.and_then(|found| PromptName::from_path(&found.name).ok());
+    by_path.unwrap_or_else(|| name.clone())
+}
+
+fn refuse_holder(holder: Option<&Arc<Entry>>) -> Result<(), Diagnostic> {
+    holder.map_or(Ok(()), |holder| {
+        let message = format!(
+            "{} already holds the prompt `{}`",
+            holder.path.display(),
+            holder.name
+        );
+        Err(Diagnostic::new(Code::DuplicateName, message).hint("choose another name"))
+    })
 }
 
 /// Some names, such as `_notes` and `cuedeck`, would make a file that is not read as a prompt.

@@ -21,7 +21,7 @@ pub struct File {
     pub location: Arc<Location>,
     pub role: Role,
     pub contents: FileContents,
-    /// Kept where a diagnostic may need to quote it.
+    /// Kept for diagnostics to quote, and for editing.
     pub text: Option<Arc<str>>,
 }
 
@@ -75,9 +75,7 @@ impl File {
             }
         };
         match contents {
-            Ok(contents @ (FileContents::Object(_) | FileContents::Skipped(_))) => {
-                Self::new(location, path, role, contents)
-            }
+            Ok(contents @ FileContents::Skipped(_)) => Self::new(location, path, role, contents),
             Ok(contents) => Self {
                 text: Some(text),
                 ..Self::new(location, path, role, contents)

@@ -25,6 +25,7 @@ use crate::template::Partials;
 
 pub struct Resources {
     pub(super) location: Arc<Location>,
+    files: Vec<Arc<File>>,
     pub(super) settings: Settings,
     pub(super) settings_error: Option<Diagnostic>,
     pub(super) rules: Rules,
@@ -207,7 +208,7 @@ impl<'a> FilesById<'a> {
     }
 }
 
-/// The content's errors, each with its line where the file's text is kept.
+/// The content's errors, each with its line.
 fn content_errors(
     location: &Location,
     content: &Content,
@@ -248,9 +249,9 @@ fn withheld_by_rule(file: &File, rules: &Rules) -> Option<File> {
 }
 
 impl Resources {
-    pub fn new(location: Arc<Location>, files: &[&File]) -> Self {
+    pub fn new(location: Arc<Location>, shared: Vec<Arc<File>>) -> Self {
         let (root, layout) = (&location.root, location.layout);
-        let mut settings_files = files.iter().filter(|file| file.role == Role::Settings);
+        let mut settings_files = shared.iter().filter(|file| file.role == Role::Settings);
         let settings = match (
             settings_files.next().map(|file| &file.contents),
             settings_files.next(),
@@ -259,12 +260,12 @@ impl Resources {
             _ => Settings::default(),
         };
         let rules = Rules::new(&settings.rules, location.name());
-        let withheld: Vec<_> = files
+        let withheld: Vec<_> = shared
             .iter()
             .map(|file| withheld_by_rule(file, &rules))
             .collect();
-        let files: Vec<&File> = (files.iter().zip(&withheld))
-            .map(|(&file, withheld)| withheld.as_ref().unwrap_or(file))
+        let files: Vec<&File> = (shared.iter().zip(&withheld))
+            .map(|(file, withheld)| withheld.as_ref().unwrap_or(file))
             .collect();
         let by_id = FilesById::new(layout, &files);
         let problems = files.iter().flat_map(|file| file.problems());
@@ -314,7 +315,13 @@ impl Resources {
             settings,
             settings_error,
             diagnostics,
+            files: shared,
         }
+    }
+
+    /// The files that these were read from.
+    pub fn files(&self) -> &[Arc<File>] {
+        &self.files
     }
 
     /// Adds the local real path of each file that is reached through a link.

@@ -167,7 +167,7 @@ impl Snapshot {
         )
     }
 
-    /// The text of a prompt, a partial or a settings file, and of any other file that has a problem.
+    /// The text of any file that was read, except an asset.
     pub fn text_of(&self, path: &Path) -> Option<&str> {
         let folder = self.folder_of(path);
         let loaded = match folder.location().partial_name(path) {

@@ -6,6 +6,7 @@ use heck::ToSnakeCase;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scope {
     Browse,
+    Tree,
     Items,
     Editor,
     Typing,
@@ -15,9 +16,10 @@ pub enum Scope {
 }
 
 impl Scope {
-    pub const ALL: [Self; 7] = [
+    pub const ALL: [Self; 8] = [
         Self::Anywhere,
         Self::Browse,
+        Self::Tree,
         Self::Items,
         Self::Editor,
         Self::Typing,
@@ -36,6 +38,7 @@ impl Scope {
         match self {
             Self::Anywhere => "Anywhere",
             Self::Browse => "When not typing",
+            Self::Tree => "In the list",
             Self::Items => "Arguments, messages and examples",
             Self::Editor => "In the editor",
             Self::Typing => "In any text",
@@ -53,7 +56,7 @@ pub enum Needs {
     Document,
     /// A document that can be edited, which a prompt defined in code can't.
     File,
-    /// A document that reads as a prompt, which a partial or a broken file doesn't.
+    /// A document that reads as a prompt, which other kinds of file and broken files don't.
     Prompt,
     /// A prompt that can be edited.
     PromptFile,
@@ -100,7 +103,7 @@ commands! {
         Redraw ["ctrl+l"] "redraw" "Redraw the screen",
     }
     Browse {
-        Filter ["/"] "find" "Filter by name, title and description",
+        Filter ["/"] "find" "Filter by name, title, description, path and access",
         Edit ["e"] "edit" "Edit the body" needs File,
         Arguments ["a"] "arguments" "Declare arguments: add, edit, reorder, remove" needs PromptFile,
         Values ["v"] "values" "Type trial values, and keep them as an example" needs Prompt,
@@ -115,12 +118,14 @@ commands! {
         Search ["ctrl+f"] "search" "Search the text of every prompt",
         Examples ["x"] "examples" "Switch between the saved examples" needs Prompt,
         Messages ["M"] "messages" "Messages: add, edit, reorder, remove" needs PromptFile,
-        NextText ["]"] "next message" "Show the next message" needs Prompt,
-        PreviousText ["["] "previous message" "Show the previous message" needs Prompt,
+        NextText ["]"] "next message" "Show the next message, or the partial in the next prompt" needs Document,
+        PreviousText ["["] "previous message" "Show the previous message, or the partial in the previous prompt" needs Document,
         Source ["f"] "file" "Edit the whole file as text, or go back to its body" needs File,
+        NewFile ["A"] "add" "Add to the library: a prompt, partial, collection, object, view, settings or key",
+        ApiKeys ["K"] "keys" "List, add and revoke the keys of HTTP callers",
         NewPartial ["N"] "new partial" "New partial",
         Duplicate ["D"] "duplicate" "Duplicate the prompt" needs PromptFile,
-        Rename ["r"] "rename" "Rename the prompt and its file" needs File,
+        Rename ["r"] "rename" "Rename or move the file; a partial's includes follow it" needs File,
         ToggleEnabled ["o"] "on/off" "Enable or disable the prompt" needs PromptFile,
         Delete ["d", "delete"] "delete" "Delete the file, after asking" needs File,
         Revert ["u"] "undo" "Undo the last change to the prompt" needs File,
@@ -134,13 +139,21 @@ commands! {
         Starter ["I"] "starter" "Write the starter library into an empty folder",
         Theme ["T"] "theme" "Choose a theme",
         Mouse [] "mouse" "Turn the mouse off, so that the terminal selects text, or on",
-        Zoom ["z"] "zoom" "Zoom: give the pane the whole screen, or give it back",
+        Zoom ["z"] "zoom" "Zoom: give the pane the whole screen, or give it back; the list becomes a table",
+        SortNext [","] "sort" "Sort the table by its next column",
+        SortReverse ["."] "reverse" "Reverse the table's order",
+        FoldAll ["-"] "fold all" "Fold every folder",
+        UnfoldAll ["+"] "unfold all" "Unfold every folder",
         NextPane ["tab", "right", "l"] "next pane" "Go to the next pane",
         PreviousPane ["shift+tab", "left", "h"] "previous pane" "Go to the previous pane",
         ListPane ["1"] "list" "Go to the list",
         BodyPane ["2"] "body" "Go to the body",
         ArgumentsPane ["3"] "arguments" "Go to the arguments",
         PreviewPane ["4"] "preview" "Go to the preview",
+    }
+    Tree {
+        Unfold ["right", "l"] "unfold" "Unfold or enter the folder; on a file, go to the next pane",
+        Fold ["left", "h"] "fold" "Fold or leave the folder; outside any, go to the previous pane",
     }
     Items {
         Add ["a", "n", "+"] "add" "Add one" needs PromptFile,

@@ -184,7 +184,10 @@ impl Keymap {
                 let scope = command.spec().scope;
                 keymap.bindings.retain(|(other, bound)| {
                     let rival = bound.spec().scope;
-                    *other != key || !(rival == scope || scope == Scope::Anywhere)
+                    // The list's own keys would hide one that was chosen for browsing.
+                    let hides =
+                        rival == Scope::Tree && matches!(scope, Scope::Browse | Scope::Move);
+                    *other != key || !(rival == scope || scope == Scope::Anywhere || hides)
                 });
                 keymap.bindings.insert(0, (key, command));
             }

@@ -11,6 +11,7 @@ mod command;
 mod component;
 mod config;
 mod event;
+mod file_kind;
 mod keymap;
 mod paint;
 mod panes;

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::file_kind::FileKind;
 use crate::diagnostic::Diagnostic;
 use crate::format::{self, Format};
 use crate::prompt::{Prompt, Syntax};
@@ -12,10 +13,11 @@ use crate::registry::{Draft, Entry, Fingerprint, Location, Snapshot};
 pub struct Source {
     pub path: PathBuf,
     pub location: Arc<Location>,
+    pub kind: FileKind,
     /// The file that this started from. `None` for one that is new.
     pub base: Option<Fingerprint>,
     pub text: Arc<str>,
-    /// `None` for a partial, and for a prompt that is defined in code.
+    /// `None` for any file but a prompt, and for a prompt that is defined in code.
     pub format: Option<Format>,
     /// While there is a model, edits go to it and `text` only supplies comments and layout.
     pub prompt: Option<Arc<Prompt>>,
@@ -26,6 +28,7 @@ impl Source {
         Self {
             path: entry.path.clone(),
             location: entry.location.clone(),
+            kind: FileKind::Prompt,
             base: entry.fingerprint(),
             text: entry.text.clone(),
             format: entry.format,
@@ -33,18 +36,14 @@ impl Source {
         }
     }
 
-    /// The prompt or partial that `snapshot` has at `path`.
+    /// The file that `snapshot` has at `path`.
     pub fn find(snapshot: &Snapshot, path: &Path) -> Option<Self> {
-        match snapshot.partial_name(path) {
-            Some(name) => snapshot
-                .folder_of(path)
-                .partials()
-                .source(&name)
-                .map(|text| Self {
-                    base: Some(Fingerprint::of(text)),
-                    ..Self::text_file(snapshot, path.to_owned(), text)
-                }),
-            None => snapshot.entry_at(path).map(|entry| Self::of(entry)),
+        match FileKind::at(snapshot, path) {
+            FileKind::Prompt => snapshot.entry_at(path).map(|entry| Self::of(entry)),
+            _ => snapshot.text_of(path).map(|text| Self {
+                base: Some(Fingerprint::of(text)),
+                ..Self::text_file(snapshot, path.to_owned(), text)
+            }),
         }
     }
 
@@ -52,6 +51,7 @@ impl Source {
     pub fn text_file(snapshot: &Snapshot, path: PathBuf, text: &str) -> Self {
         Self {
             location: snapshot.folder_of(&path).location().clone(),
+            kind: FileKind::at(snapshot, &path),
             ..Self::plain(path, text)
         }
     }
@@ -60,6 +60,7 @@ impl Source {
         Self {
             path,
             location: Arc::default(),
+            kind: FileKind::default(),
             base: None,
             text: text.into(),
             format: None,

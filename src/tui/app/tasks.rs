@@ -6,6 +6,7 @@ use super::App;
 use crate::registry::Snapshot;
 use crate::tui::command::Command;
 use crate::tui::event::Effect;
+use crate::tui::popups;
 use crate::tui::popups::question::Question;
 use crate::tui::popups::viewer::Viewer;
 use crate::tui::theme::StyleRole::{Error, Good, Muted, Strong, Text, Warning};
@@ -134,6 +135,7 @@ impl App {
             Outcome::Reopened(source) => workspace.reopen(source, after),
             Outcome::Recovered(sources, waiting) => workspace.add_recovered(sources, waiting),
             Outcome::Read { title, page, copy } => self.open(Viewer::new(title, page, copy)),
+            Outcome::Keys(keys) => _ = self.apply(popups::keys::open(keys)),
             Outcome::Left => workspace.effects.push(Effect::Quit),
             Outcome::Copied(text) => workspace.copy(text),
             Outcome::Said(text) => workspace.notify(text, Good),

@@ -27,17 +27,26 @@ pub fn draw(
 /// The keys of a pane that has none of its own.
 pub fn main_keys(workspace: &Workspace) -> Keys {
     if workspace.list.is_library_empty() {
-        return Keys::browsing(&[New, Theme]).pinned(&[Help, Quit]);
+        return Keys::browsing(&[New, NewFile, Theme]).pinned(&[Help, Quit]);
     }
-    let has_errors = workspace.list.errors > 0;
+    let has_errors = workspace.checks.report.total.errors > 0;
     let has_turns = workspace.prompt().is_some_and(|it| it.messages.len() > 1);
     let mut hints = vec![Save];
     hints.extend(has_errors.then_some(Problems));
     hints.extend([Filter, Edit]);
     hints.extend(has_turns.then_some(Messages));
+    hints.extend(
+        workspace
+            .document()
+            .is_some_and(|it| it.is_partial())
+            .then_some([NextText, Rename])
+            .into_iter()
+            .flatten(),
+    );
     hints.extend([Arguments, Values, Persona, Compare, Server]);
-    hints.extend([New, Settings, Diff, Traffic]);
+    hints.extend([New, NewFile, Settings, Diff, Traffic]);
     hints.extend((!has_errors).then_some(Problems));
     hints.push(Palette);
-    Keys::browsing(&hints).pinned(&[Help, Quit])
+    let keys = Keys::browsing(&hints).pinned(&[Help, Quit]);
+    keys.labels(&[(NextText, "next prompt")])
 }

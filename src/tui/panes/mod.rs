@@ -3,10 +3,14 @@
 mod body;
 mod border;
 mod completion;
+mod details;
 pub mod items;
 mod list;
 mod preview;
+mod table;
 
+pub use self::list::tree_rows;
+pub use self::table::draw_folder;
 use super::component::Component;
 use super::workspace::Pane;
 
@@ -14,7 +18,7 @@ pub fn create(pane: Pane) -> Box<dyn Component> {
     match pane {
         Pane::List => Box::<list::ListPane>::default(),
         Pane::Body => Box::<body::BodyPane>::default(),
-        Pane::Arguments => Box::<items::ItemList>::default(),
+        Pane::Arguments => Box::<details::DetailsPane>::default(),
         Pane::Preview => Box::new(preview::PreviewPane),
     }
 }

@@ -53,7 +53,9 @@ impl Component for PreviewPane {
             canvas.caption(area, &[("as it was before the error", Error)]);
         } else {
             canvas.caption(area, &[(&column.size, Muted)]);
-            let text = canvas.footnote(inside, &column.notes, inside.height * 2 / 5);
+            let mut notes = workspace.failed_examples();
+            notes.append(&column.notes);
+            let text = canvas.footnote(inside, &notes, inside.height * 2 / 5);
             canvas.pager(text, &column.pager, &column.differences);
         }
         area

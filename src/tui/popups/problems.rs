@@ -1,46 +1,22 @@
 //! The list of what `cuedeck check` would find if every draft were saved.
 
-use std::cmp::Reverse;
 use std::mem;
-use std::sync::Arc;
 
 use super::menu::Menu;
-use crate::check;
 use crate::diagnostic::{Diagnostic, Step};
 use crate::prompt::Slot;
-use crate::registry::Snapshot;
-use crate::tui::background::Background;
 use crate::tui::command::Command;
 use crate::tui::component::{Message, Response};
 use crate::tui::event::Effect;
-use crate::tui::source::Source;
 use crate::tui::widget::{Choice, Page, Picker};
 use crate::tui::work::{Task, describe, severity_style};
 use crate::tui::workspace::{AfterTask, Pane, Workspace};
 
-enum Problems {
-    Checking(Background<Vec<Diagnostic>>),
-    Found(usize),
-}
+/// How many findings there are, once the background check has ended.
+struct Problems(Option<usize>);
 
-pub fn open(workspace: &mut Workspace) -> Response {
-    let (drafts, snapshot) = (workspace.draft_sources(), workspace.snapshot.clone());
-    let job = workspace.spawn(move |reporter| reporter.send(check_all(&drafts, snapshot)));
-    Problems::Checking(job).open(Vec::new())
-}
-
-/// Returns the most severe findings first.
-fn check_all(drafts: &[Source], mut snapshot: Arc<Snapshot>) -> Vec<Diagnostic> {
-    let mut findings = Vec::new();
-    for source in drafts {
-        match source.draft() {
-            Ok(draft) => snapshot = snapshot.with_draft(&draft).into(),
-            Err(problem) => findings.push(problem),
-        }
-    }
-    findings.extend(check::findings(&snapshot));
-    findings.sort_by_key(|finding| Reverse(finding.severity));
-    findings
+pub fn open() -> Response {
+    Problems(None).open(Vec::new())
 }
 
 fn choice(finding: Diagnostic) -> Choice<Diagnostic> {
@@ -57,10 +33,7 @@ impl Menu for Problems {
     type Value = Diagnostic;
 
     fn title(&self) -> String {
-        match self {
-            Self::Checking(_) => "Problems".to_owned(),
-            Self::Found(count) => format!("Problems {count}"),
-        }
+        (self.0).map_or("Problems".to_owned(), |count| format!("Problems · {count}"))
     }
 
     /// Puts the cursor on the finding: in a text, on an argument, or else in the file's own text.
@@ -101,12 +74,11 @@ impl Menu for Problems {
         &mut self,
         _: Message,
         picker: &mut Picker<Diagnostic>,
-        _: &mut Workspace,
+        workspace: &mut Workspace,
     ) -> Response {
-        if let Self::Checking(job) = self
-            && let Some(findings) = job.results().last()
-        {
-            *self = Self::Found(findings.len());
+        if self.0.is_none() && workspace.checks.is_current() {
+            let findings = workspace.checks.report.most_severe_first();
+            self.0 = Some(findings.len());
             let query = mem::take(&mut picker.query);
             *picker = Picker::new(findings.into_iter().map(choice).collect());
             picker.query = query;
@@ -116,14 +88,14 @@ impl Menu for Problems {
     }
 
     fn is_loading(&self) -> bool {
-        matches!(self, Self::Checking(job) if !job.has_ended())
+        self.0.is_none()
     }
 
     fn text_when_empty(&self) -> &'static str {
-        match self {
-            Self::Checking(_) => "Checking…",
-            Self::Found(0) => "No problems: every file loads and every example passes",
-            Self::Found(_) => "Nothing matches",
+        match self.0 {
+            None => "Checking…",
+            Some(0) => "No problems: every file loads and every example passes",
+            Some(_) => "Nothing matches",
         }
     }
 

@@ -121,6 +121,8 @@ pub fn run(options: Options) -> io::Result<()> {
 
 impl Workbench<'_> {
     fn run(mut self, messages: &Receiver<Message>) -> io::Result<()> {
+        let rows = view::tree_rows(&self.app.workspace, crossterm::terminal::size()?);
+        self.app.workspace.fit_list(rows);
         let mut message = Message::Event(Event::Resized);
         loop {
             // Handles whatever is already queued, and then draws one frame for all of it.

@@ -146,12 +146,12 @@ fn the_problems_list_jumps_to_each_finding() {
         .sees("File · wrong")
         .sees("access: public");
     bench
-        .outside("cuedeck.yaml", "grups: {}\n")
+        .outside("cuedeck.yaml", "site: {}\ngrups: {}\n")
         .keys("<esc>")
-        .sees("2 errors")
+        .sees("1 error")
         .sees("! problems")
-        .keys("!grups<enter>");
-    assert_eq!(bench.handed.as_deref(), Some("cuedeck.yaml"));
+        .keys("!grups<enter>X")
+        .sees("Xgrups");
 }
 
 #[test]

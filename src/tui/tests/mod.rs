@@ -4,10 +4,12 @@ mod browsing;
 mod editing;
 mod formats;
 mod forms;
+mod library;
 mod manual;
 mod previewing;
 mod random;
 mod saving;
+mod tree;
 
 use std::collections::{BTreeMap, VecDeque};
 use std::fs;
@@ -137,6 +139,8 @@ impl Bench {
             handed: None,
             quit: false,
         };
+        let rows = view::tree_rows(&bench.app.workspace, (120, 30));
+        bench.app.workspace.fit_list(rows);
         bench.send(Event::Resized);
         bench
     }

@@ -164,7 +164,7 @@ fn breaking_or_deleting_a_partial_names_and_marks_the_prompts_that_reach_it() {
                 .nth(row)
                 .is_some_and(|line| line.contains("! adm"))
         };
-        bench.keys("jj").sees("Partial · inner.jinja");
+        bench.keys("jjj").sees("Partial · inner.jinja");
         assert!(!is_marked(&bench, "far"));
         let before = bench.files();
         let screen = bench.keys(keys).screen();

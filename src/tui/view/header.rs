@@ -1,11 +1,12 @@
-//! The top row: the library, who is being previewed, and what is being served.
+//! The top row: the library, who is being previewed, what is being served, and what is wrong.
 
 use ratatui::layout::Rect;
 
 use crate::access::Persona;
 use crate::state::activity::Transport;
-use crate::tui::paint::{Canvas, Cut, padded, total_width, width};
-use crate::tui::theme::StyleRole::{Chosen, Good, Heading, Muted, Text};
+use crate::tui::paint::{Canvas, Cut, padded, shorten_path, total_width, width};
+use crate::tui::theme::StyleRole::{self, Chosen, Error, Good, Heading, Muted, Text, Warning};
+use crate::tui::widget::counted;
 use crate::tui::workspace::Workspace;
 
 /// Returns the area of each persona's name.
@@ -16,6 +17,10 @@ pub fn draw(canvas: &mut Canvas, workspace: &Workspace, row: Rect) -> [Rect; 3] 
         false => (format!(" {persona} "), Muted),
     });
     let names_width = 3 + names.iter().map(|(name, _)| width(name)).sum::<u16>();
+    let (problems, role) = problems(workspace, row.width >= names_width + 50);
+    if !problems.is_empty() {
+        canvas.write_right(&mut row, &[("  ", Text), (&problems, role)]);
+    }
     let library = &workspace.place.name;
     let spare = |row: Rect| row.width.saturating_sub(names_width + width(library));
 
@@ -51,12 +56,17 @@ pub fn draw(canvas: &mut Canvas, workspace: &Workspace, row: Rect) -> [Rect; 3] 
     })
 }
 
-/// Keeps the end of a path, which says more than its start.
-fn shorten_path(path: &str, max_width: u16) -> String {
-    if width(path) <= max_width {
-        return path.to_owned();
+/// What the last check found. Warnings are counted beside errors only where there is room.
+fn problems(workspace: &Workspace, has_room: bool) -> (String, StyleRole) {
+    let total = workspace.checks.report.total;
+    let (errors, warnings) = (
+        counted(total.errors, "error"),
+        counted(total.warnings, "warning"),
+    );
+    match (total.errors, total.warnings) {
+        (0, 0) => (String::new(), Text),
+        (0, _) => (warnings, Warning),
+        (_, 1..) if has_room => (format!("{errors} · {warnings}"), Error),
+        _ => (errors, Error),
     }
-    let mut ends = path.char_indices().map(|(at, _)| &path[at..]);
-    let end = ends.find(|end| width(end) < max_width);
-    end.map(|end| format!("…{end}")).unwrap_or_default()
 }

@@ -10,6 +10,7 @@ use ratatui::layout::Rect;
 use super::app::{App, Regions};
 use super::component::Backdrop;
 use super::paint::{Canvas, Cut};
+use super::panes;
 use super::theme::StyleRole;
 use super::workspace::{Pane, Workspace};
 
@@ -53,9 +54,31 @@ pub fn draw(app: &App, frame: &mut Frame) {
     }
 }
 
+/// How many rows the list's tree has on a screen of this size.
+pub fn tree_rows(workspace: &Workspace, (width, height): (u16, u16)) -> u16 {
+    let room = Rect::new(0, 0, width, height.saturating_sub(2));
+    panes::tree_rows(arrange(workspace, room)[Pane::List as usize].height)
+}
+
 fn draw_panes(canvas: &mut Canvas, app: &App, room: Rect) -> [Rect; Pane::ALL.len()] {
     let (workspace, mut order) = (&app.workspace, Pane::ALL);
     let mut areas = arrange(workspace, room);
+    if let Some(folder) = workspace
+        .list
+        .selected_folder()
+        .filter(|_| workspace.focus.pane == Pane::List)
+    {
+        let mut beside = room;
+        beside.cut_left(areas[Pane::List as usize].width);
+        panes::draw_folder(canvas, workspace, folder, beside);
+        areas = areas.map(|area| {
+            if area.intersects(beside) {
+                Rect::ZERO
+            } else {
+                area
+            }
+        });
+    }
     workspace.preview.area.set(areas[Pane::Preview as usize]);
     // The focused pane is drawn last, since its dropdown may cover the others.
     order.sort_by_key(|pane| *pane == workspace.focus.pane);

@@ -36,6 +36,16 @@ impl Page {
         self.push(text, role)
     }
 
+    /// Adds another page, at the start of a line.
+    pub fn append(&mut self, other: &Self) {
+        let start = self.line("", StyleRole::Text).text.len();
+        self.text.push_str(&other.text);
+        self.marks.extend(other.marks.iter().map(|mark| Mark {
+            range: mark.range.start + start..mark.range.end + start,
+            role: mark.role,
+        }));
+    }
+
     /// Adds text after an empty line.
     pub fn paragraph(&mut self, text: impl AsRef<str>, role: StyleRole) -> &mut Self {
         if !self.text.is_empty() && !self.text.ends_with("\n\n") {
@@ -64,4 +74,9 @@ impl From<Page> for Pager {
             viewport: Viewport::default(),
         }
     }
+}
+
+/// A count with its noun, such as "1 error" or "2 errors".
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -13,6 +13,7 @@ use crate::registry::{Draft, Entry, Fingerprint, Snapshot};
 use crate::server::connect::{Target, Via, configure};
 use crate::state::StateDir;
 use crate::state::drafts::Drafts;
+use crate::state::keys;
 use crate::tui::event::Event;
 use crate::tui::source::Source;
 use crate::tui::theme::StyleRole;
@@ -107,21 +108,26 @@ impl DiskWorker {
                 self.pending.insert(path.clone(), None);
                 Outcome::Deleted(path)
             }
-            Task::Rename(path, name) => Outcome::Renamed(
+            Task::RenameFile(from, to) => {
+                (self.library.rename_file(&from, &to))
+                    .map_err(|error| format!("Not renamed: {error}"))?;
+                Outcome::Renamed(to)
+            }
+            Task::Rename(path, to) => Outcome::Renamed(
                 self.library
-                    .rename(&path, &name)
+                    .rename(&path, to)
                     .map_err(|error| format!("Not renamed: {error}"))?,
             ),
-            Task::Create(prompt) => Outcome::Created(Source::parse(
+            Task::Create(prompt, folder) => Outcome::Created(Source::parse(
                 &snapshot,
                 snapshot
-                    .new_draft(&prompt)
+                    .new_draft_in(&folder, &prompt)
                     .map_err(|problem| problem.message)?,
             )),
             Task::Duplicate(source, name) => {
                 let copy = source
                     .draft()
-                    .and_then(|draft| snapshot.copy_draft(&draft, &name));
+                    .and_then(|draft| snapshot.copy_draft(&draft, name.as_str()));
                 Outcome::Created(Source::parse(
                     &snapshot,
                     copy.map_err(|problem| problem.message)?,
@@ -163,6 +169,23 @@ impl DiskWorker {
                     page,
                     copy: Some(setup.text),
                 }
+            }
+            Task::ListKeys => {
+                let files = keys::list(&self.state)?.into_iter();
+                Outcome::Keys(files.filter_map(|file| file.key.ok()).collect())
+            }
+            Task::AddKey(name, caller) => {
+                let acts_as = format!("It acts as {caller}, and can't be shown again.");
+                let secret = keys::add(&self.state, &name, caller)?;
+                let mut page = Page::of(acts_as, StyleRole::Text);
+                page.paragraph(&secret, StyleRole::Literal)
+                    .paragraph("Send it as Authorization: Bearer KEY.", StyleRole::Muted);
+                let (title, copy) = (format!("Key · {name}"), Some(secret));
+                Outcome::Read { title, page, copy }
+            }
+            Task::RevokeKey(name) => {
+                keys::revoke(&self.state, &name)?;
+                Outcome::Said(format!("Revoked the key {name}"))
             }
             Task::Starter => {
                 // At a project's top, the starter's settings would hide the project's folders.

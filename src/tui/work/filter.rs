@@ -1,87 +1,44 @@
 //! Which rows of the list match what was typed.
 
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rayon::prelude::*;
 use regex::{Regex, RegexBuilder};
 
-use crate::registry::{Entry, Snapshot};
+use super::tree::{Row, Tree};
+use crate::access::Persona;
+use crate::diagnostic::slash_path;
+use crate::registry::Snapshot;
 use crate::tui::source::Source;
 use crate::tui::widget::Fuzzy;
-
-pub enum Row {
-    Entry(Arc<Entry>),
-    /// A partial, or a draft that has no file yet.
-    Other {
-        path: PathBuf,
-        name: String,
-    },
-}
-
-impl Row {
-    pub fn path(&self) -> &Path {
-        match self {
-            Self::Entry(entry) => &entry.path,
-            Self::Other { path, .. } => path,
-        }
-    }
-
-    pub fn name(&self) -> &str {
-        match self {
-            Self::Entry(entry) => &entry.name,
-            Self::Other { name, .. } => name,
-        }
-    }
-
-    fn title_and_description(&self) -> [&str; 2] {
-        let Self::Entry(entry) = self else {
-            return [""; 2];
-        };
-        let texts = entry
-            .prompt
-            .as_ref()
-            .map(|prompt| [&prompt.title, &prompt.description]);
-        texts.map_or([""; 2], |texts| {
-            texts.map(|text| text.as_deref().unwrap_or_default())
-        })
-    }
-
-    fn text_matches(&self, words: &Regex, snapshot: &Snapshot) -> bool {
-        match self {
-            Self::Entry(entry) => match &entry.prompt {
-                Some(prompt) => prompt.texts().any(|(_, text)| words.is_match(text)),
-                None => words.is_match(&entry.text),
-            },
-            Self::Other { name, path } => snapshot
-                .folder_of(path)
-                .partials()
-                .source(name)
-                .is_some_and(|text| words.is_match(text)),
-        }
-    }
-}
 
 #[derive(Clone, Default)]
 pub struct Query {
     pub text: String,
     /// Whether to look in the prompts' text, and not in their names and descriptions.
     pub in_text: bool,
-    pub rows: Arc<[Row]>,
+    pub tree: Arc<Tree>,
 }
 
 impl PartialEq for Query {
     fn eq(&self, other: &Self) -> bool {
         (&self.text, self.in_text) == (&other.text, other.in_text)
-            && Arc::ptr_eq(&self.rows, &other.rows)
+            && Arc::ptr_eq(&self.tree, &other.tree)
     }
 }
 
 #[derive(Default)]
 pub struct Matches {
     pub query: Query,
-    /// Indices into the query's rows, best first. `None` is all of them.
+    /// Indices into the query's tree, best first. `None` is all of them.
     pub places: Option<Vec<usize>>,
+}
+
+impl Matches {
+    pub fn all(query: Query) -> Self {
+        let places = None;
+        Self { query, places }
+    }
 }
 
 /// A pattern that finds `words` in any letter case, or `None` if they are empty.
@@ -94,22 +51,61 @@ pub fn search_pattern(words: &str) -> Option<Regex> {
 }
 
 pub fn run(query: Query, drafts: &[Source], snapshot: &Snapshot) -> Matches {
-    let rows = &query.rows;
-    let places = match search_pattern(&query.text).filter(|_| query.in_text) {
+    let rows = query.tree.rows.iter().enumerate();
+    let (indexes, files): (Vec<usize>, Vec<&Row>) = rows.filter(|it| !it.1.is_folder()).unzip();
+    let found = match search_pattern(&query.text).filter(|_| query.in_text) {
         Some(words) => {
-            let is_match = |row: &Row| match drafts.iter().find(|draft| draft.path == row.path()) {
+            let is_match = |row: &&Row| match drafts.iter().find(|draft| draft.path == row.path) {
                 Some(draft) => draft.texts().any(|text| words.is_match(text)),
-                None => row.text_matches(&words, snapshot),
+                None => text_matches(row, &words, snapshot),
             };
-            rows.par_iter().positions(is_match).collect()
+            files.par_iter().positions(is_match).collect()
         }
-        None => Fuzzy::new(&query.text).rank(
-            rows.iter()
-                .map(|row| (row.name(), row.title_and_description())),
-        ),
+        None => rank(&query.text, &files, snapshot),
     };
-    Matches {
-        query,
-        places: Some(places),
+    let places = Some(found.into_iter().map(|at| indexes[at]).collect());
+    Matches { query, places }
+}
+
+fn text_matches(row: &Row, words: &Regex, snapshot: &Snapshot) -> bool {
+    match row.entry().and_then(|entry| entry.prompt.as_ref()) {
+        Some(prompt) => prompt.texts().any(|(_, text)| words.is_match(text)),
+        None => (snapshot.text_of(&row.path)).is_some_and(|text| words.is_match(text)),
     }
+}
+
+/// Each word may match something else, so that `public billing` finds what is both.
+fn rank(query: &str, files: &[&Row], snapshot: &Snapshot) -> Vec<usize> {
+    let details: Vec<String> = files.iter().map(|row| details(row, snapshot)).collect();
+    let items = files.iter().zip(&details);
+    let mut found = Fuzzy::new(query).rank(items.map(|(row, it)| (row.label.as_str(), [it, ""])));
+    // Many long names have the letters of "admin" somewhere, so such a word must be there whole.
+    let is_level = |word: &str| Persona::ALL.iter().any(|it| it.as_str() == word);
+    let query = query.to_lowercase();
+    for word in query
+        .split(' ')
+        .filter(|it| is_level(it) || it.contains('/'))
+    {
+        found.retain(|at| details[*at].to_lowercase().contains(word));
+    }
+    found
+}
+
+/// A row's name, path, access level, groups, title and description.
+fn details(row: &Row, snapshot: &Snapshot) -> String {
+    let (path, gate) = (slash_path(&row.path), row.gate(snapshot));
+    let mut parts = vec![row.label.as_str(), &path];
+    if let Some(gate) = &gate {
+        parts.extend(gate.level().map(Persona::as_str));
+        parts.extend(gate.groups().iter().map(String::as_str));
+    }
+    if let Some(prompt) = row.entry().and_then(|entry| entry.prompt.as_ref()) {
+        parts.extend(
+            [&prompt.title, &prompt.description]
+                .into_iter()
+                .flatten()
+                .map(String::as_str),
+        );
+    }
+    parts.join(" ")
 }

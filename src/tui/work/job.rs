@@ -7,7 +7,8 @@ use super::{PreviewJob, Query, Request};
 use crate::access::Caller;
 use crate::clients::Client;
 use crate::prompt::{Prompt, PromptName};
-use crate::registry::{Fingerprint, Snapshot};
+use crate::registry::{Destination, Fingerprint, Snapshot};
+use crate::state::keys::Key;
 use crate::state::preferences::Preferences;
 use crate::tui::source::Source;
 use crate::tui::widget::Page;
@@ -33,8 +34,11 @@ pub enum Task {
     Save(Source, SaveConfirmation),
     Discard(PathBuf),
     Delete(PathBuf),
-    Rename(PathBuf, PromptName),
-    Create(Prompt),
+    Rename(PathBuf, Destination),
+    /// Renames a file that is not a prompt.
+    RenameFile(PathBuf, PathBuf),
+    /// Makes a draft of a prompt, in a subfolder.
+    Create(Prompt, PathBuf),
     Duplicate(Source, PromptName),
     /// Turns a prompt into its file's text, or that text into a prompt.
     Reopen(Source),
@@ -46,6 +50,9 @@ pub enum Task {
         url: Option<String>,
         caller: Caller,
     },
+    ListKeys,
+    AddKey(String, Caller),
+    RevokeKey(String),
     Starter,
     /// Makes sure that the drafts will be there at the next start.
     Leave,
@@ -76,6 +83,7 @@ pub enum Outcome {
         page: Page,
         copy: Option<String>,
     },
+    Keys(Vec<Key>),
     Copied(String),
     Left,
     Said(String),

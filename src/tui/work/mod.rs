@@ -1,17 +1,22 @@
 //! Work that may take time, and so runs on other threads.
 
+mod checks;
 mod diff;
 mod disk;
+mod file_preview;
 mod filter;
 mod findings;
 mod job;
 mod messages;
 mod preview;
 mod run;
+mod tree;
 
+pub use self::checks::{Counts, Report};
 pub use self::disk::DiskWorker;
-pub use self::filter::{Matches, Query, Row, search_pattern};
+pub use self::filter::{Matches, Query, search_pattern};
 pub use self::findings::{describe, severity_style};
 pub use self::job::{DiskJob, Job, Outcome, SaveConfirmation, Task};
 pub use self::preview::{Column, Preview, PreviewJob, PreviewMode, Request};
 pub use self::run::Progress;
+pub use self::tree::{Item, Row, Tree};

@@ -1,18 +1,19 @@
 //! The preview: the server's own call, made on the library with the draft laid over it.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
 use serde_json::json;
 
+use super::file_preview::{self, Shown};
 use super::{describe, diff, messages};
 use crate::access::{Caller, Gate, Persona};
 use crate::check;
 use crate::clients::{Client, Recipient};
 use crate::diagnostic::{Diagnostic, slash_path};
 use crate::prompt::Argument;
-use crate::registry::{Draft, Entry, Placeholder, Refusal, RefusalKind, Reply, Snapshot, Values};
+use crate::registry::{Draft, Placeholder, Refusal, RefusalKind, Reply, Snapshot, Values};
 use crate::template::Effort;
 use crate::tui::source::Source;
 use crate::tui::theme::StyleRole;
@@ -37,6 +38,8 @@ pub struct Request {
     pub source: Source,
     pub is_draft: bool,
     pub values: IndexMap<String, String>,
+    /// For a partial, the prompt to show it in.
+    pub includer: Option<PathBuf>,
     pub personas: Vec<Persona>,
     pub groups: Vec<String>,
     pub mode: PreviewMode,
@@ -112,7 +115,7 @@ impl Subject {
             }),
         };
         match source.partial_name() {
-            Some(name) => subject.show_partial(&name, source),
+            Some(name) => subject.show_partial(&name, request),
             None => {
                 let values = request.values.clone().into_iter();
                 subject.values = values.map(|(name, value)| (name, value.into())).collect();
@@ -121,9 +124,11 @@ impl Subject {
         Ok(subject)
     }
 
-    /// A partial is shown in the first prompt that includes it, or else in a prompt made up for it.
-    fn show_partial(&mut self, name: &str, source: &Source) {
-        let includer = includers(&self.snapshot, &source.path).next().cloned();
+    /// A partial is shown in a prompt that includes it, or else in a prompt made up for it.
+    fn show_partial(&mut self, name: &str, request: &Request) {
+        let source = &request.source;
+        let includer =
+            (request.includer.as_ref()).and_then(|it| self.snapshot.entry_at(it).cloned());
         if let Some(entry) = includer {
             let example = entry.prompt.as_ref().and_then(|it| it.examples.first());
             self.values = example.map(|example| example.values()).unwrap_or_default();
@@ -149,15 +154,6 @@ impl Subject {
         let entry = self.snapshot.entry_at(&self.path);
         self.recipient.adapt(entry.map_or("", |it| &it.name), reply)
     }
-}
-
-/// The served prompts that include a partial.
-pub fn includers<'a>(
-    snapshot: &'a Snapshot,
-    partial: &Path,
-) -> impl Iterator<Item = &'a Arc<Entry>> + use<'a> {
-    let includers = snapshot.includers(partial);
-    includers.filter(|entry| snapshot.gate(entry).level().is_some())
 }
 
 /// Returns `None` if the preview needs more effort than the job allows.
@@ -195,8 +191,21 @@ pub fn run(job: &PreviewJob) -> Option<Preview> {
     if let Some(entry) = snapshot.entry_at(path) {
         preview.findings = check::findings_for(snapshot, entry);
         preview.arguments = entry.prompt.as_ref().map(|prompt| prompt.arguments.clone());
+    } else {
+        let of_file = snapshot
+            .diagnostics()
+            .into_iter()
+            .filter(|it| it.file == *path);
+        preview.findings = of_file.cloned().collect();
     }
     for caller in callers {
+        if let Some(Shown { page, size }) = file_preview::show(snapshot, &request.source, &caller) {
+            preview.columns.push(Column {
+                size,
+                ..Column::new(caller, page)
+            });
+            continue;
+        }
         let reply = subject.render(&caller, effort);
         if matches!(&reply.result, Err(refusal) if refusal.kind == RefusalKind::NeedsFullEffort) {
             return None;
@@ -221,6 +230,9 @@ pub fn run(job: &PreviewJob) -> Option<Preview> {
 pub fn copy(request: &Request, snapshot: &Arc<Snapshot>) -> Result<String, String> {
     let subject = Subject::of(request, snapshot).map_err(|problem| problem.message)?;
     let caller = request.callers().next().unwrap_or_else(Caller::admin);
+    if let Some(shown) = file_preview::show(&subject.snapshot, &request.source, &caller) {
+        return Ok(shown.page.text);
+    }
     let rendered = subject
         .render(&caller, Effort::Full)
         .result

@@ -5,8 +5,7 @@ use crate::format::Field;
 use crate::prompt::Syntax;
 use crate::tui::command::Command::{self, *};
 use crate::tui::command::Needs;
-
-const ONLY_TEXT: &str = "This is a partial, which has only its text";
+use crate::tui::file_kind::FileKind;
 
 impl Workspace {
     pub fn can_run(&self, command: Command) -> bool {
@@ -22,6 +21,9 @@ impl Workspace {
                 }
                 SaveAll if self.drafts().next().is_none() => "There are no drafts".into(),
                 _ if needs == Needs::Nothing => return None,
+                _ if self.list.selected_folder().is_some() => {
+                    "This is a folder; choose a file in it".into()
+                }
                 _ => format!("No prompt is open; {} makes one", self.key(New)),
             });
         };
@@ -30,9 +32,9 @@ impl Workspace {
         }
         if document.prompt().is_none() && matches!(needs, Needs::Prompt | Needs::PromptFile) {
             let key = self.key(Source);
-            return Some(match document.is_partial() {
-                true => ONLY_TEXT.into(),
-                false => format!(
+            return Some(match document.source().kind {
+                kind if kind != FileKind::Prompt => only_text(kind),
+                _ => format!(
                     "Open as text; {key} goes back to the body once the file reads as a prompt"
                 ),
             });
@@ -42,6 +44,7 @@ impl Workspace {
 
     fn why_unavailable_in(&self, document: &Document, command: Command) -> Option<String> {
         let (is_dirty, key) = (document.is_dirty(), |command| self.key(command));
+        let kind = document.source().kind;
         Some(match command {
             Save if !is_dirty => "Nothing to save: there are no changes".into(),
             Diff | Discard if !is_dirty => "There is no draft: nothing has changed".into(),
@@ -49,7 +52,10 @@ impl Workspace {
             Edit | HandOff | Find | Complete if !document.has_text() => {
                 format!("There is no text to edit; {} adds a message", key(Messages))
             }
-            Source | Rename if document.is_partial() => ONLY_TEXT.into(),
+            Source if kind != FileKind::Prompt => only_text(kind),
+            Rename if matches!(kind, FileKind::Settings | FileKind::Collection) => {
+                "This file must keep its name".into()
+            }
             Rename if is_dirty => {
                 let (save, discard) = (key(Save), key(Discard));
                 format!("Save the draft first ({save}), or discard it ({discard})")
@@ -58,8 +64,10 @@ impl Workspace {
                 let key = key(Arguments);
                 format!("This prompt takes no arguments; {key} declares one")
             }
-            NextText | PreviousText if document.prompt()?.texts().nth(1).is_none() => {
-                "This prompt has only one text".into()
+            NextText | PreviousText if document.is_partial() => (self.includers().len() < 2)
+                .then(|| "No other prompt includes this partial".into())?,
+            NextText | PreviousText if document.source().texts().nth(1).is_none() => {
+                "This file has only one text".into()
             }
             UseTwig if document.syntax() == Syntax::Twig => "The syntax is twig already".into(),
             UseTwig => document.why_unwritable(Field::Syntax)?,
@@ -68,4 +76,11 @@ impl Workspace {
             _ => return None,
         })
     }
+}
+
+fn only_text(kind: FileKind) -> String {
+    format!(
+        "This {} file has only its text",
+        kind.title().to_lowercase()
+    )
 }

@@ -1,4 +1,4 @@
-//! An open prompt or partial: its draft, the editor on one of its texts, and its trial values.
+//! An open file: its draft, the editor on one of its texts, and its trial values.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -11,7 +11,7 @@ use crate::prompt::{Argument, Prompt, Slot, Syntax};
 use crate::template::{self, Token};
 use crate::tui::source::Source;
 use crate::tui::theme::StyleRole;
-use crate::tui::widget::{Editor, Mark};
+use crate::tui::widget::{Cursor, Editor, Mark};
 
 const MAX_UNDO_STEPS: usize = 100;
 
@@ -27,6 +27,8 @@ pub struct Document {
     pub editor: Editor,
     highlights: Vec<Mark>,
     pub values: IndexMap<String, String>,
+    /// For a partial, which of the prompts that include it the preview shows.
+    pub includer: Cursor,
     /// Whether it has an undo history or trial values, and so is kept while another is open.
     pub touched: bool,
 }
@@ -43,6 +45,7 @@ impl Document {
                 .unwrap_or_default(),
             source,
             saved,
+            includer: Cursor::default(),
             autosaved: None,
             history: Vec::new(),
             slot: Slot::default(),
@@ -245,6 +248,15 @@ impl Document {
             self.checkpoint();
             self.set_prompt(prompt);
         }
+    }
+
+    /// Gives a draft that has no file yet another path, as `moved` has it.
+    pub fn move_to(&mut self, moved: Source) {
+        for version in &mut self.history {
+            version.path.clone_from(&moved.path);
+        }
+        self.autosaved = None;
+        self.replace(moved);
     }
 
     pub fn checkpoint(&mut self) {

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use indexmap::IndexMap;
+
 use super::{Document, Pane, Workspace};
 use crate::prompt::{Argument, Prompt, Syntax};
 use crate::template::Template;
@@ -66,20 +68,30 @@ impl Workspace {
         let Some(prompt) = self.prompt() else {
             return;
         };
-        let mut missing: Vec<String> = Vec::new();
+        // An argument is required unless some text allows for its absence.
+        let mut missing = IndexMap::<String, bool>::new();
         for (_, text) in prompt.texts() {
             let template = Template::new(prompt.syntax, text, &[]);
-            for name in template.analysis().arguments.keys() {
-                if prompt.argument(name).is_none() && !missing.contains(name) {
-                    missing.push(name.clone());
-                }
+            let used = template.analysis().arguments.iter();
+            for (name, used) in used.filter(|(name, _)| prompt.argument(name).is_none()) {
+                *missing.entry(name.clone()).or_insert(true) &= !used.is_optional;
             }
         }
         if missing.is_empty() {
             return self.inform("Every argument that the text uses is declared");
         }
-        self.notify(format!("Declared {}", missing.join(", ")), StyleRole::Good);
-        let arguments = missing.into_iter().map(Argument::new);
+        let describe = |(name, required): (&String, &bool)| {
+            format!(
+                "{name} ({})",
+                if *required { "required" } else { "optional" }
+            )
+        };
+        let names: Vec<String> = missing.iter().map(describe).collect();
+        self.notify(format!("Declared {}", names.join(", ")), StyleRole::Good);
+        let arguments = missing.into_iter().map(|(name, required)| Argument {
+            required,
+            ..Argument::new(name)
+        });
         self.change_prompt(|prompt| prompt.arguments.extend(arguments));
     }
 

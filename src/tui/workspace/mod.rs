@@ -1,28 +1,34 @@
 //! The state that panes and popups share: the library, the open documents and the previewed caller.
 
 mod availability;
+mod browsing;
+mod checking;
 mod document;
 mod editing;
 mod form_text;
+mod includers;
 mod list;
 mod preview_state;
 mod previewing;
 mod saving;
 mod server;
+mod table;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::mem;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use jiff::tz::TimeZone;
 
+use self::checking::Checks;
 pub use self::document::Document;
 pub use self::editing::find_all;
 pub use self::form_text::{FormText, FormTexts};
 use self::list::List;
 use self::preview_state::PreviewState;
 use self::server::Server;
+pub use self::table::{Column, Sort};
 use super::background::{Background, Reporter};
 use super::command::Command;
 use super::config::Config;
@@ -30,7 +36,7 @@ use super::event::Effect;
 use super::source::Source;
 use super::theme::StyleRole;
 use super::widget::Page;
-use super::work::{DiskJob, Job, Matches, Task};
+use super::work::{DiskJob, Task};
 use crate::access::{Caller, Persona};
 use crate::prompt::Prompt;
 use crate::registry::{Folder, Snapshot};
@@ -90,6 +96,9 @@ pub struct Workspace {
     pub snapshot: Arc<Snapshot>,
     pub time_zone: TimeZone,
     pub list: List,
+    pub checks: Checks,
+    /// How often each prompt was fetched lately, by name.
+    pub gets: HashMap<String, usize>,
     /// The open document, and every other one that has a draft, a history or trial values.
     pub documents: BTreeMap<PathBuf, Document>,
     open: Option<PathBuf>,
@@ -123,6 +132,8 @@ impl Workspace {
             snapshot,
             time_zone,
             list: List::default(),
+            checks: Checks::default(),
+            gets: HashMap::new(),
             documents: BTreeMap::new(),
             open: None,
             focus: Focus {
@@ -158,10 +169,18 @@ impl Workspace {
         self.documents.get_mut(self.open.as_ref()?)
     }
 
-    /// The folder of the open document, or else the first.
+    /// The opened folder under the list's cursor, or else the first.
     pub fn folder(&self) -> &Folder {
-        self.snapshot
-            .folder_of(self.open_path().unwrap_or(Path::new("")))
+        let selected = self.list.selected().map(|row| row.path.as_path());
+        self.snapshot.folder_of(selected.unwrap_or(Path::new("")))
+    }
+
+    /// The path under the list's cursor, from the opened folder that holds it.
+    pub fn cursor_path(&self) -> &Path {
+        let selected = self.list.selected().map(|row| row.path.as_path());
+        self.folder()
+            .location()
+            .local(selected.unwrap_or(Path::new("")))
     }
 
     pub fn open_path(&self) -> Option<&Path> {
@@ -263,37 +282,12 @@ impl Workspace {
         }
     }
 
-    /// Queues draft autosaves and refreshes the list filter.
+    /// Queues draft autosaves, and refreshes the list and the background check.
     pub fn refresh(&mut self) {
+        self.follow_name();
         self.autosave();
-        if !self.list.is_outdated() {
-            return;
-        }
-        let query = self.list.query();
-        if query.text.is_empty() {
-            self.show_matches(Matches {
-                query,
-                places: None,
-            });
-        } else if self.list.requested.as_ref() != Some(&query) {
-            self.list.requested = Some(query.clone());
-            let job = Job::Filter(query, self.draft_sources(), self.snapshot.clone());
-            self.effects.push(Effect::Job(job));
-        }
-    }
-
-    pub fn show_matches(&mut self, matches: Matches) {
-        if matches.query != self.list.query() {
-            return;
-        }
-        self.list.show(matches, self.open.as_deref());
-        // A prompt that is in use stays open, even if a change on disk stops it matching.
-        let in_use = self.focus.editing || self.focus.has_popup;
-        let is_hidden = |path| self.list.is_filtered() && self.list.position(path).is_none();
-        match &self.open {
-            Some(path) if in_use && is_hidden(path) => self.select(&path.clone()),
-            _ => self.open_selected(),
-        }
+        self.refresh_list();
+        self.refresh_checks();
     }
 
     pub fn reload(&mut self, snapshot: Arc<Snapshot>) {
@@ -322,50 +316,6 @@ impl Workspace {
             }
         }
         self.rebuild_list();
-    }
-
-    fn rebuild_list(&mut self) {
-        let unsaved = self.documents.values().filter(|it| it.saved().is_none());
-        let rows = unsaved.map(|document| (document.source().path.clone(), document.name()));
-        self.list.fill(&self.snapshot, rows);
-        self.refresh();
-    }
-
-    /// Opens the file at `path`, clearing a filter that hides it.
-    pub fn select(&mut self, path: &Path) {
-        if self.list.is_outdated() || self.list.position(path).is_none() {
-            self.list.clear_filter();
-            let query = self.list.query();
-            self.list.show(
-                Matches {
-                    query,
-                    places: None,
-                },
-                None,
-            );
-        }
-        self.list.cursor.index = self.list.position(path).unwrap_or(self.list.cursor.index);
-        self.open_selected();
-    }
-
-    /// Opens the file under the list's cursor.
-    pub fn open_selected(&mut self) {
-        let row = self.list.row(self.list.cursor.index);
-        let path = row.map(|row| row.path().to_owned());
-        if path != self.open {
-            self.autosave();
-            self.documents.retain(|_, it| it.touched || it.is_dirty());
-            self.focus.argument = Some(0);
-            self.focus.editing = false;
-            self.open = path;
-        }
-        if self.document().is_none()
-            && let Some(path) = &self.open
-            && let Some(saved) = Source::find(&self.snapshot, path)
-        {
-            self.insert_document(Document::new(saved.clone(), Some(saved)));
-        }
-        self.show_search_match();
     }
 
     fn insert_document(&mut self, mut document: Document) {

@@ -33,6 +33,7 @@ impl Workspace {
             source: document.source().clone(),
             is_draft: document.is_dirty(),
             values: document.values.clone(),
+            includer: self.includer().map(|entry| entry.path.clone()),
             personas: match self.preview.all_personas {
                 true => Persona::ALL.to_vec(),
                 false => vec![self.preview.persona],

@@ -3,6 +3,7 @@
 use std::mem;
 
 use super::{AfterTask, Document, Pane, Workspace};
+use crate::registry::{Destination, folder_holding};
 use crate::tui::command::Command;
 use crate::tui::event::Effect;
 use crate::tui::source::Source;
@@ -42,7 +43,50 @@ impl Workspace {
     }
 
     pub fn save(&mut self, confirmed: SaveConfirmation, after: AfterTask) {
+        self.follow_name();
         self.start_on_open(|source| Task::Save(source, confirmed), after);
+    }
+
+    /// Moves a prompt that was never saved to the path for its name, once no form is changing that.
+    pub(super) fn follow_name(&mut self) {
+        let Some(moved) = self.under_own_name() else {
+            return;
+        };
+        let path = moved.path.clone();
+        if let Some((old, mut document)) =
+            (self.open.take()).and_then(|it| self.documents.remove_entry(&it))
+        {
+            document.move_to(moved);
+            self.form_texts.forget_file(&old);
+            self.queue(DiskJob::Autosave(old, None));
+            self.documents.insert(path.clone(), document);
+            self.open = Some(path.clone());
+        }
+        self.rebuild_tree();
+        self.select(&path);
+    }
+
+    fn under_own_name(&self) -> Option<Source> {
+        let source = self
+            .document()
+            .map(Document::source)
+            .filter(|it| it.base.is_none())?;
+        let (name, local) = (
+            &source.prompt.as_ref()?.name,
+            source.location.local(&source.path),
+        );
+        (source.format?.path_beside(local, name) != local && !self.focus.has_popup).then_some(())?;
+        let draft = self
+            .snapshot
+            .copy_draft(
+                &source.draft().ok()?,
+                Destination {
+                    name: name.to_string(),
+                    folder: Some(folder_holding(local).to_owned()),
+                },
+            )
+            .ok()?;
+        (!self.list.contains(&draft.path)).then(|| Source::parse(&self.snapshot, draft))
     }
 
     /// Opens each draft in turn, so that any question is about the prompt on the screen.

@@ -1,8 +1,9 @@
 //! Fields and checks that several forms share.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::access::Persona;
+use crate::format;
 use crate::prompt::PromptName;
 use crate::tui::widget::{Field, Form};
 use crate::tui::workspace::Workspace;
@@ -49,6 +50,22 @@ pub fn access_field(access: Option<Persona>) -> Field {
 pub fn read_access(form: &Form) -> Option<Persona> {
     let chosen = form.value(ACCESS);
     Persona::ALL.into_iter().find(|it| it.as_str() == chosen)
+}
+
+/// Reads a path that stays inside its folder, and that every system can hold.
+pub fn relative_path(text: &str) -> Result<PathBuf, String> {
+    let parts = text.split(['/', '\\']).map(str::trim);
+    let path: PathBuf = parts.filter(|part| !part.is_empty()).collect();
+    if text.contains(|c: char| c.is_control() || "<>:\"|?*".contains(c)) {
+        return Err("a path can't have any of < > : \" | ? *".into());
+    } else if path
+        .iter()
+        .any(|part| part.as_encoded_bytes().starts_with(b"."))
+    {
+        return Err("no part of a path can start with a dot".into());
+    }
+    format::refuse_reserved_name(&path).map_err(|problem| problem.message)?;
+    Ok(path)
 }
 
 /// Checks that `text` is a valid name that no prompt or draft has, other than the one at `own`.

@@ -2,7 +2,11 @@
 
 pub mod argument;
 mod fields;
+pub mod files;
 pub mod naming;
 mod popup;
 pub mod settings;
 pub mod values;
+
+pub use self::fields::split_list;
+pub use self::popup::FormPopup;

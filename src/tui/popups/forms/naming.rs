@@ -1,14 +1,23 @@
-//! The forms that name something: a new prompt, a new partial, a copy, and a rename.
+//! The forms that name a prompt: a new one, a copy, and a rename.
+
+use std::path::{Path, PathBuf};
 
 use super::fields::{self, DESCRIPTION, NAME, non_blank, unused_name};
+use super::files;
 use super::popup::FormPopup;
 use crate::access::Persona;
-use crate::prompt::{Prompt, PromptName};
+use crate::diagnostic::slash_path;
+use crate::format::layout::Layout;
+use crate::prompt::Prompt;
+use crate::registry::{Destination, Location, folder_holding};
 use crate::tui::component::Response;
+use crate::tui::file_kind::FileKind;
 use crate::tui::source::Source;
 use crate::tui::widget::{Field, Form};
 use crate::tui::work::Task;
-use crate::tui::workspace::{AfterTask, Workspace};
+use crate::tui::workspace::{AfterTask, Document, Workspace};
+
+const FOLDER: &str = "Folder";
 
 fn name_field(name: &str) -> Field {
     Field::name(NAME, name)
@@ -20,7 +29,32 @@ fn typed_name(form: &Form) -> &str {
     form.value(NAME).trim_matches('_')
 }
 
+fn folder_field(location: &Location, folder: &Path) -> Field {
+    let is_fixed = location.layout == Layout::TotalCms;
+    Field::line(FOLDER, &slash_path(folder))
+        .placeholder("the top of the library")
+        .help("Such as team/support. It is made if need be.")
+        .locked(is_fixed.then_some("Total CMS keeps every prompt in one folder"))
+        .selected()
+}
+
+fn typed_folder(form: &Form) -> Result<PathBuf, String> {
+    fields::relative_path(form.value(FOLDER))
+}
+
 pub fn new_prompt(workspace: &Workspace) -> Response {
+    let location = workspace.snapshot.folders()[0].location();
+    let is_on_prompts = workspace
+        .list
+        .selected()
+        .is_some_and(|row| row.is_folder() && row.prompts > 0)
+        && workspace.folder().location() == location
+        && location.layout == Layout::Native;
+    let folder = if is_on_prompts {
+        workspace.cursor_path()
+    } else {
+        Path::new("")
+    };
     let no_access = workspace
         .snapshot
         .format()
@@ -30,6 +64,7 @@ pub fn new_prompt(workspace: &Workspace) -> Response {
         name_field(""),
         fields::description_field(&None),
         access.locked(no_access),
+        folder_field(location, folder),
     ];
     let form = Form::new("New prompt", fields);
     FormPopup::submit(workspace, form, None, |form, workspace| {
@@ -38,27 +73,8 @@ pub fn new_prompt(workspace: &Workspace) -> Response {
             access: fields::read_access(form),
             ..Prompt::new(unused_name(workspace, typed_name(form), None)?, "")
         };
-        Ok(Box::new(|it, after| it.start(Task::Create(prompt), after)))
-    })
-}
-
-pub fn new_partial(workspace: &Workspace) -> Response {
-    let field = name_field("").help("A prompt includes it with {% include \"NAME.jinja\" %}.");
-    let form = Form::new("New partial", vec![field]);
-    FormPopup::submit(workspace, form, None, |form, workspace| {
-        let name = PromptName::new(typed_name(form))
-            .map_err(|error| error.to_string().replace("prompt", "partial"))?;
-        // Only prompts of the same folder can include it.
-        let path = workspace
-            .folder()
-            .location()
-            .partial_path(&format!("{name}.jinja"));
-        if workspace.list.contains(&path) {
-            return Err(format!("there is already a partial called {name}"));
-        }
-        // Without a final newline, the partial would join the line that follows its include.
-        let source = Source::text_file(&workspace.snapshot, path, "\n");
-        Ok(Box::new(|it, after| it.add_document(source, after)))
+        let task = Task::Create(prompt, typed_folder(form)?);
+        Ok(Box::new(|it, after| it.start(task, after)))
     })
 }
 
@@ -74,14 +90,31 @@ pub fn duplicate(workspace: &Workspace) -> Response {
 }
 
 pub fn rename(workspace: &Workspace) -> Response {
+    let Some(source) = workspace.document().map(Document::source) else {
+        return Response::Handled;
+    };
+    if source.kind != FileKind::Prompt {
+        return files::rename(workspace, source);
+    }
     let name = workspace.open_name();
     let field = name_field(&name)
         .help("The file is renamed at once, and clients stop getting the old name.")
         .selected();
-    let form = Form::new(format!("Rename {name}"), vec![field]);
+    let folder = folder_field(&source.location, own_folder(source));
+    let form = Form::new(format!("Rename {name}"), vec![field, folder]);
     FormPopup::submit(workspace, form, workspace.open_path(), |form, workspace| {
-        let name = unused_name(workspace, typed_name(form), None)?;
-        let task = |source: Source| Task::Rename(source.path, name);
-        Ok(Box::new(|it, _| it.start_on_open(task, AfterTask::Stay)))
+        let source = workspace.document().ok_or("the file is gone")?.source();
+        let folder = Some(typed_folder(form)?).filter(|folder| folder != own_folder(source));
+        // A name that stays need not be snake_case, as it isn't in other tools' files.
+        let name = match form.value(NAME) {
+            name if folder.is_some() && name == workspace.open_name() => name.to_owned(),
+            _ => unused_name(workspace, typed_name(form), None)?.to_string(),
+        };
+        let task = Task::Rename(source.path.clone(), Destination { name, folder });
+        Ok(Box::new(|it, _| it.start(task, AfterTask::Stay)))
     })
+}
+
+fn own_folder(source: &Source) -> &Path {
+    folder_holding(source.location.local(&source.path))
 }

@@ -1,0 +1,65 @@
+//! The kinds of file that the workbench opens.
+
+use std::path::{Path, PathBuf};
+
+use crate::content::TargetKind;
+use crate::format::data::id_of;
+use crate::format::layout::{Layout, Role};
+use crate::registry::{Location, Snapshot};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum FileKind {
+    #[default]
+    Prompt,
+    Partial,
+    Settings,
+    Collection,
+    Object,
+    View,
+}
+
+impl FileKind {
+    /// The kind of the file at `path`, which need not exist.
+    pub fn at(snapshot: &Snapshot, path: &Path) -> Self {
+        let location = snapshot.folder_of(path).location();
+        let role = location.layout.role(location.local(path));
+        (role.and_then(|role| Self::of(role, location))).unwrap_or_default()
+    }
+
+    fn of(role: Role, location: &Location) -> Option<Self> {
+        Some(match role {
+            Role::Partial => Self::Partial,
+            Role::Settings => Self::Settings,
+            Role::CollectionSettings => Self::Collection,
+            // Total CMS indexes its objects, and would not notice an edit.
+            Role::Object if location.layout == Layout::Native => Self::Object,
+            Role::View => Self::View,
+            _ => return None,
+        })
+    }
+
+    /// Every saved file that is not a prompt.
+    pub fn others(snapshot: &Snapshot) -> impl Iterator<Item = (PathBuf, Self)> {
+        let files = (snapshot.folders().iter()).flat_map(|folder| folder.resources().files());
+        files.filter_map(|file| Some((file.path.clone(), Self::of(file.role, &file.location)?)))
+    }
+
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Prompt => "Prompt",
+            Self::Partial => "Partial",
+            Self::Settings => "Settings",
+            Self::Collection => "Collection",
+            Self::Object => "Object",
+            Self::View => "View",
+        }
+    }
+}
+
+/// The id of the collection that holds the file at `path`, or of the view that it defines.
+pub fn content_id(location: &Location, path: &Path, kind: TargetKind) -> String {
+    match kind {
+        TargetKind::Collection => location.layout.collection_of(location.local(path)).into(),
+        TargetKind::View => id_of(path),
+    }
+}

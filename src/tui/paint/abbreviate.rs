@@ -1,0 +1,119 @@
+//! Shortens a name so that it keeps the parts that tell it from similar names.
+
+use unicode_segmentation::UnicodeSegmentation;
+
+use super::geometry::width;
+
+const SEPARATORS: [char; 5] = ['_', '-', '.', ' ', '/'];
+
+/// Fits `name` in `max_width` columns, with `…` for what is left out.
+/// `count` says how many names, this one included, start with a text.
+pub fn abbreviate(name: &str, max_width: u16, count: impl Fn(&str) -> usize) -> String {
+    if width(name) <= max_width {
+        return name.to_owned();
+    }
+    let word_ends = name.match_indices(SEPARATORS).map(|(at, _)| at);
+    let letter_ends = name.grapheme_indices(true).map(|(at, _)| at);
+    keep_parts(name, word_ends, max_width, &count)
+        .or_else(|| keep_parts(name, letter_ends, max_width, &count))
+        .unwrap_or_else(|| name.to_owned())
+}
+
+/// Keeps the end of a path, which says more than its start.
+pub fn shorten_path(path: &str, max_width: u16) -> String {
+    if width(path) <= max_width {
+        return path.to_owned();
+    }
+    let mut ends = path.char_indices().map(|(at, _)| &path[at..]);
+    let end = ends.find(|end| width(end) < max_width);
+    end.map(|end| format!("…{end}")).unwrap_or_default()
+}
+
+/// Splits `name` at `ends` and keeps its most telling parts. `None` if not even one fits.
+fn keep_parts(
+    name: &str,
+    ends: impl Iterator<Item = usize>,
+    max_width: u16,
+    count: &impl Fn(&str) -> usize,
+) -> Option<String> {
+    let (mut parts, mut start, mut alike) = (Vec::new(), 0, usize::MAX);
+    let (mut telling, mut unique, mut shared) = (Vec::new(), Vec::new(), Vec::new());
+    for end in ends.filter(|end| *end > 0).chain([name.len()]) {
+        let still_alike = count(&name[..end]);
+        // The last part is all that tells a name from a longer one that starts with it.
+        match still_alike {
+            _ if still_alike < alike && start > 0 => telling.insert(0, parts.len()),
+            2.. if end == name.len() => telling.insert(0, parts.len()),
+            2.. if start > 0 => shared.push(parts.len()),
+            _ => unique.push(parts.len()),
+        }
+        parts.push(&name[start..end]);
+        (start, alike) = (end, still_alike);
+    }
+    let mut is_kept = vec![false; parts.len()];
+    let mut best = None;
+    for index in [telling, unique, shared].concat() {
+        is_kept[index] = true;
+        match join(&parts, &is_kept) {
+            text if width(&text) <= max_width => best = Some(text),
+            _ => break,
+        }
+    }
+    best
+}
+
+fn join(parts: &[&str], is_kept: &[bool]) -> String {
+    let mut text = String::new();
+    for (part, is_kept) in parts.iter().zip(is_kept) {
+        match (is_kept, text.ends_with('…')) {
+            (true, true) => text += part.trim_start_matches(SEPARATORS),
+            (true, false) => text += part,
+            (false, true) => {}
+            (false, false) => text.push('…'),
+        }
+    }
+    text
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn abbreviated(names: &[&str], max_width: u16) -> Vec<String> {
+        let count = |prefix: &str| names.iter().filter(|it| it.starts_with(prefix)).count();
+        let shorten = |name: &&str| abbreviate(name, max_width, count);
+        names.iter().map(shorten).collect()
+    }
+
+    #[test]
+    fn the_words_that_differ_are_kept_wherever_they_are() {
+        let names = [
+            "support_escalation_billing_reply_de",
+            "support_escalation_billing_reply_en",
+            "support_escalation_refund_reply_de",
+            "support_escalation_refund_reply_en",
+        ];
+        assert_eq!(
+            abbreviated(&names, 18),
+            [
+                "support…billing…de",
+                "support…billing…en",
+                "support…refund…de",
+                "support…refund…en"
+            ]
+        );
+        assert_eq!(abbreviated(&names, 12)[0], "…billing…de");
+    }
+
+    #[test]
+    fn a_name_like_no_other_keeps_its_start() {
+        let names = ["short", "write_the_quarterly_report"];
+        assert_eq!(abbreviated(&names, 12), ["short", "write_the…"]);
+    }
+
+    #[test]
+    fn a_name_of_one_word_is_cut_between_letters() {
+        let names = ["顧客への返信を書く甲", "顧客への返信を書く乙"];
+        assert_eq!(abbreviated(&names, 9), ["顧客へ…甲", "顧客へ…乙"]);
+    }
+}
