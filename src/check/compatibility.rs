@@ -86,7 +86,7 @@ fn adapt(
     match Recipient::of(Some(client)).fit(plain.clone()) {
         Ok(adapted) => Ok((plain, adapted)),
         Err(why) => {
-            let what = format!("gets an error for `{name}`: it {why}");
+            let what = format!("can't get `{name}`: it {why}");
             Err(warning(client, "messages", &what, "use text, or a link to the file").into())
         }
     }
@@ -120,7 +120,7 @@ fn changes(
             [only] if only.content.as_text().is_some() && only.role == Speaker::User => {
                 "would act on a command, @file or $1 in this text, so an invisible U+2060 breaks each up"
             }
-            _ => "can't take these messages as they are, so they are rewritten as text",
+            _ => "gets these messages joined or rewritten as text",
         };
         let hint = format!(
             "`cuedeck render {} --client {}` shows the result",

@@ -88,11 +88,15 @@ pub(super) fn marks_to_placeholders(text: &str) -> String {
         let (before, after) = (&text[..range.start], &text[range.end..]);
         // A typed value may end in `!`.
         let opens_command = after.starts_with('`') && last_backtick != Some(range.end);
+        // With nothing typed, the text on each side would meet.
+        let is_capital = |c: char| c.is_ascii_uppercase();
+        let splits_name = before.trim_end_matches(is_capital).ends_with('$')
+            && after.starts_with(|c| is_capital(c) || c == '\u{fdd0}');
+        let extends_number = after.starts_with(|c: char| c.is_ascii_digit());
         let mut placeholder = String::new();
         placeholder.extend(before.ends_with('!').then_some(JOINER));
         placeholder.extend(["$", &found[1]]);
-        let joins_next = opens_command || after.starts_with(|c: char| c.is_ascii_digit());
-        placeholder.extend(joins_next.then_some(JOINER));
+        placeholder.extend((opens_command || splits_name || extends_number).then_some(JOINER));
         placeholder
     };
     MARK.replace_all(text, placeholder).into_owned()

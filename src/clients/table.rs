@@ -177,8 +177,8 @@ pub const CLIENTS: &[Client] = &[
     Client {
         mcp_name: Some("@cline/core"),
         version: Some("3.0.76"),
-        // On stdio it speaks a revision that has neither.
-        lacks: &[Audio, Link],
+        // Its model would get bytes as base64 text, and on stdio its revision has no links.
+        lacks: &[Image, Audio, BinaryResource, Link],
         ..tools_only(
             "cline",
             "Cline",
