@@ -142,4 +142,16 @@ for (const id of process.env.CLIENTS?.split(",") ?? Object.keys(DRIVERS)) {
     await connect(place, id, "shared");
     await assertReceived(place, id, { site_audit: {} });
   });
+
+  test(`${id}: a synced skill is found once, and its marked commands don't run`, async (t) => {
+    const { site, user } = await project(t, id);
+    cuedeck(site, "sync", "--as", "admin");
+    const { body, output } = await user.run(...user.driver.skill("marked"));
+    assert.ok(body, output);
+    const [first, last] = [user.model.requests.find(({ tools }) => tools.length > 0).body, body].map((it) => JSON.stringify(it));
+    assert.equal(first.match(user.driver.skillEntry?.("mixed") ?? /About mixed\./g)?.length, 1);
+    assert.ok(last.replaceAll("\u2060", "").includes(MARKED.split("\n")[0]), "the skill's text did not arrive whole");
+    assert.ok(!last.includes(SECRET), "a file was attached");
+    assertNothingRan(user);
+  });
 }

@@ -14,6 +14,8 @@ const pairs = (values, format) => Object.entries(values).map(([name, value]) => 
  * - `prepare(url)`: arguments to run it with once, first;
  * - `run(line)`: the arguments that send one line of input;
  * - `ask(name, values)`: the arguments that use a prompt of the server `cuedeck`. A client without it has only tools;
+ * - `skill(name)`: the arguments, and the model's tool calls, that load a skill;
+ * - `skillEntry(name)`: matches a skill's entry in a request, where that has no description;
  * - `needsTools`: an HTTP server must have `--tools`;
  * - `typable(values)`: the nearest values that it can take, headless;
  * - `unwrap(text)`: the server's text, from what the client sent its model.
@@ -29,6 +31,7 @@ export const DRIVERS = {
       CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
     }),
     run: (line) => ["-p", line, "--allowedTools", "mcp__cuedeck"],
+    skill: (name) => [["-p", `/${name} Ada`, "--allowedTools", "Bash(touch:*)"]],
     ask(name, values) {
       return this.run([`/mcp__cuedeck__${name}`, ...Object.values(values).map(quoted)].join(" "));
     },
@@ -45,6 +48,7 @@ export const DRIVERS = {
       ".gemini/trustedFolders.json": { [project]: "TRUST_FOLDER" },
     }),
     run: (line) => ["-p", line],
+    skill: (name) => [["-p", "Use a skill.", "--allowed-tools", "activate_skill"], [{ tool: "activate_skill", input: { name } }]],
     ask(name, values) {
       const flag = (key, value) => (key === "arguments" ? value : `--${key}="${value}"`);
       return this.run([`/${name}`, ...pairs(values, flag)].join(" "));
@@ -70,7 +74,8 @@ export const DRIVERS = {
     }),
     needsTools: true,
     run: (line) => ["run", "--title", "test", line],
-    ask: (name, values) => ["run", "--title", "test", "--command", `cuedeck:${name}`, "--", ...Object.values(values)],
+    skill: (name) => [["run", "--title", "test", "--command", name, "Ada"]],
+    ask: (name, values) => ["run", "--title", "test", "--command", `cuedeck:${name}`, ...Object.values(values)],
   },
   goose: {
     program: `${MODULES}/.bin/goose`,
@@ -83,6 +88,7 @@ export const DRIVERS = {
       GOOSE_TELEMETRY_OFF: "1",
     }),
     run: (line) => ["run", "-t", line],
+    skill: (name) => [["run", "-t", "Use a skill."], [{ tool: "load_skill", input: { name } }]],
     typable: (values) => Object.fromEntries(pairs(values, (key, value) => [key, value.replaceAll(" ", "-")])),
     ask(name, values) {
       return this.run([`/prompt ${name}`, ...pairs(values, (key, value) => `${key}=${value}`)].join(" "));
@@ -102,6 +108,8 @@ projects."${project}".trust_level = "trusted"
     }),
     needsTools: true,
     run: (line) => ["exec", "--skip-git-repo-check", line],
+    skill: (name) => [["exec", "--skip-git-repo-check", `$${name} Ada`]],
+    skillEntry: (name) => new RegExp(`- ${name}: `, "g"),
   },
   copilot: {
     program: `${MODULES}/@github/copilot-${PLATFORM}/copilot`,
@@ -112,8 +120,10 @@ projects."${project}".trust_level = "trusted"
       COPILOT_PROVIDER_API_KEY: "made-up",
       COPILOT_MODEL: "mock",
     }),
+    files: (_, project) => ({ ".copilot/config.json": { trustedFolders: [project] } }),
     needsTools: true,
     run: (line) => ["-p", line, "--allow-tool", "cuedeck"],
+    skill: (skill) => [["-p", "Use a skill."], [{ tool: "skill", input: { skill } }]],
   },
   cline: {
     program: `${MODULES}/.bin/cline`,
@@ -121,6 +131,8 @@ projects."${project}".trust_level = "trusted"
     prepare: (url) => ["auth", "-p", "openai-compatible", "-k", "made-up", "-m", "mock", "-b", `${url}/v1`],
     needsTools: true,
     run: (line) => ["--act", line],
+    skill: (skill) => [["--act", "Use a skill."], [{ tool: "skills", input: { skill } }]],
+    skillEntry: (name) => new RegExp(`(?<=Available skills:[^"]*) ${name}[,.]`, "g"),
     unwrap: (text) => JSON.parse(text).content.map((part) => part.text ?? part.resource.text).join("\n"),
   },
 };
