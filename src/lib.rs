@@ -39,6 +39,7 @@ mod embed;
 mod format;
 #[cfg(fuzzing)]
 pub mod fuzzing;
+mod git;
 mod library;
 mod prompt;
 mod registry;
@@ -52,6 +53,8 @@ mod check;
 mod cli;
 #[cfg(feature = "cli")]
 mod clients;
+#[cfg(feature = "cli")]
+mod diff;
 #[cfg(feature = "cli")]
 mod server;
 #[cfg(feature = "cli")]

@@ -4,6 +4,7 @@ mod access;
 mod check;
 mod connect;
 mod context;
+mod diff;
 mod export;
 mod failure;
 mod init;
@@ -62,6 +63,7 @@ enum Command {
     List(list::Args),
     Render(render::Args),
     Check(check::Args),
+    Diff(diff::Args),
     Access(access::Args),
     Usage(usage::Args),
     Init(init::Args),
@@ -113,6 +115,7 @@ fn dispatch(
         Some(Command::List(args)) => list::run(&args, &context),
         Some(Command::Render(args)) => render::run(&args, &context),
         Some(Command::Check(args)) => check::run(&args, &context),
+        Some(Command::Diff(args)) => diff::run(&args, &context),
         Some(Command::Access(args)) => access::run(&args, &context),
         Some(Command::Usage(args)) => usage::run(&args, &context),
         Some(Command::Init(args)) => init::run(&args, &context),

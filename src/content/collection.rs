@@ -54,7 +54,7 @@ impl CollectionSettings {
     }
 
     /// The part of `object` that templates may see.
-    fn redact(&self, object: &Value) -> Value {
+    pub(super) fn redact(&self, object: &Value) -> Value {
         let object = self.hidden.remove_from(object);
         match &self.fields {
             Some(fields) => select_fields(&object, fields),

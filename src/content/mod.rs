@@ -3,6 +3,7 @@
 mod choices;
 mod collection;
 mod exclusions;
+mod exposure;
 mod fields;
 mod hidden;
 mod markers;

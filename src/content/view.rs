@@ -19,6 +19,7 @@ use super::markers::{MarkerMode, Markers};
 use super::value::{entries, items, list, select_fields};
 use crate::access::Persona;
 use crate::diagnostic::{Code, Diagnostic, FieldPath, Severity};
+use crate::template::clock;
 use crate::template::query::{self, Filter, SortKey};
 
 /// A view as its file describes it. The default has no rows and is for admin only.
@@ -157,12 +158,12 @@ impl VisibleRows<'_> {
 
     fn cached(self) -> Option<Arc<CachedRows>> {
         let cached = self.view.caches[self.persona as usize].load_full()?;
-        cached.valid.contains(&Timestamp::now()).then_some(cached)
+        cached.valid.contains(&clock::now()).then_some(cached)
     }
 
     fn cached_or_computed(self) -> Arc<CachedRows> {
         self.cached().unwrap_or_else(|| {
-            let now = Timestamp::now();
+            let now = clock::now();
             let (rows, expires) = match &self.view.source {
                 RowSource::None => (list([]), None),
                 RowSource::Query(query) => self.run(query, now),
@@ -230,7 +231,7 @@ fn published_part(value: &Value, persona: Persona) -> Option<Value> {
 }
 
 impl Query {
-    fn source<'a>(&self, collections: &'a Collections) -> Option<&'a Collection> {
+    pub(super) fn source<'a>(&self, collections: &'a Collections) -> Option<&'a Collection> {
         let collection = collections.get(&*self.collection)?;
         (collection.settings.state == CollectionState::Configured).then_some(collection)
     }

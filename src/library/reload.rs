@@ -24,7 +24,7 @@ const RETRY_AT_OPEN: Duration = Duration::from_millis(50);
 
 pub struct Reloader {
     roots: Vec<PathBuf>,
-    options: Options,
+    pub options: Options,
     /// The folder as it was last seen.
     pub latest: Arc<Scan>,
     /// The last state that no checkout was in the middle of.

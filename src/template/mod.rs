@@ -2,6 +2,8 @@
 
 mod analysis;
 mod builtins;
+mod canonical;
+pub mod clock;
 pub mod cms;
 mod editing;
 mod error;
@@ -25,7 +27,8 @@ use std::sync::Arc;
 use jiff::tz::TimeZone;
 use minijinja::Value;
 
-pub use self::analysis::{Analysis, FieldUse, GLOBALS, persona_test_in_plain_text};
+pub use self::analysis::{Analysis, FieldUse, GLOBALS, SiteData, persona_test_in_plain_text};
+pub use self::canonical::canonical;
 pub use self::cms::{Lookup, Site};
 pub use self::editing::{Token, WordKind, highlight, rename_argument, vocabulary};
 use self::error::{BoxedError, syntax_error};

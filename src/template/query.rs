@@ -10,6 +10,7 @@ use minijinja::Value;
 use minijinja::value::ValueKind;
 use regex::Regex;
 
+use super::clock;
 use super::error::excerpt;
 use super::php::{self, Number};
 use crate::spelling;
@@ -137,9 +138,8 @@ impl Filter {
     /// A field that is a list passes if any item does. A test with no value passes everything.
     pub fn accepts(&self, field: &Value, zone: &TimeZone) -> bool {
         let since_now = |order| {
-            items_or_self(field).any(|item| {
-                instant(&item, zone).is_some_and(|at| at.cmp(&Timestamp::now()) == order)
-            })
+            items_or_self(field)
+                .any(|item| instant(&item, zone).is_some_and(|at| at.cmp(&clock::now()) == order))
         };
         let passes = match self.operator {
             Operator::True => is_yes(field),

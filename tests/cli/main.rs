@@ -2,6 +2,7 @@
 
 mod architecture;
 mod commands;
+mod diff;
 mod docs;
 mod export;
 mod findings;

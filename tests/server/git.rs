@@ -24,7 +24,7 @@ fn git(site: &Site, arguments: &[&str]) -> Command {
     command
 }
 
-fn run(site: &Site, arguments: &[&str]) {
+pub fn run(site: &Site, arguments: &[&str]) {
     let mut process = Process::start(&mut git(site, arguments));
     assert!(process.wait().success(), "{}", process.log());
 }

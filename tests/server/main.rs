@@ -13,6 +13,7 @@ mod changes;
 mod clients;
 mod connect;
 mod credentials;
+mod diff;
 mod git;
 mod keys;
 mod limits;

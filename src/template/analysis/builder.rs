@@ -9,7 +9,7 @@ use indexmap::IndexMap;
 use super::persona::{self, Comparison};
 use super::{
     Analysis, ArgumentUse, ConditionalError, ContentId, FieldUse, GLOBALS, Include, Operand,
-    UndefinedVariable,
+    SiteData, UndefinedVariable,
 };
 use crate::diagnostic::MAX_FINDINGS;
 use crate::template::cms::{self, Branch};
@@ -50,6 +50,13 @@ pub struct Builder<'t> {
     arguments: Vec<(&'t str, ArgumentUse)>,
     /// How often `args` is read. A read that names no argument may reach any of them.
     args_reads: usize,
+    /// How often `cms` is read, and how often that leads to a call. Any other read may reach anything.
+    site_reads: usize,
+    site_calls: usize,
+    /// Strings that are compared with an unknown value, which may be an item of `groups`.
+    compared_strings: BTreeSet<&'t str>,
+    /// How often `groups` is read other than to test for a named group.
+    other_groups_reads: usize,
     content: IndexMap<ContentId, Range<usize>>,
     fields: HashSet<(ContentId, &'t str)>,
 }
@@ -113,6 +120,7 @@ impl<'t> Builder<'t> {
         self.args_reads += usize::from(name == "args");
         match self.binding(name).cloned() {
             Some(Operand::Site { branch, name, .. }) => {
+                self.site_reads += 1;
                 return Operand::Site {
                     branch,
                     name,
@@ -124,7 +132,10 @@ impl<'t> Builder<'t> {
             None => drop(self.variables.reads.entry(name).or_insert(range.clone())),
         }
         self.analysis.reads_caller |= matches!(name, "persona" | "groups");
+        self.analysis.reads_groups |= name == "groups";
         self.analysis.reads_site |= name == "cms";
+        self.other_groups_reads += usize::from(name == "groups");
+        self.site_reads += usize::from(name == "cms");
         match name {
             "args" => Operand::Arguments,
             "cms" => Operand::Site {
@@ -185,6 +196,14 @@ impl<'t> Builder<'t> {
     pub fn print(&mut self, value: &Operand) {
         if let Operand::Argument(_, read) = value {
             self.arguments[*read].1.is_only_printed = true;
+            self.arguments[*read].1.is_only_printed_or_tested = true;
+        }
+    }
+
+    /// An `if` whose whole condition is `value`.
+    pub fn condition(&mut self, value: &Operand) {
+        if let Operand::Argument(_, read) = value {
+            self.arguments[*read].1.is_only_printed_or_tested = true;
         }
     }
 
@@ -196,6 +215,8 @@ impl<'t> Builder<'t> {
                     range,
                     is_optional: self.in_guard,
                     is_only_printed: false,
+                    is_only_printed_or_tested: false,
+                    compared_with: BTreeSet::new(),
                 };
                 self.arguments.push((name, read));
                 return Operand::Argument(name, self.arguments.len() - 1);
@@ -209,7 +230,11 @@ impl<'t> Builder<'t> {
                             start,
                         };
                     }
-                    None => drop(self.site_path(&site, name, range)),
+                    None => {
+                        if let Some((path, _)) = self.site_path(&site, name, range) {
+                            self.site_call(&path, &[]);
+                        }
+                    }
                 }
             }
             (Operand::Row(content), Operand::Text(field, range)) => {
@@ -247,6 +272,7 @@ impl<'t> Builder<'t> {
         if !has_spread && let Err(error) = branch.check_count(name, arguments.len()) {
             self.error(error.at(range.clone()));
         }
+        self.site_call(&path, if has_spread { &[] } else { arguments });
         let content = match arguments.first() {
             Some(Operand::Text(id, _)) if path != "config" => ContentId {
                 is_view: path.starts_with("view"),
@@ -261,6 +287,11 @@ impl<'t> Builder<'t> {
             "get" if content.is_view => Operand::Rows(content),
             _ => Operand::Unknown,
         }
+    }
+
+    fn site_call(&mut self, path: &str, arguments: &[Operand]) {
+        self.site_calls += 1;
+        (self.analysis.site_data).insert(SiteData::of_call(path, arguments));
     }
 
     /// The path after `cms.` and the place of the whole call, if there is such a call.
@@ -319,6 +350,8 @@ impl<'t> Builder<'t> {
         if self.is_full() {
             return;
         }
+        self.note_compared(left, right);
+        self.note_compared(right, left);
         let as_variable = |operand: &Operand<'t>| match *operand {
             Operand::Argument("persona", read) => {
                 Operand::Variable("args.persona", self.arguments[read].1.range.clone())
@@ -327,6 +360,25 @@ impl<'t> Builder<'t> {
         };
         let mistake = persona::check(&as_variable(left), comparison, &as_variable(right));
         self.analysis.conditional_errors.extend(mistake);
+    }
+
+    /// Records the strings that an argument or `groups` is compared with.
+    fn note_compared(&mut self, subject: &Operand<'t>, other: &Operand<'t>) {
+        match (subject, other) {
+            (_, Operand::List(items)) => {
+                items.iter().for_each(|it| self.note_compared(subject, it))
+            }
+            (Operand::Argument(_, read), Operand::Text(text, _)) => {
+                let (_, read) = &mut self.arguments[*read];
+                read.compared_with.insert((*text).to_owned());
+            }
+            (Operand::Variable("groups", _), Operand::Text(text, _)) => {
+                self.analysis.groups.insert((*text).to_owned());
+                self.other_groups_reads = self.other_groups_reads.saturating_sub(1);
+            }
+            (Operand::Unknown, Operand::Text(text, _)) => drop(self.compared_strings.insert(text)),
+            _ => {}
+        }
     }
 
     /// An include or an import of `names`, which is one name or a list of alternatives.
@@ -368,10 +420,18 @@ impl<'t> Builder<'t> {
         analysis.is_parsed = true;
         analysis.content = self.content.into_iter().collect();
         analysis.reads_any_argument = self.args_reads > self.arguments.len();
+        if self.site_reads > self.site_calls {
+            analysis.site_data.insert(SiteData::Everything);
+        }
+        if self.other_groups_reads > 0 {
+            (analysis.groups).extend(self.compared_strings.into_iter().map(str::to_owned));
+        }
         for (name, read) in self.arguments {
             if let Some(known) = analysis.arguments.get_mut(name) {
                 known.is_optional |= read.is_optional;
                 known.is_only_printed &= read.is_only_printed;
+                known.is_only_printed_or_tested &= read.is_only_printed_or_tested;
+                known.compared_with.extend(read.compared_with);
             } else {
                 analysis.arguments.insert(name.to_owned(), read);
             }

@@ -40,8 +40,14 @@ pub struct Analysis {
     pub captures_output: bool,
     /// It reads `persona` or `groups`.
     pub reads_caller: bool,
+    /// It reads `groups`.
+    pub reads_groups: bool,
+    /// The groups that it tests for, as in `'eng' in groups`.
+    pub groups: BTreeSet<String>,
     /// It reads `cms`.
     pub reads_site: bool,
+    /// All that it may read through `cms`.
+    pub site_data: BTreeSet<SiteData>,
     /// It calls a date filter or function, which depends on the time zone and may read the clock.
     pub uses_dates: bool,
     /// The collections and views that it names, each with the first call that does.
@@ -79,6 +85,8 @@ impl Analysis {
                 range,
                 is_optional: false,
                 is_only_printed: true,
+                is_only_printed_or_tested: true,
+                compared_with: BTreeSet::new(),
             });
     }
 
@@ -133,6 +141,44 @@ pub struct ArgumentUse {
     pub is_optional: bool,
     /// Every use is an output tag that holds nothing else.
     pub is_only_printed: bool,
+    /// Every use is such an output tag, or the whole condition of an `if`.
+    pub is_only_printed_or_tested: bool,
+    /// The constant strings that it is compared with.
+    pub compared_with: BTreeSet<String>,
+}
+
+/// A part of the site's data, as narrowly as a call's constant arguments tell it.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum SiteData {
+    Everything,
+    /// A key under `site` in the settings.
+    Setting(String),
+    Collection(String),
+    Object {
+        collection: String,
+        id: String,
+    },
+    View(String),
+}
+
+impl SiteData {
+    /// What the call `cms.PATH(arguments)` reads.
+    fn of_call(path: &str, arguments: &[Operand]) -> Self {
+        use Operand::Text;
+        match (path, arguments) {
+            ("env", _) => Self::Setting("env".to_owned()),
+            ("config", [Text(key, _), ..]) => Self::Setting((*key).to_owned()),
+            ("view.get", [Text(id, _)]) => Self::View((*id).to_owned()),
+            ("object" | "collection.object", [Text(collection, _), Text(id, _)]) => Self::Object {
+                collection: (*collection).to_owned(),
+                id: (*id).to_owned(),
+            },
+            // This one also reads the site's domain.
+            ("collection.canonicalObjectUrl", _) => Self::Everything,
+            (_, [Text(id, _), ..]) => Self::Collection((*id).to_owned()),
+            _ => Self::Everything,
+        }
+    }
 }
 
 #[derive(Debug)]

@@ -3,6 +3,7 @@
 use minijinja::Value;
 
 use super::{Args, Host, unsupported};
+use crate::template::clock;
 use crate::template::error::{Result, render_error};
 use crate::template::php::Number::{self, Float, Int};
 use crate::template::php::{self, Arithmetic, array};
@@ -119,7 +120,7 @@ fn float_range(host: &mut dyn Host, low: f64, high: f64, step: f64) -> Result<Va
 
 pub fn random(host: &mut dyn Host, args: Args) -> Result<Value> {
     host.spend(16)?;
-    let random_bits = getrandom::u64().map_err(|error| render_error(error.to_string()))?;
+    let random_bits = clock::random_bits().map_err(|error| render_error(error.to_string()))?;
     let items = match (args.given(0), args.integer(1)?) {
         (Some(items), _) if array::is_array(items) => array::values(items, host)?,
         (Some(text), _) if let Some(text) = php::plain_text(text) => {

@@ -22,7 +22,7 @@ pub use minijinja::machinery::ast;
 
 pub use self::bytecode::{CompiledPartials, Program};
 pub use self::context::printed;
-pub use self::parser::{bytes, place_of, statements, tree};
+pub use self::parser::{bytes, pieces, place_of, statements, tree};
 pub use self::type_check::ArgumentType;
 use super::analysis::Analysis;
 use crate::prompt::Argument;

@@ -33,6 +33,17 @@ pub fn parse_checked(source: &str) -> Result<Stmt<'_>> {
     })
 }
 
+/// Passes each piece of text, after whitespace control, and each token of code to `add`.
+pub fn pieces(source: &str, add: &mut dyn FnMut(bool, &str)) {
+    for token in tokenize(source, false, SYNTAX.clone()) {
+        match token {
+            Ok((Token::TemplateData(text), _)) => add(false, text),
+            Ok((token, _)) => add(true, &format!("{token:?}")),
+            Err(_) => return add(true, source),
+        }
+    }
+}
+
 pub fn statements<'t, 's>(tree: &'t Stmt<'s>) -> &'t [Stmt<'s>] {
     match tree {
         Stmt::Template(template) => &template.children,

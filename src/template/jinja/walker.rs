@@ -100,7 +100,8 @@ impl<'t, 's> Walker<'t, 's> {
             Stmt::Include(it) => self.include(&it.name, it.ignore_missing),
             Stmt::Do(it) => drop(self.call(&it.call)),
             Stmt::IfCond(it) => {
-                self.guarded(Guard::Condition, &it.expr);
+                let condition = self.guarded(Guard::Condition, &it.expr);
+                self.builder.condition(&condition);
                 self.body(&it.true_body);
                 self.body(&it.false_body);
             }

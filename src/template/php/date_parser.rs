@@ -9,6 +9,7 @@ use minijinja::Value;
 use super::date::{MONTHS, Moment, WEEKDAYS};
 use super::parsed_date::ParsedDate;
 use super::string::strict_text;
+use crate::template::clock;
 use crate::template::error::{BoxedError, Result, excerpt, render_error};
 
 use Token::{Digits, Symbol, Word};
@@ -67,7 +68,7 @@ fn parse_date(text: &str, zone: &TimeZone) -> Option<Moment> {
     let mut parsed = ParsedDate::parse(text)?;
     parsed.resets_time |= parsed.month.is_some();
     let now = Moment {
-        at: Timestamp::now(),
+        at: clock::now(),
         zone: parsed.zone.take().unwrap_or_else(|| zone.clone()),
         abbreviation: parsed.abbreviation,
     };

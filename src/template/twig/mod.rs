@@ -18,6 +18,7 @@ pub use self::tree::Program;
 use super::Scope;
 use super::analysis::Analysis;
 use super::error::Result;
+use super::lexer::{Dialect, Kind, Lexeme, lex};
 use super::limits::Budget;
 
 impl Program {
@@ -49,5 +50,28 @@ impl Program {
         let mut run = Renderer::new(self, scope, budget);
         run.nodes(&self.body)?;
         Ok(run.out)
+    }
+}
+
+/// Passes each piece of text, after whitespace control, and each token of code to `add`.
+pub fn pieces(source: &str, add: &mut dyn FnMut(bool, &str)) {
+    let lexemes = lex(Dialect::Twig, source);
+    let end = Lexeme {
+        kind: Kind::Unclosed,
+        text: "",
+        start: source.len(),
+    };
+    for (at, lexeme) in lexemes.iter().enumerate() {
+        let before = [2, 1].map(|back| at.checked_sub(back).map(|at| lexemes[at]));
+        let after = *lexemes.get(at + 1).unwrap_or(&end);
+        match lexeme.kind {
+            Kind::Comment => {}
+            Kind::Text => add(false, &literals::text(before, lexeme.text, after)),
+            Kind::String => match literals::string(*lexeme) {
+                Ok(text) => add(true, &format!("{text:?}")),
+                Err(_) => add(true, lexeme.text),
+            },
+            _ => add(true, lexeme.text),
+        }
     }
 }

@@ -46,7 +46,8 @@ fn nodes<'t>(body: &'t [Node], builder: &mut Builder<'t>) {
             Node::Do(expression) => drop(value(expression, builder)),
             Node::If(branches, otherwise) => {
                 for (condition, body) in branches {
-                    guarded(Guard::Condition, condition, builder);
+                    let condition = guarded(Guard::Condition, condition, builder);
+                    builder.condition(&condition);
                     nodes(body, builder);
                 }
                 nodes(otherwise, builder);

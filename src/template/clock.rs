@@ -1,0 +1,33 @@
+//! The time that renders see. It can be fixed, so that two renders can be compared.
+
+use std::cell::Cell;
+
+use jiff::Timestamp;
+
+thread_local! {
+    static FIXED: Cell<Option<Timestamp>> = const { Cell::new(None) };
+}
+
+pub fn now() -> Timestamp {
+    FIXED.get().unwrap_or_else(Timestamp::now)
+}
+
+/// Random bits, which stay the same while the clock is fixed.
+pub(super) fn random_bits() -> Result<u64, getrandom::Error> {
+    FIXED.get().map_or_else(getrandom::u64, |_| Ok(0))
+}
+
+/// Runs `work` with this thread's clock stopped at `time`.
+pub fn fixed<T>(time: Timestamp, work: impl FnOnce() -> T) -> T {
+    /// Restarts the clock even after a panic, since the thread may belong to a pool.
+    struct Restore(Option<Timestamp>);
+
+    impl Drop for Restore {
+        fn drop(&mut self) {
+            FIXED.set(self.0);
+        }
+    }
+
+    let _restore = Restore(FIXED.replace(Some(time)));
+    work()
+}
