@@ -49,7 +49,11 @@ impl Context {
                 .push(if is_project { here } else { default }.into());
         }
         // Some commands create the first folder, and none creates another.
-        Ok((self.dirs[1..].iter()).try_for_each(|dir| library::require_folder(dir))?)
+        for dir in &mut self.dirs[1..] {
+            library::require_folder(dir)?;
+            *dir = resolve_parent_steps(dir)?;
+        }
+        Ok(())
     }
 
     /// The first folder. It has the keys, and a snapshot's paths start from it.
@@ -96,7 +100,11 @@ impl Context {
     /// Opens the library, and says only which of a project's folders it opened.
     pub fn open_quietly(&self) -> Result<Library, Failure> {
         let library = self.open_silently()?;
-        if let Some(folders) = library.snapshot().project_folders() {
+        let snapshot = library.snapshot();
+        // A project with no folders yet has a missing one, for new prompts.
+        if let Some(folders) = snapshot.project_folders()
+            && snapshot.folders()[0].location().root.exists()
+        {
             output::remark(format_args!("opened {folders}"));
         }
         Ok(library)
@@ -167,6 +175,16 @@ fn expand_tilde(dir: &Path) -> PathBuf {
         (Ok(rest), Some(home)) if !dir.exists() => home.iter().chain(rest).collect(),
         _ => dir.to_owned(),
     }
+}
+
+/// Drafts of a later folder are stored by its path, which must not depend on the current folder.
+/// Links after the last `..` stay, since one may be swapped.
+fn resolve_parent_steps(dir: &Path) -> std::io::Result<PathBuf> {
+    let Some(upward) = dir.ancestors().find(|path| path.ends_with("..")) else {
+        return Ok(dir.to_owned());
+    };
+    let rest = dir.iter().skip(upward.iter().count());
+    Ok(upward.canonicalize()?.iter().chain(rest).collect())
 }
 
 /// A hint for each of the other tools' folders in `folder`, if they were not opened with it.

@@ -10,7 +10,7 @@ use crate::access::decide;
 use crate::format::layout::{self, Layout};
 use crate::format::{Destination, Exported, Format, export, totalcms};
 use crate::library::{Library, Options, create_all};
-use crate::prompt::{ChoiceSource, Prompt};
+use crate::prompt::{ChoiceSource, Prompt, PromptName};
 use crate::registry::{Entry, Follow, Snapshot};
 
 /// Write prompts in another format
@@ -134,9 +134,11 @@ struct Plan {
 
 impl Job<'_> {
     fn plan(&self, entry: &Entry) -> Result<Plan, String> {
-        let prompt = self
+        let mut prompt = self
             .with_bound_providers(entry)
             .ok_or("its file has an error")?;
+        // It keeps its plugin's name in front, so that two plugins' prompts can't clash.
+        prompt.name = PromptName::from_path(&entry.name).map_err(|error| error.to_string())?;
         let Exported {
             prompt: written,
             file,

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::project::Project;
+use super::project::{Contents, Project};
 use super::source::{Disk, Source};
 use crate::registry::Location;
 
@@ -22,20 +22,27 @@ pub fn locate(source: &dyn Source, roots: &[PathBuf], previous: &[Arc<Location>]
             source,
             root: &root,
         };
-        match project.folders(was_project) {
-            Some(folders) => locations.extend(folders.into_iter().map(|folder| Location {
-                path: path.join(&folder.path),
-                root: resolve(&root.join(&folder.path)),
-                project: Some(given.clone()),
-                plugin: folder.plugin,
-                ..Location::default()
-            })),
-            None => locations.push(Location {
+        let Some(Contents {
+            folders,
+            mut problems,
+        }) = project.contents(was_project)
+        else {
+            locations.push(Location {
                 path: path.to_owned(),
                 root,
                 ..Location::default()
-            }),
-        }
+            });
+            continue;
+        };
+        (problems.iter_mut()).for_each(|problem| problem.file = path.join(&problem.file));
+        locations.extend(folders.into_iter().map(|folder| Location {
+            path: path.join(&folder.path),
+            root: resolve(&root.join(&folder.path)),
+            project: Some(given.clone()),
+            plugin: folder.plugin,
+            problems: std::mem::take(&mut problems),
+            ..Location::default()
+        }));
     }
     let mut seen = HashSet::new();
     locations.retain(|location| seen.insert(location.root.clone()));
@@ -47,7 +54,7 @@ pub fn locate(source: &dyn Source, roots: &[PathBuf], previous: &[Arc<Location>]
 
 /// Whether opening `folder` would open it as a project.
 pub fn is_project(folder: &Path) -> bool {
-    on_disk(folder, |project| project.folders(false).is_some())
+    on_disk(folder, |project| project.contents(false).is_some())
 }
 
 /// The folders in `folder` where other tools keep prompts, relative to it.

@@ -7,6 +7,7 @@ use std::path::{Component, Path, PathBuf};
 use serde_json::Value;
 
 use super::source::{FileKind, Source};
+use crate::diagnostic::{Code, Diagnostic, Position};
 use crate::format::encoding::decode;
 use crate::format::layout::{Layout, Role, SYNC_MARKER};
 use crate::format::{self, totalcms};
@@ -45,6 +46,14 @@ pub struct ProjectFolder {
     pub plugin: Option<String>,
 }
 
+/// What was found in a project.
+pub struct Contents {
+    /// There is at least one.
+    pub folders: Vec<ProjectFolder>,
+    /// Errors in plugins' manifests, with paths relative to the project.
+    pub problems: Vec<Diagnostic>,
+}
+
 /// A folder that may be a project. `root` must have its links resolved.
 pub struct Project<'a> {
     pub source: &'a dyn Source,
@@ -52,18 +61,22 @@ pub struct Project<'a> {
 }
 
 impl Project<'_> {
-    /// The folders to open, or `None` if this is a plain library. One that `was_project` stays so
+    /// `None` if this is a plain library. One that `was_project` stays so
     /// when a checkout removes its tools' folders, or its documents would be served as prompts.
-    pub fn folders(&self, was_project: bool) -> Option<Vec<ProjectFolder>> {
-        let mut folders = self.tool_folders();
+    pub fn contents(&self, was_project: bool) -> Option<Contents> {
+        let (mut folders, mut problems) = (self.tool_folders(), Vec::new());
         let has_plugins = self.is_folder(PLUGIN_MARKER.as_ref());
         if (folders.is_empty() && !has_plugins && !was_project) || self.is_plain_library() {
             return None;
         }
         if has_plugins {
-            folders.extend(self.plugins().into_iter().flat_map(|(folder, name)| {
-                self.existing(&folder, &PLUGIN_FOLDERS, name.as_deref())
-            }));
+            folders.extend(
+                self.plugins(&mut problems)
+                    .into_iter()
+                    .flat_map(|(folder, name)| {
+                        self.existing(&folder, &PLUGIN_FOLDERS, name.as_deref())
+                    }),
+            );
         }
         folders.extend(self.existing("".as_ref(), &OTHER_FOLDERS, None));
         if folders.is_empty() {
@@ -73,7 +86,7 @@ impl Project<'_> {
                 plugin: None,
             });
         }
-        Some(folders)
+        Some(Contents { folders, problems })
     }
 
     /// The other tools' folders that are here, apart from those that `sync` filled.
@@ -110,9 +123,8 @@ impl Project<'_> {
             let path = Path::new(name);
             match Layout::Native.role(path) {
                 Some(Role::Settings) => true,
-                Some(Role::Prompt) => {
-                    (self.text(path)).is_some_and(|text| format::is_native_prompt(path, &text))
-                }
+                Some(Role::Prompt) => (self.text(path, MAX_PROBED_BYTES))
+                    .is_some_and(|text| format::is_native_prompt(path, &text)),
                 _ => name == totalcms::PROMPTS,
             }
         };
@@ -121,8 +133,8 @@ impl Project<'_> {
     }
 
     /// Each plugin's folder and name, starting with the project's own, which may have no name.
-    fn plugins(&self) -> Vec<(PathBuf, Option<String>)> {
-        let marketplace = self.manifest("".as_ref(), "marketplace.json");
+    fn plugins(&self, problems: &mut Vec<Diagnostic>) -> Vec<(PathBuf, Option<String>)> {
+        let marketplace = self.manifest("".as_ref(), "marketplace.json", problems);
         let listed = self.listed_plugins(&marketplace);
         let mut at_top = listed.iter().filter(|(it, _)| it.as_os_str().is_empty());
         // Plugins that share the top folder can't all give it their name.
@@ -139,7 +151,7 @@ impl Project<'_> {
                 .filter(|(folder, _)| seen.insert(folder.clone()) && self.stays_inside(folder)),
         );
         for (folder, name) in &mut plugins {
-            let manifest = self.manifest(folder, "plugin.json");
+            let manifest = self.manifest(folder, "plugin.json", problems);
             let of_folder = folder.file_name().and_then(|name| name.to_str());
             let names = [manifest["name"].as_str(), name.as_deref(), of_folder];
             let valid = (names.into_iter().flatten()).find_map(|it| PromptName::from_path(it).ok());
@@ -166,16 +178,32 @@ impl Project<'_> {
     }
 
     /// One of the JSON files that describe a plugin. It is null if missing or invalid.
-    fn manifest(&self, plugin: &Path, name: &str) -> Value {
-        let text = self.text(&plugin.join(PLUGIN_MARKER).join(name));
-        text.and_then(|text| serde_json::from_str(&text).ok())
-            .unwrap_or_default()
+    fn manifest(&self, plugin: &Path, name: &str, problems: &mut Vec<Diagnostic>) -> Value {
+        let file = plugin.join(PLUGIN_MARKER).join(name);
+        let Some(text) = self.text(&file, Role::Object.max_bytes()) else {
+            return Value::Null;
+        };
+        serde_json::from_str(&text).unwrap_or_else(|error| {
+            let problem = Diagnostic::new(Code::Syntax, format!("this is not valid JSON: {error}"));
+            let position = Position {
+                line: error.line().max(1),
+                column: error.column().max(1),
+                span: 0..0,
+            };
+            problems.push(Diagnostic {
+                position: Some(position),
+                ..problem
+                    .in_file(file)
+                    .hint("until it is fixed, plugins may be missing or named after their folders")
+            });
+            Value::Null
+        })
     }
 
-    fn text(&self, file: &Path) -> Option<String> {
+    fn text(&self, file: &Path, max_bytes: u64) -> Option<String> {
         let (file, kind) = self.source.resolve(&self.root.join(file)).ok()?;
         let size = self.source.stamp(&file).ok()?.size;
-        if kind != FileKind::File || size > MAX_PROBED_BYTES {
+        if kind != FileKind::File || size > max_bytes {
             return None;
         }
         let bytes = self.source.read(&file, size).ok()?;

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::diagnostic::slash_path;
+use crate::diagnostic::{Diagnostic, slash_path};
 use crate::format::layout::{self, Layout};
 
 /// One opened folder. A snapshot's paths start from one base, which is the first folder or project
@@ -21,6 +21,8 @@ pub struct Location {
     pub project: Option<PathBuf>,
     /// The name of the plugin that it belongs to.
     pub plugin: Option<String>,
+    /// Errors in the manifests of its project, if it is that project's first folder.
+    pub problems: Vec<Diagnostic>,
 }
 
 impl Location {

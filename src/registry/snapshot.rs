@@ -11,6 +11,9 @@ use crate::diagnostic::{Diagnostic, Position};
 use crate::format::{self, Skip};
 use crate::settings::{ServerSettings, Settings};
 
+/// A marketplace can have hundreds.
+const MAX_FOLDERS_NAMED: usize = 24;
+
 /// The prompts of all the opened folders as one list. Paths start from one base: see
 /// [`Location`](super::Location).
 pub struct Snapshot {
@@ -44,9 +47,13 @@ impl Snapshot {
     /// The folders that were found in projects, as a list for people. `None` if there are none.
     pub fn project_folders(&self) -> Option<String> {
         let locations = self.folders.iter().map(Folder::location);
-        let found = locations.filter(|location| location.project.is_some());
-        let labels: Vec<String> = found.map(|location| location.label()).collect();
-        (!labels.is_empty()).then(|| labels.join(", "))
+        let mut found = locations.filter(|location| location.project.is_some());
+        let labels = found.by_ref().take(MAX_FOLDERS_NAMED).map(|it| it.label());
+        let labels = labels.collect::<Vec<_>>().join(", ");
+        match found.count() {
+            0 => (!labels.is_empty()).then_some(labels),
+            more => Some(format!("{labels} and {more} more")),
+        }
     }
 
     /// The folder that holds a prompt. One that is defined in code belongs to the first.
@@ -151,7 +158,12 @@ impl Snapshot {
     pub fn diagnostics(&self) -> Vec<&Diagnostic> {
         let own = self.entries.iter().flat_map(|entry| &entry.diagnostics);
         (self.folders.iter())
-            .flat_map(|folder| &folder.resources.diagnostics)
+            .flat_map(|it| {
+                it.location()
+                    .problems
+                    .iter()
+                    .chain(&it.resources.diagnostics)
+            })
             .chain(&self.access_mistakes)
             .chain(own)
             .chain(self.cross_file_problems.values().flatten())

@@ -126,3 +126,29 @@ fn check_reports_each_folder_s_findings_in_that_folder_s_files() {
     assert!(has("unused-rule", "prompts/cuedeck.yaml", 1), "{report}");
     assert!(has("ignored-settings", "more/cuedeck.yaml", 1), "{report}");
 }
+
+#[test]
+fn a_tilde_that_no_shell_expanded_is_the_home_folder() {
+    let folder = folder(&[
+        ("home/.claude/commands/mine.md", "Mine.\n"),
+        ("home/notes.md", "Notes.\n"),
+    ]);
+    let mut command = folder.command("list --dir ~");
+    command.envs(["HOME", "USERPROFILE"].map(|name| (name, folder.path("home"))));
+    assert_eq!(
+        names(command.output().expect("the program").into()),
+        ["mine"]
+    );
+}
+
+#[test]
+fn exported_prompts_keep_their_plugins_names() {
+    let folder = folder(&[
+        (".claude-plugin/marketplace.json", "{}"),
+        ("plugins/a/commands/go.md", "A.\n"),
+        ("plugins/b/commands/go.md", "B.\n"),
+    ]);
+    folder.run("export --to native --out out").ok();
+    assert_eq!(names(folder.run("list --dir out")), ["a_go", "b_go"]);
+    assert_eq!(folder.run("export --to native --out .").code, 1);
+}

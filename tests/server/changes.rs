@@ -89,3 +89,23 @@ fn a_prompt_that_breaks_is_withheld_and_not_served_from_before() {
     refusal(&client.get("note", json!({})), INVALID_PARAMS);
     client.server.wait_for_log("note.yaml");
 }
+
+#[test]
+fn a_project_s_new_folders_and_a_later_folder_s_edits_are_served() {
+    let site = Site::new(&[(".cursor/commands/one.md", "One")]);
+    let (project, later) = (site.library(), site.path("later"));
+    site.write("../later/far.yaml", "body: first");
+    let [project, later] = [&project, &later].map(|dir| dir.to_str().unwrap());
+    let mut client = site.serve_stdio(OLD, &["--dir", project, "--dir", later]);
+    assert_eq!(client.names(), ["far", "one"]);
+
+    site.write(".claude/skills/two/SKILL.md", "Two");
+    until_true(|| client.names() == ["far", "one", "two"] && client.notices > 0);
+    site.write(".claude/skills/two/SKILL.md", "Edited");
+    site.write("../later/far.yaml", "body: second");
+    until_true(|| client.text("two") == "Edited\n" && client.text("far") == "second");
+
+    site.write(".claude/commands/far.md", "Near");
+    client.server.wait_for_log("shadowed-prompt");
+    assert_eq!(client.text("far"), "Near\n");
+}

@@ -186,3 +186,35 @@ fn a_long_paste_that_arrives_as_keys_is_inserted_as_a_paste() {
     );
     assert!(home.read("prompts/greet.yaml").contains(&line));
 }
+
+#[test]
+fn a_project_opens_at_once_and_each_folder_keeps_its_own_files_and_drafts() {
+    let home = Home::empty();
+    home.write("README.md", "About the project.\n");
+    home.write(".claude/commands/fix.md", "Fix it.\n");
+    home.write(".cursor/commands/tidy.md", "Tidy up.\n");
+    home.write("more/far.md", "From afar.\n");
+
+    let mut terminal = home.shell("exec $CUEDECK --dir . --dir more");
+    terminal.sees("Preview").keys("/far\r").sees("From afar.");
+    terminal.keys("eUnsaved ").sees("Unsaved From afar.").back();
+    assert_eq!(
+        terminal.keys("q").sees("Quit with").keys("y").exit_code(),
+        0
+    );
+
+    let mut terminal = home.shell("exec $CUEDECK");
+    terminal.sees("Opened .claude/commands, .cursor/commands");
+    terminal
+        .keys("/tidy\r")
+        .sees("Tidy up.")
+        .keys("eNow ")
+        .keys(SAVE);
+    terminal.until("the save", |_| {
+        home.read(".cursor/commands/tidy.md") == "Now Tidy up.\n"
+    });
+    assert_eq!(terminal.back().keys("q").exit_code(), 0);
+
+    let mut terminal = home.shell("exec $CUEDECK --dir . --dir more");
+    terminal.sees("Unsaved From afar.");
+}

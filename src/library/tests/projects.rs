@@ -156,6 +156,8 @@ fn a_marketplace_opens_each_plugin_that_is_inside_it() {
         names,
         ["four-go", "listed-go", "named-go", "own", "rooted-go"]
     );
+    let is_reported = |it: &String| it.starts_with("plugins/four/.claude-plugin/plugin.json:");
+    assert!(matches!(&site.problems()[..], [it] if is_reported(it)));
 }
 
 #[test]

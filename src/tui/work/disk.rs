@@ -92,8 +92,12 @@ impl DiskWorker {
         let snapshot = self.library.snapshot();
         Ok(match task {
             Task::Recover => {
+                // A draft from a later --dir waits until that folder is opened again.
+                let is_opened = |path: &Path| {
+                    path.is_relative() || snapshot.folder_of(path).location().local(path) != path
+                };
                 let (sources, waiting) = self
-                    .recover(|_| true)
+                    .recover(is_opened)
                     .map_err(|error| format!("Unsaved drafts can't be read: {error}"))?;
                 Outcome::Recovered(sources, waiting)
             }
