@@ -10,6 +10,7 @@ use super::keymap::Key;
 use super::work::{DiskJob, Job, Matches, Outcome, Preview};
 use crate::registry::Snapshot;
 use crate::state::activity::Traffic;
+use crate::state::usage::Usage;
 
 pub enum Input {
     Key(Key),
@@ -39,6 +40,7 @@ pub enum Event {
     },
     NotServing,
     Traffic(Traffic),
+    Usage(Usage),
     Failed(String),
 }
 

@@ -7,7 +7,7 @@ mod day;
 mod report;
 
 pub use self::counter::{Counter, Get};
-pub use self::report::{PromptUsage, UsageReader};
+pub use self::report::{PromptUsage, Usage, UsageReader};
 
 const FOLDER: &str = "usage";
 const EXTENSION: &str = "json";

@@ -46,6 +46,11 @@ impl Usage {
         prompts
     }
 
+    /// Whether nothing was counted on any of the days.
+    pub fn is_empty(&self) -> bool {
+        self.days.iter().all(|day| day.prompts.is_empty())
+    }
+
     pub fn of_prompt(&self, entry: &Entry) -> PromptUsage {
         self.of([entry.name.as_str()])
     }

@@ -79,6 +79,10 @@ impl App {
             Event::Serving { url, require_auth } => workspace.set_server(Some((url, require_auth))),
             Event::NotServing => workspace.set_server(None),
             Event::Traffic(traffic) => workspace.server.traffic = traffic,
+            Event::Usage(usage) => {
+                workspace.usage = usage;
+                workspace.sort_table();
+            }
             Event::Failed(message) => workspace.notify(message, StyleRole::Error),
         }
         self.refresh();

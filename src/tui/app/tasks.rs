@@ -45,6 +45,9 @@ impl App {
             page.push(" and its draft", Text);
         }
         page.push(" will be deleted permanently.", Text);
+        if let Some(users) = self.workspace.recent_users() {
+            page.paragraph(users, Warning);
+        }
         let snapshot = &self.workspace.snapshot;
         for (index, entry) in snapshot.includers(&path).enumerate() {
             if index == 0 {

@@ -15,7 +15,7 @@ use crate::tui::paint::{Canvas, Cut, abbreviate, padded, shorten_path, width};
 use crate::tui::theme::StyleRole::{Accent, Error, Muted, Strong, Text, Warning};
 use crate::tui::widget::{Editor, Page, counted};
 use crate::tui::work::Row;
-use crate::tui::workspace::{Column, Pane, Sort, Workspace};
+use crate::tui::workspace::{Column, Pane, Sort, Workspace, usage_chart};
 
 /// The least height at which the open prompt is described under the list.
 const DESCRIPTION_MIN_HEIGHT: u16 = 12;
@@ -187,13 +187,18 @@ fn draw_totals(canvas: &mut Canvas, workspace: &Workspace, area: Rect) {
     canvas.caption(area, &[(&unsaved, Warning), (gap, Muted), (&count, Muted)]);
 }
 
-/// Draws what a client's own list shows of the open prompt.
+/// Draws what a client's own list shows of the open prompt, and how much it was used lately.
 fn draw_description(canvas: &mut Canvas, workspace: &Workspace, mut area: Rect) {
     if let Some(prompt) = workspace.prompt() {
         let mut page = Page::of(prompt.title.as_deref().unwrap_or_default(), Strong);
         let description = prompt.description.as_deref();
         page.line(description.unwrap_or("No description"), Muted);
         canvas.rule(area.cut_top(1));
+        if let Some(usage) = workspace.usage_of_open() {
+            let count = format!(" {}", counted(usage.gets as usize, "get"));
+            let chart = usage_chart(&usage, usize::from(area.width).saturating_sub(count.len()));
+            canvas.write(area.cut_bottom(1), &[(&chart, Accent), (&count, Muted)]);
+        }
         area.width += 1;
         canvas.page(area, &page);
     }

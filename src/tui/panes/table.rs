@@ -5,12 +5,18 @@ use ratatui::layout::Rect;
 use crate::tui::paint::{Canvas, Cut, abbreviate, padded, shorten_path, widest};
 use crate::tui::theme::StyleRole::{Accent, Heading, Muted, Strong, Text};
 use crate::tui::work::Row;
-use crate::tui::workspace::{Column, Sort, Workspace};
+use crate::tui::workspace::{Column, Sort, Workspace, usage_chart};
 
 /// From this width on, cells have whole words.
 const WIDE: u16 = 130;
 /// How many rows are measured to find a column's width.
 const MAX_MEASURED: usize = 500;
+/// The room for a number of gets, before its chart.
+const COUNT_WIDTH: u16 = 5;
+
+fn chart_days(is_short: bool) -> u16 {
+    if is_short { 7 } else { 14 }
+}
 
 /// The columns that fit, with their widths.
 pub struct Table {
@@ -43,7 +49,8 @@ impl Table {
             Column::Problems if is_short => 9,
             Column::Problems => 11,
             Column::Changed => 8,
-            Column::Use => 4,
+            Column::Use if workspace.usage.is_empty() => 4,
+            Column::Use => COUNT_WIDTH + 1 + chart_days(is_short),
         };
         let mut columns: Vec<_> = columns.iter().map(|it| (*it, wanted(it) + gap)).collect();
         let spare = width.saturating_sub(columns.iter().map(|(_, width)| width).sum());
@@ -91,7 +98,17 @@ impl Table {
                 }
                 Column::Folder => text = shorten_path(&text, room),
                 Column::Size => text = format!("{text:>6}"),
-                Column::Use => text = format!("{text:>3}"),
+                Column::Use if workspace.usage.is_empty() => text = format!("{text:>3}"),
+                Column::Use => {
+                    let usage = row.entry().and_then(|entry| workspace.usage_of(entry));
+                    let chart = (usage.filter(|usage| usage.gets > 0))
+                        .map(|usage| usage_chart(&usage, chart_days(self.is_short).into()));
+                    text = format!(
+                        "{text:>0$} {1}",
+                        usize::from(COUNT_WIDTH),
+                        chart.unwrap_or_default()
+                    );
+                }
                 _ => {}
             }
             canvas.cell(&mut line, width, (&text, role));

@@ -17,9 +17,11 @@ use crate::server::{self, Limits, Listening, Server};
 use crate::settings::ServerSettings;
 use crate::state::StateDir;
 use crate::state::activity::Follower;
+use crate::state::usage::{RECENT_DAYS, UsageReader};
 use crate::tui::app::Event;
 
 const TRAFFIC_INTERVAL: Duration = Duration::from_millis(200);
+const USAGE_INTERVAL: Duration = Duration::from_secs(1);
 /// How long quitting waits for requests that are in progress.
 const SHUTDOWN_TIMEOUT: Duration = Duration::from_secs(1);
 
@@ -51,6 +53,9 @@ impl Host {
         let server = Server::new(library.clone(), state.clone());
         tokio::spawn(follow_library(library.clone(), queue.clone()));
         tokio::spawn(follow_traffic(Follower::new(state), queue.clone()));
+        if let Ok(reader) = UsageReader::new(state, RECENT_DAYS) {
+            tokio::spawn(follow_usage(reader, queue.clone()));
+        }
         if let Some((StdioClient { input, output }, caller)) = stdio {
             let (server, queue, tools) = (
                 server.clone(),
@@ -110,6 +115,21 @@ async fn follow_traffic(mut follower: Follower, queue: Queue) {
             queue.event(Event::Traffic(traffic));
         }
         tokio::time::sleep(TRAFFIC_INTERVAL).await;
+    }
+}
+
+/// A month's files can be large, so they are not read on a thread that serves requests.
+async fn follow_usage(mut reader: UsageReader, queue: Queue) {
+    loop {
+        let poll = move || (reader.poll(jiff::Timestamp::now()), reader);
+        let Ok((usage, returned)) = tokio::task::spawn_blocking(poll).await else {
+            return;
+        };
+        reader = returned;
+        if let Some(usage) = usage {
+            queue.event(Event::Usage(usage));
+        }
+        tokio::time::sleep(USAGE_INTERVAL).await;
     }
 }
 

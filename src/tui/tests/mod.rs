@@ -10,6 +10,7 @@ mod previewing;
 mod random;
 mod saving;
 mod tree;
+mod usage;
 
 use std::collections::{BTreeMap, VecDeque};
 use std::fs;

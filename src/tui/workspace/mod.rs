@@ -13,8 +13,9 @@ mod previewing;
 mod saving;
 mod server;
 mod table;
+mod usage;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::mem;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -29,6 +30,7 @@ use self::list::List;
 use self::preview_state::PreviewState;
 use self::server::Server;
 pub use self::table::{Column, Sort};
+pub use self::usage::usage_chart;
 use super::background::{Background, Reporter};
 use super::command::Command;
 use super::config::Config;
@@ -40,6 +42,7 @@ use super::work::{DiskJob, Task};
 use crate::access::{Caller, Persona};
 use crate::prompt::Prompt;
 use crate::registry::{Folder, Snapshot};
+use crate::state::usage::Usage;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pane {
@@ -97,8 +100,7 @@ pub struct Workspace {
     pub time_zone: TimeZone,
     pub list: List,
     pub checks: Checks,
-    /// How often each prompt was fetched lately, by name.
-    pub gets: HashMap<String, usize>,
+    pub usage: Usage,
     /// The open document, and every other one that has a draft, a history or trial values.
     pub documents: BTreeMap<PathBuf, Document>,
     open: Option<PathBuf>,
@@ -133,7 +135,7 @@ impl Workspace {
             time_zone,
             list: List::default(),
             checks: Checks::default(),
-            gets: HashMap::new(),
+            usage: Usage::default(),
             documents: BTreeMap::new(),
             open: None,
             focus: Focus {
@@ -155,6 +157,13 @@ impl Workspace {
         };
         for error in mem::take(&mut workspace.config.errors) {
             workspace.notify(error, StyleRole::Error);
+        }
+        if let Some(folders) = workspace
+            .snapshot
+            .project_folders()
+            .filter(|_| !workspace.snapshot.entries().is_empty())
+        {
+            workspace.inform(format!("Opened {folders}"));
         }
         workspace.rebuild_list();
         workspace.start(Task::Recover, AfterTask::Stay);

@@ -133,8 +133,7 @@ impl Workspace {
     }
 
     fn gets(&self, row: &Row) -> Option<usize> {
-        let entry = row.entry()?;
-        Some(self.gets.get(&entry.name).copied().unwrap_or(0))
+        usize::try_from(self.usage_of(row.entry()?)?.gets).ok()
     }
 
     /// What a row has in a column. A short cell leaves out what only a wide table has room for.

@@ -97,9 +97,11 @@ pub fn rename(workspace: &Workspace) -> Response {
         return files::rename(workspace, source);
     }
     let name = workspace.open_name();
-    let field = name_field(&name)
-        .help("The file is renamed at once, and clients stop getting the old name.")
-        .selected();
+    let help = match workspace.recent_users() {
+        Some(users) => format!("{users} They stop getting the old name at once."),
+        None => "The file is renamed at once, and clients stop getting the old name.".to_owned(),
+    };
+    let field = name_field(&name).help(help).selected();
     let folder = folder_field(&source.location, own_folder(source));
     let form = Form::new(format!("Rename {name}"), vec![field, folder]);
     FormPopup::submit(workspace, form, workspace.open_path(), |form, workspace| {
