@@ -99,3 +99,17 @@ def write_collection(folder: Path, count: int) -> Path:
     }.items():
         (folder / f"{name}.yaml").write_text(f"access: public\n{text}\n")
     return folder
+
+
+def write_skills(folder: Path, count: int, files: int, size: int) -> Path:
+    """Each skill has `files` other files in two folders. They are sparse, so they take no disk space."""
+    for number in range(count):
+        (skill := folder / f"skill-{number}").mkdir(parents=True)
+        front_matter = f"name: {skill.name}\ndescription: Edit for desk {number}."
+        (skill / "SKILL.md").write_text(f"---\n{front_matter}\n---\n{flat_body(number, '$ARGUMENTS')}")
+        for index in range(files):
+            path = skill / (f"references/Part-{index}.md" if index % 2 else f"scripts/step_{index}.py")
+            path.parent.mkdir(exist_ok=True)
+            with path.open("wb") as file:
+                file.truncate(size)
+    return folder

@@ -63,6 +63,22 @@ def save_ms(server: StdioServer, library: Path, turn: int) -> float:
     return (now() - started) * 1e3
 
 
+def skills(cuedeck: str, folder: Path, report: Report) -> None:
+    report.heading("1,000 skills, alone and with 10,000 other files")
+    cases = {"SKILL.md alone": (0, 0), "files of 1 KB": (10, 1 << 10), "files of 1 MB": (10, 1 << 20)}
+    starts, memory = {}, {}
+    for name, (files, size) in cases.items():
+        command: Command = [cuedeck, "serve", "--dir", libraries.write_skills(folder / name, 1000, files, size)]
+        starts[name] = start_ms(command, 1000)
+        with StdioServer(command, 1000) as server:
+            server.idle_percent(2)
+            memory[name] = server.megabytes("VmRSS")
+    report.figures("start to first list, ms", starts)
+    report.at_most("the start with files, times without", max(starts.values()) / starts["SKILL.md alone"], 2)
+    report.figures("idle memory, MB", memory)
+    report.at_most("idle memory, large files times small", memory["files of 1 MB"] / memory["files of 1 KB"], 1.2)
+
+
 def credentials(cuedeck: str, folder: Path, report: Report) -> None:
     report.heading("Credentials, over HTTP on one core")
     library, issuer = libraries.write(folder / "prompts", 1000), Issuer(folder)
@@ -209,7 +225,7 @@ def twig(cuedeck: str, folder: Path, report: Report) -> None:
             report.at_most(f"the {name} body in Twig, times Jinja", took["twig"] / took["jinja"], 2)
 
 
-PARTS = {part.__name__: part for part in [saves, credentials, objects, slow_render, commands, twig]}
+PARTS = {part.__name__: part for part in [saves, skills, credentials, objects, slow_render, commands, twig]}
 
 
 def main(cuedeck: str, *parts: str) -> int:

@@ -68,6 +68,10 @@ pub enum Code {
     PublicSecret,
     CutByComment,
     SkippedFile,
+    SkillSpec,
+    SkillSize,
+    BrokenLink,
+    HiddenText,
     Client,
     Adapted,
     Directive,
@@ -84,9 +88,8 @@ impl Code {
             | EmptyCall | UnmatchedPlaceholder | DefaultNotAChoice | UnboundProvider
             | MissingDescription | MissingTarget | MissingContent | ClosedContent
             | UngrantedCollection | UnusedRule | SharedId | ShadowedCode | ShadowedPrompt
-            | IgnoredSettings | PublicSecret | CutByComment | SkippedFile | Client => {
-                Severity::Warning
-            }
+            | IgnoredSettings | PublicSecret | CutByComment | SkippedFile | SkillSpec
+            | SkillSize | BrokenLink | HiddenText | Client => Severity::Warning,
             Adapted | Directive => Severity::Note,
         }
     }

@@ -1,8 +1,9 @@
 //! Likely mistakes in a library's settings, collections and views.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
-use super::data;
+use super::{data, hidden_text};
 use crate::access::{Grant, Persona};
 use crate::content::{CollectionState, TargetKind};
 use crate::diagnostic::{Code, Diagnostic, FieldPath};
@@ -14,8 +15,45 @@ use crate::settings::ServerSettings;
 pub fn lint(snapshot: &Snapshot) -> Vec<Diagnostic> {
     let folders = snapshot.folders().iter();
     let mut found: Vec<Diagnostic> = folders.clone().flat_map(lint_folder).collect();
+    let for_skill_files = rules_for_skill_files(snapshot);
+    found.retain(|it| {
+        it.code != Code::UnusedRule
+            || !for_skill_files.contains(&(it.file.as_path(), it.field.clone()))
+    });
+    found.extend(folders.clone().flat_map(hidden_text_in_partials));
     found.extend(folders.filter_map(|folder| ignored_server_settings(snapshot, folder)));
     found
+}
+
+/// The places of the rules that restrict a skill's file, and so need match no prompt.
+fn rules_for_skill_files(snapshot: &Snapshot) -> Vec<(&Path, FieldPath)> {
+    let mut rules = BTreeSet::new();
+    for entry in snapshot.entries() {
+        let settings = snapshot.folder(entry).settings_file();
+        for file in snapshot.skill_files(entry).iter().flat_map(|it| it.files()) {
+            let matching = snapshot.audiences_of_skill_file(&entry.path, &file.path);
+            rules.extend(
+                matching
+                    .into_iter()
+                    .filter_map(|(n, _)| Some((settings?, n))),
+            );
+        }
+    }
+    let place = |(file, n)| (file, FieldPath::from("rules").index(n).key("path"));
+    rules.into_iter().map(place).collect()
+}
+
+fn hidden_text_in_partials(folder: &Folder) -> impl Iterator<Item = Diagnostic> {
+    folder.partials().names().flat_map(move |name| {
+        let found = hidden_text::lint(folder.partials().source(name).unwrap_or_default());
+        let path = folder.location().partial_path(name);
+        // A partial's findings are located by their range.
+        let place = move |it: Diagnostic| {
+            let range = it.position.clone().map(|position| position.span);
+            it.in_file(&path).within(range)
+        };
+        found.into_iter().map(place)
+    })
 }
 
 fn ignored_server_settings(snapshot: &Snapshot, folder: &Folder) -> Option<Diagnostic> {

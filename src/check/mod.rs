@@ -4,10 +4,13 @@ mod compatibility;
 mod data;
 mod directives;
 mod examples;
+mod hidden_text;
 mod library;
 mod placement;
 mod prompt;
 mod secrets;
+mod skill_links;
+mod skills;
 mod templates;
 #[cfg(test)]
 mod tests;
@@ -25,6 +28,7 @@ use crate::registry::{Entry, Snapshot};
 pub fn findings(snapshot: &Snapshot) -> Vec<Diagnostic> {
     let of_entry = |entry: &Entry| {
         let lints = prompt::lint(snapshot, entry).into_iter();
+        let lints = lints.chain(skills::lint_files(snapshot, entry));
         place(snapshot, entry, lints.chain(examples::run(snapshot, entry)))
     };
     let entries = snapshot.entries();

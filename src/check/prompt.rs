@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use heck::ToSnakeCase;
 
 use super::placement::argument_field;
-use super::{data, secrets, templates, variables};
+use super::{data, hidden_text, secrets, skills, templates, variables};
 use crate::access::{Caller, Persona};
 use crate::diagnostic::{Code, Diagnostic, MAX_FINDINGS};
 use crate::prompt::{Argument, Prompt, Syntax};
@@ -20,6 +20,10 @@ pub fn lint(snapshot: &Snapshot, entry: &Entry) -> Vec<Diagnostic> {
     let mut found = declarations(folder, prompt);
     found.extend(crate::format::comment_warnings(&entry.path, &entry.text));
     found.extend(templates::lint_prompt(folder, prompt, &texts));
+    found.extend(hidden_text::lint_prompt(&entry.text, prompt));
+    if entry.is_skill() {
+        found.extend(skills::lint(snapshot, entry, prompt));
+    }
     // What a text seems to use is only a guess until it parses.
     if Syntax::NAMED.contains(&prompt.syntax) && texts.iter().all(|it| it.analysis.is_parsed) {
         found.extend(variables::lint(prompt, &texts));

@@ -115,6 +115,12 @@ pub fn lint_text(text: &Text) -> Vec<Diagnostic> {
     secrets.map(|it| text.in_own_file(finding(), &it)).collect()
 }
 
+/// The secrets in a file of a public skill.
+pub fn lint_file(text: &str) -> Vec<Diagnostic> {
+    let secrets = find(text).into_iter().take(MAX_FINDINGS + 1);
+    secrets.map(|it| finding().spanning(text, it)).collect()
+}
+
 /// The secrets in a public prompt's own file.
 pub fn lint_prompt(prompt: &Prompt, texts: &[Text]) -> Vec<Diagnostic> {
     // Base64 data can look like anything.

@@ -1,5 +1,7 @@
 //! `cuedeck check`: the linter and the examples, for a person or for CI.
 
+mod sarif;
+
 use serde_json::{Value, json};
 
 use super::{Context, Failure, output, report};
@@ -23,6 +25,9 @@ pub struct Args {
     /// Print {"diagnostics": [...], "skipped": [...], "summary": {...}}
     #[arg(long)]
     json: bool,
+    /// Print SARIF 2.1.0, for code scanning
+    #[arg(long, conflicts_with = "json")]
+    sarif: bool,
     /// Also warn of what this client would hide, drop or split; can be repeated
     #[arg(long = "client", value_name = "NAME", value_parser = clients::parse)]
     clients: Vec<&'static Client>,
@@ -48,7 +53,9 @@ pub fn run(args: &Args, context: &Context) -> Result<(), Failure> {
     let mut skipped = snapshot.skipped().to_vec();
     skipped.sort();
 
-    if args.json {
+    if args.sarif {
+        output::json(&sarif::report(&found, context.dir()))?;
+    } else if args.json {
         let skipped = skipped
             .iter()
             .map(|(path, why)| json!({"file": slash_path(path), "reason": why.0}));

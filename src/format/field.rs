@@ -51,6 +51,8 @@ pub fn edited_fields(old: &Prompt, new: &Prompt, declares_arguments: bool) -> Ve
     let Prompt {
         name: _,
         messages: _,
+        // No form edits this, and its keys stay in the file as they are.
+        invocation: _,
         title,
         description,
         enabled,

@@ -1,6 +1,7 @@
 //! Decides from its path what each file of a library is for.
 
 use std::collections::HashMap;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use super::descriptor::{Format, Skip};
@@ -8,6 +9,7 @@ use super::encoding::LastLine;
 use super::notation::Notation;
 use super::totalcms;
 use crate::diagnostic::{Code, Diagnostic};
+use crate::spelling;
 
 pub const PARTIALS: &str = "_partials";
 pub const ASSETS: &str = "_assets";
@@ -15,6 +17,9 @@ pub const CONTENT: &str = "_content";
 pub const VIEWS: &str = "_views";
 /// The file that `cuedeck sync` leaves in each skill that it writes. Such a skill is not loaded.
 pub const SYNC_MARKER: &str = ".cuedeck-sync";
+
+/// A folder that holds one of these is build output, a cache or a Python environment.
+pub const GENERATED_FOLDER_MARKERS: [&str; 3] = ["CACHEDIR.TAG", "pyvenv.cfg", "conda-meta"];
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Layout {
@@ -31,6 +36,8 @@ pub enum Role {
     Settings,
     Partial,
     Asset,
+    /// A file that goes with a skill. A scan gives all of one skill's as one, under its folder's path.
+    SkillFile,
     /// A collection's folder, which counts even when empty, or any folder that can't be read.
     Folder,
     CollectionSettings,
@@ -41,7 +48,7 @@ pub enum Role {
 
 impl Role {
     pub fn last_line(self) -> LastLine {
-        if self == Self::Partial {
+        if matches!(self, Self::Partial | Self::SkillFile) {
             LastLine::AsWritten
         } else {
             LastLine::Ended
@@ -50,7 +57,10 @@ impl Role {
 
     pub fn max_bytes(self) -> u64 {
         match self {
-            Self::Asset | Self::Object | Self::TotalCms(totalcms::data::Kind::Rows) => 16 << 20,
+            Self::Asset
+            | Self::SkillFile
+            | Self::Object
+            | Self::TotalCms(totalcms::data::Kind::Rows) => 16 << 20,
             _ => 4 << 20,
         }
     }
@@ -183,6 +193,37 @@ impl Layout {
 /// The name by which a prompt refers to a partial or an asset: its path inside that folder.
 pub fn name_within(path: &Path) -> String {
     parts(path).get(1..).unwrap_or_default().join("/")
+}
+
+/// Whether a folder at the top of a library is one of cuedeck's own.
+pub fn is_reserved_folder(name: &OsStr) -> bool {
+    [PARTIALS, ASSETS, CONTENT, VIEWS]
+        .iter()
+        .any(|it| name.eq_ignore_ascii_case(it))
+}
+
+/// Whether a file is called `cuedeck.yaml`, or nearly.
+pub fn looks_like_settings(name: &str) -> bool {
+    let is_near = |(stem, _)| spelling::near(stem, "cuedeck");
+    Notation::of(Path::new(name)).is_some() && name.rsplit_once('.').is_some_and(is_near)
+}
+
+pub fn is_skill_file_name(name: &str) -> bool {
+    name.eq_ignore_ascii_case("skill.md") || name.eq_ignore_ascii_case("skill.markdown")
+}
+
+/// Whether a file or folder with this name can be one of a skill's files. A backup of `SKILL.md`
+/// can't, since it holds the text for every caller.
+pub fn may_go_with_skill(name: &str) -> bool {
+    let is_like_skill_file = name.starts_with("SKILL.")
+        || name
+            .get(..8)
+            .is_some_and(|start| start.eq_ignore_ascii_case("skill.md"));
+    !(is_like_skill_file
+        || name.starts_with(['.', '#'])
+        || name.ends_with('~')
+        || name.eq_ignore_ascii_case("evals")
+        || matches!(name, "node_modules" | "__pycache__"))
 }
 
 /// The format of the prompt at `path`, if that prompt is its whole folder, as a skill is.

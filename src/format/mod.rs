@@ -20,6 +20,7 @@ mod notation;
 mod prompt_file;
 mod restricting_keys;
 mod restrictions;
+pub mod skill_spec;
 pub mod totalcms;
 mod values;
 mod warnings;

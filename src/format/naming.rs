@@ -50,9 +50,20 @@ impl Format {
         (self.0.name)(&base, tree)
     }
 
+    /// The name that a prompt in this format takes when a user asks for `name`.
+    pub fn name_for(self, name: &str) -> Result<PromptName, Diagnostic> {
+        let name = match self.lacks(Field::Name) {
+            Some(_) if self.is_skill() => PromptName::from_path(name)
+                .and_then(|name| PromptName::from_path(&PromptName::for_skill(&name))),
+            Some(_) => PromptName::from_path(name),
+            None => PromptName::new(name),
+        };
+        name.map_err(|error| Diagnostic::new(Code::BadName, error.to_string()))
+    }
+
     /// Where the prompt at `path` goes when it takes the name `name`: beside where it was.
     pub fn path_beside(self, path: &Path, name: &str) -> PathBuf {
-        // A skill stays a skill when it has a `syntax`.
+        // A Fabric pattern stays one when it has a `syntax`.
         let format = Notation::of(path).map_or(Self::of_path(path), |_| self);
         let folder = path.ancestors().nth(1 + usize::from(format.owns_folder()));
         let folder = folder.unwrap_or(Path::new(""));

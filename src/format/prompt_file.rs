@@ -11,6 +11,7 @@ use super::field::{Field, edited_fields};
 use super::formats::native::{NO_PROMPT_KEYS, PROMPT_KEYS};
 use super::naming::{refuse_reserved_name, stem};
 use super::notation::{Notation, merge};
+use super::skill_spec::refuse_new_violation;
 use super::values::Problems;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::prompt::{Prompt, PromptName};
@@ -130,11 +131,9 @@ pub fn write(
         }
         let file = &document.tree;
         let [before, after] = [&old, prompt].map(|it| to_tree(format, path, it, &old, file));
-        document.rewrite(
-            &merge(file, &before, &after),
-            prompt.body(),
-            format.0.yaml_style,
-        )
+        let merged = merge(file, &before, &after);
+        let new = document.rewrite(&merged, prompt.body(), format.0.yaml_style)?;
+        keep_valid(format, path, text, new)
     };
     write().map_err(|problem| problem.in_file(path))
 }
@@ -144,7 +143,16 @@ pub fn create(format: Format, path: &Path, prompt: &Prompt) -> Result<String, Di
     refuse_reserved_name(path)?;
     let tree = to_tree(format, path, prompt, prompt, &Value::Null);
     let text = Document::blank(path).rewrite(&tree, prompt.body(), format.0.yaml_style);
+    let text = text.and_then(|text| keep_valid(format, path, "", text));
     text.map_err(|problem| problem.in_file(path))
+}
+
+/// `new`, unless it would make a skill invalid.
+fn keep_valid(format: Format, path: &Path, old: &str, new: String) -> Result<String, Diagnostic> {
+    if format.is_skill() {
+        refuse_new_violation(path, old, &new)?;
+    }
+    Ok(new)
 }
 
 fn to_tree(format: Format, path: &Path, prompt: &Prompt, old: &Prompt, file: &Value) -> Value {

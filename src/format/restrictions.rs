@@ -6,10 +6,15 @@ use serde_json::{Value, json};
 use super::document::Document;
 use super::notation::{Keys, Notation, typed};
 use super::restricting_keys::{KEYS, METADATA, METADATA_KEYS};
-use super::values::{Problems, entries, map, non_blank, unless_empty, unless_problems};
+use super::values::{
+    Problems, entries, map, non_blank, scalar_text, unless_empty, unless_problems,
+};
 use crate::access::Persona;
 use crate::diagnostic::{Code, Diagnostic, FieldPath};
-use crate::prompt::Prompt;
+use crate::prompt::{ArgumentKind, Invocation, Prompt, Typed};
+
+pub const DISABLE_MODEL_INVOCATION: &str = "disable-model-invocation";
+pub const USER_INVOCABLE: &str = "user-invocable";
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -33,6 +38,7 @@ pub fn apply(mut prompt: Prompt, tree: &Value, document: &Document) -> Result<Pr
     let mut top: RestrictingKeys = typed(&ours, Keys::Known)?;
     let metadata = *top.metadata.take().unwrap_or_default();
     prompt.target = non_blank(top.target.take()).map(|id| id.trim().to_owned());
+    prompt.invocation = invocation(tree);
     for keys in [metadata, top] {
         prompt.enabled &= keys.enabled != Some(false) && !keys.draft && !keys.disabled;
         prompt.access = prompt.access.max(keys.access);
@@ -75,6 +81,20 @@ pub fn apply(mut prompt: Prompt, tree: &Value, document: &Document) -> Result<Pr
         }
     }
     unless_problems(prompt, problems)
+}
+
+/// Reads Claude Code's two switches. Any value but the default one counts as restricting.
+pub fn invocation(tree: &Value) -> Invocation {
+    let is_default = |key: &str, default: bool| {
+        let values = [&tree[key], &tree[METADATA][key]].into_iter();
+        values.filter_map(scalar_text).all(|text| {
+            matches!(ArgumentKind::Boolean.parse(&text), Some(Typed::Boolean(it)) if it == default)
+        })
+    };
+    Invocation {
+        by_user: is_default(USER_INVOCABLE, true),
+        by_model: is_default(DISABLE_MODEL_INVOCATION, false),
+    }
 }
 
 pub fn left_blank(field: FieldPath) -> Diagnostic {

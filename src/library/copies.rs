@@ -32,6 +32,12 @@ const SUFFIXES: &[&str] = &[
 
 const COPY_WORDS: &str = "([Cc]opy|[Kk]opie|[Cc]opie|[Cc]opia|[Cc]ópia|[Kk]opia|[Kk]opi|[Kk]opya|[Кк]опия|副本|コピー|복사본)";
 
+/// Each of the [`SUFFIXES`] that needs no space or bracket has one of these, or is in lower case.
+const MARKS: [&str; 11] = [
+    "BASE", "LOCAL", "REMOTE", "BACKUP", "Copy", "onflict", "ONFLICT", "DESKTOP", "LAPTOP", "WIN-",
+    "Mac",
+];
+
 static COPY_NAME: LazyLock<Regex> = LazyLock::new(|| {
     let suffix = SUFFIXES.join("|").replace("COPY", COPY_WORDS);
     let with_prefix = r"Copy (\([0-9]+\) )?of (?<rest>.+)";
@@ -53,7 +59,8 @@ pub fn is_copy(name: &str, exists: &impl Fn(&str) -> bool) -> bool {
 
 /// A quick test that most names pass, so that most libraries never compile the pattern.
 fn is_plain(name: &str) -> bool {
-    let is_ordinary = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || "_-.".contains(c);
+    let is_ordinary = |c: char| c.is_ascii_alphanumeric() || "_-.".contains(c);
     let is_simple = name.chars().all(is_ordinary) && name.matches('.').count() <= 1;
-    name == "SKILL.md" || (is_simple && !name.contains("conflict"))
+    let has_mark = || MARKS.iter().any(|mark| name.contains(mark));
+    is_simple && !name.contains("conflict") && !(name.contains(char::is_uppercase) && has_mark())
 }

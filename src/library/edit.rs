@@ -1,5 +1,7 @@
 //! Saving, renaming and deleting. Each publishes its result before it returns.
 
+mod skill;
+
 use std::fs;
 use std::io;
 use std::path::{Component, Path, PathBuf};
@@ -88,14 +90,17 @@ impl Library {
         self.reload_after(renamed, &paths)
     }
 
-    /// Removes one file. If it is a link, its target stays.
+    /// Removes one file, or a skill's whole folder. If it is a link, its target stays.
     pub fn delete(&self, path: &Path) -> Result<(), SaveError> {
         self.reload_after(self.remove(path), &[path])
     }
 
     fn remove(&self, path: &Path) -> Result<(), SaveError> {
         self.resolve(path)?;
-        fs::remove_file(self.root().join(path)).map_err(io_error(path))
+        match self.snapshot().skill_with_folder(path) {
+            Some(skill) => self.delete_skill(skill),
+            None => fs::remove_file(self.root().join(path)).map_err(io_error(path)),
+        }
     }
 
     /// Reloads after a failed edit too, since the cause may be a change on disk.
@@ -112,9 +117,13 @@ impl Library {
         let stays_inside = local
             .components()
             .all(|part| matches!(part, Component::Normal(_)));
-        let role = location.layout.role(local);
+        let of_skill = self.snapshot().skill_owning(path).map(|_| Role::SkillFile);
+        let role = of_skill.or_else(|| location.layout.role(local));
         let role = role
-            .filter(|role| stays_inside && (*role == Role::Prompt || is_shared_text(*role)))
+            .filter(|role| {
+                stays_inside
+                    && (matches!(role, Role::Prompt | Role::SkillFile) || is_shared_text(*role))
+            })
             .ok_or_else(misplaced)?;
         let own_folder = if role == Role::Partial {
             layout::PARTIALS

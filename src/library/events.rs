@@ -75,8 +75,14 @@ impl FolderWatches {
         // Behind a link, the real path does not tell a file's role.
         let is_linked = || (file.ancestors()).any(|path| self.scan.link_targets.contains(path));
         let has_role = |location: &Arc<Location>| {
-            (file.strip_prefix(&location.root))
-                .is_ok_and(|path| location.layout.role(path).is_some())
+            (file.strip_prefix(&location.root)).is_ok_and(|path| {
+                location.layout.role(path).is_some()
+                    || self
+                        .scan
+                        .snapshot
+                        .skill_owning(&location.join(path))
+                        .is_some()
+            })
         };
         self.is_in_scanned_folder(file) && (self.scan.locations.iter().any(has_role) || is_linked())
     }

@@ -226,6 +226,12 @@ impl Source for GitSource {
             inode: 0,
             size: objects.size(&entry.id).map_err(|error| self.fail(error))?,
             changed: SystemTime::UNIX_EPOCH,
+            is_executable: matches!(
+                entry.kind,
+                TreeEntryKind::File {
+                    is_executable: true
+                }
+            ),
         })
     }
 

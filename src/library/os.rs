@@ -48,6 +48,17 @@ fn open_to_lock(folder: &Path) -> io::Result<File> {
     (File::options().write(true).create(true).truncate(false)).open(path)
 }
 
+#[cfg(unix)]
+pub fn copy_link(link: &Path, to: &Path) -> io::Result<()> {
+    std::os::unix::fs::symlink(fs::read_link(link)?, to)
+}
+
+/// Making a link takes a privilege on Windows, and a copy of its target might be open to more callers.
+#[cfg(not(unix))]
+pub fn copy_link(link: &Path, _: &Path) -> io::Result<()> {
+    Err(io::Error::other(format!("{} is a link", link.display())))
+}
+
 /// Gives `file` the mode of the file that it replaces, and its owner too if that is allowed.
 pub fn copy_permissions(file: &File, from: &Metadata) -> io::Result<()> {
     #[cfg(unix)]

@@ -138,7 +138,12 @@ impl Reloader {
 
     /// Adds our own edits at `paths` to the last complete state, against which they were previewed.
     pub fn accept(&mut self, paths: &[&Path]) {
-        let is_edited = |scanned: &&ScannedFile| paths.contains(&scanned.file.path.as_path());
+        let is_edited = |scanned: &&ScannedFile| match scanned.file.role {
+            Role::SkillFile => paths
+                .iter()
+                .any(|path| path.starts_with(&scanned.file.path)),
+            _ => paths.contains(&scanned.file.path.as_path()),
+        };
         let others = self.complete.files.iter().filter(|file| !is_edited(file));
         // The checkout may have added or removed folders, which that state does not have.
         let edited = (self.latest.files.iter().filter(is_edited))

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 use std::ffi::OsStr;
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash, Hasher};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -13,7 +13,7 @@ use rayon::prelude::*;
 
 use super::locate::locate;
 use super::source::{Source, Stamp};
-use super::walk::{FoundFile, Walk};
+use super::walk::{FoundFile, SkillFolder, Walk};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::format::encoding::decode;
 use crate::format::layout::Role;
@@ -207,6 +207,9 @@ struct FileReader<'a> {
 impl FileReader<'_> {
     /// `None` for a file that was removed after it was found.
     fn scan(&self, mut found: FoundFile, previous: Option<&ScannedFile>) -> Option<ScannedFile> {
+        if let Some(skill) = found.skill.take() {
+            return Some(self.skill_files(&found.path, *skill, previous));
+        }
         let problem = found.problem.take();
         let (path, role) = (&found.path, found.role);
         let unread = |file: File| {
@@ -287,6 +290,32 @@ impl FileReader<'_> {
             }
         };
         Ok((file, reliable.unwrap_or_else(hash)))
+    }
+
+    /// All of a skill's files count as one, whose version is a hash of their names and stamps.
+    fn skill_files(
+        &self,
+        path: &Path,
+        skill: SkillFolder,
+        previous: Option<&ScannedFile>,
+    ) -> ScannedFile {
+        let mut hasher = DefaultHasher::new();
+        (&skill.real_path, &skill.nested).hash(&mut hasher);
+        for (file, stamp) in &skill.files {
+            (&file.path, &file.link_target, stamp).hash(&mut hasher);
+        }
+        let is_reliable = skill.files.iter().all(|(_, it)| it.is_reliable(self.now));
+        let version = is_reliable.then(|| Version::Hash(hasher.finish()));
+        if let Some(previous) = previous.filter(|it| Some(it.version) == version) {
+            return previous.clone();
+        }
+        let real_path = skill.real_path.clone();
+        let contents = FileContents::SkillFiles(skill.into_files(self.source.clone()).into());
+        ScannedFile {
+            file: File::new(self.location, path, Role::SkillFile, contents).into(),
+            real_path,
+            version: version.unwrap_or(Version::Unknown),
+        }
     }
 
     /// An asset is read when it is first sent. If it has been replaced by then, the new bytes may

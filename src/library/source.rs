@@ -38,11 +38,12 @@ impl From<FileType> for FileKind {
 }
 
 /// Identifies one version of a file without reading it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Stamp {
     pub inode: u64,
     pub size: u64,
     pub changed: SystemTime,
+    pub is_executable: bool,
 }
 
 impl Stamp {
@@ -56,6 +57,7 @@ impl Stamp {
             inode: metadata.ino(),
             size: metadata.len(),
             changed: SystemTime::UNIX_EPOCH + since_epoch,
+            is_executable: metadata.mode() & 0o100 != 0,
         }
     }
 
@@ -65,6 +67,7 @@ impl Stamp {
             inode: 0,
             size: metadata.len(),
             changed: metadata.modified().unwrap_or(SystemTime::UNIX_EPOCH),
+            is_executable: false,
         }
     }
 

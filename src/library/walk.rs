@@ -1,19 +1,23 @@
 //! Finds a library's files and their roles, and decides which links and folders to follow.
 
+mod skill_folder;
+
 use std::collections::HashSet;
 use std::ffi::{OsStr, OsString};
 use std::io;
 use std::path::{Path, PathBuf};
 
+use rayon::prelude::*;
+
+pub use self::skill_folder::SkillFolder;
 use super::copies::is_copy;
 use super::source::{FileKind, Source};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::format::layout::{self, Layout, OwnedFolders, Role, SYNC_MARKER};
-use crate::format::{Skip, totalcms};
+use crate::format::layout::{
+    self, GENERATED_FOLDER_MARKERS, Layout, OwnedFolders, Role, SYNC_MARKER,
+};
+use crate::format::{Format, Skip, totalcms};
 use crate::registry::Location;
-
-/// A folder that holds one of these is build output, a cache or a Python environment.
-const GENERATED_FOLDER_MARKERS: [&str; 3] = ["CACHEDIR.TAG", "pyvenv.cfg", "conda-meta"];
 
 const LINKED: Skip = Skip("it is a link to something that is loaded from its own place");
 
@@ -25,6 +29,8 @@ pub struct FoundFile {
     pub role: Role,
     /// Why it must not be read.
     pub problem: Option<Box<Diagnostic>>,
+    /// For [`Role::SkillFile`], the skill's files.
+    pub skill: Option<Box<SkillFolder>>,
 }
 
 #[derive(Default)]
@@ -58,11 +64,13 @@ impl Walk {
             inner_folders: inner.collect(),
             follow_links,
             ancestors: Vec::new(),
+            unlisted_skills: Vec::new(),
             walk: Self::default(),
         };
         let entries = source.list(root).unwrap_or_default();
         walker.walk.layout = layout_of(source, root, &entries);
         walker.visit_entries(Path::new(""), root, &entries);
+        walker.list_skills();
         let mut walk = walker.walk;
         walk.skip_files_of_skills();
         // Files that are read in this order lie in memory in the order that requests visit them.
@@ -99,6 +107,8 @@ struct Walker<'a> {
     follow_links: bool,
     /// The real paths of the folders that are being visited, to detect link cycles.
     ancestors: Vec<PathBuf>,
+    /// Each with the entries of its folder that may go with it.
+    unlisted_skills: Vec<(SkillFolder, Vec<(OsString, FileKind)>)>,
     walk: Walk,
 }
 
@@ -108,7 +118,15 @@ impl Walker<'_> {
         self.ancestors.push(real_folder.to_owned());
         let names: HashSet<&OsStr> = entries.iter().map(|(name, _)| name.as_os_str()).collect();
         let exists = |name: &str| names.contains(OsStr::new(name));
+        let is_skill = entries
+            .iter()
+            .any(|(name, kind)| self.is_skill_file(folder, name, *kind));
+        let mut of_skill = Vec::new();
         for (name, kind) in entries {
+            if is_skill && !is_read_beside_skill(folder, name) {
+                of_skill.push((name.clone(), *kind));
+                continue;
+            }
             let (path, real_path) = (folder.join(name), real_folder.join(name));
             // Partials and assets are used only where a prompt names them, so a copy is harmless.
             if own_folder(&path).is_some() || !is_copy(&name.to_string_lossy(), &exists) {
@@ -122,6 +140,82 @@ impl Walker<'_> {
             }
         }
         self.ancestors.pop();
+        if !of_skill.is_empty() {
+            let skill = SkillFolder {
+                path: folder.to_owned(),
+                real_path: real_folder.to_owned(),
+                ..SkillFolder::default()
+            };
+            self.unlisted_skills.push((skill, of_skill));
+        }
+    }
+
+    fn is_skill_file(&self, folder: &Path, name: &OsStr, kind: FileKind) -> bool {
+        let path = || folder.join(name);
+        name.to_str().is_some_and(layout::is_skill_file_name)
+            && self.walk.layout == Layout::Native
+            && self.role(&path(), kind) == Some(Role::Prompt)
+            && layout::folder_format(&path()) == Some(Format::SKILL)
+    }
+
+    /// Lists the files of the skills that were found, in parallel, and then of the skills inside those.
+    fn list_skills(&mut self) {
+        let (source, mut listed) = (self.source, Vec::<SkillFolder>::new());
+        while !self.unlisted_skills.is_empty() {
+            let unlisted = std::mem::take(&mut self.unlisted_skills)
+                .into_par_iter()
+                .with_min_len(16);
+            let first = listed.len();
+            listed.par_extend(unlisted.map(|(skill, entries)| skill.list(source, &entries)));
+            for skill in &listed[first..] {
+                for nested in &skill.nested {
+                    let (name, folder) = (
+                        nested.file_name().unwrap_or_default(),
+                        nested.parent().unwrap_or(nested),
+                    );
+                    let path = skill.path.join(folder);
+                    if self.is_skill_file(&path, name, FileKind::File) {
+                        self.visit(path, skill.real_path.join(folder), FileKind::Folder);
+                    }
+                }
+            }
+        }
+        // Where `SKILL.md` is a link, its target holds the text for every caller.
+        let is_source = |file: &&FoundFile| {
+            self.walk.link_targets.contains(&file.real_path)
+                && layout::folder_format(&file.path) == Some(Format::SKILL)
+        };
+        let sources = self.walk.files.iter().filter(is_source);
+        let sources: HashSet<PathBuf> = sources.map(|file| file.real_path.clone()).collect();
+        for mut skill in listed {
+            if !sources.is_empty() {
+                (skill.files)
+                    .retain(|(file, _)| !sources.contains(&skill.real_path.join(&file.path)));
+            }
+            self.add_skill(skill);
+        }
+    }
+
+    fn add_skill(&mut self, mut skill: SkillFolder) {
+        self.walk.folders.extend(std::mem::take(&mut skill.folders));
+        for (path, problem) in std::mem::take(&mut skill.problems) {
+            let role = Role::Skipped(Skip("it can't go with its skill"));
+            self.add(
+                skill.path.join(&path),
+                skill.real_path.join(&path),
+                role,
+                Some(problem),
+            );
+        }
+        if !skill.files.is_empty() || !skill.nested.is_empty() {
+            self.walk.files.push(FoundFile {
+                path: skill.path.clone(),
+                real_path: skill.real_path.clone(),
+                role: Role::SkillFile,
+                problem: None,
+                skill: Some(skill.into()),
+            });
+        }
     }
 
     fn visit(&mut self, path: PathBuf, real_path: PathBuf, kind: FileKind) {
@@ -232,8 +326,16 @@ impl Walker<'_> {
             real_path,
             role,
             problem: problem.map(Box::new),
+            skill: None,
         });
     }
+}
+
+/// Whether the library itself reads this entry of a skill's folder, which then is none of its files.
+fn is_read_beside_skill(folder: &Path, name: &OsStr) -> bool {
+    let is_read = |name| layout::is_skill_file_name(name) || layout::looks_like_settings(name);
+    name.to_str().is_some_and(is_read)
+        || (folder.as_os_str().is_empty() && layout::is_reserved_folder(name))
 }
 
 /// The layout of the library at `root`, whose top folder holds `entries`.

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 pub use self::argument::{Argument, ArgumentKind, ChoiceSource, Typed};
 pub use self::example::Example;
 pub use self::message::{Annotations, Content, Item, Message, Part, Payload, Role, Slot};
-pub use self::name::{BadName, PromptName};
+pub use self::name::{BadName, MAX_NAME_LENGTH, PromptName};
 use crate::access::Persona;
 use crate::diagnostic::Code;
 
@@ -52,6 +52,15 @@ impl fmt::Display for Syntax {
     }
 }
 
+/// Who may pick a prompt, among the callers that have access to it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Invocation {
+    /// It is in `prompts/list`, from which a person picks.
+    pub by_user: bool,
+    /// The tools offer it to a model.
+    pub by_model: bool,
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Prompt {
     pub name: PromptName,
@@ -62,6 +71,7 @@ pub struct Prompt {
     /// If not empty, only admin and authenticated callers in one of these groups get the prompt.
     pub groups: Vec<String>,
     pub target: Option<String>,
+    pub invocation: Invocation,
     pub syntax: Syntax,
     pub arguments: Vec<Argument>,
     pub messages: Vec<Message>,
@@ -81,6 +91,10 @@ impl Prompt {
             access: None,
             groups: Vec::new(),
             target: None,
+            invocation: Invocation {
+                by_user: true,
+                by_model: true,
+            },
             syntax: Syntax::default(),
             arguments: Vec::new(),
             messages: vec![Message::user(body)],

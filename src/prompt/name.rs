@@ -7,7 +7,7 @@ use std::sync::Arc;
 use heck::ToSnakeCase;
 use unicode_normalization::UnicodeNormalization;
 
-const MAX_LENGTH: usize = 64;
+pub const MAX_NAME_LENGTH: usize = 64;
 
 #[derive(Debug, thiserror::Error)]
 pub enum BadName {
@@ -15,7 +15,7 @@ pub enum BadName {
     Empty,
     #[error("the name `{0}` has characters other than a-z, 0-9 and _")]
     Characters(String),
-    #[error("the name `{0}` is longer than {MAX_LENGTH} characters")]
+    #[error("the name `{0}` is longer than {MAX_NAME_LENGTH} characters")]
     Length(String),
 }
 
@@ -29,7 +29,7 @@ impl PromptName {
             Err(BadName::Empty)
         } else if !is_snake_case(name) {
             Err(BadName::Characters(name.to_owned()))
-        } else if name.len() > MAX_LENGTH {
+        } else if name.len() > MAX_NAME_LENGTH {
             Err(BadName::Length(name.to_owned()))
         } else {
             Ok(Self(name.into()))
@@ -55,6 +55,18 @@ impl PromptName {
         {
             name if name.is_empty() => Err(BadName::Empty),
             name => Ok(Self(name.into())),
+        }
+    }
+
+    /// The nearest name that the Agent Skills specification allows: `draft_post` is `draft-post`.
+    pub fn for_skill(name: &str) -> String {
+        let ascii = deunicode::deunicode(name).to_ascii_lowercase();
+        let words = ascii.split(|c: char| !c.is_ascii_alphanumeric());
+        let mut name = Vec::from_iter(words.filter(|word| !word.is_empty())).join("-");
+        name.truncate(MAX_NAME_LENGTH);
+        match name.trim_end_matches('-') {
+            "" => "skill".to_owned(),
+            name => name.to_owned(),
         }
     }
 

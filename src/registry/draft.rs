@@ -44,7 +44,8 @@ impl From<&str> for Destination {
 impl Snapshot {
     /// This snapshot as it would be once `draft` is saved.
     pub fn with_draft(&self, draft: &Draft) -> Self {
-        if let Some(snapshot) = self.with_resource_draft(draft) {
+        let of_skill = || self.with_skill_file(&draft.path, &draft.text);
+        if let Some(snapshot) = self.with_resource_draft(draft).or_else(of_skill) {
             return snapshot;
         }
         let (path, role) = (draft.path.as_path(), Role::Prompt);
@@ -119,8 +120,38 @@ impl Snapshot {
 
     /// The same, in a subfolder.
     pub fn new_draft_in(&self, folder: &Path, prompt: &Prompt) -> Result<Draft, Diagnostic> {
-        let format = self.format();
-        let location = self.folders[0].location();
+        self.create(self.format(), self.folders[0].location(), folder, prompt)
+    }
+
+    /// A new skill. In a project it goes in the first folder that is for skills, if there is one.
+    pub fn new_skill_draft(&self, prompt: &Prompt) -> Result<Draft, Diagnostic> {
+        let first = self.folders[0].location();
+        let is_for_skills = |it: &&Arc<Location>| {
+            let is_in_project = it.project.is_some() && it.project == first.project;
+            is_in_project && Format::of_folder(&it.root) == Some(Format::SKILL)
+        };
+        let mut locations = self.folders.iter().map(|folder| folder.location());
+        let location = locations.find(is_for_skills).unwrap_or(first);
+        if location.layout == Layout::TotalCms {
+            return Err(Diagnostic::new(
+                Code::Unwritable,
+                "a Total CMS folder can't hold a skill",
+            ));
+        }
+        self.create(Format::SKILL, location, Path::new(""), prompt)
+    }
+
+    fn create(
+        &self,
+        format: Format,
+        location: &Location,
+        folder: &Path,
+        prompt: &Prompt,
+    ) -> Result<Draft, Diagnostic> {
+        let prompt = &Prompt {
+            name: format.name_for(&prompt.name)?,
+            ..prompt.clone()
+        };
         let local = location
             .layout
             .prompt_folder()
@@ -167,15 +198,12 @@ impl Snapshot {
         let found =
             format::read(location.local(&source.path), &source.text).map_err(|_| unusable())?;
         let (format, prompt) = (found.format, found.prompt.map_err(|_| unusable())?);
-        let name = if format.lacks(Field::Name).is_some() {
-            PromptName::from_path(name)
-        } else {
-            PromptName::new(name)
-        };
-        let name = name.map_err(|error| Diagnostic::new(Code::BadName, error.to_string()))?;
+        let name = format.name_for(name)?;
         let from = location.local(&source.path);
         let mut local = format.path_beside(from, &name);
-        if let Some(folder) = folder {
+        // With `syntax` at its top level, a skill's name says nothing of the folder that holds it.
+        let stays = format.is_skill() && name_at(format, from, &prompt.name) != prompt.name;
+        if let Some(folder) = folder.as_deref().or(stays.then(|| folder_holding(from))) {
             self.refuse_occupied_folder(location, folder)?;
             let outer = folder_holding(&local);
             local = folder.join(local.strip_prefix(outer).unwrap_or(&local));
@@ -200,7 +228,11 @@ impl Snapshot {
             return Err(Diagnostic::new(Code::Unwritable, message));
         }
         let prompt = self.no_more_open(prompt, format, &source.path, &path)?;
-        let text = format::write(format, &local, &source.text, &Prompt { name, ..prompt })?;
+        let mut text = format::write(format, &local, &source.text, &Prompt { name, ..prompt })?;
+        if format.is_skill() {
+            self.refuse_opening_skill_files(&source.path, &path)?;
+            text = format::skill_spec::with_folder_name(&local, &text)?;
+        }
         refuse_skipped(
             location,
             Draft {

@@ -9,6 +9,7 @@ use super::location::Location;
 use crate::access::Audience;
 use crate::diagnostic::{Code, Diagnostic, FieldPath};
 use crate::format::layout::{Layout, Role};
+use crate::format::skill_spec::ServedFrontMatter;
 use crate::format::{self, Format, Found, Skip};
 use crate::prompt::{Prompt, PromptName, Slot, Syntax};
 use crate::template::{ErrorKind, Template, TemplateError, persona_test_in_plain_text};
@@ -33,6 +34,7 @@ pub struct Entry {
     pub(super) templates: Box<[(Slot, Template)]>,
     pub(super) handler: Option<Handler>,
     pub(super) listing: OnceLock<Box<str>>,
+    pub(super) served_front_matter: OnceLock<Box<ServedFrontMatter>>,
 }
 
 impl Entry {
@@ -44,7 +46,7 @@ impl Entry {
         let local = location.local(path);
         let mut found = format::read(local, &text)?;
         // A skill at the top takes the name of the opened folder.
-        let at_root = found.format == Format::SKILL && local.iter().count() == 1;
+        let at_root = found.format.is_skill() && found.name == "skill" && local.iter().count() == 1;
         if let Some(name) = at_root
             .then(|| PromptName::from_path(location.name()).ok())
             .flatten()
@@ -81,6 +83,7 @@ impl Entry {
             prompt: Some(prompt),
             templates: Box::default(),
             handler: Some(handler),
+            served_front_matter: OnceLock::new(),
             listing: OnceLock::new(),
         }
     }
@@ -126,6 +129,7 @@ impl Entry {
             diagnostics,
             templates: templates.into(),
             handler: None,
+            served_front_matter: OnceLock::new(),
             listing: OnceLock::new(),
         }
     }
@@ -158,6 +162,10 @@ impl Entry {
     /// The path inside the prompt's own folder, which is what rules match.
     pub fn local_path(&self) -> &Path {
         self.location.local(&self.path)
+    }
+
+    pub fn is_skill(&self) -> bool {
+        self.format.is_some_and(Format::is_skill)
     }
 
     pub(super) fn order(&self) -> (&str, usize, &Path) {

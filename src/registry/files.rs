@@ -7,6 +7,7 @@ use super::asset::Asset;
 use super::entry::Entry;
 use super::location::Location;
 use super::partial;
+use super::skill_files::SkillFiles;
 use crate::content::{CollectionSettings, Object, ViewDefinition};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::format::data;
@@ -33,6 +34,7 @@ pub enum FileContents {
     /// A collection's folder, or a partial. Neither needs parsing.
     Plain,
     Asset(Arc<Asset>),
+    SkillFiles(Arc<SkillFiles>),
     Settings(Box<Settings>),
     Collection(Box<CollectionSettings>),
     Object(Object),
@@ -62,7 +64,7 @@ impl File {
             Role::Partial => partial::check(&text)
                 .map(|()| FileContents::Plain)
                 .map_err(|problem| vec![problem]),
-            Role::Asset | Role::Folder => Ok(FileContents::Plain),
+            Role::Asset | Role::SkillFile | Role::Folder => Ok(FileContents::Plain),
             Role::Settings => {
                 data::settings(local, &text).map(|settings| FileContents::Settings(settings.into()))
             }
@@ -150,7 +152,7 @@ impl File {
     pub fn is_shared(&self) -> bool {
         !matches!(
             self.contents,
-            FileContents::Prompt(_) | FileContents::Skipped(_)
+            FileContents::Prompt(_) | FileContents::Skipped(_) | FileContents::SkillFiles(_)
         )
     }
 }

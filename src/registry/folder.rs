@@ -1,6 +1,6 @@
 //! One opened folder within a snapshot: the settings, content and partials that its prompts share.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -9,6 +9,7 @@ use super::extensions::Extensions;
 use super::location::Location;
 use super::path_access::PathAccess;
 use super::resources::Resources;
+use super::skill_files::SkillFiles;
 use crate::access::{Caller, Grants};
 use crate::content::{Content, Reader, Target};
 use crate::diagnostic::Diagnostic;
@@ -25,6 +26,10 @@ pub struct Folder {
     pub(super) partials: Arc<Partials>,
     pub(super) extensions: Arc<Extensions>,
     pub(super) skipped: Arc<[(PathBuf, Skip)]>,
+    /// By the path of the skill's folder.
+    pub(super) skill_files: Arc<HashMap<PathBuf, Arc<SkillFiles>>>,
+    /// The index among the snapshot's entries of each skill, by its name in `skill://NAME`.
+    pub(super) skill_positions: Arc<HashMap<String, usize>>,
     pub(super) path_access: Arc<PathAccess>,
     /// The indexes of the rules that were written wrongly and applied all the same.
     pub(super) mistaken_rules: BTreeSet<usize>,
@@ -36,8 +41,11 @@ impl Folder {
         extensions: Arc<Extensions>,
         entries: &[Arc<Entry>],
         skipped: Arc<[(PathBuf, Skip)]>,
+        skill_files: HashMap<PathBuf, Arc<SkillFiles>>,
     ) -> Self {
         Self {
+            skill_files: skill_files.into(),
+            skill_positions: Arc::default(),
             partials: resources.partials.clone(),
             path_access: PathAccess::new(resources.clone(), entries, &skipped).into(),
             mistaken_rules: BTreeSet::new(),

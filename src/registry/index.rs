@@ -16,6 +16,7 @@ use super::wire;
 use crate::access::{Audience, Gate};
 use crate::diagnostic::{Code, Diagnostic, FieldPath, MAX_FINDINGS, slash_path};
 use crate::format::{self, Skip};
+use crate::prompt::PromptName;
 
 /// The first mistake found in each of a folder's rules, by the rule's index.
 type RuleMistakes = BTreeMap<usize, Diagnostic>;
@@ -27,6 +28,7 @@ impl Snapshot {
         let has_several = folders.len() > 1;
         let folder = |(resources, files): (_, Vec<&File>)| {
             let (first, mut skipped) = (entries.len(), Vec::new());
+            let mut skill_files = HashMap::new();
             for file in files {
                 match &file.contents {
                     FileContents::Prompt(entry) if has_several && skills.is_copy(entry) => {
@@ -35,6 +37,9 @@ impl Snapshot {
                     }
                     FileContents::Prompt(entry) => entries.push(entry.clone()),
                     FileContents::Skipped(why) => skipped.push((file.path.clone(), *why)),
+                    FileContents::SkillFiles(files) => {
+                        skill_files.insert(file.path.clone(), files.clone());
+                    }
                     _ => {}
                 }
             }
@@ -43,6 +48,7 @@ impl Snapshot {
                 extensions.clone(),
                 &entries[first..],
                 skipped.into(),
+                skill_files,
             )
         };
         let folders: Vec<Folder> = folders.into_iter().map(folder).collect();
@@ -91,6 +97,7 @@ impl Snapshot {
 
         let mut access_mistakes = Vec::new();
         for (folder, mistakes) in folders.iter_mut().zip(rule_mistakes) {
+            folder.skill_positions = skill_positions(&entries, folder.location().index).into();
             folder.mistaken_rules = mistakes.keys().copied().collect();
             access_mistakes.extend(locate_in_settings(folder, mistakes));
             access_mistakes.extend(folder.path_access.misplaced_settings_errors());
@@ -125,17 +132,27 @@ struct SkillCopies(HashMap<(Option<OsString>, Arc<str>), usize>);
 
 impl SkillCopies {
     fn is_copy(&mut self, entry: &Entry) -> bool {
-        let is_skill = entry
-            .path
-            .file_stem()
-            .is_some_and(|it| it.eq_ignore_ascii_case("skill"));
         let name = entry.path.parent().and_then(|folder| folder.file_name());
         let (key, index) = (
             (name.map(OsString::from), entry.text.clone()),
             entry.location.index,
         );
-        is_skill && entry.prompt.is_some() && *self.0.entry(key).or_insert(index) != index
+        entry.is_skill() && entry.prompt.is_some() && *self.0.entry(key).or_insert(index) != index
     }
+}
+
+fn skill_positions(entries: &[Arc<Entry>], folder: usize) -> HashMap<String, usize> {
+    let mut positions = HashMap::new();
+    let is_own = |entry: &Entry| entry.location.index == folder && entry.is_skill();
+    for (at, entry) in entries.iter().enumerate().filter(|(_, it)| is_own(it)) {
+        let name = PromptName::for_skill(&entry.name);
+        let is_exact = name == entry.name;
+        let first = positions.entry(name).or_insert(at);
+        if is_exact && entries[*first].name != entry.name {
+            *first = at;
+        }
+    }
+    positions
 }
 
 fn locate_in_settings(folder: &Folder, mistakes: RuleMistakes) -> Vec<Diagnostic> {

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::snapshot::Snapshot;
-use crate::access::{Audience, Gate, Persona};
+use crate::access::{Audience, Caller, Gate, Persona};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::format::{Field, Format};
 use crate::prompt::Prompt;
@@ -38,6 +38,35 @@ impl Snapshot {
                 ),
             )),
         }
+    }
+
+    /// Fails if a rule restricts a file of the skill at `from`, and would not at `to`.
+    pub(super) fn refuse_opening_skill_files(
+        &self,
+        from: &Path,
+        to: &Path,
+    ) -> Result<(), Diagnostic> {
+        let admin = Caller::admin();
+        let skill = self.entry_at(from);
+        // A disabled skill counts too, and so do the files of the skills inside one.
+        let own = skill
+            .and_then(|it| self.skill_files(it))
+            .into_iter()
+            .flat_map(|it| it.files());
+        let open = skill.and_then(|it| self.skill_of(it, &admin));
+        let inner = open
+            .iter()
+            .flat_map(|it| &it.files()[1..])
+            .map(|file| &file.path);
+        let is_opened = |file: &&String| {
+            let [old, new] = [from, to].map(|skill| self.audiences_of_skill_file(skill, file));
+            old.iter().any(|rule| !new.contains(rule))
+        };
+        let opened = own.map(|file| &file.path).chain(inner).find(is_opened);
+        opened.map_or(Ok(()), |file| {
+            let message = format!("a rule restricts its file {file}, and would not under that name; add one that does first");
+            Err(Diagnostic::new(Code::Unwritable, message))
+        })
     }
 
     /// The audience that `prompt` has at `from`, if the rules give it to other callers at `to`.

@@ -80,7 +80,8 @@ impl Refusal {
         }
     }
 
-    pub(super) fn unknown() -> Self {
+    /// The same for a prompt that is missing and one that is hidden.
+    pub fn unknown() -> Self {
         Self::new(
             RefusalKind::Unknown,
             "unknown prompt: not found, or not open to this caller",

@@ -21,8 +21,13 @@ use crate::template::{Budget, Effort, ErrorKind, Scope};
 
 /// The requests that callers can make. Each one checks access.
 impl Snapshot {
-    /// The caller's prompts, in name order.
+    /// The prompts that the caller's user can pick from, in name order.
     pub fn list<'a>(&'a self, caller: &'a Caller) -> impl Iterator<Item = Listing<'a>> {
+        (self.open_to(caller)).filter(|listing| listing.prompt().invocation.by_user)
+    }
+
+    /// Every prompt that the caller can get, in name order.
+    pub fn open_to<'a>(&'a self, caller: &'a Caller) -> impl Iterator<Item = Listing<'a>> {
         let open = self
             .gated()
             .filter(|(entry, gate)| decide(gate, caller, self.folder(entry).groups()).allowed);
@@ -30,12 +35,34 @@ impl Snapshot {
     }
 
     pub fn get(&self, caller: &Caller, name: &str, values: &Values, effort: Effort) -> Reply {
-        self.answer(caller, self.position(name), values, effort, Missing::Refuse)
+        let at = self.position(name).or_else(|| self.skill_position(name));
+        let reply = self.answer(caller, at, values, effort, Missing::Refuse);
+        self.pointing_to_files(caller, at, reply)
     }
 
     /// What [`Self::get`] gives, except that a missing required value gets a placeholder.
     pub fn preview(&self, caller: &Caller, path: &Path, values: &Values, effort: Effort) -> Reply {
         let at = self.position_at(path);
+        let reply = self.with_placeholders(caller, at, values, effort);
+        self.pointing_to_files(caller, at, reply)
+    }
+
+    fn pointing_to_files(&self, caller: &Caller, at: Option<usize>, mut reply: Reply) -> Reply {
+        if let Ok(rendered) = &mut reply.result
+            && let Some(skill) = at.and_then(|at| self.skill_of(&self.entries[at], caller))
+        {
+            skill.point_to_files(rendered);
+        }
+        reply
+    }
+
+    pub(super) fn with_placeholders(
+        &self,
+        caller: &Caller,
+        at: Option<usize>,
+        values: &Values,
+        effort: Effort,
+    ) -> Reply {
         let is_code = at.is_some_and(|at| self.entries[at].handler.is_some());
         placeholders::search(is_code, |samples| {
             self.answer(caller, at, values, effort, Missing::Placeholder(samples))

@@ -47,7 +47,7 @@ impl<'a> FilesById<'a> {
         for &file in files {
             let path = file.local_path();
             let (within, id) = match file.role {
-                Role::Prompt | Role::Skipped(_) => continue,
+                Role::Prompt | Role::Skipped(_) | Role::SkillFile => continue,
                 Role::Settings => ("", String::new()),
                 Role::Folder => ("", path.to_string_lossy().into_owned()),
                 Role::Partial | Role::Asset => ("", layout::name_within(path)),

@@ -173,6 +173,19 @@ impl Rules {
         ruling
     }
 
+    /// The restricting rules that match a skill's `file` and not its `SKILL.md`, with their indexes.
+    pub fn for_skill_file(&self, skill: &Path, file: &str) -> Vec<(usize, &Audience)> {
+        let singles_out = |rule: &CompiledRule| {
+            let mut paths = [Some(skill), self.real_path(skill)].into_iter().flatten();
+            paths.any(|skill| {
+                rule.glob.is_match(skill.with_file_name(file)) && !rule.glob.is_match(skill)
+            })
+        };
+        let rules = self.rules.iter().enumerate();
+        let matching = rules.filter(|(_, rule)| rule.restricts() && singles_out(rule));
+        matching.map(|(n, rule)| (n, &rule.audience)).collect()
+    }
+
     /// A restricting rule that was written for the partial, asset, object or view at `path`.
     pub fn rule_for_resource(&self, path: &Path) -> Option<&str> {
         let folder = path

@@ -1,4 +1,4 @@
-//! Notifies a client when its own list of prompts has changed, and at no other time.
+//! Notifies a client when its own list of prompts or of resources has changed, and at no other time.
 
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -12,11 +12,31 @@ use crate::access::Caller;
 use crate::library::Library;
 use crate::registry::Snapshot;
 
-/// The notification for the revisions that have no `subscriptions/listen`.
-pub const LIST_CHANGED: &str = r#"{"jsonrpc":"2.0","method":"notifications/prompts/list_changed"}"#;
+const PROMPTS_CHANGED: &str = r#"{"jsonrpc":"2.0","method":"notifications/prompts/list_changed"}"#;
+const RESOURCES_CHANGED: &str =
+    r#"{"jsonrpc":"2.0","method":"notifications/resources/list_changed"}"#;
 
-/// A hash of one caller's list. Replicas with the same files compute the same one.
+/// A hash of one caller's prompts and resources, each in its own bits. Replicas with the same files
+/// compute the same one.
 pub type Digest = u64;
+const PROMPT_BITS: Digest = 0xffff_ffff;
+
+/// Which of a caller's lists have changed.
+pub struct Change {
+    pub prompts: bool,
+    pub resources: bool,
+    pub digest: Digest,
+}
+
+impl Change {
+    /// The messages for the revisions that have no `subscriptions/listen`.
+    pub fn notifications(&self) -> Vec<&'static str> {
+        let prompts = self.prompts.then_some(PROMPTS_CHANGED).into_iter();
+        prompts
+            .chain(self.resources.then_some(RESOURCES_CHANGED))
+            .collect()
+    }
+}
 
 /// Caches the latest snapshot's digests, so that a caller's list is hashed once for all its streams.
 #[derive(Default)]
@@ -71,16 +91,21 @@ impl Subscription {
     }
 
     /// Waits for the next change. After it returns `None`, it must not be called again.
-    pub async fn next(&mut self) -> Option<Digest> {
+    pub async fn next(&mut self) -> Option<Change> {
         loop {
             tokio::select! {
                 biased;
                 () = &mut self.end => return None,
                 changed = self.snapshots.changed() => changed.ok()?,
             }
-            let current = self.current_digest();
-            if std::mem::replace(&mut self.last_seen, current) != current {
-                return Some(current);
+            let digest = self.current_digest();
+            let difference = std::mem::replace(&mut self.last_seen, digest) ^ digest;
+            if difference != 0 {
+                return Some(Change {
+                    prompts: difference & PROMPT_BITS != 0,
+                    resources: difference & !PROMPT_BITS != 0,
+                    digest,
+                });
             }
         }
     }
@@ -93,11 +118,14 @@ impl Subscription {
             cache.digests.clear();
         }
         *cache.digests.entry(self.caller.clone()).or_insert_with(|| {
-            let mut hasher = DefaultHasher::new();
+            let (mut prompts, mut resources) = (DefaultHasher::new(), DefaultHasher::new());
             for listing in snapshot.list(&self.caller) {
-                listing.json().hash(&mut hasher);
+                listing.json().hash(&mut prompts);
             }
-            hasher.finish()
+            for skill in snapshot.skills(&self.caller) {
+                skill.hash_listing(&mut resources);
+            }
+            (prompts.finish() & PROMPT_BITS) | (resources.finish() & !PROMPT_BITS)
         })
     }
 }

@@ -58,6 +58,9 @@ impl ServerHandler for Lifecycle {
             .enable_prompts()
             .enable_prompts_list_changed()
             .enable_completions()
+            .enable_resources()
+            .enable_resources_list_changed()
+            .enable_skills_with_directory_read()
             .build();
         capabilities.tools = self.tools.then(ToolsCapability::default);
         let info = Implementation::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION"));
@@ -77,6 +80,7 @@ impl ServerHandler for Lifecycle {
     ) -> Option<SubscriptionFilter> {
         let mut accepted = SubscriptionFilter::new();
         accepted.prompts_list_changed = requested.prompts_list_changed;
+        accepted.resources_list_changed = requested.resources_list_changed;
         Some(accepted)
     }
 
@@ -90,9 +94,14 @@ impl ServerHandler for Lifecycle {
         let subscription = slot.and_then(|slot| lock(&slot.0).take());
         let mut subscription = subscription.ok_or_else(|| Failure::internal().error)?;
         let notify = async {
-            while subscription.next().await.is_some() {
-                // This fails if the client did not subscribe to changes of the list.
-                let _ = context.sink().notify_prompt_list_changed().await;
+            while let Some(change) = subscription.next().await {
+                // Each fails if the client did not subscribe to changes of that list.
+                if change.prompts {
+                    let _ = context.sink().notify_prompt_list_changed().await;
+                }
+                if change.resources {
+                    let _ = context.sink().notify_resource_list_changed().await;
+                }
             }
         };
         request.ct.run_until_cancelled(notify).await;

@@ -17,7 +17,7 @@ fn the_starter_library_passes_strictly_and_is_never_written_over() {
     );
     let counts = ["--as public", "--as authenticated", "--group editors", ""]
         .map(|flags| folder.names(flags).len());
-    assert_eq!(counts, [5, 7, 8, 9]);
+    assert_eq!(counts, [6, 8, 9, 10]);
     folder.write("prompts/cuedeck.yaml", "# mine");
     assert_eq!(folder.run("init").code, 1);
     assert_eq!(folder.read("prompts/cuedeck.yaml"), "# mine");

@@ -1,4 +1,4 @@
-// The official conformance suite: every scenario that a prompts server can take, at three revisions.
+// The official conformance suite: every scenario that a server of prompts and skills can take, at three revisions.
 
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
@@ -16,11 +16,12 @@ const PROMPTS = [
   "completion-complete",
   "dns-rebinding-protection",
 ];
+const SKILLS = ["sep-2640-skills-enumeration", "sep-2640-skills-manifest", "sep-2640-skills-directory"];
 const HANDSHAKE = ["server-initialize", "server-session-lifecycle", "ping"];
 const SCENARIOS = {
-  "2025-06-18": [...PROMPTS, ...HANDSHAKE],
-  "2025-11-25": [...PROMPTS, ...HANDSHAKE],
-  "2026-07-28": [...PROMPTS, "server-stateless", "caching", "input-required-result-unsupported-methods"],
+  "2025-06-18": [...PROMPTS, ...HANDSHAKE, "resources-list"],
+  "2025-11-25": [...PROMPTS, ...HANDSHAKE, "resources-list"],
+  "2026-07-28": [...PROMPTS, ...SKILLS, "resources-list", "server-stateless", "caching", "input-required-result-unsupported-methods"],
 };
 /** These ask for tools/list, so they run with the tools on. */
 const WITH_TOOLS = {

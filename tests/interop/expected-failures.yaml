@@ -1,4 +1,4 @@
-# Checks that need resources, or tools written for the suite, which a prompts server does not have.
+# Checks that need tools written for the suite, which cuedeck does not have.
 server:
   - server-stateless:sep-2575-server-rejects-undeclared-capability
   - server-stateless:sep-2575-missing-capability-http-400
@@ -6,5 +6,3 @@ server:
   - server-stateless:sep-2575-server-no-log-without-loglevel
   # It changes the list through a tool. sdk.js changes it on disk.
   - server-stateless:sep-2575-server-sends-prompts-list-changed-on-subscription
-  - caching:sep-2549-resources-list-caching-hints
-  - caching:sep-2549-resources-templates-list-caching-hints

@@ -37,7 +37,8 @@ pub fn handshake(revision: &str) -> Value {
 }
 
 pub fn subscription() -> Value {
-    let params = json!({"notifications": {"promptsListChanged": true}});
+    let params =
+        json!({"notifications": {"promptsListChanged": true, "resourcesListChanged": true}});
     let mut request = request(NEW, "subscriptions/listen", params);
     request["id"] = "subscription".into();
     request
@@ -288,8 +289,8 @@ impl Http {
                     .map(|method| ("mcp-method", method)),
             );
             usual.extend(
-                message["params"]["name"]
-                    .as_str()
+                (message["params"]["name"].as_str())
+                    .or(message["params"]["uri"].as_str())
                     .map(|name| ("mcp-name", name)),
             );
         }

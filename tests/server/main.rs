@@ -5,6 +5,7 @@
 
 mod client;
 mod site;
+mod skills;
 
 mod answers;
 mod batches;

@@ -94,7 +94,7 @@ fn ill_typed_params_are_invalid_params_and_an_unknown_method_is_not() {
             println!("{method} {params}");
             refusal(&client.call(method, params), INVALID_PARAMS);
         }
-        for method in ["prompts/delete", "resources/list", "resources/templates/list"] {
+        for method in ["prompts/delete", "resources/subscribe"] {
             assert_eq!(refusal(&client.call(method, json!({})), -32601), format!("unknown method {method:?}"));
         }
         let code = if client.revision() == NEW { -32601 } else { INVALID_PARAMS };
@@ -113,7 +113,12 @@ fn every_revision_with_a_handshake_is_agreed_to() {
         assert_eq!(result["protocolVersion"], revision);
         assert_eq!(
             result["capabilities"],
-            json!({"completions": {}, "prompts": {"listChanged": true}})
+            json!({
+                "completions": {},
+                "prompts": {"listChanged": true},
+                "resources": {"listChanged": true},
+                "extensions": {"io.modelcontextprotocol/skills": {"directoryRead": true}},
+            })
         );
     }
     let from_the_past = Http::new(&url, "").exchange(&handshake("2020-01-01").to_string());

@@ -7,7 +7,7 @@ mod fabric;
 mod foreign;
 mod gemini;
 pub mod native;
-mod skill;
+pub mod skill;
 mod total_cms;
 
 use std::path::Path;
@@ -24,6 +24,7 @@ const ALL: &[Format] = &[
     native::YAML,
     native::JSON,
     native::TOML,
+    skill::TEMPLATE,
     native::MARKDOWN,
     skill::FORMAT,
     fabric::FORMAT,
@@ -36,6 +37,11 @@ impl Format {
     pub const DRUPAL: Self = drupal::FORMAT;
     pub const TOTAL_CMS: Self = total_cms::FORMAT;
     pub const SKILL: Self = skill::FORMAT;
+
+    /// Whether it is a skill, with or without a `syntax`.
+    pub fn is_skill(self) -> bool {
+        self == skill::FORMAT || self == skill::TEMPLATE
+    }
 
     /// The format of the file at `path`, whose keys are `tree`.
     pub(super) fn detect(path: &Path, tree: &Value) -> Self {

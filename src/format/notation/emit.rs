@@ -2,6 +2,8 @@
 
 use serde_json::Value;
 
+use crate::format::values::{entries, items};
+
 /// Lists of words stay on one line up to this width.
 const MAX_INLINE_LIST_WIDTH: usize = 72;
 
@@ -145,6 +147,22 @@ impl YamlWriter {
         } else {
             format!("'{}'", text.replace('\'', "''"))
         }
+    }
+}
+
+/// A map or a list as a YAML document in block style. It never holds `---`, where some readers of
+/// front matter stop.
+pub fn yaml_lines(value: &Value) -> String {
+    let write = |is_fallback| -> String {
+        let writer = YamlWriter::new(Style::Plain, is_fallback);
+        let of_map = entries(value).map(|(key, value)| writer.line(Some(key), value, 0));
+        let of_list = items(value).map(|item| writer.line(None, item, 0));
+        of_map.chain(of_list).collect()
+    };
+    match write(false) {
+        // The fallback puts every string in double quotes, where an escape is allowed.
+        text if text.contains("---") => write(true).replace("---", r"-\u002d\u002d"),
+        text => text,
     }
 }
 

@@ -18,7 +18,7 @@ use serde_json::Value;
 
 pub use self::change::Change;
 pub use self::deserialize::{Keys, typed};
-pub use self::emit::Style;
+pub use self::emit::{Style, yaml_lines};
 pub use self::merge::{Map, merge};
 pub use self::outline::{Child, Outline};
 pub use self::parse::Reading;

@@ -14,6 +14,8 @@ mod messages;
 mod projects;
 mod rules;
 mod saving;
+mod skill_leaks;
+mod skills;
 mod skipping;
 mod slips;
 mod totalcms;

@@ -16,7 +16,7 @@ use super::context::RequestContext;
 use super::endpoint::Endpoint;
 use super::headers;
 use super::response::{EVENT_STREAM, Refused, Response};
-use crate::server::changes::{LIST_CHANGED, Subscription};
+use crate::server::changes::{Change, Subscription};
 use crate::server::requester::Requester;
 use crate::server::shared::Summary;
 use crate::state::activity::Outcome;
@@ -87,9 +87,7 @@ impl Endpoint {
 
         let events = stream::unfold(changes, |mut changes| async {
             let event = match timeout(KEEP_ALIVE, changes.next()).await {
-                Ok(digest) => {
-                    format!("event: message\nid: {}\ndata: {LIST_CHANGED}\n\n", digest?).into()
-                }
+                Ok(change) => as_events(&change?),
                 Err(_) => Bytes::from(COMMENT),
             };
             Some((event, changes))
@@ -105,4 +103,9 @@ impl Endpoint {
         headers.insert("x-accel-buffering", HeaderValue::from_static("no"));
         Ok(response)
     }
+}
+
+fn as_events(change: &Change) -> Bytes {
+    let event = |data| format!("event: message\nid: {}\ndata: {data}\n\n", change.digest);
+    String::from_iter(change.notifications().into_iter().map(event)).into()
 }

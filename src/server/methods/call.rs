@@ -78,10 +78,15 @@ impl<'a> Call<'a> {
             let why = "the list is one page, so no cursor is valid";
             return Err(Failure::invalid_params(why));
         }
+        self.forbid_caching();
+        Ok(())
+    }
+
+    /// A result depends on its caller, and may change at any time.
+    pub fn forbid_caching(&mut self) {
         if !self.context.revision.has_initialize() {
             self.result.raw("ttlMs", "0");
         }
         self.result.raw("cacheScope", r#""private""#);
-        Ok(())
     }
 }

@@ -6,7 +6,7 @@ use std::time::Instant;
 use rmcp::model::{ErrorCode, RequestId};
 
 use super::call::{Call, Context, Stop};
-use super::{prompts, tools};
+use super::{prompts, skills, tools};
 use crate::server::failure::Failure;
 use crate::server::json::ObjectWriter;
 use crate::server::message::{Message, Rejection, write_error};
@@ -35,6 +35,12 @@ const METHODS: &[(&str, Handler)] = &[
     (COMPLETE, prompts::complete),
     ("tools/call", tools::call),
     ("tools/list", tools::list),
+    ("resources/list", skills::list_resources),
+    ("resources/read", skills::read),
+    ("resources/templates/list", skills::list_resource_templates),
+    ("resources/directory/read", skills::read_directory),
+    ("skills/list", skills::list),
+    ("skills/get", skills::get),
     (PING, ping),
 ];
 

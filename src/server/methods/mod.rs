@@ -7,6 +7,7 @@ mod batch;
 mod call;
 mod dispatch;
 mod prompts;
+mod skills;
 mod tools;
 
 pub use self::batch::Batch;

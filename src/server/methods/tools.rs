@@ -7,15 +7,19 @@ use serde_json::{Value, json};
 
 use super::call::{Call, Stop};
 use super::prompts::{render, write_content};
+use super::skills;
 use crate::clients::Route;
 use crate::prompt::Argument;
 use crate::registry::Entry;
+use crate::registry::Refusal;
 use crate::server::failure::Failure;
 use crate::server::json::{ObjectWriter, argument_values, parse_object, string, write_array};
+use crate::state::activity::Outcome;
 use crate::template::Effort;
 
 const LIST: &str = "list_prompts";
 const GET: &str = "get_prompt";
+const READ: &str = "read_skill_file";
 /// Choices can come from a large collection, and they all go into the model's context.
 const MAX_CHOICES: usize = 50;
 
@@ -47,6 +51,18 @@ fn definitions() -> Vec<Tool> {
                 "required": ["name"],
             }),
         ),
+        tool(
+            READ,
+            "Reads one of a skill's files, such as a reference or a script that its prompt mentions.",
+            json!({
+                "type": "object",
+                "properties": {
+                    "name": {"type": "string", "description": "The skill's name"},
+                    "path": {"type": "string", "description": "The file's path in the skill, such as references/guide.md"},
+                },
+                "required": ["name", "path"],
+            }),
+        ),
     ]
 }
 
@@ -73,8 +89,9 @@ pub fn call(call: &mut Call) -> Result<(), Stop> {
     let output = match string(message.params.name).as_deref() {
         Some(LIST) => list_prompts(call),
         Some(GET) => get_prompt(call, input),
+        Some(READ) => skills::read_for_tool(call, input),
         _ => {
-            let why = format!("unknown tool; there are {LIST} and {GET}");
+            let why = format!("unknown tool; there are {LIST}, {GET} and {READ}");
             return Err(Failure::invalid_params(why).into());
         }
     };
@@ -93,7 +110,8 @@ pub fn call(call: &mut Call) -> Result<(), Stop> {
 
 /// Shows more than `prompts/list` does, because a model can't ask for completions.
 fn list_prompts(call: &Call) -> Result<Vec<ContentBlock>, Stop> {
-    let listings: Vec<_> = call.snapshot.list(call.caller()).collect();
+    let open = call.snapshot.open_to(call.caller());
+    let listings: Vec<_> = open.filter(|it| it.prompt().invocation.by_model).collect();
     let mut arguments = listings
         .iter()
         .flat_map(|listing| &listing.prompt().arguments);
@@ -153,6 +171,13 @@ fn get_prompt(call: &mut Call, input: &str) -> Result<Vec<ContentBlock>, Stop> {
     };
     let Input { name, arguments } = parse_object(input).map_err(invalid)?;
     call.log_prompt(&name);
+    let entry = (call.snapshot.entry(&name)).or_else(|| call.snapshot.skill_named(&name));
+    let prompt = entry.and_then(|it| it.prompt.as_ref());
+    if prompt.is_some_and(|it| !it.invocation.by_model) {
+        return Err(Failure::from(Refusal::unknown())
+            .with_outcome(Outcome::Hidden)
+            .into());
+    }
     let values = argument_values(arguments).map_err(invalid)?;
     let messages = render(call, &name, &values, Route::Tool)?.messages;
     Ok(messages.into_iter().map(|it| it.content).collect())

@@ -16,7 +16,7 @@ use tokio_util::task::TaskTracker;
 
 use super::outbox::Outbox;
 use crate::access::Caller;
-use crate::server::changes::{LIST_CHANGED, Subscription};
+use crate::server::changes::Subscription;
 use crate::server::json::write_value;
 use crate::server::shared::Server;
 use crate::server::threads::lock;
@@ -92,8 +92,10 @@ impl Transport<RoleServer> for RmcpTransport {
             session.send(id, json).await;
             if let Some(mut subscription) = subscription {
                 tokio::spawn(async move {
-                    while subscription.next().await.is_some() {
-                        session.send(None, LIST_CHANGED.into()).await;
+                    while let Some(change) = subscription.next().await {
+                        for notification in change.notifications() {
+                            session.send(None, notification.into()).await;
+                        }
                     }
                 });
             }

@@ -44,11 +44,14 @@ impl App {
         if document.is_dirty() {
             page.push(" and its draft", Text);
         }
+        let snapshot = &self.workspace.snapshot;
+        if snapshot.skill_with_folder(&path).is_some() {
+            page.push(", with its whole folder,", Warning);
+        }
         page.push(" will be deleted permanently.", Text);
         if let Some(users) = self.workspace.recent_users() {
             page.paragraph(users, Warning);
         }
-        let snapshot = &self.workspace.snapshot;
         for (index, entry) in snapshot.includers(&path).enumerate() {
             if index == 0 {
                 page.paragraph("These prompts include it, and may then fail:", Warning);

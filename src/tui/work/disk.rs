@@ -129,13 +129,14 @@ impl DiskWorker {
                     .map_err(|problem| problem.message)?,
             )),
             Task::Duplicate(source, name) => {
-                let copy = source
-                    .draft()
-                    .and_then(|draft| snapshot.copy_draft(&draft, name.as_str()));
-                Outcome::Created(Source::parse(
-                    &snapshot,
-                    copy.map_err(|problem| problem.message)?,
-                ))
+                let source = source.draft().map_err(|problem| problem.message)?;
+                let copy = self.library.duplicate(&source, &name);
+                match copy.map_err(|error| error.to_string())? {
+                    copy if copy.base.is_none() => Outcome::Created(Source::parse(&snapshot, copy)),
+                    saved => {
+                        Outcome::Said(format!("Saved {}, with its files", saved.path.display()))
+                    }
+                }
             }
             Task::Reopen(source) => reopen(source, &snapshot)?,
             Task::Diff(source) => compare(&source.draft()?, &snapshot, SaveConfirmation::default()),
