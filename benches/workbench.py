@@ -77,6 +77,13 @@ class Workbench(Server):
             count, last = count + len(self.read()), now()
         return count, last
 
+    def wait_for_check(self) -> None:
+        """The library is checked once in the background after the launch, on a thread called "job"."""
+        tasks = Path(f"/proc/{self.process.pid}/task")
+        while subprocess.run(["grep", "-qsx", "job", *tasks.glob("*/comm")], check=False).returncode == 0:
+            self.rest(SETTLING)
+        self.rest(SETTLING)
+
     def press(self, keys: Iterable[str]) -> None:
         for key in keys:
             os.write(self.terminal, key.encode())
@@ -117,6 +124,12 @@ def filtering(workbench: Workbench) -> dict[str, float]:
     return figures
 
 
+def sorting(workbench: Workbench) -> dict[str, float]:
+    figures = workbench.time_keys(",")
+    workbench.press([ESCAPE])
+    return figures
+
+
 def typing(workbench: Workbench, first: Iterable[str] = ()) -> dict[str, float]:
     workbench.press(["e", *first])
     assert workbench.cursor, "the editor did not open"
@@ -124,7 +137,7 @@ def typing(workbench: Workbench, first: Iterable[str] = ()) -> dict[str, float]:
 
 
 def by_size(program: str, folder: Path, report: Report) -> None:
-    actions: list[Callable[[Workbench], dict[str, float]]] = [moving, filtering, typing]
+    actions: list[Callable[[Workbench], dict[str, float]]] = [moving, filtering, sorting, typing]
     painted: dict[tuple[str, int], float] = {}
     for count in (100, 1000, 10000):
         report.heading(f"The workbench with {count:,} prompts, at {COLUMNS}x{ROWS}")
@@ -138,6 +151,7 @@ def by_size(program: str, folder: Path, report: Report) -> None:
         report.figures("launch, ms", {"first frame": statistics.median(launches), "first list over stdio": listed})
         report.at_most("first frame less first list, ms", statistics.median(launches) - listed, 20)
         with Workbench(program, library) as workbench:
+            workbench.wait_for_check()
             report.at_most("idle, % of a core", workbench.idle_percent(3), 0.5)
             report.at_most("idle, bytes drawn", workbench.rest(0)[0], 0)
             for action in actions:
@@ -146,7 +160,8 @@ def by_size(program: str, folder: Path, report: Report) -> None:
                 painted[name, count] = figures["p99"]
                 report.figures(f"{name}, ms", figures)
                 report.at_most(f"{name} at {count:,}, p99 ms", painted[name, count], FRAME_MS)
-    for name in (action.__name__ for action in actions):
+    # Sorting is the one action that has to look at every row before its frame.
+    for name in (action.__name__ for action in actions if action is not sorting):
         report.at_most(f"{name}, 10,000 prompts against 100", painted[name, 10000] / painted[name, 100], 2)
 
 

@@ -5,6 +5,8 @@ use unicode_segmentation::UnicodeSegmentation;
 use super::geometry::width;
 
 const SEPARATORS: [char; 5] = ['_', '-', '.', ' ', '/'];
+/// The fewest letters that a word is cut to.
+const MIN_LETTERS: usize = 3;
 
 /// Fits `name` in `max_width` columns, with `…` for what is left out.
 /// `count` says how many names, this one included, start with a text.
@@ -29,6 +31,15 @@ pub fn shorten_path(path: &str, max_width: u16) -> String {
     end.map(|end| format!("…{end}")).unwrap_or_default()
 }
 
+/// A word or a letter of a name.
+struct Part<'a> {
+    text: &'a str,
+    /// How many of its bytes are shown.
+    shown: usize,
+    /// How many of its bytes it takes to tell the name from others.
+    needed: usize,
+}
+
 /// Splits `name` at `ends` and keeps its most telling parts. `None` if not even one fits.
 fn keep_parts(
     name: &str,
@@ -39,7 +50,7 @@ fn keep_parts(
     let (mut parts, mut start, mut alike) = (Vec::new(), 0, usize::MAX);
     let (mut telling, mut unique, mut shared) = (Vec::new(), Vec::new(), Vec::new());
     for end in ends.filter(|end| *end > 0).chain([name.len()]) {
-        let still_alike = count(&name[..end]);
+        let (text, still_alike) = (&name[start..end], count(&name[..end]));
         // The last part is all that tells a name from a longer one that starts with it.
         match still_alike {
             _ if still_alike < alike && start > 0 => telling.insert(0, parts.len()),
@@ -47,32 +58,49 @@ fn keep_parts(
             2.. if start > 0 => shared.push(parts.len()),
             _ => unique.push(parts.len()),
         }
-        parts.push(&name[start..end]);
+        let mut cuts = text
+            .grapheme_indices(true)
+            .map(|(at, _)| at)
+            .skip(MIN_LETTERS + 1);
+        let needed = cuts.find(|at| count(&name[..start + at]) == still_alike);
+        let (shown, needed) = (0, needed.unwrap_or(text.len()));
+        parts.push(Part {
+            text,
+            shown,
+            needed,
+        });
         (start, alike) = (end, still_alike);
     }
-    let mut is_kept = vec![false; parts.len()];
+    // Every telling word gets its first letters before any gets the rest.
+    let starts = telling.iter().map(|index| (*index, parts[*index].needed));
+    let wholes = telling.iter().chain(&unique).chain(&shared);
+    let steps: Vec<_> = starts
+        .chain(wholes.map(|index| (*index, parts[*index].text.len())))
+        .collect();
     let mut best = None;
-    for index in [telling, unique, shared].concat() {
-        is_kept[index] = true;
-        match join(&parts, &is_kept) {
+    for (step, (index, length)) in steps.into_iter().enumerate() {
+        let before = std::mem::replace(&mut parts[index].shown, length);
+        match join(&parts) {
             text if width(&text) <= max_width => best = Some(text),
+            _ if step >= telling.len() && before > 0 => parts[index].shown = before,
             _ => break,
         }
     }
     best
 }
 
-fn join(parts: &[&str], is_kept: &[bool]) -> String {
-    let mut text = String::new();
-    for (part, is_kept) in parts.iter().zip(is_kept) {
-        match (is_kept, text.ends_with('…')) {
-            (true, true) => text += part.trim_start_matches(SEPARATORS),
-            (true, false) => text += part,
-            (false, true) => {}
-            (false, false) => text.push('…'),
+fn join(parts: &[Part]) -> String {
+    let mut joined = String::new();
+    for Part { text, shown, .. } in parts {
+        joined += match joined.ends_with('…') {
+            true => text[..*shown].trim_start_matches(SEPARATORS),
+            false => &text[..*shown],
+        };
+        if *shown < text.len() && !joined.ends_with('…') {
+            joined.push('…');
         }
     }
-    text
+    joined
 }
 
 #[cfg(test)]
@@ -103,6 +131,7 @@ mod tests {
             ]
         );
         assert_eq!(abbreviated(&names, 12)[0], "…billing…de");
+        assert_eq!(abbreviated(&names, 8)[2], "…ref…de");
     }
 
     #[test]

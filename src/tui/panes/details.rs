@@ -12,6 +12,9 @@ use crate::tui::theme::StyleRole::{Error, Muted, Text, Variable};
 use crate::tui::widget::{Page, Step, Viewport, counted};
 use crate::tui::workspace::{Document, Pane, Workspace};
 
+/// How many includers a name is told apart from when it is shortened.
+const MAX_COMPARED: usize = 1000;
+
 #[derive(Default)]
 pub struct DetailsPane {
     arguments: ItemList,
@@ -94,19 +97,24 @@ fn draw_includers(canvas: &mut Canvas, workspace: &Workspace, partial: &Document
         let hint = format!("No prompt has {{% include \"{}\" %}} yet.", partial.name());
         return canvas.page(padded(inside), &Page::of(hint, Muted));
     }
-    let report = &workspace.checks.report;
-    let fails = |index: usize| report.counts(&includers[index].path).errors > 0;
+    let fails = |index: usize| workspace.is_failing(&includers[index]);
     let failing = match (0..includers.len()).filter(|index| fails(*index)).count() {
         0 => String::new(),
         count => format!("{count} failing of "),
     };
     let count = counted(includers.len(), "prompt");
     canvas.caption(area, &[(&failing, Error), (&count, Muted)]);
+    let similar = &includers[..includers.len().min(MAX_COMPARED)];
     let draw = |canvas: &mut Canvas, index: usize, mut line| {
         if fails(index) {
             canvas.write_right(&mut line, &[(" !", Error)]);
         }
-        let count = |prefix: &str| workspace.list.tree().count_labels(prefix);
+        let count = |prefix: &str| {
+            similar
+                .iter()
+                .filter(|it| it.name.starts_with(prefix))
+                .count()
+        };
         let name = abbreviate(&includers[index].name, line.width, count);
         canvas.write(line, &[(&name, Text)]);
     };

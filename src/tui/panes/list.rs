@@ -6,12 +6,12 @@ use crossterm::event::KeyCode;
 use ratatui::layout::Rect;
 
 use super::border;
-use super::table::Table;
+use super::table::{Table, WIDE_TABLE};
 use crate::tui::command::Command::{self, *};
 use crate::tui::command::Scope;
 use crate::tui::component::{Component, Keys, Message, Response};
 use crate::tui::keymap::Key;
-use crate::tui::paint::{Canvas, Cut, abbreviate, padded, shorten_path, width};
+use crate::tui::paint::{Canvas, Cut, padded, shorten_path, width};
 use crate::tui::theme::StyleRole::{Accent, Error, Muted, Strong, Text, Warning};
 use crate::tui::widget::{Editor, Page, counted};
 use crate::tui::work::Row;
@@ -19,6 +19,9 @@ use crate::tui::workspace::{Column, Pane, Sort, Workspace, usage_chart};
 
 /// The least height at which the open prompt is described under the list.
 const DESCRIPTION_MIN_HEIGHT: u16 = 12;
+
+/// The least room in which a match is followed by its folder.
+const MIN_FOLDER_WIDTH: u16 = 9;
 
 #[derive(Default)]
 pub struct ListPane {
@@ -117,7 +120,7 @@ impl Component for ListPane {
         let list = &workspace.list;
         let mut inside = border::draw(canvas, workspace, Pane::List, area, "Prompts", &[]);
         draw_totals(canvas, workspace, area);
-        if !list.is_table() {
+        if !list.is_table() || inside.width < WIDE_TABLE {
             draw_description(
                 canvas,
                 workspace,
@@ -249,7 +252,7 @@ fn draw_row(canvas: &mut Canvas, workspace: &Workspace, row: &Row, mut line: Rec
         .filter(|_| !star.is_empty());
     let name = name.map_or(row.label.as_str(), |prompt| prompt.name.as_str());
     let room = line.width.saturating_sub(width(star));
-    let name = abbreviate(name, room, |prefix| tree.count_labels(prefix));
+    let name = list.abbreviate(row, name, room);
     let role = match row.is_folder() {
         true => Accent,
         false if is_hidden => Muted,
@@ -257,8 +260,8 @@ fn draw_row(canvas: &mut Canvas, workspace: &Workspace, row: &Row, mut line: Rec
     };
     let mut rest = canvas.write(line, &[(&name, role), (star, Warning)]);
     rest.cut_left(1);
-    if !list.is_tree() && rest.width > 4 {
-        let folder = shorten_path(&tree.folder_label(row), rest.width);
-        canvas.write(rest, &[(&folder, Muted)]);
+    if !list.is_tree() && row.parent.is_some() && rest.width >= MIN_FOLDER_WIDTH {
+        let folder = shorten_path(&(tree.folder_label(row) + "/"), rest.width);
+        canvas.write_right(&mut rest, &[(&folder, Muted)]);
     }
 }

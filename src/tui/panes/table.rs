@@ -2,13 +2,15 @@
 
 use ratatui::layout::Rect;
 
-use crate::tui::paint::{Canvas, Cut, abbreviate, padded, shorten_path, widest};
+use crate::tui::paint::{Canvas, Cut, padded, shorten_path, widest};
 use crate::tui::theme::StyleRole::{Accent, Heading, Muted, Strong, Text};
 use crate::tui::work::Row;
 use crate::tui::workspace::{Column, Sort, Workspace, usage_chart};
 
 /// From this width on, cells have whole words.
-const WIDE: u16 = 130;
+pub const WIDE_TABLE: u16 = 130;
+/// A description is left out of the table if it would have less room than this.
+const MIN_DESCRIPTION_WIDTH: u16 = 12;
 /// How many rows are measured to find a column's width.
 const MAX_MEASURED: usize = 500;
 /// The room for a number of gets, before its chart.
@@ -31,7 +33,7 @@ impl Table {
         rows: impl Iterator<Item = &'a Row>,
         width: u16,
     ) -> Self {
-        let is_short = width < WIDE;
+        let is_short = width < WIDE_TABLE;
         let rows: Vec<&Row> = rows.take(MAX_MEASURED).collect();
         let gap = if is_short { 1 } else { 2 };
         let names = widest(rows.iter().map(|row| row.label.as_str())).max(5) + 2;
@@ -40,7 +42,7 @@ impl Table {
         let folders: Vec<String> = siblings.map(|it| tree.folder_label(it[0])).collect();
         let folders = widest(folders.iter().map(String::as_str)).max(7);
         let wanted = |column: &Column| match column {
-            Column::Name => names.min(width * 3 / 10).max(names.min(20)),
+            Column::Name => names.min((width * if is_short { 3 } else { 4 } / 10).max(20)),
             Column::Folder => folders.min(width / 7),
             Column::Access if is_short => 7,
             Column::Access => 13,
@@ -53,9 +55,22 @@ impl Table {
             Column::Use => COUNT_WIDTH + 1 + chart_days(is_short),
         };
         let mut columns: Vec<_> = columns.iter().map(|it| (*it, wanted(it) + gap)).collect();
-        let spare = width.saturating_sub(columns.iter().map(|(_, width)| width).sum());
+        let spare =
+            |columns: &[(Column, u16)]| width.saturating_sub(columns.iter().map(|it| it.1).sum());
+        let mut growing = Column::Description;
+        if spare(&columns) < MIN_DESCRIPTION_WIDTH {
+            let omitted = match workspace.list.sort.column {
+                Column::Description => Column::Folder,
+                _ => Column::Description,
+            };
+            columns.retain(|(column, _)| *column != omitted);
+            if omitted == growing {
+                growing = Column::Name;
+            }
+        }
+        let spare = spare(&columns);
         for (column, width) in &mut columns {
-            *width += spare * u16::from(*column == Column::Description);
+            *width += spare * u16::from(*column == growing);
         }
         Self { columns, is_short }
     }
@@ -75,21 +90,25 @@ impl Table {
                 Some(_) => ("↓", Heading),
                 None => ("", Strong),
             };
-            canvas.cell(&mut { area }, width, (&format!("{column:?}{arrow}"), role));
+            let indent = if column == Column::Size { " " } else { "" };
+            canvas.cell(
+                &mut { area },
+                width,
+                (&format!("{indent}{column:?}{arrow}"), role),
+            );
             (column, area)
         };
         self.columns.iter().map(heading).collect()
     }
 
     pub fn draw_row(&self, canvas: &mut Canvas, workspace: &Workspace, row: &Row, mut line: Rect) {
-        let tree = workspace.list.tree();
         for &(column, width) in &self.columns {
             let (mut text, mut role) = workspace.cell(row, column, self.is_short);
             let room = width.saturating_sub(1);
             match column {
                 Column::Name if row.is_folder() => (text, role) = (text + "/", Accent),
                 Column::Name => {
-                    text = abbreviate(&text, room, |prefix| tree.count_labels(prefix));
+                    text = workspace.list.abbreviate(row, &text, room);
                     role = if workspace.is_hidden(row) {
                         Muted
                     } else {

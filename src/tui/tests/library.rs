@@ -88,7 +88,7 @@ fn a_draft_of_a_broken_file_is_recovered_as_it_was_typed() {
 #[test]
 fn a_draft_of_a_partial_shows_which_examples_it_breaks() {
     let mut bench = Bench::site();
-    bench.outside("signed.yaml", SIGNED).lacks("error");
+    bench.outside("unsigned.yaml", SIGNED).lacks("error");
     bench.open("voice").keys("e<ctrl+k>Ramble.<esc>");
     looks!(
         bench.sees("1 error").sees("1 failing of 2"),
@@ -101,7 +101,7 @@ fn a_draft_of_a_partial_shows_which_examples_it_breaks() {
     bench
         .lacks("expected")
         .keys("3k<enter>")
-        .sees("Body · signed");
+        .sees("Body · unsigned");
     bench.open("voice").keys("u").lacks("error");
 }
 

@@ -93,6 +93,7 @@ fn the_filter_matches_access_levels_and_paths_together() {
     let mut bench = large();
     bench.keys("/public").sees("30 found");
     bench.keys(" support/in").sees("5 found");
+    bench.keys("<esc>/sales").sees("20 found");
 }
 
 #[test]

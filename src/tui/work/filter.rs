@@ -1,6 +1,6 @@
 //! Which rows of the list match what was typed.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 use regex::{Regex, RegexBuilder};
@@ -32,12 +32,31 @@ pub struct Matches {
     pub query: Query,
     /// Indices into the query's tree, best first. `None` is all of them.
     pub places: Option<Vec<usize>>,
+    by_label: OnceLock<Vec<usize>>,
 }
 
 impl Matches {
     pub fn all(query: Query) -> Self {
-        let places = None;
-        Self { query, places }
+        Self {
+            query,
+            ..Self::default()
+        }
+    }
+
+    /// How many of the rows that `row` must be told from have a label that starts with `prefix`.
+    /// Those are the other matches or, without a filter, the others in its folder.
+    pub fn count_labels(&self, row: &Row, prefix: &str) -> usize {
+        let rows = &self.query.tree.rows;
+        let group = |row: &Row| row.parent.filter(|_| self.places.is_none());
+        let key = |index: &usize| (group(&rows[*index]), rows[*index].label.as_str());
+        let sorted = self.by_label.get_or_init(|| {
+            let mut sorted = (self.places.clone()).unwrap_or_else(|| (0..rows.len()).collect());
+            sorted.sort_by_key(key);
+            sorted
+        });
+        let from = sorted.partition_point(|index| key(index) < (group(row), prefix));
+        sorted[from..]
+            .partition_point(|it| key(it).0 == group(row) && key(it).1.starts_with(prefix))
     }
 }
 
@@ -64,7 +83,10 @@ pub fn run(query: Query, drafts: &[Source], snapshot: &Snapshot) -> Matches {
         None => rank(&query.text, &files, snapshot),
     };
     let places = Some(found.into_iter().map(|at| indexes[at]).collect());
-    Matches { query, places }
+    Matches {
+        places,
+        ..Matches::all(query)
+    }
 }
 
 fn text_matches(row: &Row, words: &Regex, snapshot: &Snapshot) -> bool {
@@ -79,14 +101,18 @@ fn rank(query: &str, files: &[&Row], snapshot: &Snapshot) -> Vec<usize> {
     let details: Vec<String> = files.iter().map(|row| details(row, snapshot)).collect();
     let items = files.iter().zip(&details);
     let mut found = Fuzzy::new(query).rank(items.map(|(row, it)| (row.label.as_str(), [it, ""])));
-    // Many long names have the letters of "admin" somewhere, so such a word must be there whole.
-    let is_level = |word: &str| Persona::ALL.iter().any(|it| it.as_str() == word);
+    // Among many long names, some have any few letters somewhere. Those count only as a last
+    // resort, and never beside an access level or a path.
     let query = query.to_lowercase();
-    for word in query
-        .split(' ')
-        .filter(|it| is_level(it) || it.contains('/'))
-    {
-        found.retain(|at| details[*at].to_lowercase().contains(word));
+    let words = || query.split_whitespace();
+    let has_every_word = |at: &usize| {
+        let details = details[*at].to_lowercase();
+        words().all(|word| details.contains(word))
+    };
+    let is_exact =
+        |word: &str| word.contains('/') || Persona::ALL.iter().any(|it| it.as_str() == word);
+    if words().any(is_exact) || found.iter().any(has_every_word) {
+        found.retain(has_every_word);
     }
     found
 }

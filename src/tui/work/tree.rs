@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::{BTreeSet, HashMap};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use crate::access::Gate;
 use crate::content::TargetKind;
@@ -92,7 +92,6 @@ impl Row {
 #[derive(Default)]
 pub struct Tree {
     pub rows: Vec<Row>,
-    by_label: OnceLock<Vec<usize>>,
 }
 
 /// What is directly inside one folder.
@@ -250,18 +249,6 @@ impl Tree {
         let mut labels: Vec<&str> = self.ancestors(row).map(|it| it.label.as_str()).collect();
         labels.reverse();
         labels.join("/")
-    }
-
-    /// How many rows have a label that starts with `prefix`.
-    pub fn count_labels(&self, prefix: &str) -> usize {
-        let label = |index: &usize| self.rows[*index].label.as_str();
-        let sorted = self.by_label.get_or_init(|| {
-            let mut sorted: Vec<usize> = (0..self.rows.len()).collect();
-            sorted.sort_by_key(label);
-            sorted
-        });
-        let from = sorted.partition_point(|index| label(index) < prefix);
-        sorted[from..].partition_point(|index| label(index).starts_with(prefix))
     }
 }
 

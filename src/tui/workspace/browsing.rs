@@ -127,6 +127,7 @@ impl Workspace {
         {
             self.insert_document(Document::new(saved.clone(), Some(saved)));
         }
+        self.find_includers();
         self.show_search_match();
     }
 }

@@ -39,6 +39,7 @@ impl Workspace {
             }
             self.checks.running = None;
             self.sort_table();
+            self.find_includers();
         }
         let is_checked = self
             .checks

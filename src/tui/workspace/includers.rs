@@ -6,19 +6,40 @@ use super::Workspace;
 use crate::registry::Entry;
 
 impl Workspace {
-    /// In name order, but those that are served come first. Empty for any other kind of file.
-    pub fn includers(&self) -> Vec<&Arc<Entry>> {
-        let partial = self.document().filter(|document| document.is_partial());
-        let includers = partial.map(|it| self.snapshot.includers(&it.source().path));
-        let mut includers: Vec<_> = includers.into_iter().flatten().collect();
-        includers.sort_by_cached_key(|entry| self.snapshot.gate(entry).level().is_none());
-        includers
+    /// Those that fail come first, and those that are not served last. Empty for any other file.
+    pub fn includers(&self) -> &[Arc<Entry>] {
+        &self.list.includers
+    }
+
+    pub fn is_failing(&self, entry: &Entry) -> bool {
+        self.checks.report.counts(&entry.path).errors > 0
+    }
+
+    /// The preview stays in a prompt that the user has stepped to.
+    pub(super) fn find_includers(&mut self) {
+        let Some(partial) = self.document().filter(|document| document.is_partial()) else {
+            return self.list.includers.clear();
+        };
+        let chosen = self.includer().filter(|_| partial.includer.index > 0);
+        let mut includers =
+            Vec::from_iter(self.snapshot.includers(&partial.source().path).cloned());
+        includers.sort_by_cached_key(|it| {
+            (
+                self.snapshot.gate(it).level().is_none(),
+                !self.is_failing(it),
+            )
+        });
+        let index = includers
+            .iter()
+            .position(|it| chosen.is_some_and(|chosen| chosen.path == it.path));
+        self.with_document(|document| document.includer.index = index.unwrap_or(0));
+        self.list.includers = includers;
     }
 
     /// The prompt that the open partial is previewed in.
     pub fn includer(&self) -> Option<&Arc<Entry>> {
         let (includers, index) = (self.includers(), self.document()?.includer.index);
-        includers.get(index).or(includers.last()).copied()
+        includers.get(index)
     }
 
     /// Steps to another message of a prompt, or to another prompt that includes a partial.

@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::table::Sort;
+use crate::registry::Entry;
+use crate::tui::paint::abbreviate;
 use crate::tui::widget::{Cursor, Editor};
 use crate::tui::work::{Matches, Query, Row, Tree};
 
@@ -24,6 +26,8 @@ pub struct List {
     /// Whether the files are shown as a table, with no rows for folders.
     pub(super) is_table: bool,
     pub sort: Sort,
+    /// The prompts that include the open partial.
+    pub(super) includers: Vec<Arc<Entry>>,
     pub cursor: Cursor,
     pub filter: Editor,
     /// Whether `filter` is looked for in the files' text, and not in their names.
@@ -55,6 +59,11 @@ impl List {
     /// Whether the rows are shown under their folders.
     pub fn is_tree(&self) -> bool {
         !self.is_table && self.matches.places.is_none()
+    }
+
+    /// Fits a row's `name` in `width` columns, keeping what tells it from the rows near it.
+    pub fn abbreviate(&self, row: &Row, name: &str, width: u16) -> String {
+        abbreviate(name, width, |prefix| self.matches.count_labels(row, prefix))
     }
 
     pub fn len(&self) -> usize {
