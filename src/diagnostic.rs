@@ -66,6 +66,7 @@ pub enum Code {
     ShadowedPrompt,
     IgnoredSettings,
     PublicSecret,
+    AccidentalPlaceholder,
     CutByComment,
     SkippedFile,
     SkillSpec,
@@ -84,12 +85,34 @@ impl Code {
             Unreadable | Syntax | Limit | UnknownKey | BadValue | BadName | DuplicateName
             | Template | NeedsTwig | UnknownCall | MissingPartial | MissingAsset
             | FailedExample | Unwritable => Severity::Error,
-            OutsideLink | ArgumentName | UndeclaredArgument | UnusedArgument | UnknownVariable
-            | EmptyCall | UnmatchedPlaceholder | DefaultNotAChoice | UnboundProvider
-            | MissingDescription | MissingTarget | MissingContent | ClosedContent
-            | UngrantedCollection | UnusedRule | SharedId | ShadowedCode | ShadowedPrompt
-            | IgnoredSettings | PublicSecret | CutByComment | SkippedFile | SkillSpec
-            | SkillSize | BrokenLink | HiddenText | Client => Severity::Warning,
+            OutsideLink
+            | ArgumentName
+            | UndeclaredArgument
+            | UnusedArgument
+            | UnknownVariable
+            | EmptyCall
+            | UnmatchedPlaceholder
+            | DefaultNotAChoice
+            | UnboundProvider
+            | MissingDescription
+            | MissingTarget
+            | MissingContent
+            | ClosedContent
+            | UngrantedCollection
+            | UnusedRule
+            | SharedId
+            | ShadowedCode
+            | ShadowedPrompt
+            | IgnoredSettings
+            | PublicSecret
+            | AccidentalPlaceholder
+            | CutByComment
+            | SkippedFile
+            | SkillSpec
+            | SkillSize
+            | BrokenLink
+            | HiddenText
+            | Client => Severity::Warning,
             Adapted | Directive => Severity::Note,
         }
     }

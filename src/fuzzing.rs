@@ -38,22 +38,32 @@ fn arguments() -> [Argument; 3] {
     ["t", "n", "input"].map(Argument::new)
 }
 
-/// An error must point at whole characters, since the workbench underlines them.
 fn render(syntax: Syntax, source: &str) -> Option<String> {
+    let values = json!({"t": "É <b>{{ t }}</b>", "n": "5"});
+    render_with(syntax, source, &arguments(), values)
+}
+
+/// An error must point at whole characters, since the workbench underlines them.
+fn render_with(
+    syntax: Syntax,
+    source: &str,
+    arguments: &[Argument],
+    values: serde_json::Value,
+) -> Option<String> {
     static PARTIALS: LazyLock<Partials> = LazyLock::new(|| {
         let text =
             "{% macro m(a) %}é{{ a }}{% endmacro %}{{ a }}{% if a %}{% include a %}{% endif %}";
         Partials::new([("p".to_owned(), text.into())])
     });
     let scope = Scope {
-        args: Value::from(Serde(json!({"t": "É <b>{{ t }}</b>", "n": "5"}))),
+        args: Value::from(Serde(values)),
         persona: "public",
         groups: &[],
         site: Arc::new(Notes),
         partials: &PARTIALS,
         zone: &TimeZone::UTC,
     };
-    let text = Template::compile(syntax, source, &arguments())
+    let text = Template::compile(syntax, source, arguments)
         .and_then(|template| template.render(&scope, &mut Budget::new(Effort::Quick)));
     if let Err(error) = &text {
         let partial = error.partial.as_deref().and_then(|it| PARTIALS.source(it));
@@ -84,15 +94,40 @@ pub fn jinja(source: &str) {
 /// Each syntax of placeholders prints the same before and after it is translated.
 pub fn placeholders(source: &str) {
     use Syntax::*;
-    for from in [Placeholders, Literal, Claude, Copilot, Gemini, Fabric] {
+    for from in [
+        Placeholders,
+        Literal,
+        Claude,
+        Skill,
+        Copilot,
+        Gemini,
+        Fabric,
+    ] {
         template::arguments_in(from, source);
         edit(from, source);
         let text = render(from, source);
+        // A translation leaves out Claude Code's guard against shell directives.
+        if matches!(from, Claude | Skill) && source.contains('!') {
+            continue;
+        }
         for to in [Jinja, Twig, Placeholders] {
             if let Ok(translated) = template::translate(from, to, source, &arguments()) {
                 assert_eq!(render(to, &translated), text, "{from} to {translated:?}");
             }
         }
+    }
+}
+
+/// The input is a command's text, then `¶`, then a typed line. Where the text has no `!`, nothing
+/// that is typed makes a shell directive for Claude Code.
+pub fn typed_lines(input: &str) {
+    let (source, line) = input.split_once('¶').unwrap_or(("$0 $1 $2", input));
+    let arguments = ["t", "arguments"].map(Argument::new);
+    let render = |syntax| render_with(syntax, source, &arguments, json!({"arguments": line}));
+    render(Syntax::Opencode);
+    if let Some(text) = render(Syntax::Skill).filter(|_| !source.contains('!')) {
+        let is_directive = text.contains("```!") || text.split(' ').any(|it| it.starts_with("!`"));
+        assert!(!is_directive, "{text:?}");
     }
 }
 

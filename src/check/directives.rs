@@ -36,7 +36,7 @@ fn find(syntax: Syntax, source: &str) -> Option<Range<usize>> {
     memchr::memchr2(b'!', b'@', source.as_bytes())?;
     match syntax {
         Syntax::Gemini => Some(GEMINI.find(source)?.range()),
-        Syntax::Claude if CLAUDE.is_match(source) => {
+        Syntax::Claude | Syntax::Skill | Syntax::Opencode if CLAUDE.is_match(source) => {
             let code = code_ranges(source);
             let is_in_code = |at: usize| {
                 let next = code.partition_point(|range| range.end <= at);
@@ -51,7 +51,7 @@ fn find(syntax: Syntax, source: &str) -> Option<Range<usize>> {
 }
 
 /// The code blocks and code spans of a Markdown text, in order.
-fn code_ranges(markdown: &str) -> Vec<Range<usize>> {
+pub fn code_ranges(markdown: &str) -> Vec<Range<usize>> {
     let events = Parser::new(markdown).into_offset_iter();
     events
         .filter(|(event, _)| matches!(event, Event::Code(_) | Event::Start(Tag::CodeBlock(_))))

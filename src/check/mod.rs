@@ -3,6 +3,7 @@
 mod compatibility;
 mod data;
 mod directives;
+mod dollars;
 mod examples;
 mod hidden_text;
 mod library;

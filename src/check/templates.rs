@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{directives, secrets};
+use super::{directives, dollars, secrets};
 use crate::access::Persona;
 use crate::diagnostic::{Code, Diagnostic, MAX_FINDINGS};
 use crate::prompt::{Prompt, Syntax};
@@ -26,6 +26,7 @@ pub fn lint_prompt(folder: &Folder, prompt: &Prompt, texts: &[Text]) -> Vec<Diag
                 );
                 found.extend(empty_calls(text));
                 found.extend(directives::lint(text));
+                found.extend(dollars::lint(prompt, text));
             }
             Some((name, _)) if has_types && text.syntax == Syntax::Jinja => {
                 for mut error in folder.partials().type_errors(name, &prompt.arguments) {

@@ -27,7 +27,7 @@ pub struct Exported {
     pub prompt: Prompt,
     pub file: PathBuf,
     pub text: String,
-    /// Differences from the source that change no message.
+    /// Small differences from the source.
     pub notes: Vec<String>,
 }
 
@@ -52,6 +52,7 @@ pub fn export(source: &Prompt, gate: &Gate, to: Destination) -> Result<Exported,
     if prompt.name != source.name {
         notes.push(format!("it is called `{}` there", prompt.name));
     }
+    simplify_typed_input(&mut prompt, to, &mut notes);
     translate(&mut prompt, to)?;
     if !gate.groups().is_empty() {
         prompt.groups = gate.groups().to_vec();
@@ -144,6 +145,24 @@ fn missing_feature(prompt: &Prompt, to: Destination) -> Option<&'static str> {
             (analysis.reads_caller)
                 .then_some("a Total CMS template can't see `persona` or `groups`")
         }),
+    }
+}
+
+/// Other formats have no typed line. Its argument becomes an ordinary one, or goes if the text
+/// doesn't use it and it can't be appended there.
+fn simplify_typed_input(prompt: &mut Prompt, to: Destination, notes: &mut Vec<String>) {
+    let syntax = prompt.syntax;
+    let Some(name) = template::free_text(syntax).filter(|_| syntax != Syntax::Fabric) else {
+        return;
+    };
+    let body = prompt.body().unwrap_or_default();
+    let template = template::Template::new(syntax, body, &prompt.arguments);
+    let has_hint = (prompt.argument(name)).is_some_and(|it| it.description.is_some());
+    if template.analysis().arguments.contains_key(name) {
+        notes.push(format!("`{name}` is not trimmed or escaped there"));
+    } else if prompt.arguments.len() > 1 || (to == Destination::Drupal && !has_hint) {
+        prompt.arguments.retain(|argument| argument.name != name);
+        notes.push(format!("it has no `{name}` for further input there"));
     }
 }
 

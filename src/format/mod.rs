@@ -35,6 +35,6 @@ pub use self::field::Field;
 pub use self::formats::native::PromptFile;
 pub use self::locate::locate;
 pub use self::naming::refuse_reserved_name;
-pub use self::prompt_file::{Found, broken, create, is_native_prompt, read, write};
+pub use self::prompt_file::{Found, broken, create, is_native_prompt, read, read_in, write};
 pub use self::values::Problems;
 pub use self::warnings::comment_warnings;

@@ -25,6 +25,11 @@ pub struct Found {
 }
 
 pub fn read(path: &Path, text: &str) -> Result<Found, Skip> {
+    read_in(Path::new(""), path, text)
+}
+
+/// Reads the file at `path` in `folder`, whose name may decide the format.
+pub fn read_in(folder: &Path, path: &Path, text: &str) -> Result<Found, Skip> {
     let document = match Document::parse(path, text) {
         Ok(document) => document,
         Err(problem) if is_other_data(path, text, &problem) => return Err(NO_PROMPT_KEYS),
@@ -38,7 +43,7 @@ pub fn read(path: &Path, text: &str) -> Result<Found, Skip> {
                 .map_or(Ok(found), Err);
         }
     };
-    let format = Format::detect(path, &document.tree);
+    let format = Format::detect(path, &document.tree).in_folder(folder);
     if let Some(skip) = (format.0.skip)(path, &document.tree, text) {
         return Err(skip);
     }

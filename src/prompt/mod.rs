@@ -30,6 +30,13 @@ pub enum Syntax {
     #[serde(skip_deserializing)]
     #[schemars(skip)]
     Claude,
+    /// Claude Code's and Copilot's placeholders together.
+    #[serde(skip_deserializing)]
+    #[schemars(skip)]
+    Skill,
+    #[serde(skip_deserializing)]
+    #[schemars(skip)]
+    Opencode,
     #[serde(skip_deserializing)]
     #[schemars(skip)]
     Copilot,

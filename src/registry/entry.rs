@@ -44,7 +44,7 @@ impl Entry {
         text: Arc<str>,
     ) -> Result<Self, Skip> {
         let local = location.local(path);
-        let mut found = format::read(local, &text)?;
+        let mut found = format::read_in(&location.root, local, &text)?;
         // A skill at the top takes the name of the opened folder.
         let at_root = found.format.is_skill() && found.name == "skill" && local.iter().count() == 1;
         if let Some(name) = at_root

@@ -36,7 +36,7 @@ pub use self::error::{ErrorKind, TemplateError};
 use self::lexer::Dialect;
 pub use self::limits::{Budget, Effort, MAX_TEXT};
 pub use self::partials::Partials;
-pub use self::placeholders::arguments_in;
+pub use self::placeholders::{arguments_in, free_text, numbered_placeholders};
 pub use self::translate::translate;
 use crate::prompt::{Argument, Syntax};
 

@@ -39,7 +39,10 @@ fn random_files(rng: &mut Rng, n: usize) -> Vec<(String, String)> {
             format!("drupal{n}.yml"),
             drupal(text("{{input}}", &PIECES)).to_string(),
         ),
-        (format!("command{n}.md"), text("$ARGUMENTS", &PIECES)),
+        (
+            format!("command{n}.md"),
+            text("$ARGUMENTS", &PIECES).replace("$1", "$1.50"),
+        ),
         (
             format!("copilot{n}.prompt.md"),
             text("${input:input}", &PIECES),

@@ -44,6 +44,7 @@ def main() -> None:
         "twig": templates,
         "jinja": JINJA + templates,
         "placeholders": PLACEHOLDERS,
+        "typed_lines": ["$0 \\$1 $t US$2 awk '{print $1}' $ARGUMENTS[1]¶a \"b c\" it's !`d`"],
         "editing": JINJA + templates,
         "files": files,
         "saving": ["a: b¶ c\n" + text for text in files],

@@ -3,6 +3,7 @@
 
 use std::path::Path;
 
+use indexmap::IndexSet;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -106,7 +107,17 @@ fn read(format: Format, name: PromptName, document: &Document) -> Result<Prompt,
         allow: file.allow,
         ..Prompt::new(name, body)
     };
+    if is_copilots_target(tree) {
+        let mut tree = tree.clone();
+        tree["target"] = Value::Null;
+        return restrictions::apply(prompt, &tree, document);
+    }
     restrictions::apply(prompt, tree, document)
+}
+
+/// Copilot's `target` names the program that a file is for, not a collection or a view.
+fn is_copilots_target(tree: &Value) -> bool {
+    matches!(tree["target"].as_str(), Some("vscode" | "github-copilot"))
 }
 
 /// Other tools use some of our keys for other things, so the value's shape decides.
@@ -129,30 +140,23 @@ fn words(value: &Value) -> Vec<String> {
     nested.chain(scalar_text(value)).collect()
 }
 
+/// The declared names of the typed words, then what the placeholders and the syntax add.
 fn arguments(syntax: Syntax, tree: &Value, body: &str) -> Vec<Argument> {
+    let mut names: IndexSet<&str> = match &tree[ARGUMENTS] {
+        _ if !matches!(syntax, Syntax::Claude | Syntax::Skill) => IndexSet::new(),
+        Value::String(names) => names.split_whitespace().collect(),
+        list => items(list).filter_map(Value::as_str).collect(),
+    };
+    // A number would be taken for a position.
+    names.retain(|&name| name != ARGUMENTS && !name.trim().bytes().all(|b| b.is_ascii_digit()));
     let mut found = template::arguments_in(syntax, body);
-    if syntax != Syntax::Claude {
-        return found;
-    }
+    found.retain(|argument| !names.contains(argument.name.as_str()));
     let hint = non_blank(Some(words(&tree["argument-hint"]).join(" ")));
-    let mut named: Vec<Argument> = Vec::new();
-    for name in words(&tree[ARGUMENTS])
-        .into_iter()
-        .filter(|_| tree[ARGUMENTS].is_array())
-    {
-        if !name.trim().is_empty() && named.iter().all(|earlier| earlier.name != name) {
-            named.push(Argument::new(name));
-        }
+    let free_text = template::free_text(syntax);
+    if let Some(argument) = found.iter_mut().find(|it| Some(&*it.name) == free_text) {
+        argument.description = hint;
     }
-    if found.is_empty() && named.is_empty() && hint.is_some() {
-        found.push(Argument::new(ARGUMENTS));
-    }
-    found.retain(|argument| named.iter().all(|other| other.name != argument.name));
-    named.extend(found.into_iter().map(|argument| Argument {
-        description: hint.clone(),
-        ..argument
-    }));
-    named
+    names.into_iter().map(Argument::new).chain(found).collect()
 }
 
 /// Headings, code, comments and lone tags are not prose.

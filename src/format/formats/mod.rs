@@ -7,6 +7,7 @@ mod fabric;
 mod foreign;
 mod gemini;
 pub mod native;
+mod opencode;
 pub mod skill;
 mod total_cms;
 
@@ -29,6 +30,7 @@ const ALL: &[Format] = &[
     skill::FORMAT,
     fabric::FORMAT,
     copilot::FORMAT,
+    opencode::FORMAT,
     command::FORMAT,
 ];
 
@@ -47,6 +49,14 @@ impl Format {
     pub(super) fn detect(path: &Path, tree: &Value) -> Self {
         let found = ALL.iter().find(|format| (format.0.matches)(path, tree));
         found.copied().unwrap_or(command::FORMAT)
+    }
+
+    /// The format of a file that was detected as this one, given the folder that was opened.
+    pub(super) fn in_folder(self, folder: &Path) -> Self {
+        match self == command::FORMAT && Self::of_folder(folder) == Some(opencode::FORMAT) {
+            true => opencode::FORMAT,
+            false => self,
+        }
     }
 
     /// The format that a path suggests, before the file's keys are known.

@@ -33,6 +33,7 @@ pub const FORMAT: Format = Format(&Descriptor {
     label: "skill",
     file_pattern: "{}/SKILL.md",
     usual_folders: &["skills"],
+    syntax: Syntax::Skill,
     matches,
     read: |format, name, document| read_with(&foreign::MARKDOWN, format, name, document),
     to_tree: |save| to_tree_with(&foreign::MARKDOWN, save),

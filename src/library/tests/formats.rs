@@ -61,7 +61,7 @@ fn markdown_is_literal_apart_from_its_own_placeholders() {
             "p.md",
             "---\nargument-hint: [a] [b]\ndescription: Review: fast\n---\nGo\n".into(),
             json!({"arguments": "x"}),
-            "Go\n\nx".into(),
+            "Go\n\n\nARGUMENTS: x".into(),
         ),
         (
             "p.md",
@@ -144,7 +144,7 @@ fn only_prompts_are_prompts() {
     assert_eq!(site.names(&admin()), ["pdf", "pdf-inner", "sum"]);
     assert_eq!(
         (site.problems().len(), site.snapshot().skipped().len()),
-        (0, 5)
+        (0, 4)
     );
     assert_eq!(
         Site::new(&[("SKILL.md", "x"), ("other.md", "x")]).names(&admin()),

@@ -4,6 +4,7 @@ mod access;
 mod arguments;
 mod code;
 mod content;
+mod dialects;
 mod folders;
 mod formats;
 mod leaks;

@@ -27,29 +27,21 @@ fn drupal_placeholders_are_filled_once_and_only_when_declared() {
 }
 
 #[test]
-fn claude_leaves_shell_code_and_prices_alone() {
-    Case::new(Syntax::Claude)
-        .args(json!({"arguments": "$0 now"}))
-        .gives(
-            "awk '{print $1}' $0.50 $ARGUMENTS!",
-            "awk '{print $1}' $0.50 $0 now!",
-        )
-        .gives("Review it.", "Review it.\n\n$0 now")
-        .gives("$ARGUMENTS_FILE\n", "$ARGUMENTS_FILE\n\n$0 now");
-    Case::new(Syntax::Claude)
-        .args(json!({"arguments": null}))
-        .gives("Review it.\n", "Review it.\n");
+fn typed_text_never_forms_a_shell_directive() {
+    let typed = |line: &str| Case::new(Syntax::Claude).args(json!({"arguments": line}));
+    typed("!`id`").gives("a $0", r"a \! `id`");
+    typed("`id`").gives("a !$ARGUMENTS", "a ! `id`");
+    typed("''")
+        .gives("a !$0`id`", "a ! `id`")
+        .gives("a $0!`id`", "a ! `id`");
+    typed("`").gives("``$0!\nid", "``` !\nid");
 }
 
 #[test]
-fn claude_named_arguments_enable_positions_and_names() {
-    Case::new(Syntax::Claude)
-        .args(json!({"file": "a.rs", "file-mode": "fast"}))
-        .gives("$0 $1 $2 $0.50 $ARGUMENTS[1]", "a.rs fast $2 $0.50 fast")
-        .gives(
-            "$file, $file-mode, $files, $HOME",
-            "a.rs, fast, $files, $HOME",
-        );
+fn names_may_have_accents() {
+    Case::new(Syntax::Placeholders)
+        .args(json!({"thème": "x", "e\u{301}": "y"}))
+        .gives("{{ thème }}{{e\u{301}}}", "xy");
 }
 
 #[test]

@@ -58,22 +58,27 @@ fn renders_alike(from: Syntax, to: Syntax, source: &str, rng: &mut Rng) -> bool 
 
 /// Pieces of text that mean something in at least one syntax, some of them broken.
 const FRAGMENTS: &str = "{¦}¦{{¦}}¦%}¦{%¦{#¦#{¦'¦\\¦\n¦\r\n¦ ¦é¦{{ a }}¦{{a}}¦{{ on }}¦{{input}}¦{{args}}¦$a¦$0¦$ARGUMENTS¦$x-y¦${input:a}¦${input:sure}¦{{ args.a }}¦{{- args['x-y'] }}¦{{ args.n }}¦{{ args.on }}¦{{ args.no }}¦{{ '{{ a }}' }}¦{# c #}¦${input:a|it's}¦${input:on|no}";
-const SOURCES: [Syntax; 8] = [
-    Literal,
-    Placeholders,
-    Claude,
-    Copilot,
-    Gemini,
-    Fabric,
-    Jinja,
-    Twig,
-];
+/// Those that insert values unchanged.
+const SOURCES: [Syntax; 6] = [Literal, Placeholders, Copilot, Fabric, Jinja, Twig];
 
 fn random_text(rng: &mut Rng, fragments: &str) -> String {
     let fragments: Vec<&str> = fragments.split('¦').collect();
     (0..rng.usize(..7))
         .map(|_| fragments[rng.usize(..fragments.len())])
         .collect()
+}
+
+#[test]
+fn a_typed_line_is_translated_unless_it_must_be_split() {
+    let jinja = |from, source, name| translate(from, Jinja, source, &[Argument::new(name)]).ok();
+    let escaped = jinja(Claude, "\n\\$1 for $ARGUMENTS", "arguments");
+    assert_eq!(escaped.as_deref(), Some("$1 for {{ args.arguments }}"));
+    assert_eq!(jinja(Claude, "Take $1", "arguments"), None);
+    let named = jinja(Claude, "$pot or $0", "pot");
+    let expected = "{{ args.pot }} or {{ args.pot|default('$0') }}";
+    assert_eq!(named.as_deref(), Some(expected));
+    let gemini = jinja(Gemini, "<{{args}}>", "args");
+    assert_eq!(gemini.as_deref(), Some("<{{ args.args }}>"));
 }
 
 #[test]

@@ -54,7 +54,7 @@ fn rewrite(from: Syntax, to: Syntax, source: &str, arguments: &[Argument]) -> Re
         }
         _ => {
             pattern = Pattern::compile(from, source, arguments);
-            plain_text::from_pattern(&pattern)
+            plain_text::from_pattern(&pattern, to)?
         }
     };
     plain_text::write(&pieces, to, arguments)

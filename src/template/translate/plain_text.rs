@@ -7,7 +7,7 @@ use super::twig_code::TwigCode;
 use crate::prompt::{Argument, ArgumentKind, Syntax};
 use crate::template::error::Result;
 use crate::template::jinja;
-use crate::template::placeholders::Pattern;
+use crate::template::placeholders::{Pattern, Reads};
 use crate::template::twig::{self, tree};
 
 pub enum Piece<'a> {
@@ -28,19 +28,42 @@ fn plain_argument(name: &str) -> Piece<'_> {
     }
 }
 
-pub fn from_pattern(pattern: &Pattern) -> Vec<Piece<'_>> {
-    let (mut pieces, mut done) = (Vec::new(), 0);
+/// The pieces insert typed text as it is given, without its tool's trimming and escaping.
+pub fn from_pattern(pattern: &Pattern, to: Syntax) -> Result<Vec<Piece<'_>>> {
+    let refuse = || no_equivalent("the way that a typed line is split into words", to);
+    let named = pattern.word_names.len();
+    let (mut pieces, mut done) = (Vec::new(), pattern.body.start);
     for hole in &pattern.holes {
         pieces.push(Piece::Text(&pattern.source[done..hole.range.start]));
+        done = hole.range.end;
+        match hole.reads {
+            Reads::Escape => continue,
+            Reads::Value => {}
+            Reads::Line if named == 0 => {}
+            Reads::NamedWord(_) if pattern.input.is_none() => {}
+            Reads::Word(at) if at < named && pattern.input.is_none() => {}
+            _ => return Err(refuse().at(hole.range.clone())),
+        }
         pieces.push(Piece::Argument {
             name: hole.name.as_str().unwrap_or_default(),
-            lead: hole.lead,
+            lead: "",
             fallback: &pattern.source[hole.fallback.clone()],
         });
-        done = hole.range.end;
     }
-    pieces.push(Piece::Text(&pattern.source[done..]));
-    pieces
+    pieces.push(Piece::Text(&pattern.source[done..pattern.body.end]));
+    // A position takes the input only if that many words are typed.
+    let mut certain = (pattern.holes.iter()).filter(|it| !matches!(it.reads, Reads::Word(_)));
+    if !certain.any(|hole| pattern.takes_input(hole)) {
+        if named > 0 {
+            return Err(refuse());
+        }
+        pieces.extend(pattern.input.map(|name| Piece::Argument {
+            name,
+            lead: pattern.lead(),
+            fallback: "",
+        }));
+    }
+    Ok(pieces)
 }
 
 const TEMPLATE_LOGIC: &str = "anything but text and plain arguments";

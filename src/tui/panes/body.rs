@@ -295,7 +295,7 @@ fn placeholder(workspace: &Workspace, document: &Document) -> String {
     let sample = match document.syntax() {
         Syntax::Jinja | Syntax::Twig => "{{ args.topic }}",
         Syntax::Placeholders => "{{ topic }}",
-        Syntax::Claude => "$ARGUMENTS",
+        Syntax::Claude | Syntax::Skill | Syntax::Opencode => "$ARGUMENTS",
         Syntax::Copilot => "${input:topic}",
         Syntax::Gemini => "{{args}}",
         Syntax::Fabric => "{{topic}}",
