@@ -5,7 +5,7 @@ use rmcp::model::{PromptMessage, Role as Speaker};
 
 use super::placement::place;
 use crate::access::Caller;
-use crate::clients::{Arguments, Client, Recipient, Route, Turns};
+use crate::clients::{Arguments, Client, NOT_FOR_MODELS, Recipient, Route, Turns};
 use crate::diagnostic::{Code, Diagnostic, FieldPath};
 use crate::registry::{Entry, Snapshot, Values};
 use crate::template::Effort;
@@ -49,10 +49,13 @@ pub struct Reach {
 
 pub fn reach(snapshot: &Snapshot, entry: &Entry, client: &Client) -> Reach {
     let adapted = adapt(snapshot, entry, client);
+    let is_listed = entry
+        .prompt
+        .as_ref()
+        .is_some_and(|it| it.invocation.by_user);
     Reach {
-        arrives: adapted.is_ok(),
-        needs_tools: client.route == Route::Tool
-            || Recipient::of(Some(client)).is_sent_to_tool(snapshot, entry),
+        arrives: adapted.is_ok() && (is_listed || client.route == Route::Tool),
+        needs_tools: Recipient::of(Some(client)).needs_tool(snapshot, entry),
         has_loss: adapted.map_or(true, |(plain, _)| drops_roles(client, &plain)),
     }
 }
@@ -81,9 +84,19 @@ fn adapt(
         )
         .into());
     }
+    let recipient = Recipient::of(Some(client));
+    let is_for_models = entry
+        .prompt
+        .as_ref()
+        .is_none_or(|it| it.invocation.by_model);
+    if !is_for_models && recipient.needs_tool(snapshot, entry) {
+        let what = format!("can't get `{name}`: it {NOT_FOR_MODELS}");
+        let advice = "remove that key, or give the client a skill with `cuedeck sync`";
+        return Err(warning(client, FieldPath::default(), &what, advice).into());
+    }
     let reply = snapshot.preview(&Caller::admin(), &entry.path, &Values::new(), Effort::Full);
     let plain = reply.result.map(|it| it.messages).unwrap_or_default();
-    match Recipient::of(Some(client)).fit(plain.clone()) {
+    match recipient.fit(plain.clone()) {
         Ok(adapted) => Ok((plain, adapted)),
         Err(why) => {
             let what = format!("can't get `{name}`: it {why}");
@@ -110,7 +123,7 @@ fn changes(
             advice,
         ));
     }
-    if Recipient::of(Some(client)).is_sent_to_tool(snapshot, entry) {
+    if client.route == Route::Prompt && Recipient::of(Some(client)).needs_tool(snapshot, entry) {
         let what =
             "keeps the typed values to itself, so its model is asked to call get_prompt with them";
         found.push(note(what).at("arguments").hint(TOOLS_ADVICE));

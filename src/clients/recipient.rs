@@ -13,6 +13,10 @@ use crate::access::Caller;
 use crate::registry::{Entry, Refusal, RefusalKind, Rendered, Reply, Snapshot, Trace, Values};
 use crate::template::Effort;
 
+/// Finishes the sentence "prompt NAME …".
+pub const NOT_FOR_MODELS: &str =
+    "has disable-model-invocation, and this client could get it only through its model";
+
 /// The program that a reply goes to, and how it asked.
 pub struct Recipient<'a> {
     pub client: Option<&'a Client>,
@@ -49,30 +53,39 @@ impl<'a> Recipient<'a> {
         effort: Effort,
     ) -> Reply {
         let get = |values| snapshot.get(caller, name, values, effort);
-        let asked = (self.sends_placeholders().then(|| snapshot.entry(name)))
-            .flatten()
-            .and_then(|entry| Some((entry, entry.prompt.as_ref()?)))
-            .filter(|(_, prompt)| !values.is_empty() && *values == placeholder_values(prompt));
-        let Some((entry, prompt)) = asked else {
+        let open = (self.on_own_route().filter(|it| it.needs_tools()))
+            .and_then(|_| snapshot.entry(name))
+            .and_then(|entry| {
+                Some((
+                    entry,
+                    entry.prompt.as_ref()?,
+                    snapshot.decide(entry, caller),
+                ))
+            })
+            .filter(|(_, _, decision)| decision.allowed);
+        let Some((entry, prompt, decision)) = open else {
             return self.adapt(name, get(values));
         };
-        let (decision, marks) = (
-            snapshot.decide(entry, caller),
-            marked_values(snapshot, entry),
-        );
-        let reply = match &marks {
-            _ if !decision.allowed => return get(values),
-            Some(marks) => get(marks),
-            None => Reply {
-                result: Ok(user_text(
-                    prompt.description.clone(),
-                    tool_request(name, prompt),
-                )),
-                trace: Trace {
-                    decision: Some(decision),
-                    ..Trace::default()
-                },
+        let unrendered = |result| Reply {
+            result,
+            trace: Trace {
+                decision: Some(decision),
+                ..Trace::default()
             },
+        };
+        let has_placeholders = self.sends_placeholders()
+            && !values.is_empty()
+            && *values == placeholder_values(prompt);
+        let reply = match has_placeholders.then(|| marked_values(snapshot, entry)) {
+            Some(Some(marks)) => snapshot.get(caller, name, &marks, effort),
+            Some(None) if prompt.invocation.by_model => {
+                let text = tool_request(name, prompt);
+                unrendered(Ok(user_text(prompt.description.clone(), text)))
+            }
+            None if prompt.invocation.by_model || self.route == Route::Prompt => {
+                return self.adapt(name, get(values));
+            }
+            _ => unrendered(Err(unsupported(name, NOT_FOR_MODELS))),
         };
         let mut reply = self.adapt(name, reply);
         if let Ok(rendered) = &mut reply.result {
@@ -86,10 +99,8 @@ impl<'a> Recipient<'a> {
     /// Adapts the reply to a request that had real values.
     pub fn adapt(&self, name: &str, mut reply: Reply) -> Reply {
         reply.result = reply.result.and_then(|mut rendered| {
-            rendered.messages = self.fit(rendered.messages).map_err(|why| Refusal {
-                kind: RefusalKind::Unsupported,
-                message: format!("prompt {name} {why}"),
-            })?;
+            rendered.messages =
+                (self.fit(rendered.messages)).map_err(|why| unsupported(name, &why))?;
             Ok(rendered)
         });
         reply
@@ -108,9 +119,10 @@ impl<'a> Recipient<'a> {
         })
     }
 
-    /// Whether the model is first asked to fetch this prompt with the tool.
-    pub fn is_sent_to_tool(&self, snapshot: &Snapshot, entry: &Entry) -> bool {
-        self.sends_placeholders() && marked_values(snapshot, entry).is_none()
+    /// Whether this prompt arrives only if the model fetches it with the tool.
+    pub fn needs_tool(&self, snapshot: &Snapshot, entry: &Entry) -> bool {
+        self.route == Route::Tool
+            || self.sends_placeholders() && marked_values(snapshot, entry).is_none()
     }
 
     pub fn sends_placeholders(&self) -> bool {
@@ -182,6 +194,13 @@ impl<'a> Recipient<'a> {
             _ => {}
         }
         Ok(())
+    }
+}
+
+fn unsupported(name: &str, why: &str) -> Refusal {
+    Refusal {
+        kind: RefusalKind::Unsupported,
+        message: format!("prompt {name} {why}"),
     }
 }
 

@@ -198,6 +198,26 @@ fn content_with_no_text_form_is_an_error_that_the_user_gets_to_see() {
 }
 
 #[test]
+fn a_prompt_that_is_kept_from_models_is_not_sent_to_the_tool_or_counted_for_it() {
+    let file = "---\naccess: public\ndisable-model-invocation: true\nsyntax: jinja\narguments: [{name: to}]\n---\nShip to {{ args.to|upper }}.\n";
+    let site = Site::new(&[("ship.md", file)]);
+    let reply = get_as(&site, "opencode", "ship", json!({"to": "$1"}));
+    assert!(
+        text_of(&reply).contains("error, and do nothing else: prompt ship has disable-"),
+        "{reply}"
+    );
+    let refused = site.fail(&["render", "ship", "--client", "codex"], 1);
+    assert!(refused.contains("disable-model-invocation"), "{refused}");
+    for (client, count) in [("codex", "gets 0 prompts"), ("gemini", "gets 1 prompt")] {
+        let notes = site.command(&["connect", client]).output().unwrap().stderr;
+        assert!(
+            String::from_utf8(notes).unwrap().contains(count),
+            "{client}"
+        );
+    }
+}
+
+#[test]
 fn gemini_is_told_that_a_commands_input_is_required_and_may_send_none() {
     let site = Site::new(LIBRARY);
     let mut server = site.serve_stdio(NEW, &[]);
