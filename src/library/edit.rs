@@ -75,19 +75,27 @@ impl Library {
     }
 
     /// Renames a file that is not a prompt. A partial's includes are renamed with it.
-    ///
-    /// The new file is written first and the old one is removed last, so that no prompt is ever
-    /// served with a partial missing, even if this fails halfway.
     pub fn rename_file(&self, from: &Path, to: &Path) -> Result<(), SaveError> {
-        if self.root().join(to).symlink_metadata().is_ok() {
+        let includers = self.snapshot().drafts_for_rename(from, to)?;
+        let [old, new] = [from, to].map(|path| self.root().join(path));
+        self.resolve(to)?;
+        if new.symlink_metadata().is_ok() {
             return Err(SaveError::Exists(to.to_owned()));
+        } else if old.is_symlink() {
+            return Err(SaveError::Link(from.to_owned()));
         }
-        let drafts: Vec<Draft> = self.snapshot().drafts_for_rename(from, to)?;
-        let renamed = (drafts.iter().try_for_each(|draft| self.write(draft, false)))
-            .and_then(|()| self.remove(from));
-        let paths: Vec<PathBuf> = drafts.into_iter().map(|draft| draft.path).collect();
-        let paths: Vec<&Path> = paths.iter().map(PathBuf::as_path).chain([from]).collect();
-        self.reload_after(renamed, &paths)
+        let rename = || {
+            fs::create_dir_all(new.parent().unwrap_or(&new)).map_err(io_error(to))?;
+            if includers.is_empty() {
+                return fs::rename(&old, &new).map_err(io_error(to));
+            }
+            // Both names exist until the last include has changed, so no prompt ever lacks it.
+            fs::copy(&old, &new).map_err(io_error(to))?;
+            (includers.iter()).try_for_each(|draft| self.write(draft, false))?;
+            fs::remove_file(&old).map_err(io_error(from))
+        };
+        let changed = includers.iter().map(|draft| draft.path.as_path());
+        self.reload_after(rename(), &Vec::from_iter(changed.chain([from, to])))
     }
 
     /// Removes one file, or a skill's whole folder. If it is a link, its target stays.

@@ -24,7 +24,7 @@ pub enum SaveError {
     Changed(PathBuf),
     #[error("{} already exists, and is left as it is", .0.display())]
     Exists(PathBuf),
-    #[error("{} is a link, which might break in another folder", .0.display())]
+    #[error("{} is a link, which a move could break; move it by hand", .0.display())]
     Link(PathBuf),
     #[error("{} is read-only", .0.display())]
     ReadOnly(PathBuf),

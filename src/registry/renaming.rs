@@ -1,5 +1,6 @@
 //! The edits that rename a file that is not a prompt.
 
+use std::ops::Range;
 use std::path::Path;
 
 use super::draft::Draft;
@@ -12,38 +13,40 @@ use crate::prompt::Syntax;
 use crate::template::Analysis;
 
 impl Snapshot {
-    /// The file under its new name, and then each file that includes it, with that name put in.
+    /// Each file that includes `from`, with the name of `to` put in. Fails if it can't be renamed.
     pub fn drafts_for_rename(&self, from: &Path, to: &Path) -> Result<Vec<Draft>, Diagnostic> {
         let folder = self.folder_of(from);
-        // A rule that withholds the file would no longer match it.
-        let has_error =
-            (folder.resources.diagnostics.iter()).any(|it| it.file == from && it.is_error());
-        let text = self.text_of(from).filter(|_| !has_error);
-        let text = text.ok_or_else(|| refusal("its error must be fixed first"))?;
-        let mut drafts = vec![Draft {
-            path: to.to_owned(),
-            base: None,
-            text: text.to_owned(),
-        }];
+        let resources = &folder.resources;
+        // The error may be a rule that withholds the file, and that would no longer match it.
+        if (resources.diagnostics.iter()).any(|it| it.file == from && it.is_error()) {
+            return Err(refusal("its error must be fixed first"));
+        } else if let Some(rule) = resources
+            .rules
+            .rule_for_resource(folder.location().local(to))
+        {
+            return Err(refusal(format!("the rule for `{rule}` would withhold it")));
+        }
+        let mut drafts = Vec::new();
         let location = folder.location();
         let (Some(old), Some(new)) = (location.partial_name(from), location.partial_name(to))
         else {
-            return Ok(drafts);
+            // In another format, a `draft` or an `access` in the file could be read as mere text.
+            return match from.extension() == to.extension() {
+                true => Ok(drafts),
+                false => Err(refusal("its extension must stay the same")),
+            };
         };
         let partials = folder.partials();
         for name in partials.names() {
             let text = partials.source(name).unwrap_or_default();
             let analyses = [Syntax::Jinja, Syntax::Twig].map(|it| partials.analysis(name, it));
             let mut analyses = analyses.into_iter().flatten();
-            let renamed = analyses.find_map(|it| rename_includes(text, it, &old, &new));
-            match renamed {
-                Some(renamed) if name == old => drafts[0].text = renamed,
-                Some(renamed) => drafts.push(Draft {
-                    path: location.partial_path(name),
+            if let Some(renamed) = analyses.find_map(|it| rename_includes(text, it, &old, &new)) {
+                drafts.push(Draft {
+                    path: location.partial_path(if name == old { &new } else { name }),
                     base: Some(Fingerprint::of(text)),
                     text: renamed,
-                }),
-                None => {}
+                });
             }
         }
         for entry in self.includers(from) {
@@ -86,8 +89,7 @@ fn renamed_in_prompt(entry: &Entry, old: &str, new: &str) -> Result<Option<Draft
 /// `None` if the text does not include `old`.
 fn rename_includes(text: &str, analysis: &Analysis, old: &str, new: &str) -> Option<String> {
     let includes = analysis.includes.iter().filter(|it| it.name == old);
-    let start =
-        |range: &std::ops::Range<usize>| Some(range.start + text.get(range.clone())?.find(old)?);
+    let start = |range: &Range<usize>| Some(range.start + text.get(range.clone())?.find(old)?);
     let mut starts: Vec<usize> = includes.filter_map(|it| start(&it.range)).collect();
     starts.sort_unstable();
     starts.dedup();

@@ -3,11 +3,14 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::file_kind::FileKind;
+use super::file_kind::{FileKind, skill_file};
 use crate::diagnostic::Diagnostic;
+use crate::format::encoding::{LastLine, decode};
 use crate::format::{self, Format};
 use crate::prompt::{Prompt, Syntax};
 use crate::registry::{Draft, Entry, Fingerprint, Location, Snapshot};
+
+const MAX_SKILL_FILE_BYTES: u64 = 1 << 20;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Source {
@@ -40,10 +43,30 @@ impl Source {
     pub fn find(snapshot: &Snapshot, path: &Path) -> Option<Self> {
         match FileKind::at(snapshot, path) {
             FileKind::Prompt => snapshot.entry_at(path).map(|entry| Self::of(entry)),
-            _ => snapshot.text_of(path).map(|text| Self {
-                base: Some(Fingerprint::of(text)),
-                ..Self::text_file(snapshot, path.to_owned(), text)
-            }),
+            FileKind::SkillFile => Self::read_skill_file(snapshot, path),
+            _ => (snapshot.text_of(path)).map(|text| Self::saved_text(snapshot, path, text)),
+        }
+    }
+
+    /// A snapshot holds only the names of a skill's files, so this one is read from the disk.
+    fn read_skill_file(snapshot: &Snapshot, path: &Path) -> Option<Self> {
+        let (all, file) = skill_file(snapshot, path)?;
+        let bytes = (file.size <= MAX_SKILL_FILE_BYTES).then(|| all.read(file).ok());
+        Some(
+            match bytes.flatten().map(|it| decode(&it, LastLine::AsWritten)) {
+                Some((text, None)) => Self::saved_text(snapshot, path, &text),
+                _ => Self {
+                    kind: FileKind::Binary,
+                    ..Self::saved_text(snapshot, path, "")
+                },
+            },
+        )
+    }
+
+    fn saved_text(snapshot: &Snapshot, path: &Path, text: &str) -> Self {
+        Self {
+            base: Some(Fingerprint::of(text)),
+            ..Self::text_file(snapshot, path.to_owned(), text)
         }
     }
 
@@ -70,7 +93,10 @@ impl Source {
 
     /// Reads a draft's text as a save would have it read.
     pub fn parse(snapshot: &Snapshot, draft: Draft) -> Self {
-        let found = Self::find(&snapshot.with_draft(&draft), &draft.path);
+        let is_prompt = FileKind::at(snapshot, &draft.path) == FileKind::Prompt;
+        let found = is_prompt
+            .then(|| Self::find(&snapshot.with_draft(&draft), &draft.path))
+            .flatten();
         Self {
             base: draft.base,
             ..found.unwrap_or_else(|| Self::text_file(snapshot, draft.path, &draft.text))

@@ -108,7 +108,14 @@ impl App {
                 self.ask(question);
             }
             Outcome::Withdraws(page, confirmed) => {
-                let question = Question::new("This save would withdraw a served prompt", page);
+                let title = match workspace
+                    .document()
+                    .is_some_and(|it| it.source().kind.is_data())
+                {
+                    true => "This file has an error",
+                    false => "This save would withdraw a served prompt",
+                };
+                let question = Question::new(title, page);
                 self.ask(question.answer("y", "save anyway", move |it| it.save(confirmed, after)));
             }
             Outcome::Discarded(next_drafts) => {

@@ -145,6 +145,12 @@ fn reference(kind: FileKind) -> Page {
             ("limit", "10"),
             ("fields", "[id, title]"),
         ],
+        FileKind::SkillFile | FileKind::Binary => {
+            return Page::of(
+                "It is served as it is, to those who get its skill. Link to it from SKILL.md.",
+                Muted,
+            );
+        }
         _ => &[
             ("title", "or any other field"),
             ("draft", "true shows it only to admin"),

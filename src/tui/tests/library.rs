@@ -156,3 +156,50 @@ fn declaring_makes_an_argument_required_unless_the_text_allows_for_its_absence()
         .sees("topic (required), tone (optional)")
         .sees("topic*");
 }
+
+#[test]
+fn saving_the_settings_with_a_new_error_asks_first() {
+    let mut bench = Bench::site();
+    let before = bench.files();
+    bench
+        .open("cuedeck.yaml")
+        .keys("ex<ctrl+s>")
+        .sees("This file has an error");
+    assert_eq!(bench.files(), before);
+    bench.keys("<ctrl+y>").sees("Saved cuedeck.yaml");
+}
+
+#[test]
+fn a_renamed_file_keeps_its_bytes_and_an_object_keeps_its_format() {
+    let mut bench = Bench::site();
+    bench.outside("_partials/voice.jinja", "\u{feff}Be brief.\r\n");
+    bench.open("voice").keys("rtone<enter>");
+    assert_eq!(bench.file("_partials/tone.jinja"), "\u{feff}Be brief.\r\n");
+    bench
+        .open("merger")
+        .keys("rmerger.md<enter>")
+        .sees("extension must stay");
+    bench.keys("rdeal<enter>").sees("id: deal");
+}
+
+#[test]
+fn a_skills_files_are_read_edited_and_added_under_it() {
+    let mut bench = Bench::with(&[
+        ("pdf/SKILL.md", "---\nname: pdf\ndescription: x\n---\nHi\n"),
+        ("pdf/references/fields.md", "Fields.\n"),
+        ("pdf/logo.png", "\0\0"),
+    ]);
+    bench.sees("▸ pdf").keys("ljlj").sees("8 bytes");
+    bench
+        .keys("eAll <esc>")
+        .sees("12 bytes")
+        .keys("=")
+        .sees("All Fields.");
+    bench.keys("<esc><ctrl+s>p").sees("Hidden from public");
+    assert_eq!(bench.file("pdf/references/fields.md"), "All Fields.\n");
+    bench.keys("A<enter>scripts/run.py<enter>pass<ctrl+s><esc>");
+    assert_eq!(bench.file("pdf/scripts/run.py"), "pass\n");
+    bench.open("logo").keys("e").sees("is not text");
+    bench.keys("Askill<enter>fill form<tab>Fills one.<enter>Do it.<ctrl+s>");
+    assert!(bench.file("fill-form/SKILL.md").contains("name: fill-form"));
+}

@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use super::{DiskJob, Outcome, SaveConfirmation, Task, describe, diff, preview};
 use crate::access::Gate;
+use crate::diagnostic::Diagnostic;
 use crate::library::{self, Library, SaveError};
 use crate::registry::{Draft, Entry, Fingerprint, Snapshot};
 use crate::server::connect::{Target, Via, configure};
@@ -15,6 +16,7 @@ use crate::state::StateDir;
 use crate::state::drafts::Drafts;
 use crate::state::keys;
 use crate::tui::event::Event;
+use crate::tui::file_kind::FileKind;
 use crate::tui::source::Source;
 use crate::tui::theme::StyleRole;
 use crate::tui::widget::Page;
@@ -128,6 +130,12 @@ impl DiskWorker {
                     .new_draft_in(&folder, &prompt)
                     .map_err(|problem| problem.message)?,
             )),
+            Task::CreateSkill(prompt) => {
+                let draft = snapshot
+                    .new_skill_draft(&prompt)
+                    .map_err(|problem| problem.message)?;
+                Outcome::Created(Source::parse(&snapshot, draft))
+            }
             Task::Duplicate(source, name) => {
                 let source = source.draft().map_err(|problem| problem.message)?;
                 let copy = self.library.duplicate(&source, &name);
@@ -284,7 +292,8 @@ fn reopen(source: Source, snapshot: &Snapshot) -> TaskResult {
 
 /// The draft against the saved file, which is a conflict if that is not what the draft started from.
 fn compare(draft: &Draft, snapshot: &Snapshot, confirmed: SaveConfirmation) -> Outcome {
-    let saved = snapshot.text_of(&draft.path);
+    let saved = Source::find(snapshot, &draft.path);
+    let saved = saved.as_ref().map(|saved| &*saved.text);
     if saved.map(Fingerprint::of) != draft.base {
         return conflict(draft, snapshot, confirmed);
     }
@@ -302,7 +311,8 @@ fn compare(draft: &Draft, snapshot: &Snapshot, confirmed: SaveConfirmation) -> O
 }
 
 fn conflict(draft: &Draft, snapshot: &Snapshot, confirmed: SaveConfirmation) -> Outcome {
-    let theirs = snapshot.text_of(&draft.path);
+    let theirs = Source::find(snapshot, &draft.path);
+    let theirs = theirs.as_ref().map(|theirs| &*theirs.text);
     let mut page = Page::of(
         if theirs.is_some() {
             "- on disk"
@@ -373,6 +383,19 @@ fn withdrawals(draft: &Draft, now: &Snapshot) -> Option<Page> {
         for problem in &problems {
             describe(page.line(&name, StyleRole::Strong), problem);
         }
+    }
+    let errors = |snapshot: &Snapshot| -> Vec<Diagnostic> {
+        let all = snapshot.diagnostics().into_iter();
+        all.filter(|it| it.is_error() && it.file == draft.path)
+            .cloned()
+            .collect()
+    };
+    // An error in the settings or in content withdraws no prompt, but closes what the file governs.
+    if page.text.is_empty() && FileKind::at(now, &draft.path).is_data() && errors(now).is_empty() {
+        for error in errors(&after) {
+            describe(page.line("", StyleRole::Text), &error);
+        }
+        advice = "Until it is fixed, callers lose whatever this file gives them.";
     }
     (!page.text.is_empty()).then(|| {
         page.paragraph(advice, StyleRole::Muted);

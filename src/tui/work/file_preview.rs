@@ -26,6 +26,12 @@ pub struct Shown {
 }
 
 impl Shown {
+    fn hidden(caller: &Caller, reason: &str) -> Self {
+        let mut page = Page::of(format!("Hidden from {caller}"), Warning);
+        page.line(reason, Text);
+        Self::refused(page)
+    }
+
     fn refused(page: Page) -> Self {
         let size = String::new();
         Self { page, size }
@@ -40,6 +46,7 @@ pub fn show(snapshot: &Snapshot, source: &Source, caller: &Caller) -> Option<Sho
     let object = id_of(&source.path);
     let (lookup, noun) = match source.kind {
         FileKind::Prompt | FileKind::Partial => return None,
+        FileKind::SkillFile | FileKind::Binary => return skill_file(snapshot, source, caller),
         FileKind::Settings => return Some(served(snapshot, source, caller)),
         FileKind::View => (Lookup::View { id: view }, "row"),
         FileKind::Collection => (Lookup::Objects { collection }, "object"),
@@ -54,6 +61,31 @@ pub fn show(snapshot: &Snapshot, source: &Source, caller: &Caller) -> Option<Sho
     Some(read_content(snapshot, source, caller, lookup, noun))
 }
 
+fn skill_file(snapshot: &Snapshot, source: &Source, caller: &Caller) -> Option<Shown> {
+    let (entry, name) = snapshot.skill_owning(&source.path)?;
+    let Some(skill) = snapshot.skill_of(entry, caller) else {
+        return Some(Shown::hidden(
+            caller,
+            &snapshot.decide(entry, caller).reason.to_string(),
+        ));
+    };
+    let Some(file) = skill.file(&name) else {
+        return Some(Shown::hidden(
+            caller,
+            "a rule restricts this file more than its skill",
+        ));
+    };
+    let page = match source.kind {
+        FileKind::Binary => Page::of(format!("Served as skill://{}/{name}", skill.name()), Muted),
+        _ => match skill.read(file) {
+            Ok(bytes) => Page::of(String::from_utf8_lossy(&bytes), Text),
+            Err(refusal) => return Some(Shown::refused(Page::of(&refusal.message, Error))),
+        },
+    };
+    let size = counted(file.size().unwrap_or(0) as usize, "byte");
+    Some(Shown { page, size })
+}
+
 fn read_content(
     snapshot: &Snapshot,
     source: &Source,
@@ -64,9 +96,7 @@ fn read_content(
     let reader = snapshot.folder_of(&source.path).reader(caller);
     let value = reader.look_up(&lookup);
     if let Some(reason) = reader.take_misses().into_iter().find_map(|it| it.withheld) {
-        let mut page = Page::of(format!("Hidden from {caller}"), Warning);
-        page.line(reason, Text);
-        return Shown::refused(page);
+        return Shown::hidden(caller, &reason);
     }
     let (mut page, count) = (Page::default(), value.len().unwrap_or(0));
     if count == 0 {

@@ -92,7 +92,7 @@ pub fn run(query: Query, drafts: &[Source], snapshot: &Snapshot) -> Matches {
 fn text_matches(row: &Row, words: &Regex, snapshot: &Snapshot) -> bool {
     match row.entry().and_then(|entry| entry.prompt.as_ref()) {
         Some(prompt) => prompt.texts().any(|(_, text)| words.is_match(text)),
-        None => (snapshot.text_of(&row.path)).is_some_and(|text| words.is_match(text)),
+        None => Source::find(snapshot, &row.path).is_some_and(|it| words.is_match(&it.text)),
     }
 }
 

@@ -39,6 +39,7 @@ pub enum Task {
     RenameFile(PathBuf, PathBuf),
     /// Makes a draft of a prompt, in a subfolder.
     Create(Prompt, PathBuf),
+    CreateSkill(Prompt),
     Duplicate(Source, PromptName),
     /// Turns a prompt into its file's text, or that text into a prompt.
     Reopen(Source),

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use super::{Pane, Workspace};
 use crate::access::{Gate, Persona, decide};
+use crate::tui::file_kind::{FileKind, skill_file};
 use crate::tui::theme::StyleRole::{self, Error, Function, Good, Keyword, Muted, Text, Warning};
 use crate::tui::widget::counted;
 use crate::tui::work::{Counts, Item, Row};
@@ -123,6 +124,9 @@ impl Workspace {
     fn size(&self, row: &Row) -> Option<usize> {
         match &row.item {
             Item::Prompt(entry) => entry.format.map(|_| entry.text.len()),
+            Item::File(FileKind::SkillFile) => {
+                skill_file(&self.snapshot, &row.path).map(|(_, file)| file.size as usize)
+            }
             _ => self.snapshot.text_of(&row.path).map(str::len),
         }
     }

@@ -1,6 +1,7 @@
 //! The forms that make or rename a file that is not a prompt.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde_json::json;
 
@@ -10,6 +11,7 @@ use crate::access::Persona;
 use crate::diagnostic::slash_path;
 use crate::format::layout::{CONTENT, PARTIALS, VIEWS};
 use crate::prompt::PromptName;
+use crate::registry::Entry;
 use crate::tui::command::Command;
 use crate::tui::component::Response;
 use crate::tui::file_kind::FileKind;
@@ -174,6 +176,34 @@ pub fn new_view(workspace: &mut Workspace) -> Response {
             create(workspace, &path, FileKind::View, &text)
         },
     )
+}
+
+/// The saved skill that is under the cursor, or that holds the row there.
+pub fn skill_at_cursor(workspace: &Workspace) -> Option<&Arc<Entry>> {
+    let row = workspace.list.selected()?;
+    let rows = [row]
+        .into_iter()
+        .chain(workspace.list.tree().ancestors(row));
+    let own = rows
+        .filter_map(|row| row.entry())
+        .find(|entry| entry.is_skill());
+    own.or_else(|| Some(workspace.snapshot.skill_owning(&row.path)?.0))
+}
+
+pub fn new_skill_file(workspace: &mut Workspace) -> Response {
+    let Some(skill) = skill_at_cursor(workspace) else {
+        workspace.warn("First move to the skill that the file is for, and save it if it is new");
+        return Response::Close;
+    };
+    let field = Field::line(NAME, "")
+        .placeholder("references/notes.md")
+        .help("The path inside the skill's folder.");
+    let form = Form::new(format!("New file in {}", skill.name), vec![field]);
+    FormPopup::submit(workspace, form, None, |form, workspace| {
+        let skill = skill_at_cursor(workspace).ok_or("the skill is gone")?;
+        let path = skill.local_path().with_file_name(typed_file(form, "md")?);
+        create(workspace, &path, FileKind::SkillFile, "\n")
+    })
 }
 
 /// Opens `cuedeck.yaml`, as a draft if there is none.

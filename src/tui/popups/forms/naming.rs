@@ -78,6 +78,32 @@ pub fn new_prompt(workspace: &Workspace) -> Response {
     })
 }
 
+pub fn new_skill(workspace: &Workspace) -> Response {
+    let description = fields::description_field(&None)
+        .help("An agent goes by this to decide when to use the skill.");
+    let fields = vec![
+        name_field(""),
+        description,
+        fields::access_field(Some(Persona::Admin)),
+    ];
+    FormPopup::submit(
+        workspace,
+        Form::new("New skill", fields),
+        None,
+        |form, workspace| {
+            let name = unused_name(workspace, typed_name(form), None)?;
+            let description =
+                non_blank(form.value(DESCRIPTION)).ok_or("a skill needs a description")?;
+            let task = Task::CreateSkill(Prompt {
+                description: Some(description),
+                access: fields::read_access(form),
+                ..Prompt::new(name, "")
+            });
+            Ok(Box::new(|it, after| it.start(task, after)))
+        },
+    )
+}
+
 pub fn duplicate(workspace: &Workspace) -> Response {
     let name = workspace.open_name();
     let field = name_field(&format!("{}_copy", name.replace('-', "_"))).selected();
