@@ -10,7 +10,6 @@ use crate::diagnostic::{Code, Diagnostic, FieldPath};
 use crate::format::layout::{Layout, Role};
 use crate::format::totalcms::data::Kind;
 use crate::registry::{Folder, Snapshot};
-use crate::settings::ServerSettings;
 
 pub fn lint(snapshot: &Snapshot) -> Vec<Diagnostic> {
     let folders = snapshot.folders().iter();
@@ -20,8 +19,7 @@ pub fn lint(snapshot: &Snapshot) -> Vec<Diagnostic> {
         it.code != Code::UnusedRule
             || !for_skill_files.contains(&(it.file.as_path(), it.field.clone()))
     });
-    found.extend(folders.clone().flat_map(hidden_text_in_partials));
-    found.extend(folders.filter_map(|folder| ignored_server_settings(snapshot, folder)));
+    found.extend(folders.flat_map(hidden_text_in_partials));
     found
 }
 
@@ -53,20 +51,6 @@ fn hidden_text_in_partials(folder: &Folder) -> impl Iterator<Item = Diagnostic> 
             it.in_file(&path).within(range)
         };
         found.into_iter().map(place)
-    })
-}
-
-fn ignored_server_settings(snapshot: &Snapshot, folder: &Folder) -> Option<Diagnostic> {
-    let (own, file) = (&folder.settings().server, folder.settings_file()?);
-    let used = snapshot.server_folder();
-    (*own != ServerSettings::default() && *own != used.settings().server).then(|| {
-        let message = format!(
-            "these `server` settings are ignored, since those of {} apply",
-            used.location().label()
-        );
-        let hint = "move them to that folder's cuedeck.yaml, or give this folder first";
-        let finding = Diagnostic::new(Code::IgnoredSettings, message);
-        finding.in_file(file).at("server").hint(hint)
     })
 }
 

@@ -11,12 +11,14 @@ use super::files::{File, FileContents};
 use super::folder::Folder;
 use super::includes::persona_error;
 use super::resources::Resources;
+use super::skill_files::{SkillFiles, folder_of_skill};
 use super::snapshot::Snapshot;
 use super::wire;
 use crate::access::{Audience, Gate};
 use crate::diagnostic::{Code, Diagnostic, FieldPath, MAX_FINDINGS, slash_path};
 use crate::format::{self, Skip};
 use crate::prompt::PromptName;
+use crate::settings::ServerSettings;
 
 /// The first mistake found in each of a folder's rules, by the rule's index.
 type RuleMistakes = BTreeMap<usize, Diagnostic>;
@@ -28,18 +30,21 @@ impl Snapshot {
         let has_several = folders.len() > 1;
         let folder = |(resources, files): (_, Vec<&File>)| {
             let (first, mut skipped) = (entries.len(), Vec::new());
-            let mut skill_files = HashMap::new();
+            let of_skill = |file: &&File| match &file.contents {
+                FileContents::SkillFiles(files) => Some((file.path.clone(), files.clone())),
+                _ => None,
+            };
+            let skill_files: HashMap<_, _> = files.iter().filter_map(of_skill).collect();
             for file in files {
                 match &file.contents {
-                    FileContents::Prompt(entry) if has_several && skills.is_copy(entry) => {
+                    FileContents::Prompt(entry)
+                        if has_several && skills.is_copy(entry, &skill_files) =>
+                    {
                         let why = Skip("an earlier folder has the same skill");
                         skipped.push((file.path.clone(), why));
                     }
                     FileContents::Prompt(entry) => entries.push(entry.clone()),
                     FileContents::Skipped(why) => skipped.push((file.path.clone(), *why)),
-                    FileContents::SkillFiles(files) => {
-                        skill_files.insert(file.path.clone(), files.clone());
-                    }
                     _ => {}
                 }
             }
@@ -99,7 +104,7 @@ impl Snapshot {
         for (folder, mistakes) in folders.iter_mut().zip(rule_mistakes) {
             folder.skill_positions = skill_positions(&entries, folder.location().index).into();
             folder.mistaken_rules = mistakes.keys().copied().collect();
-            access_mistakes.extend(locate_in_settings(folder, mistakes));
+            access_mistakes.extend(locate_in_settings(folder, mistakes.into_values().collect()));
             access_mistakes.extend(folder.path_access.misplaced_settings_errors());
         }
 
@@ -109,7 +114,7 @@ impl Snapshot {
         });
         let group_names: BTreeSet<&String> =
             (of_settings.chain(gates.iter().flat_map(Gate::groups))).collect();
-        Self {
+        let mut snapshot = Self {
             group_names: group_names.into_iter().cloned().collect(),
             folders,
             access_mistakes,
@@ -121,23 +126,43 @@ impl Snapshot {
             drafted: None,
             cross_file_problems,
             skipped,
-        }
+        };
+        let folders = snapshot.folders.iter();
+        let ignored = Vec::from_iter(folders.flat_map(|it| ignored_server_settings(&snapshot, it)));
+        snapshot.access_mistakes.extend(ignored);
+        snapshot
     }
 }
 
-/// Finds the skills that several tools' folders each have a copy of. It maps a skill's folder name
-/// and text to the index of the first opened folder that has it.
+/// Finds the skills that several tools' folders each have a copy of. It maps each skill to the
+/// index of the first opened folder that has it.
 #[derive(Default)]
-struct SkillCopies(HashMap<(Option<OsString>, Arc<str>), usize>);
+struct SkillCopies(HashMap<SkillIdentity, usize>);
+
+/// A scan does not read supporting files, so they are compared by path and size.
+#[derive(PartialEq, Eq, Hash)]
+struct SkillIdentity {
+    name: Option<OsString>,
+    text: Arc<str>,
+    files: BTreeMap<String, u64>,
+}
 
 impl SkillCopies {
-    fn is_copy(&mut self, entry: &Entry) -> bool {
-        let name = entry.path.parent().and_then(|folder| folder.file_name());
-        let (key, index) = (
-            (name.map(OsString::from), entry.text.clone()),
-            entry.location.index,
-        );
-        entry.is_skill() && entry.prompt.is_some() && *self.0.entry(key).or_insert(index) != index
+    fn is_copy(&mut self, entry: &Entry, skill_files: &HashMap<PathBuf, Arc<SkillFiles>>) -> bool {
+        if !entry.is_skill() || entry.prompt.is_none() {
+            return false;
+        }
+        let folder = folder_of_skill(&entry.path);
+        let files = skill_files
+            .get(folder)
+            .into_iter()
+            .flat_map(|it| it.files());
+        let identity = SkillIdentity {
+            name: folder.file_name().map(OsString::from),
+            text: entry.text.clone(),
+            files: files.map(|file| (file.path.clone(), file.size)).collect(),
+        };
+        *self.0.entry(identity).or_insert(entry.location.index) != entry.location.index
     }
 }
 
@@ -155,8 +180,21 @@ fn skill_positions(entries: &[Arc<Entry>], folder: usize) -> HashMap<String, usi
     positions
 }
 
-fn locate_in_settings(folder: &Folder, mistakes: RuleMistakes) -> Vec<Diagnostic> {
-    let mut mistakes: Vec<Diagnostic> = mistakes.into_values().collect();
+/// These may include `require_auth`, so they are reported on loading, where a server logs them.
+fn ignored_server_settings(snapshot: &Snapshot, folder: &Folder) -> Vec<Diagnostic> {
+    let own = &folder.settings().server;
+    if *own == ServerSettings::default() || *own == snapshot.settings().server {
+        return Vec::new();
+    }
+    let used = snapshot.server_folder().location().label();
+    let message = format!("these `server` settings are ignored, since those of {used} apply");
+    let warning = Diagnostic::new(Code::IgnoredSettings, message)
+        .at("server")
+        .hint("move them to that folder's cuedeck.yaml, or give this folder first");
+    locate_in_settings(folder, vec![warning])
+}
+
+fn locate_in_settings(folder: &Folder, mut mistakes: Vec<Diagnostic>) -> Vec<Diagnostic> {
     if let Some(file) = folder.settings_file()
         && let Some(text) = folder.resources.texts.get(file)
         && !mistakes.is_empty()

@@ -31,7 +31,7 @@ pub struct Snapshot {
     pub(super) drafted: Option<usize>,
     /// Problems that an entry has because of other files, such as a duplicate name.
     pub(super) cross_file_problems: BTreeMap<PathBuf, Vec<Diagnostic>>,
-    /// Restrictions that were written wrongly and applied all the same. They withhold nothing.
+    /// Restrictions and server settings that were written in the wrong way or place. They withhold nothing.
     pub(super) access_mistakes: Vec<Diagnostic>,
     /// Every group that the settings, a rule or a prompt names.
     pub(super) group_names: BTreeSet<String>,

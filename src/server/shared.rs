@@ -17,8 +17,9 @@ use crate::state::StateDir;
 use crate::state::activity::{Outcome, Recorder, Request};
 use crate::state::usage::{Counter, Get};
 
-/// The methods that count as a get of the prompt that they name.
-const GET_METHODS: [&str; 2] = ["prompts/get", "tools/call"];
+/// The methods that count as a get of the prompt that they name. Of a skill's files, only
+/// `SKILL.md` is logged under the prompt's name.
+const GET_METHODS: [&str; 3] = ["prompts/get", "tools/call", "resources/read"];
 
 /// One library's server. Clones share it, and it can serve both transports at once.
 #[derive(Clone)]

@@ -81,3 +81,32 @@ fn counts_reach_the_disk_while_the_server_runs_and_survive_a_kill() {
     assert_eq!(usage(&site)[0]["gets"], 10);
     site.fail(&["usage", "--days", "0"], 2);
 }
+
+#[test]
+fn reading_a_skill_is_a_get_and_reading_its_other_files_is_not() {
+    let site = Site::new(&[
+        (
+            "tidy/SKILL.md",
+            "---\nname: tidy\ndescription: Tidies\n---\nTidy.",
+        ),
+        ("tidy/notes.md", "Notes."),
+    ]);
+    let mut client = site.serve_stdio(NEW, &["--tools"]);
+    for path in ["SKILL.md", "notes.md"] {
+        client.call(
+            "resources/read",
+            json!({"uri": format!("skill://tidy/{path}")}),
+        );
+        let input = json!({"name": "tidy", "path": path});
+        client.call(
+            "tools/call",
+            json!({"name": "read_skill_file", "arguments": input}),
+        );
+    }
+    client.input = None;
+    assert!(client.server.wait().success());
+    assert_eq!(
+        usage(&site)[0]["callers"],
+        json!([{"name": "admin", "gets": 2}])
+    );
+}
