@@ -56,6 +56,10 @@ mod clients;
 #[cfg(feature = "cli")]
 mod diff;
 #[cfg(feature = "cli")]
+mod eval;
+#[cfg(feature = "cli")]
+mod model;
+#[cfg(feature = "cli")]
 mod server;
 #[cfg(feature = "cli")]
 mod state;

@@ -25,3 +25,8 @@ examples:
     args: {change: the session cache is gone because it hid logouts for ten minutes}
     expect:
       contains: [Retry failed uploads, hid logouts]
+    # `expect` checks the prompt. `answer` checks a model's reply: press R, or run `cuedeck eval`.
+    answer:
+      matches: ['^.{1,50}\n\n']  # a short subject, then an empty line
+      contains: [logout]
+      max_words: 80

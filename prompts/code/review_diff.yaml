@@ -20,9 +20,9 @@ body: |
 examples:
   - name: off by one
     as: public
-    args:
-      diff: |
-        -for i in range(len(rows)):
-        +for i in range(len(rows) - 1):
+    files: {diff: last_row.diff}  # from _examples/
     expect:
       contains: [above all for correctness, len(rows) - 1]
+    answer:
+      # A model grades each of these, and gives its reason.
+      judge: [Says that the last row is now skipped]

@@ -24,6 +24,9 @@ examples:
     args: {title: What a good handover looks like, tone: friendly}
     expect:
       contains: [a friendly post of about 600 words, House style for Field Notes]
+    answer:
+      matches: ['(?i)hand-?over']
+      max_words: 800
   - name: unknown tone
     args: {title: Handovers, tone: sarcastic}
     expect: {error: tone}

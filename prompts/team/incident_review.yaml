@@ -28,3 +28,7 @@ examples:
       for_customers: true
     expect:
       contains: [Customers will read it]
+    answer:
+      contains: ["09:02"]
+      not_contains: [human error]
+      judge: [Blames no person]

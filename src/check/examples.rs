@@ -1,6 +1,7 @@
 //! Runs a prompt's examples, each as its own caller, by the same call that serves a client.
 
 use crate::diagnostic::{Code, Diagnostic, FieldPath};
+use crate::eval::invalid_patterns;
 use crate::prompt::{Example, Prompt};
 use crate::registry::{Entry, RefusalKind, Reply, Snapshot};
 use crate::template::Effort;
@@ -20,12 +21,20 @@ pub fn run(snapshot: &Snapshot, entry: &Entry) -> Vec<Diagnostic> {
     let mut found = Vec::new();
     for (n, example) in prompt.examples.iter().enumerate() {
         let field = FieldPath::from("examples").index(n);
-        let reply = snapshot.get(
-            &example.caller(),
-            &entry.name,
-            &example.values(),
-            Effort::Full,
-        );
+        let patterns = example.answer.iter().flat_map(invalid_patterns);
+        found.extend(patterns.map(|(index, message)| {
+            let place = field.clone().key("answer").key("matches").index(index);
+            Diagnostic::new(Code::FailedExample, message).at(place)
+        }));
+        let values = match snapshot.example_values(entry, example) {
+            Ok(values) => values,
+            Err(error) => {
+                let place = field.key("files").key(&error.argument);
+                found.push(Diagnostic::new(Code::FailedExample, error.message).at(place));
+                continue;
+            }
+        };
+        let reply = snapshot.get(&example.caller(), &entry.name, &values, Effort::Full);
         let label = if example.name.is_empty() {
             format!("{}", n + 1)
         } else {
@@ -121,15 +130,17 @@ fn actual(snapshot: &Snapshot, Reply { result, trace }: &Reply) -> String {
 
 fn dropped_values(prompt: &Prompt, example: &Example, field: &FieldPath) -> Vec<Diagnostic> {
     // An example that expects the value to be absent is testing that it is dropped.
-    let undeclared = example.args.iter().filter(|(name, value)| {
+    let typed = example.args.iter().map(|pair| ("args", pair));
+    let given = typed.chain(example.files.iter().map(|pair| ("files", pair)));
+    let undeclared = given.filter(|(_, (name, value))| {
         prompt.argument(name).is_none() && !example.expect.not_contains.contains(value)
     });
-    let finding = |(name, _): (&String, _)| {
+    let finding = |(key, (name, _)): (&str, (&String, _))| {
         Diagnostic::new(
             Code::UndeclaredArgument,
             format!("the example gives `{name}`, which is not declared, so it is dropped"),
         )
-        .at(field.clone().key("args").key(name))
+        .at(field.clone().key(key).key(name))
         .hint("declare it, or remove it from the example")
         .suggest(
             name,

@@ -255,13 +255,17 @@ impl Job<'_> {
             || sources.any(|source| !matches!(source, ChoiceSource::Provider { .. }))
     }
 
-    /// The partials and assets that it needs.
+    /// The partials, assets and example files that it needs.
     fn companions(&self, entry: &Entry, prompt: &Prompt) -> BTreeSet<PathBuf> {
         let texts = self.source.texts(entry, Follow::Possible).into_iter();
         let partials = texts.filter_map(|it| Some(Path::new(layout::PARTIALS).join(it.partial?.0)));
         let assets = prompt
             .items()
             .filter_map(|(.., item)| Some(Path::new(layout::ASSETS).join(item.content.file()?)));
-        partials.chain(assets).collect()
+        let files = prompt.examples.iter().flat_map(|it| it.files.values());
+        let known = Vec::from_iter(self.source.example_file_names(&entry.path));
+        let files = files.filter(|name| known.contains(&name.trim_start_matches("./")));
+        let files = files.map(|name| Path::new(layout::EXAMPLES).join(name));
+        partials.chain(assets).chain(files).collect()
     }
 }

@@ -14,6 +14,12 @@ impl Failure {
         message: None,
     };
 
+    /// The code that shells give a program that Ctrl+C has ended.
+    pub const INTERRUPTED: Self = Self {
+        code: 130,
+        message: None,
+    };
+
     /// A problem in what was asked for.
     pub fn problem(message: impl Display) -> Self {
         Self {

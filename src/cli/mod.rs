@@ -5,16 +5,21 @@ mod check;
 mod connect;
 mod context;
 mod diff;
+mod eval;
+mod eval_table;
 mod export;
 mod failure;
 mod init;
 mod key;
 mod list;
 mod manual;
+mod models;
 mod new;
 mod output;
 mod render;
 mod report;
+mod request;
+mod run;
 mod schema;
 mod serve;
 mod usage;
@@ -62,7 +67,9 @@ enum Command {
     Serve(serve::Args),
     List(list::Args),
     Render(render::Args),
+    Run(run::Args),
     Check(check::Args),
+    Eval(eval::Args),
     Diff(diff::Args),
     Access(access::Args),
     Usage(usage::Args),
@@ -114,7 +121,9 @@ fn dispatch(
         Some(Command::Serve(args)) => serve::run(&args, &context),
         Some(Command::List(args)) => list::run(&args, &context),
         Some(Command::Render(args)) => render::run(&args, &context),
+        Some(Command::Run(args)) => run::run(&args, &context),
         Some(Command::Check(args)) => check::run(&args, &context),
+        Some(Command::Eval(args)) => eval::run(&args, &context),
         Some(Command::Diff(args)) => diff::run(&args, &context),
         Some(Command::Access(args)) => access::run(&args, &context),
         Some(Command::Usage(args)) => usage::run(&args, &context),

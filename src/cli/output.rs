@@ -22,6 +22,14 @@ pub fn result(text: &str) -> Result<(), Failure> {
     write(io::stdout().lock(), &format!("{}{end}", printable(text)))
 }
 
+/// Prints part of a result at once. On a terminal, control codes are shown.
+pub fn piece(text: &str) -> Result<(), Failure> {
+    match io::stdout().is_terminal() {
+        true => write(io::stdout().lock(), &printable(text)),
+        false => write(io::stdout().lock(), text),
+    }
+}
+
 pub fn json(value: &impl serde::Serialize) -> Result<(), Failure> {
     result(&(serde_json::to_string_pretty(value)? + "\n"))
 }

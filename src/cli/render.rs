@@ -1,20 +1,10 @@
 //! `cuedeck render`: one prompt, as one caller gets it.
 
-use std::io::Read;
-
-use rmcp::model::{ContentBlock, PromptMessage, Role};
-
-use super::{As, Context, Failure, output};
-use crate::access::Caller;
-use crate::clients::{self, Client, Recipient, placeholder_values};
-use crate::format::encoding::{LastLine, decode};
-use crate::prompt::Example;
-use crate::registry::{Refusal, RefusalKind, Rendered, Snapshot, Trace, Values};
-use crate::spelling;
-use crate::template::Effort;
-
-/// The server's limit on the size of a request.
-const MAX_BYTES: u64 = 4 << 20;
+use super::request::PromptRequest;
+use super::{Context, Failure, output};
+use crate::clients::{self, Client, Recipient};
+use crate::model::transcript;
+use crate::registry::Rendered;
 
 /// Print a prompt as a caller would get it
 ///
@@ -27,19 +17,8 @@ Examples:
   git diff | cuedeck render review_diff --file diff=-
   cuedeck render commit_message change='retry uploads' --client gemini")]
 pub struct Args {
-    /// The prompt, as `cuedeck list` names it
-    name: String,
-    /// An argument's value
-    #[arg(value_name = "KEY=VALUE", value_parser = parse_pair)]
-    values: Vec<(String, String)>,
-    /// Take an argument's value from a file, or from stdin with KEY=-
-    #[arg(long = "file", value_name = "KEY=PATH", value_parser = parse_pair)]
-    files: Vec<(String, String)>,
-    /// Start from the values and the caller of one of the prompt's examples
-    #[arg(long, value_name = "NAME")]
-    example: Option<String>,
     #[command(flatten)]
-    caller: As,
+    request: PromptRequest,
     /// Show the reply as it is adapted for this client; `cuedeck connect --help` lists them
     #[arg(long, value_name = "NAME", value_parser = clients::parse)]
     client: Option<&'static Client>,
@@ -48,123 +27,13 @@ pub struct Args {
     json: bool,
 }
 
-fn parse_pair(text: &str) -> Result<(String, String), &'static str> {
-    let (key, value) = text
-        .split_once('=')
-        .filter(|(key, _)| !key.is_empty())
-        .ok_or("write a name, `=` and a value, and quote a value that has spaces")?;
-    Ok((key.to_owned(), value.to_owned()))
-}
-
-fn read_value(path: &str) -> Result<String, Failure> {
-    let failed =
-        |why: &dyn std::fmt::Display| Failure::problem(format_args!("{path} can't be read: {why}"));
-    let source: Box<dyn Read> = if path == "-" {
-        Box::new(std::io::stdin())
-    } else {
-        Box::new(std::fs::File::open(path).map_err(|error| failed(&error))?)
-    };
-    let mut bytes = Vec::new();
-    source
-        .take(MAX_BYTES + 1)
-        .read_to_end(&mut bytes)
-        .map_err(|error| failed(&error))?;
-    match decode(&bytes, LastLine::AsWritten) {
-        _ if bytes.len() as u64 > MAX_BYTES => Err(failed(&format_args!(
-            "it passes the limit of {} MiB on a request",
-            MAX_BYTES >> 20
-        ))),
-        (_, Some(problem)) => Err(failed(&problem.message)),
-        (text, None) => Ok(text),
-    }
-}
-
-impl Args {
-    fn given_values(&self) -> Result<Values, Failure> {
-        let mut pairs = self.values.clone();
-        for (key, path) in &self.files {
-            pairs.push((key.clone(), read_value(path)?));
-        }
-        let mut given = Values::new();
-        for (key, value) in pairs {
-            if given.insert(key.clone(), value.into()).is_some() {
-                return Err(Failure::usage(format_args!(
-                    "the argument `{key}` is given twice"
-                )));
-            }
-        }
-        Ok(given)
-    }
-
-    fn example<'a>(&self, examples: &'a [Example]) -> Result<Option<&'a Example>, Failure> {
-        let Some(name) = &self.example else {
-            return Ok(None);
-        };
-        let names: Vec<_> = examples.iter().map(|it| it.name.as_str()).collect();
-        match examples.iter().find(|example| example.name == *name) {
-            None => Err(Failure::problem(format_args!(
-                "`{}` has no example `{name}`; it has [{}]",
-                self.name,
-                names.join(", ")
-            ))),
-            found => Ok(found),
-        }
-    }
-}
-
 pub fn run(args: &Args, context: &Context) -> Result<(), Failure> {
-    let (flag_caller, given) = (args.caller.caller()?, args.given_values()?);
-    let snapshot = context.open()?.snapshot();
-    let prompt = snapshot
-        .entry(&args.name)
-        .and_then(|entry| entry.prompt.as_ref());
-    let example = prompt
-        .map(|prompt| args.example(&prompt.examples))
-        .transpose()?
-        .flatten();
-    let caller = example
-        .filter(|_| !args.caller.is_given())
-        .map_or(flag_caller, Example::caller);
-    let mut values = example.map(Example::values).unwrap_or_default();
-    values.extend(given);
-
     let recipient = Recipient::of(args.client);
-    if let Some(prompt) = prompt.filter(|_| recipient.sends_placeholders() && values.is_empty())
-        && prompt.arguments.iter().any(|it| it.required)
-    {
-        output::remark("with no values given, this is the reply to the client's own $1, $2");
-        values = placeholder_values(prompt);
-    }
-
-    let reply = recipient.get(&snapshot, &caller, &args.name, &values, Effort::Full);
-    if let Some(prompt) =
-        prompt.filter(|_| reply.trace.decision.as_ref().is_some_and(|it| it.allowed))
-    {
-        for key in values.keys().filter(|key| prompt.argument(key).is_none()) {
-            let declared = prompt.arguments.iter().map(|it| it.name.as_str());
-            output::remark(format_args!(
-                "`{key}` is not an argument of {}, so it is dropped{}",
-                args.name,
-                did_you_mean(key, declared)
-            ));
-        }
-    }
-    reply.trace.misses.iter().for_each(output::remark);
-    match reply.result {
-        Ok(rendered) => print(rendered, args.json),
-        Err(refusal) => {
-            if let Some(message) = recipient.in_place_of(&refusal) {
-                print(message, args.json)?;
-            }
-            Err(explain(
-                &snapshot,
-                &caller,
-                &args.name,
-                &refusal,
-                &reply.trace,
-            ))
-        }
-    }
+    let rendered = args.request.render(context, &recipient, |refusal| {
+        let message = recipient.in_place_of(refusal);
+        message.map_or(Ok(()), |message| print(message, args.json))
+    })?;
+    print(rendered, args.json)
 }
 
 fn print(rendered: Rendered, as_json: bool) -> Result<(), Failure> {
@@ -173,65 +42,6 @@ fn print(rendered: Rendered, as_json: bool) -> Result<(), Failure> {
             "messages",
             rendered.messages,
         )])),
-        false => output::result(&transcript(&rendered)),
+        false => output::result(&transcript(&rendered.messages)),
     }
-}
-
-fn did_you_mean<'a>(word: &str, candidates: impl Iterator<Item = &'a str>) -> String {
-    spelling::suggestion(word, candidates)
-        .map(|near| format!("; did you mean `{near}`?"))
-        .unwrap_or_default()
-}
-
-/// The refusal that the caller gets, followed by details for the library's owner.
-fn explain(
-    snapshot: &Snapshot,
-    caller: &Caller,
-    name: &str,
-    refusal: &Refusal,
-    trace: &Trace,
-) -> Failure {
-    let more = match (refusal.kind, &trace.decision, &trace.fault) {
-        (RefusalKind::Unknown, Some(decision), _) => {
-            format!("\n{caller} does not get `{name}`: {}", decision.reason)
-        }
-        (RefusalKind::Unknown, None, _) => {
-            let names = snapshot.list(caller).map(|listing| listing.name());
-            format!(
-                "\nno prompt is called `{name}`{}",
-                did_you_mean(name, names)
-            )
-        }
-        (_, _, Some(fault)) if !caller.is_admin() => {
-            format!("\n`--as admin` shows the cause, of the kind {}", fault.code)
-        }
-        _ => String::new(),
-    };
-    Failure::problem(format_args!("{refusal}{more}"))
-}
-
-fn transcript(rendered: &Rendered) -> String {
-    if let [
-        PromptMessage {
-            role: Role::User,
-            content: ContentBlock::Text(only),
-            ..
-        },
-    ] = rendered.messages.as_slice()
-    {
-        return only.text.clone();
-    }
-    let shown = |message: &PromptMessage| {
-        let role = match message.role {
-            Role::User => "user",
-            Role::Assistant => "assistant",
-        };
-        let text = Rendered::text_of(&message.content);
-        format!(
-            "[{role}]\n{text}{}",
-            if text.ends_with('\n') { "" } else { "\n" }
-        )
-    };
-    let messages: Vec<_> = rendered.messages.iter().map(shown).collect();
-    messages.join("\n")
 }

@@ -50,11 +50,15 @@ impl Samples {
         };
         let mut list: Vec<Sample> = picks.iter().map(|picks| sample(&domains, picks)).collect();
 
-        let examples =
-            (pair.versions().into_iter()).flat_map(|it| it.prompt.examples.iter().zip(1..));
+        let examples = pair.versions().into_iter().flat_map(|version| {
+            let numbered = version.prompt.examples.iter().zip(1..);
+            numbered.filter_map(move |(example, number)| {
+                let values = version.snapshot.example_values(version.entry, example);
+                Some((example, number, values.ok()?))
+            })
+        });
         let mut seen = Vec::new();
-        for (example, number) in examples {
-            let values = example.values();
+        for (example, number, values) in examples {
             if !seen.contains(&values) {
                 seen.push(values.clone());
                 let label = match example.name.as_str() {

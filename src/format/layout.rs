@@ -13,6 +13,8 @@ use crate::spelling;
 
 pub const PARTIALS: &str = "_partials";
 pub const ASSETS: &str = "_assets";
+/// Files that hold examples' values. They load as assets do, but no prompt can send one.
+pub const EXAMPLES: &str = "_examples";
 pub const CONTENT: &str = "_content";
 pub const VIEWS: &str = "_views";
 /// The file that `cuedeck sync` leaves in each skill that it writes. Such a skill is not loaded.
@@ -95,7 +97,9 @@ impl Layout {
     /// Whether a folder can hold files that have a role.
     pub fn enters(self, folder: &Path) -> bool {
         match (self, parts(folder).as_slice()) {
-            (_, [PARTIALS | ASSETS, below @ ..]) => !below.iter().any(|name| name.starts_with('.')),
+            (_, [PARTIALS | ASSETS | EXAMPLES, below @ ..]) => {
+                !below.iter().any(|name| name.starts_with('.'))
+            }
             (Self::Native, [CONTENT | VIEWS, below @ ..] | below) => {
                 !below.iter().any(|name| is_hidden(name))
             }
@@ -141,7 +145,7 @@ impl Layout {
             }
             _ if name.starts_with('.') || name.ends_with('~') => return None,
             (_, [PARTIALS, ..]) => Role::Partial,
-            (_, [ASSETS, ..]) => Role::Asset,
+            (_, [ASSETS | EXAMPLES, ..]) => Role::Asset,
             _ if !is_text || (self == Self::Native && name.starts_with('_')) => return None,
             (Self::Native, [CONTENT]) => {
                 Role::Skipped(Skip("an object belongs in a collection's folder"))

@@ -353,9 +353,9 @@ pub fn layout_of(source: &dyn Source, root: &Path, entries: &Entries) -> Layout 
     }
 }
 
-/// The folder of partials or of assets, if `path` is in one.
+/// The folder of partials, assets or examples, if `path` is in one.
 fn own_folder(path: &Path) -> Option<&'static str> {
-    let mut folders = [layout::PARTIALS, layout::ASSETS].into_iter();
+    let mut folders = [layout::PARTIALS, layout::ASSETS, layout::EXAMPLES].into_iter();
     folders.find(|folder| path.starts_with(folder))
 }
 

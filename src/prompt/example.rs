@@ -21,11 +21,24 @@ pub struct Example {
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
     #[schemars(extend("additionalProperties" = {"type": ["string", "number", "boolean", "null"]}))]
     pub args: IndexMap<String, String>,
+    /// Argument values that are read from files, by name. Each file is in `_examples/`.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub files: IndexMap<String, String>,
     #[serde(skip_serializing_if = "Expect::is_empty")]
     pub expect: Expect,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub answer: Option<AnswerExpect>,
 }
 
 impl Example {
+    /// Its name, or else its number, given its index in the prompt.
+    pub fn label(&self, index: usize) -> String {
+        match self.name.is_empty() {
+            true => (index + 1).to_string(),
+            false => self.name.clone(),
+        }
+    }
+
     pub fn caller(&self) -> Caller {
         let implied = if self.groups.is_empty() {
             Persona::Admin
@@ -33,14 +46,6 @@ impl Example {
             Persona::Authenticated
         };
         Caller::new(self.persona.unwrap_or(implied), self.groups.iter().cloned())
-    }
-
-    /// The arguments as a client would send them.
-    pub fn values(&self) -> serde_json::Map<String, serde_json::Value> {
-        self.args
-            .iter()
-            .map(|(name, value)| (name.clone(), value.as_str().into()))
-            .collect()
     }
 }
 
@@ -63,4 +68,29 @@ impl Expect {
     fn is_empty(&self) -> bool {
         *self == Self::default()
     }
+}
+
+/// What `cuedeck eval` expects of a model's answer.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+#[schemars(rename = "Answer")]
+pub struct AnswerExpect {
+    /// Text that the answer must have.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub contains: Vec<String>,
+    /// Text that the answer must not have.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub not_contains: Vec<String>,
+    /// Regular expressions that the answer must match.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub matches: Vec<String>,
+    /// The whole answer must be valid JSON.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub json: bool,
+    /// The most words that the answer may have.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub max_words: Option<u64>,
+    /// Statements about the answer, each of which a model must find true.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub judge: Vec<String>,
 }

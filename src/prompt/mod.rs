@@ -11,7 +11,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use self::argument::{Argument, ArgumentKind, ChoiceSource, Typed};
-pub use self::example::Example;
+pub use self::example::{AnswerExpect, Example};
 pub use self::message::{Annotations, Content, Item, Message, Part, Payload, Role, Slot};
 pub use self::name::{BadName, MAX_NAME_LENGTH, PromptName};
 use crate::access::Persona;

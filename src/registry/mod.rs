@@ -4,6 +4,7 @@ mod arguments;
 mod asset;
 mod draft;
 mod entry;
+mod examples;
 mod extensions;
 mod files;
 mod fingerprint;

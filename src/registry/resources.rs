@@ -32,6 +32,7 @@ pub struct Resources {
     pub(super) content: Arc<Content>,
     pub(super) partials: Arc<Partials>,
     assets: BTreeMap<String, Arc<Asset>>,
+    pub(super) example_files: BTreeMap<String, Arc<Asset>>,
     pub(super) diagnostics: Vec<Diagnostic>,
     pub(super) texts: HashMap<PathBuf, Arc<str>>,
     /// The file that defines each thing, by its role and id.
@@ -50,6 +51,9 @@ impl<'a> FilesById<'a> {
                 Role::Prompt | Role::Skipped(_) | Role::SkillFile => continue,
                 Role::Settings => ("", String::new()),
                 Role::Folder => ("", path.to_string_lossy().into_owned()),
+                Role::Asset if path.starts_with(layout::EXAMPLES) => {
+                    (layout::EXAMPLES, layout::name_within(path))
+                }
                 Role::Partial | Role::Asset => ("", layout::name_within(path)),
                 Role::CollectionSettings | Role::TotalCms(Kind::Meta) => {
                     ("", layout.collection_of(path).to_owned())
@@ -283,12 +287,14 @@ impl Resources {
                     .clone()?,
             ))
         });
-        let assets = by_id
-            .of(Role::Asset, "")
-            .filter_map(|(name, file)| match &file?.contents {
-                FileContents::Asset(asset) => Some((name.to_owned(), asset.clone())),
-                _ => None,
-            });
+        let assets = |within| {
+            by_id
+                .of(Role::Asset, within)
+                .filter_map(|(name, file)| match &file?.contents {
+                    FileContents::Asset(asset) => Some((name.to_owned(), asset.clone())),
+                    _ => None,
+                })
+        };
         let defining = by_id
             .0
             .iter()
@@ -307,7 +313,8 @@ impl Resources {
             rules,
             content: content.into(),
             partials: Partials::new(partials).into(),
-            assets: assets.collect(),
+            assets: assets("").collect(),
+            example_files: assets(layout::EXAMPLES).collect(),
             texts,
             definitions: defining
                 .map(|((role, _, id), files)| (*role, id.clone(), files[0].path.clone()))

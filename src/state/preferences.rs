@@ -15,6 +15,8 @@ pub struct Preferences {
     pub version: u32,
     pub theme: Option<String>,
     pub mouse: bool,
+    /// The other machines that the user has agreed to send this library's prompts to.
+    pub destinations: Vec<String>,
 }
 
 impl Default for Preferences {
@@ -23,6 +25,7 @@ impl Default for Preferences {
             version: 1,
             theme: None,
             mouse: true,
+            destinations: Vec::new(),
         }
     }
 }

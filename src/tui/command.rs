@@ -100,6 +100,7 @@ commands! {
         Declare ["ctrl+d"] "declare" "Declare the arguments that the text uses and the file lacks" needs PromptFile,
         UseTwig ["ctrl+t"] "use twig" "Switch the prompt's syntax to twig" needs PromptFile,
         HandOff ["E", "ctrl+o"] "$EDITOR" "Edit the text in $VISUAL or $EDITOR" needs File,
+        Run ["R", "ctrl+g"] "run" "Run what the preview shows on a model" needs Document,
         Redraw ["ctrl+l"] "redraw" "Redraw the screen",
     }
     Browse {
@@ -117,6 +118,8 @@ commands! {
         Problems ["!"] "problems" "List the library's problems, and jump to one",
         Search ["ctrl+f"] "search" "Search the text of every prompt",
         Examples ["x"] "examples" "Switch between the saved examples" needs Prompt,
+        RunExamples ["X"] "run examples" "Run all of the prompt's examples on a model, into a grid" needs Prompt,
+        Models ["O"] "models" "Choose the models to run on",
         Messages ["M"] "messages" "Messages: add, edit, reorder, remove" needs PromptFile,
         NextText ["]"] "next message" "Show the next message, or the partial in the next prompt" needs Document,
         PreviousText ["["] "previous message" "Show the previous message, or the partial in the previous prompt" needs Document,
@@ -150,6 +153,7 @@ commands! {
         BodyPane ["2"] "body" "Go to the body",
         ArgumentsPane ["3"] "arguments" "Go to the arguments",
         PreviewPane ["4"] "preview" "Go to the preview",
+        AnswerPane ["5"] "answer" "Go to the model's answer",
     }
     Tree {
         Unfold ["right", "l"] "unfold" "Unfold or enter the folder; on a file, go to the next pane",

@@ -7,4 +7,5 @@ mod docs;
 mod export;
 mod findings;
 mod folder;
+mod models;
 mod projects;

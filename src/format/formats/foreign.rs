@@ -122,8 +122,12 @@ fn is_copilots_target(tree: &Value) -> bool {
 
 /// Other tools use some of our keys for other things, so the value's shape decides.
 fn is_ours(key: &str, value: &Value) -> bool {
-    let is_example =
-        |it: &Value| it["args"].is_object() || has_any_key(it, &["expect", "as", "groups"]);
+    let is_example = |it: &Value| {
+        it["args"].is_object()
+            || has_any_key(it, &["expect", "as", "groups"])
+            || it["files"].is_object()
+            || it["answer"].is_object()
+    };
     let is_only_name = |it: &Value| it.is_object() && entries(it).all(|(key, _)| key == "name");
     match key {
         "name" | "title" | "description" => !value.is_array() && !value.is_object(),

@@ -8,7 +8,7 @@ use crate::tui::event::Effect;
 use crate::tui::panes::items::{ItemKind, ItemList};
 use crate::tui::popups::{self, forms};
 use crate::tui::widget::Editor;
-use crate::tui::work::{PreviewMode, Task};
+use crate::tui::work::{Coverage, PreviewMode, Task};
 use crate::tui::workspace::{AfterTask, Pane};
 
 impl App {
@@ -52,6 +52,7 @@ impl App {
             Rename => forms::naming::rename(workspace),
             Examples => ItemList::open(ItemKind::Examples, workspace),
             Messages => ItemList::open(ItemKind::Messages, workspace),
+            Models => popups::models::open(workspace),
             Groups => popups::groups::open(workspace),
             Compare => popups::compare::open(workspace),
             Client => popups::clients::preview_in_client(workspace),
@@ -66,7 +67,10 @@ impl App {
 
     fn perform_action(&mut self, command: Command) {
         let workspace = &mut self.workspace;
-        let (pane, count) = (workspace.focus.pane as usize, Pane::ALL.len());
+        let (pane, count) = (
+            workspace.focus.pane as usize,
+            Pane::ALL.len() - usize::from(workspace.run().is_none()),
+        );
         match command {
             Save => workspace.save(Default::default(), AfterTask::Stay),
             SaveAll => workspace.save_all(false),
@@ -91,6 +95,8 @@ impl App {
             Wire => workspace.preview.toggle_wire(),
             Yank => workspace.copy_preview(),
             Server => workspace.effects.push(Effect::ToggleServer),
+            Run => workspace.start_run(Coverage::Preview),
+            RunExamples => workspace.start_run(Coverage::AllExamples),
             Redraw => workspace.effects.push(Effect::Redraw),
             Mouse => workspace.toggle_mouse(),
 
@@ -108,6 +114,7 @@ impl App {
             BodyPane => workspace.focus_pane(Pane::Body),
             Arguments | ArgumentsPane => workspace.focus_pane(Pane::Arguments),
             PreviewPane => workspace.focus_pane(Pane::Preview),
+            AnswerPane => workspace.focus_pane(Pane::Answer),
             Filter | Search => self.send_to(Pane::List, Message::Command(command)),
             Complete | Find => {
                 workspace.start_editing();
@@ -126,18 +133,20 @@ impl App {
         }
     }
 
-    /// Undoes the innermost of: a popup, the focus and zoom, the filter, and the preview's mode.
+    /// Undoes the innermost of: a popup, a run, the focus and zoom, the filter, the answers, and the preview's mode.
     fn back(&mut self) {
         let workspace = &mut self.workspace;
         if self.popup.is_some() {
             self.dismiss();
+        } else if !workspace.focus.editing && workspace.stop_run() {
+            workspace.inform("Stopped");
         } else if workspace.focus.pane != Pane::List || workspace.focus.zoomed {
             workspace.with_document(|document| document.editor.deselect());
             workspace.focus_pane(Pane::List);
             workspace.focus.zoomed = false;
         } else if workspace.list.is_filtered() {
             workspace.list.clear_filter();
-        } else {
+        } else if !workspace.close_run() {
             workspace.preview.mode = PreviewMode::Text;
         }
     }

@@ -43,7 +43,7 @@ pub fn main_keys(workspace: &Workspace) -> Keys {
             .into_iter()
             .flatten(),
     );
-    hints.extend([Arguments, Values, Persona, Compare, Server]);
+    hints.extend([Arguments, Values, Run, Persona, Compare, Server]);
     hints.extend([New, NewFile, Settings, Diff, Traffic]);
     hints.extend((!has_errors).then_some(Problems));
     hints.push(Palette);

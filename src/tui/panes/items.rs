@@ -42,7 +42,10 @@ impl Component for ItemList {
             _ if workspace.list.is_library_empty() => border::main_keys(workspace),
             ItemKind::Arguments => keys,
             ItemKind::Messages => keys.pinned(&[Back]),
-            ItemKind::Examples => keys.pinned(&[Back]).labels(&[(Open, "use")]),
+            ItemKind::Examples => {
+                keys.hints.splice(1..1, [Edit, RunExamples]);
+                keys.pinned(&[Back]).labels(&[(Open, "use")])
+            }
         }
     }
 
@@ -58,6 +61,9 @@ impl Component for ItemList {
                 if command == Open || command.spec().scope == Scope::Items =>
             {
                 return self.run(command, workspace);
+            }
+            Message::Command(Edit) if self.kind == ItemKind::Examples => {
+                return self.run(Edit, workspace);
             }
             Message::Click(point) => {
                 let (before, had_focus) = (
@@ -134,7 +140,7 @@ impl ItemList {
             .why_unavailable(command)
             .or_else(|| match command {
                 Role if self.kind != ItemKind::Messages => Some("Only a message has a role".into()),
-                Add | Remove | Raise | Lower | Role => {
+                Add | Edit | Remove | Raise | Lower | Role => {
                     workspace.document()?.why_unwritable(self.field())
                 }
                 _ => None,
@@ -168,7 +174,11 @@ impl ItemList {
                 workspace.change_prompt(add_message);
                 return edit_message(workspace, len);
             }
-            (Add, ItemKind::Examples) => return forms::values::open(workspace),
+            (Add, ItemKind::Examples) => return forms::values::open_example(workspace, None),
+            (Edit, _) if index < len => {
+                use_example(workspace, index);
+                return forms::values::open_example(workspace, Some(index));
+            }
             (Open, ItemKind::Arguments) => return forms::argument::open(workspace, Some(index)),
             (Open, ItemKind::Messages) => return edit_message(workspace, index),
             (Open, ItemKind::Examples) => return use_example(workspace, index),
@@ -194,6 +204,7 @@ impl ItemList {
                 let removed = prompt.arguments.remove(index);
                 for example in &mut prompt.examples {
                     example.args.shift_remove(&removed.name);
+                    example.files.shift_remove(&removed.name);
                 }
             }
             ItemKind::Messages => drop(prompt.messages.remove(index)),
@@ -333,7 +344,7 @@ fn use_example(workspace: &mut Workspace, index: usize) -> Response {
     {
         workspace.preview_as(&example.caller());
         workspace.with_document(|document| {
-            document.values = example.args;
+            document.take_values_of(example);
             document.touched = true;
         });
     }
@@ -351,6 +362,7 @@ fn argument_cells(workspace: &Workspace, document: &Document, argument: &Argumen
         (argument.kind.to_string(), Muted)
     };
     let value = match (document.values.get(&argument.name), &argument.default) {
+        _ if let Some(file) = document.files.get(&argument.name) => (format!("from {file}"), Text),
         (Some(value), _) => (excerpt(value), Text),
         (None, _) if argument.required => ("not given".to_owned(), StyleRole::Placeholder),
         (None, Some(default)) => (format!("({})", excerpt(default)), Muted),
@@ -380,7 +392,12 @@ fn example_cells((number, example): (usize, &Example)) -> Cells {
         name => name.to_owned(),
     };
     let pair = |(name, value): (&String, &String)| format!("{name}={}", excerpt(value));
-    let values: Vec<String> = example.args.iter().map(pair).collect();
+    let values: Vec<String> = example
+        .args
+        .iter()
+        .chain(&example.files)
+        .map(pair)
+        .collect();
     let caller = example.caller().to_string();
     [(name, Text), (caller, Accent), (values.join("  "), Muted)]
 }

@@ -1,5 +1,6 @@
 //! The panes of the main screen.
 
+mod answer;
 mod body;
 mod border;
 mod completion;
@@ -19,6 +20,7 @@ pub fn create(pane: Pane) -> Box<dyn Component> {
         Pane::List => Box::<list::ListPane>::default(),
         Pane::Body => Box::<body::BodyPane>::default(),
         Pane::Arguments => Box::<details::DetailsPane>::default(),
+        Pane::Answer => Box::new(answer::AnswerPane),
         Pane::Preview => Box::new(preview::PreviewPane),
     }
 }

@@ -17,6 +17,9 @@ pub trait Menu: Sized + 'static {
     /// Drawn on the lower border.
     const CAPTION: &[Span<'static>] = &[];
 
+    /// Whether all input waits for the choices, and not only Enter.
+    const LOADS_QUICKLY: bool = false;
+
     fn title(&self) -> String;
 
     /// Acts on the selected choice.
@@ -106,7 +109,8 @@ impl<M: Menu> Component for MenuPopup<M> {
     }
 
     fn is_ready_for(&self, key: Option<Key>, _: &Workspace) -> bool {
-        !(self.menu.is_loading() && key.is_some_and(|key| key.code == KeyCode::Enter))
+        let waits = M::LOADS_QUICKLY || key.is_some_and(|key| key.code == KeyCode::Enter);
+        !(waits && self.menu.is_loading())
     }
 
     fn backdrop(&self) -> Backdrop {

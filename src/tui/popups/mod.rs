@@ -7,6 +7,7 @@ pub mod groups;
 pub mod help;
 pub mod keys;
 mod menu;
+pub mod models;
 pub mod new_file;
 pub mod palette;
 pub mod problems;

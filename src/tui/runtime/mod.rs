@@ -10,6 +10,7 @@ mod terminal;
 mod workers;
 
 use std::path::Path;
+use std::sync::Arc;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 use std::{io, mem};
@@ -23,12 +24,13 @@ pub use self::system::take_stdio;
 use self::terminal::Screen;
 use self::workers::Workers;
 use super::app::{App, Effect, Event, Input, Place};
-use super::config::Config;
+use super::config::{Config, user_folder};
 use super::keymap::Key;
 use super::view;
-use super::work::{DiskWorker, Job};
+use super::work::{DiskWorker, Job, ModelAccess};
 use crate::access::Caller;
 use crate::library::Library;
+use crate::model::{self, Models};
 use crate::state::StateDir;
 
 /// How long a frame waits for the preview of a prompt just opened, so that the pane doesn't blink.
@@ -97,7 +99,11 @@ pub fn run(options: Options) -> io::Result<()> {
         host.toggle_http();
     }
     let zone = jiff::tz::TimeZone::system();
-    let workbench = Workbench {
+    let access = ModelAccess {
+        load: Arc::new(|| Models::load(user_folder().as_deref())),
+        state: state.clone(),
+    };
+    let mut workbench = Workbench {
         screen: Screen::open(config.preferences.mouse)?,
         reader: Reader::start(queue.clone())?,
         app: App::new(options.place, config, library.snapshot(), &caller, zone),
@@ -112,8 +118,10 @@ pub fn run(options: Options) -> io::Result<()> {
         ignore_interrupts_until: Instant::now(),
         stopping: false,
     };
+    workbench.app.workspace.answers.access = Some(access);
     // A terminal that can't be written to is gone, which ends the workbench as a hang-up does.
     workbench.run(&messages).ok();
+    model::stop_commands();
     let drafts_stored = workers.finish();
     host.close();
     drafts_stored

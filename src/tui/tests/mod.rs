@@ -1,5 +1,7 @@
 //! The whole workbench, driven by keys on a real folder. Effects are performed at once, with no threads.
 
+#[cfg(unix)]
+mod answers;
 mod browsing;
 mod editing;
 mod formats;

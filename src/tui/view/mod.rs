@@ -16,6 +16,8 @@ use super::workspace::{Pane, Workspace};
 
 /// From this width on, the list, the body and the preview are side by side.
 const WIDE: u16 = 116;
+/// From this width on, a single answer is beside those three.
+const VERY_WIDE: u16 = 160;
 /// Below this width or height, there is room for only one pane.
 const MIN_SPLIT_SIZE: (u16, u16) = (50, 10);
 
@@ -100,15 +102,35 @@ fn arrange(workspace: &Workspace, mut area: Rect) -> [Rect; Pane::ALL.len()] {
     let rows = workspace.prompt().map_or(0, |it| it.arguments.len() + 1);
     let rows = rows.clamp(usize::from(area.height / 6).min(5), 50) as u16;
     let arguments = (rows + 2).min(area.height / 2);
+    let answers = workspace
+        .run()
+        .map_or(0, |run| run.row_count() * run.column_count());
     if area.width >= WIDE {
+        let is_very_wide = area.width >= VERY_WIDE;
         let list = area.cut_left((area.width / 5).clamp(30, 42));
+        let answer = match answers {
+            0 => Rect::ZERO,
+            1 if is_very_wide => area.cut_right(area.width * 3 / 8),
+            _ => area.cut_bottom(area.height / 2),
+        };
         let preview = area.cut_right(area.width / 2);
-        let arguments = area.cut_bottom(arguments);
-        [list, area, arguments, preview]
+        let arguments = area.cut_bottom(arguments.min(area.height / 2));
+        [list, area, arguments, preview, answer]
+    } else if answers > 0 {
+        // The arguments, and the preview beside several answers, get room only with the focus.
+        let mut answer = area.cut_bottom(area.height * 3 / 5);
+        let has_preview = answers == 1 || focus.pane == Pane::Preview;
+        let side = (area.width * 3 / 8).min(34);
+        let preview = answer.cut_left(if has_preview { side } else { 0 });
+        let side = area.cut_left(side);
+        match focus.pane {
+            Pane::Arguments => [Rect::ZERO, area, side, preview, answer],
+            _ => [side, area, Rect::ZERO, preview, answer],
+        }
     } else {
         let mut list = area.cut_left((area.width * 3 / 8).min(34));
         let arguments = list.cut_bottom(arguments);
         let body = area.cut_top(area.height / 2);
-        [list, body, arguments, area]
+        [list, body, arguments, area, Rect::ZERO]
     }
 }

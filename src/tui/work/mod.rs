@@ -1,5 +1,6 @@
 //! Work that may take time, and so runs on other threads.
 
+mod answers;
 mod checks;
 mod diff;
 mod disk;
@@ -12,6 +13,7 @@ mod preview;
 mod run;
 mod tree;
 
+pub use self::answers::{Coverage, ModelAccess, ModelList, Obstacle, RunEvent, RunInput, RunJob};
 pub use self::checks::{Counts, Report};
 pub use self::disk::DiskWorker;
 pub use self::filter::{Matches, Query, search_pattern};

@@ -11,7 +11,7 @@ use super::{describe, diff, messages};
 use crate::access::{Caller, Gate, Persona};
 use crate::check;
 use crate::clients::{Client, Recipient};
-use crate::diagnostic::{Diagnostic, slash_path};
+use crate::diagnostic::{Code, Diagnostic, slash_path};
 use crate::prompt::Argument;
 use crate::registry::{Draft, Placeholder, Refusal, RefusalKind, Reply, Snapshot, Values};
 use crate::template::Effort;
@@ -38,6 +38,7 @@ pub struct Request {
     pub source: Source,
     pub is_draft: bool,
     pub values: IndexMap<String, String>,
+    pub files: IndexMap<String, String>,
     /// For a partial, the prompt to show it in.
     pub includer: Option<PathBuf>,
     pub personas: Vec<Persona>,
@@ -46,7 +47,7 @@ pub struct Request {
 }
 
 impl Request {
-    fn callers(&self) -> impl Iterator<Item = Caller> {
+    pub(super) fn callers(&self) -> impl Iterator<Item = Caller> {
         let personas = self.personas.iter();
         personas.map(|persona| Caller::new(*persona, self.groups.iter().cloned()))
     }
@@ -85,8 +86,8 @@ pub struct Column {
 }
 
 /// The prompt to ask for, in a library where the draft is saved.
-struct Subject {
-    snapshot: Arc<Snapshot>,
+pub(super) struct Subject {
+    pub snapshot: Arc<Snapshot>,
     path: PathBuf,
     is_draft: bool,
     values: Values,
@@ -96,7 +97,7 @@ struct Subject {
 }
 
 impl Subject {
-    fn of(request: &Request, snapshot: &Arc<Snapshot>) -> Result<Self, Diagnostic> {
+    pub fn of(request: &Request, snapshot: &Arc<Snapshot>) -> Result<Self, Diagnostic> {
         let (source, is_draft) = (&request.source, request.is_draft);
         let snapshot = if is_draft {
             snapshot.with_draft(&source.draft()?).into()
@@ -117,8 +118,14 @@ impl Subject {
         match source.partial_name() {
             Some(name) => subject.show_partial(&name, request),
             None => {
-                let values = request.values.clone().into_iter();
-                subject.values = values.map(|(name, value)| (name, value.into())).collect();
+                let values = subject.snapshot.values_with_files(
+                    &source.path,
+                    &request.values,
+                    &request.files,
+                );
+                subject.values = values.map_err(|error| {
+                    Diagnostic::new(Code::FailedExample, error.message).in_file(&source.path)
+                })?;
             }
         }
         Ok(subject)
@@ -131,7 +138,9 @@ impl Subject {
             (request.includer.as_ref()).and_then(|it| self.snapshot.entry_at(it).cloned());
         if let Some(entry) = includer {
             let example = entry.prompt.as_ref().and_then(|it| it.examples.first());
-            self.values = example.map(|example| example.values()).unwrap_or_default();
+            self.values = example
+                .and_then(|it| self.snapshot.example_values(&entry, it).ok())
+                .unwrap_or_default();
             self.path = entry.path.clone();
             self.remark = Some(format!("Shown in {}, which includes it", entry.name));
         } else {
@@ -149,7 +158,7 @@ impl Subject {
         }
     }
 
-    fn render(&self, caller: &Caller, effort: Effort) -> Reply {
+    pub fn render(&self, caller: &Caller, effort: Effort) -> Reply {
         let reply = (self.snapshot).preview(caller, &self.path, &self.values, effort);
         let entry = self.snapshot.entry_at(&self.path);
         self.recipient.adapt(entry.map_or("", |it| &it.name), reply)
@@ -176,7 +185,10 @@ pub fn run(job: &PreviewJob) -> Option<Preview> {
         Ok(subject) => subject,
         Err(problem) => {
             let mut page = Page::of(
-                "This draft can't be written in its file's format.\n\n",
+                match problem.code {
+                    Code::FailedExample => "A value can't be read from its file.\n\n",
+                    _ => "This draft can't be written in its file's format.\n\n",
+                },
                 StyleRole::Error,
             );
             describe(&mut page, &problem);

@@ -19,6 +19,9 @@ impl Workspace {
                 Starter if !self.list.is_library_empty() => {
                     "The starter is for a library with no prompts".into()
                 }
+                AnswerPane if self.run().is_none() => {
+                    format!("There is no answer yet; {} runs the prompt", self.key(Run))
+                }
                 SaveAll if self.drafts().next().is_none() => "There are no drafts".into(),
                 _ if needs == Needs::Nothing => return None,
                 _ if self.list.selected_folder().is_some() => {
@@ -68,6 +71,15 @@ impl Workspace {
                 .then(|| "No other prompt includes this partial".into())?,
             NextText | PreviousText if document.source().texts().nth(1).is_none() => {
                 "This file has only one text".into()
+            }
+            Run if document.prompt().is_none()
+                && !document.is_partial()
+                && document.source().format.is_none() =>
+            {
+                "Only a prompt or a partial can be run".into()
+            }
+            RunExamples if document.prompt()?.examples.is_empty() => {
+                format!("This prompt has no examples; {} adds one", key(Examples))
             }
             UseTwig if document.syntax() == Syntax::Twig => "The syntax is twig already".into(),
             UseTwig => document.why_unwritable(Field::Syntax)?,

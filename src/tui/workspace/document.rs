@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 
 use crate::diagnostic::Diagnostic;
 use crate::format::Field;
-use crate::prompt::{Argument, Prompt, Slot, Syntax};
+use crate::prompt::{Argument, Example, Prompt, Slot, Syntax};
 use crate::template::{self, Token};
 use crate::tui::source::Source;
 use crate::tui::theme::StyleRole;
@@ -27,6 +27,8 @@ pub struct Document {
     pub editor: Editor,
     highlights: Vec<Mark>,
     pub values: IndexMap<String, String>,
+    /// The trial values that come from files in `_examples/`.
+    pub files: IndexMap<String, String>,
     /// For a partial, which of the prompts that include it the preview shows.
     pub includer: Cursor,
     /// Whether it has an undo history or trial values, and so is kept while another is open.
@@ -43,6 +45,7 @@ impl Document {
             values: example
                 .map(|example| example.args.clone())
                 .unwrap_or_default(),
+            files: example.map(|it| it.files.clone()).unwrap_or_default(),
             source,
             saved,
             includer: Cursor::default(),
@@ -88,7 +91,15 @@ impl Document {
         self.prompt()?
             .examples
             .iter()
-            .position(|example| example.args == self.values)
+            .position(|example| self.has_values_of(example))
+    }
+
+    pub fn has_values_of(&self, example: &Example) -> bool {
+        example.args == self.values && example.files == self.files
+    }
+
+    pub fn take_values_of(&mut self, example: Example) {
+        (self.values, self.files) = (example.args, example.files);
     }
 
     pub fn slot(&self) -> Slot {
@@ -308,9 +319,9 @@ impl Document {
             Some(saved) if !self.is_dirty() || self.source.matches(&saved) => {
                 let cursor = self.editor.cursor();
                 let first_example =
-                    |source: &Source| Some(source.prompt.as_ref()?.examples.first()?.args.clone());
-                if first_example(&self.source).unwrap_or_default() == self.values {
-                    self.values = first_example(&saved).unwrap_or_default();
+                    |source: &Source| Some(source.prompt.as_ref()?.examples.first()?.clone());
+                if self.has_values_of(&first_example(&self.source).unwrap_or_default()) {
+                    self.take_values_of(first_example(&saved).unwrap_or_default());
                 }
                 self.take_saved(saved);
                 self.show(self.slot);

@@ -14,6 +14,7 @@ use crate::tui::source::Source;
 
 const FOLDER: &str = ".forms";
 const TRIAL_VALUES: &str = "trial values";
+const TRIAL_FILES: &str = "trial files";
 
 /// The values of a form's fields, by label.
 pub type FormText = IndexMap<String, String>;
@@ -62,16 +63,27 @@ impl FormTexts {
 
     /// Keeps a document's trial values, unless one of its examples holds them.
     pub(super) fn keep_values(&mut self, document: &Document) {
-        let key = Self::key(Some(&document.source().path), TRIAL_VALUES);
-        match document.example() {
-            Some(_) => self.forget(&key),
-            None => self.keep(&key, &document.values),
+        for (title, values) in [
+            (TRIAL_VALUES, &document.values),
+            (TRIAL_FILES, &document.files),
+        ] {
+            let key = Self::key(Some(&document.source().path), title);
+            match document.example() {
+                Some(_) => self.forget(&key),
+                None => self.keep(&key, values),
+            }
         }
     }
 
     pub(super) fn restore_values(&self, document: &mut Document) {
-        if let Some(values) = self.get(&Self::key(Some(&document.source().path), TRIAL_VALUES)) {
-            document.values.clone_from(values);
+        let kept = |title| {
+            self.get(&Self::key(Some(&document.source().path), title))
+                .cloned()
+        };
+        let (values, files) = (kept(TRIAL_VALUES), kept(TRIAL_FILES));
+        if values.is_some() || files.is_some() {
+            (document.values, document.files) =
+                (values.unwrap_or_default(), files.unwrap_or_default());
         }
     }
 
@@ -89,7 +101,10 @@ impl FormTexts {
     pub(super) fn recover(&mut self, drafts: &mut Vec<Source>) -> Vec<String> {
         let mut titles = Vec::new();
         for draft in drafts.extract_if(.., |draft| draft.path.starts_with(FOLDER)) {
-            let title = draft.path.file_name().filter(|name| *name != TRIAL_VALUES);
+            let title = draft
+                .path
+                .file_name()
+                .filter(|name| *name != TRIAL_VALUES && *name != TRIAL_FILES);
             titles.extend(title.map(|title| title.to_string_lossy().into_owned()));
             let text = serde_json::from_str(&draft.text).unwrap_or_default();
             self.texts.insert(draft.path, text);

@@ -1,5 +1,7 @@
 //! The state that panes and popups share: the library, the open documents and the previewed caller.
 
+mod answer_state;
+mod answers;
 mod availability;
 mod browsing;
 mod checking;
@@ -10,6 +12,7 @@ mod includers;
 mod list;
 mod preview_state;
 mod previewing;
+mod run;
 mod saving;
 mod server;
 mod table;
@@ -22,12 +25,14 @@ use std::sync::Arc;
 
 use jiff::tz::TimeZone;
 
+use self::answer_state::Answers;
 use self::checking::Checks;
 pub use self::document::Document;
 pub use self::editing::find_all;
 pub use self::form_text::{FormText, FormTexts};
 use self::list::List;
 use self::preview_state::PreviewState;
+pub use self::run::{Cell, Run, symbol};
 use self::server::Server;
 pub use self::table::{Column, Sort};
 pub use self::usage::usage_chart;
@@ -50,10 +55,18 @@ pub enum Pane {
     Body,
     Arguments,
     Preview,
+    /// Shown only while the open document has a run.
+    Answer,
 }
 
 impl Pane {
-    pub const ALL: [Self; 4] = [Self::List, Self::Body, Self::Arguments, Self::Preview];
+    pub const ALL: [Self; 5] = [
+        Self::List,
+        Self::Body,
+        Self::Arguments,
+        Self::Preview,
+        Self::Answer,
+    ];
 }
 
 /// Where the library is.
@@ -106,6 +119,7 @@ pub struct Workspace {
     open: Option<PathBuf>,
     pub focus: Focus,
     pub preview: PreviewState,
+    pub answers: Answers,
     pub server: Server,
     pub form_texts: FormTexts,
     /// Shown until the next key.
@@ -146,6 +160,7 @@ impl Workspace {
                 argument: None,
             },
             preview: PreviewState::new(caller),
+            answers: Answers::default(),
             server: Server::default(),
             form_texts: FormTexts::default(),
             notice: None,

@@ -27,12 +27,13 @@ impl Workspace {
         !self.preview.is_late && personas.any(|persona| self.column(*persona).is_none())
     }
 
-    fn preview_request(&self) -> Option<Request> {
+    pub(super) fn preview_request(&self) -> Option<Request> {
         let document = self.document()?;
         Some(Request {
             source: document.source().clone(),
             is_draft: document.is_dirty(),
             values: document.values.clone(),
+            files: document.files.clone(),
             includer: self.includer().map(|entry| entry.path.clone()),
             personas: match self.preview.all_personas {
                 true => Persona::ALL.to_vec(),

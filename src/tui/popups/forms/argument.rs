@@ -157,7 +157,15 @@ fn parse_choices(text: &str) -> Option<Vec<String>> {
     Some(split_list(text, separator)).filter(|choices| !choices.is_empty())
 }
 
-fn rename(PromptState { prompt, values }: &mut PromptState, old: &str, new: &str) {
+fn rename(
+    PromptState {
+        prompt,
+        values,
+        files,
+    }: &mut PromptState,
+    old: &str,
+    new: &str,
+) {
     let slots: Vec<Slot> = prompt.texts().map(|(slot, _)| slot).collect();
     let syntax = prompt.syntax;
     for slot in slots {
@@ -165,8 +173,11 @@ fn rename(PromptState { prompt, values }: &mut PromptState, old: &str, new: &str
             *text = template::rename_argument(syntax, text, old, new);
         }
     }
-    let examples = prompt.examples.iter_mut().map(|example| &mut example.args);
-    for values in examples.chain([values]) {
+    let examples = prompt
+        .examples
+        .iter_mut()
+        .flat_map(|it| [&mut it.args, &mut it.files]);
+    for values in examples.chain([values, files]) {
         let renamed = |(name, value)| (if name == old { new.to_owned() } else { name }, value);
         *values = values.drain(..).map(renamed).collect();
     }

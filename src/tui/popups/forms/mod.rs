@@ -1,6 +1,7 @@
 //! The forms. `popup` is what they share, and each other file holds one form's fields.
 
 pub mod argument;
+mod expectations;
 mod fields;
 pub mod files;
 pub mod naming;

@@ -19,6 +19,7 @@ use crate::tui::workspace::{AfterTask, Document, FormText, FormTexts, Workspace}
 pub struct PromptState {
     pub prompt: Prompt,
     pub values: IndexMap<String, String>,
+    pub files: IndexMap<String, String>,
 }
 
 /// A form about the open prompt. It takes effect at each key, so the preview follows it.
@@ -251,13 +252,20 @@ fn build(workspace: &mut Workspace, subject: &dyn PromptForm) -> Option<(Form, B
     workspace.with_document(Document::checkpoint);
     let (document, prompt) = (workspace.document()?, workspace.prompt()?.clone());
     let form = subject.build(workspace, document, &prompt);
-    let values = document.values.clone();
-    Some((form, Box::new(PromptState { prompt, values })))
+    let (values, files) = (document.values.clone(), document.files.clone());
+    Some((
+        form,
+        Box::new(PromptState {
+            prompt,
+            values,
+            files,
+        }),
+    ))
 }
 
 fn set_state(workspace: &mut Workspace, state: PromptState) {
     workspace.with_document(|document| {
-        document.values = state.values;
+        (document.values, document.files) = (state.values, state.files);
         document.set_prompt(state.prompt);
     });
 }

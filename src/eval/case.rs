@@ -1,0 +1,108 @@
+//! One thing to ask a model: a rendered prompt, with what is expected of the answer.
+
+use rmcp::model::PromptMessage;
+use serde::Serialize;
+
+use crate::access::{Caller, Gate};
+use crate::prompt::{AnswerExpect, Example};
+use crate::registry::{Entry, Reply, Snapshot};
+use crate::template::{Effort, clock};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Version {
+    Current,
+    /// What the current version is compared with: a git revision, or the saved file under a draft.
+    Against,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Case {
+    pub prompt: String,
+    /// The example's name, or else its number.
+    pub example: String,
+    pub version: Version,
+    /// What the caller gets, or why they get nothing.
+    pub messages: Result<Vec<PromptMessage>, String>,
+    pub expect: AnswerExpect,
+}
+
+impl Case {
+    /// The cases for each of an entry's examples that has `answer`. A disabled prompt has none.
+    pub fn all_of(snapshot: &Snapshot, entry: &Entry, against: Option<&Snapshot>) -> Vec<Self> {
+        let Some(prompt) = &entry.prompt else {
+            // Its examples can't be read, and leaving them out would look like a pass.
+            let may_have_cases = entry.text.contains("answer");
+            return Vec::from_iter(may_have_cases.then(|| Self::broken(snapshot, entry)));
+        };
+        if matches!(snapshot.gate(entry), Gate::Disabled | Gate::Shadowed { .. }) {
+            return Vec::new();
+        }
+        let against = against.filter(|it| it.entry(&entry.name).is_some());
+        let examples = prompt.examples.iter().enumerate();
+        examples
+            .filter(|(_, example)| example.answer.is_some())
+            .flat_map(|example| Self::of_example(snapshot, entry, example, against))
+            .collect()
+    }
+
+    /// The current version's case, followed by that of `against` for the same caller and values.
+    pub fn of_example(
+        snapshot: &Snapshot,
+        entry: &Entry,
+        (index, example): (usize, &Example),
+        against: Option<&Snapshot>,
+    ) -> Vec<Self> {
+        let values = snapshot.example_values(entry, example);
+        let render = |snapshot: &Snapshot| {
+            let values = values.as_ref().map_err(ToString::to_string)?;
+            let caller = example.caller();
+            Self::messages_of(
+                snapshot.get(&caller, &entry.name, values, Effort::Full),
+                &caller,
+            )
+        };
+        let case = |version, snapshot| Self {
+            prompt: entry.name.to_string(),
+            example: example.label(index),
+            version,
+            messages: render(snapshot),
+            expect: example.answer.clone().unwrap_or_default(),
+        };
+        let Some(against) = against else {
+            return vec![case(Version::Current, snapshot)];
+        };
+        // At one instant, so that a prompt which prints the time does not look changed.
+        clock::fixed(clock::now(), || {
+            vec![
+                case(Version::Current, snapshot),
+                case(Version::Against, against),
+            ]
+        })
+    }
+
+    /// A reply's messages, or else the reason for its refusal, as the library's owner may know it.
+    pub fn messages_of(reply: Reply, caller: &Caller) -> Result<Vec<PromptMessage>, String> {
+        match (reply.result, reply.trace.decision) {
+            (Ok(rendered), _) => Ok(rendered.messages),
+            (Err(_), Some(decision)) if !decision.allowed => Err(format!(
+                "{caller} does not get the prompt: {}",
+                decision.reason
+            )),
+            (Err(refusal), _) => Err(refusal.message),
+        }
+    }
+
+    fn broken(snapshot: &Snapshot, entry: &Entry) -> Self {
+        let problem = snapshot.diagnostics_of(entry).find(|it| it.is_error());
+        Self {
+            prompt: entry.name.to_string(),
+            example: String::new(),
+            version: Version::Current,
+            messages: Err(
+                problem.map_or_else(|| "the file has an error".into(), |it| it.to_string())
+            ),
+            expect: AnswerExpect::default(),
+        }
+    }
+}
