@@ -51,3 +51,33 @@ need_python_packages() {
         pip install -q --disable-pip-version-check -r "$file"
     done
 }
+
+# Installs what tests/interop/clients/isolate needs.
+need_isolation() {
+    PATH=$PATH:/usr/sbin command -v ip >/dev/null || apt_install iproute2
+}
+
+# Puts llama.cpp on PATH, and a small model for it in the file that MODEL_FILE names.
+need_model() {
+    if [ ! -x "$tools/llama/bin/llama-server" ]; then
+        micromamba create -q -y -p "$tools/llama" -c conda-forge 'llama.cpp=*=cpu*' >/dev/null
+    fi
+    PATH=$PATH:$tools/llama/bin
+    export MODEL_FILE=$tools/smollm2.gguf
+    if [ ! -f "$MODEL_FILE" ]; then
+        need_node
+        need_python_packages <(echo huggingface_hub==2.9.0)
+        hf download --quiet --local-dir "$tools/smollm2" HuggingFaceTB/SmolLM2-135M-Instruct \
+            config.json tokenizer.json tokenizer_config.json model.safetensors >/dev/null
+        node tests/interop/gguf.js "$tools/smollm2" "$MODEL_FILE"
+    fi
+}
+
+# Puts promptfoo on PATH. It has no lock file here, since .ci/lint-scripts installs each of those.
+need_promptfoo() {
+    need_node
+    if [ ! -x "$tools/promptfoo/node_modules/.bin/promptfoo" ]; then
+        npm install --prefix "$tools/promptfoo" --no-audit --no-fund --loglevel=error promptfoo@0.126.0
+    fi
+    PATH=$tools/promptfoo/node_modules/.bin:$PATH
+}
