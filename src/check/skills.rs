@@ -1,11 +1,13 @@
 //! Likely mistakes in a skill: against the specification, in its size, and in its other files.
 
+use std::path::Path;
+
 use super::skill_links::SkillPaths;
 use super::{hidden_text, secrets};
-use crate::access::Caller;
+use crate::access::{Caller, Persona};
 use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::format::encoding::{LastLine, decode};
-use crate::format::skill_spec;
+use crate::format::{self, skill_spec};
 use crate::prompt::{Prompt, Slot};
 use crate::registry::{Entry, MAX_SKILL_BYTES, MAX_SKILL_FILES, Skill, Snapshot};
 
@@ -58,6 +60,7 @@ pub fn lint_files(snapshot: &Snapshot, entry: &Entry) -> Vec<Diagnostic> {
             .is_some_and(|it| it.file(&file.path).is_some())
         {
             in_file.extend(secrets::lint_file(&text));
+            in_file.extend(ignored_restriction(&file.path, &text));
         }
         if file.path.ends_with(".md") {
             let folder = file.path.rsplit_once('/').map_or(".", |(folder, _)| folder);
@@ -77,6 +80,19 @@ pub fn lint_files(snapshot: &Snapshot, entry: &Entry) -> Vec<Diagnostic> {
         found.extend(in_file.into_iter().map(|it| it.in_file(&path)));
     }
     found
+}
+
+/// A file that anyone gets, although its own keys say otherwise.
+fn ignored_restriction(path: &str, text: &str) -> Option<Diagnostic> {
+    let has_front_matter = path.ends_with(".md") && text.starts_with("---");
+    let found = has_front_matter.then(|| format::read(Path::new("file.md"), text).ok())??;
+    let keys = found.prompt.ok()?;
+    let message =
+        "front matter restricts nothing in a skill's other files, so anyone gets this one";
+    (keys.access > Some(Persona::Public) || !keys.groups.is_empty()).then(|| Diagnostic {
+        severity: Severity::Warning,
+        ..Diagnostic::new(Code::BadValue, message).hint("add a rule for its path to cuedeck.yaml")
+    })
 }
 
 fn paths_of<'a>(skill: &'a Skill) -> SkillPaths<'a> {

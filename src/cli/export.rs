@@ -167,6 +167,9 @@ impl Job<'_> {
                     .to_owned(),
             );
         }
+        if self.source.skill_files(entry).is_some() {
+            notes.push("the skill's other files are not exported".to_owned());
+        }
         let companions = self.companions(entry, &written);
         Ok(Plan {
             source_root: entry.location.root.clone(),

@@ -7,7 +7,6 @@ use sha2::{Digest, Sha256};
 
 use super::arguments::Values;
 use super::entry::Entry;
-use super::includes::Follow;
 use super::reply::{Refusal, RefusalKind};
 use super::skill_files::{SkillFiles, SupportingFile, folder_of_skill};
 use super::snapshot::Snapshot;
@@ -184,17 +183,6 @@ impl<'a> Skill<'a> {
             };
             (&file.path, size).hash(hasher);
         }
-    }
-
-    /// Whether two reads of the same snapshot can differ.
-    pub(super) fn is_dynamic(&self) -> bool {
-        self.files.iter().any(|file| match file.origin {
-            Origin::Instructions(entry, _) if is_template(entry) => {
-                let texts = self.snapshot.texts(entry, Follow::Possible);
-                texts.iter().any(|text| text.analysis.uses_dates)
-            }
-            _ => false,
-        })
     }
 
     pub(super) fn front_matter(&self) -> &'a ServedFrontMatter {

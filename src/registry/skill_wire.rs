@@ -11,6 +11,7 @@ use rmcp::model::{
 
 use super::reply::{Refusal, RefusalKind, Rendered};
 use super::skill::{SKILL_MD, Skill, SkillFile};
+use crate::template::clock;
 
 const SCHEME: &str = "skill://";
 const ESCAPED_IN_PATH: &AsciiSet = &NON_ALPHANUMERIC
@@ -106,14 +107,11 @@ impl Skill<'_> {
             let digest = format!("sha256:{high:032x}{low:032x}");
             Ok(SkillResource::new(self.uri(&file.path), digest, size))
         };
-        let resources = match self.is_dynamic() {
-            true => SkillResources::Dynamic,
-            false => SkillResources::Files(
-                self.files()
-                    .iter()
-                    .map(resource)
-                    .collect::<Result<_, Refusal>>()?,
-            ),
+        let (files, may_vary): (Result<_, Refusal>, _) =
+            clock::with_variation(|| self.files().iter().map(resource).collect());
+        let resources = match (files?, may_vary) {
+            (_, true) => SkillResources::Dynamic,
+            (files, false) => SkillResources::Files(files),
         };
         let front_matter = serde_json::from_value(self.front_matter().keys.clone().into())
             .map_err(|error| Refusal::new(RefusalKind::Failed, error.to_string()))?;

@@ -6,14 +6,27 @@ use jiff::Timestamp;
 
 thread_local! {
     static FIXED: Cell<Option<Timestamp>> = const { Cell::new(None) };
+    static HAS_VARIED: Cell<bool> = const { Cell::new(false) };
 }
 
 pub fn now() -> Timestamp {
     FIXED.get().unwrap_or_else(Timestamp::now)
 }
 
+/// Notes that the render has used the time or chance, so that the next one may differ.
+pub(super) fn note_variation() {
+    HAS_VARIED.set(true);
+}
+
+/// The result of `work`, and whether a render in it used the time or chance.
+pub fn with_variation<T>(work: impl FnOnce() -> T) -> (T, bool) {
+    HAS_VARIED.set(false);
+    (work(), HAS_VARIED.get())
+}
+
 /// Random bits, which stay the same while the clock is fixed.
 pub(super) fn random_bits() -> Result<u64, getrandom::Error> {
+    note_variation();
     FIXED.get().map_or_else(getrandom::u64, |_| Ok(0))
 }
 

@@ -90,15 +90,16 @@ fn a_long_skill_and_one_past_the_limits_are_warned_of() {
 }
 
 #[test]
-fn a_secret_in_a_skills_file_is_reported_unless_a_rule_closes_that_file() {
+fn a_private_file_in_a_public_skill_is_reported_unless_a_rule_closes_it() {
     let (text, secret) = (skill("access: public\n", "Go."), "DB_PASSWORD=tr0ub4dor3");
     let found = findings(&[
         ("cuedeck.yaml", "rules: [{path: 'maps/staff/**', access: admin}]"),
         ("maps/SKILL.md", &text),
         ("maps/open.txt", secret),
+        ("maps/plan.md", "---\naccess: admin\n---\nPlan.\n"),
         ("maps/staff/closed.txt", secret),
     ]);
-    assert_eq!(found, ["maps/open.txt:1 public-secret"]);
+    assert_eq!(found, ["maps/open.txt:1 public-secret", "maps/plan.md:1 bad-value"]);
 }
 
 #[test]

@@ -96,10 +96,13 @@ fn a_template_is_rendered_for_each_caller_under_either_name() {
 
 #[test]
 fn only_a_template_that_reads_the_clock_or_chance_is_dynamic() {
-    let site = Site::new(&[("_content/posts/a.yaml", "on: 2026-01-31")]);
+    let site = Site::new(&[("_content/posts/a.yaml", "day: 2026-01-31")]);
     for (body, is_dynamic) in [
         ("{{ 'now'|date('Y') }}", true),
         ("{{ date()|date_modify('+1 day')|date }}", true),
+        ("{{ random(['heads', 'tails']) }}", true),
+        ("{{ '3 March'|date }}", true),
+        ("{{ cms.object('posts', 'a').day|date('j F') }}", false),
         ("{{ persona }}", false),
     ] {
         site.write("a/SKILL.md", format!("---\nsyntax: twig\n---\n{body}\n"));

@@ -59,7 +59,7 @@ pub fn get(call: &mut Call) -> Result<(), Stop> {
 pub fn complete(call: &mut Call) -> Result<(), Stop> {
     let params: CompleteRequestParams = call.message.parse_params()?;
     let Reference::Prompt(prompt) = params.r#ref else {
-        let why = "this server has no resources; it completes the arguments of prompts";
+        let why = "this server has no resource templates; it completes the arguments of prompts";
         return Err(Failure::invalid_params(why).into());
     };
     call.log_prompt(&prompt.name);

@@ -67,6 +67,9 @@ fn parse_date(text: &str, zone: &TimeZone) -> Option<Moment> {
     }
     let mut parsed = ParsedDate::parse(text)?;
     parsed.resets_time |= parsed.month.is_some();
+    if parsed.year.is_none() || parsed.month.is_none() {
+        clock::note_variation();
+    }
     let now = Moment {
         at: clock::now(),
         zone: parsed.zone.take().unwrap_or_else(|| zone.clone()),
