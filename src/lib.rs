@@ -64,6 +64,8 @@ mod server;
 #[cfg(feature = "cli")]
 mod state;
 #[cfg(feature = "cli")]
+mod sync;
+#[cfg(feature = "cli")]
 mod tui;
 
 /// MCP's own types, in which prompts are listed and messages are rendered.

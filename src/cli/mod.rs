@@ -22,6 +22,7 @@ mod request;
 mod run;
 mod schema;
 mod serve;
+mod sync;
 mod usage;
 mod workbench;
 
@@ -77,6 +78,7 @@ enum Command {
     New(new::Args),
     Key(key::Args),
     Connect(connect::Args),
+    Sync(sync::Args),
     Export(export::Args),
     Schema(schema::Args),
     Completions(manual::Completions),
@@ -131,6 +133,7 @@ fn dispatch(
         Some(Command::New(args)) => new::run(args, &context),
         Some(Command::Key(args)) => key::run(args, &context),
         Some(Command::Connect(args)) => connect::run(&args, &context),
+        Some(Command::Sync(args)) => sync::run(args, &context),
         Some(Command::Export(args)) => export::run(&args, &context),
         Some(Command::Schema(args)) => schema::run(&args),
         Some(Command::Completions(args)) => args.run(Cli::command()),

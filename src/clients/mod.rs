@@ -14,5 +14,4 @@ pub use self::client::{Arguments, Client, Route, Turns};
 pub use self::placeholders::placeholder_values;
 pub use self::recipient::{NOT_FOR_MODELS, Recipient};
 pub use self::table::{CLIENTS, ids, parse};
-#[allow(unused_imports)]
 pub use self::{inert::inert, placeholders::only_prints_arguments};

@@ -199,6 +199,17 @@ impl ServedFrontMatter {
         })
     }
 
+    /// For a prompt that is not a skill. Its other keys mean nothing in one.
+    pub fn of_prompt(prompt: &Prompt, name: &str) -> Self {
+        let tree = serde_json::json!({
+            DISABLE_MODEL_INVOCATION: !prompt.invocation.by_model,
+            USER_INVOCABLE: prompt.invocation.by_user,
+        });
+        let keys = served_keys(&tree, prompt, name);
+        let text = format!("---\n{}---\n\n", yaml_lines(&keys.clone().into()));
+        Self { text, keys }
+    }
+
     fn as_written(document: &Document, name: &str) -> Option<Self> {
         let (tree, yaml) = (&document.tree, &document.text[document.keys.clone()]);
         let is_known = |key: &String| key == METADATA || max_length(key).is_some();

@@ -32,6 +32,7 @@ use tokio::sync::watch::{Receiver, Sender};
 
 pub use self::error::{OpenError, SaveError};
 pub use self::locate::{is_project, tool_folders};
+pub use self::os::FolderLock;
 pub use self::project::DEFAULT_FOLDER;
 use self::reload::Reloader;
 pub use self::scan::Options;
@@ -84,6 +85,10 @@ impl Library {
     /// Absolute paths. Links are not resolved, because one of them may be swapped later.
     pub fn roots(&self) -> &[PathBuf] {
         &self.0.roots
+    }
+
+    pub fn follows_links(&self) -> bool {
+        self.0.follow_links
     }
 
     pub fn snapshot(&self) -> Arc<Snapshot> {

@@ -47,6 +47,7 @@ pub use self::resource_draft::is_shared_text;
 pub use self::resources::Resources;
 pub use self::skill::{MAX_SKILL_BYTES, MAX_SKILL_FILES, SKILL_MD, Skill};
 pub use self::skill_files::{SkillFiles, SupportingFile};
+pub use self::skill_wire::SKILL_DIR;
 pub use self::skill_wire::parse_skill_uri;
 pub use self::snapshot::Snapshot;
 pub use self::wire::Listing;

@@ -40,6 +40,17 @@ impl Snapshot {
         self.pointing_to_files(caller, at, reply)
     }
 
+    /// What [`Self::get`] gives, except that a skill doesn't say where its files are served.
+    pub fn render_alone(
+        &self,
+        caller: &Caller,
+        entry: &Entry,
+        values: &Values,
+    ) -> Result<Rendered, Refusal> {
+        let at = self.position_at(&entry.path);
+        (self.answer(caller, at, values, Effort::Full, Missing::Refuse)).result
+    }
+
     /// What [`Self::get`] gives, except that a missing required value gets a placeholder.
     pub fn preview(&self, caller: &Caller, path: &Path, values: &Values, effort: Effort) -> Reply {
         let at = self.position_at(path);

@@ -185,7 +185,7 @@ impl<'a> Skill<'a> {
         }
     }
 
-    pub(super) fn front_matter(&self) -> &'a ServedFrontMatter {
+    pub fn front_matter(&self) -> &'a ServedFrontMatter {
         front_matter(self.entry, self.prompt)
     }
 
@@ -240,7 +240,6 @@ impl SkillFile<'_> {
         }
     }
 
-    #[allow(dead_code)]
     pub fn is_executable(&self) -> bool {
         matches!(self.origin, Origin::Supporting(_, file) if file.is_executable)
     }

@@ -21,7 +21,7 @@ const ESCAPED_IN_PATH: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'~')
     .remove(b'/');
 /// Claude Code's placeholder for a skill's folder.
-const SKILL_DIR: &str = "${CLAUDE_SKILL_DIR}";
+pub const SKILL_DIR: &str = "${CLAUDE_SKILL_DIR}";
 /// How many files a prompt names. They all go into the model's context.
 const MAX_NAMED_FILES: usize = 30;
 

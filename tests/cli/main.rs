@@ -9,3 +9,4 @@ mod findings;
 mod folder;
 mod models;
 mod projects;
+mod sync;

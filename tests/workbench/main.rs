@@ -4,4 +4,5 @@
 mod external_editor;
 mod hosting;
 mod process;
+mod sync;
 mod terminal;

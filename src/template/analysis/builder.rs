@@ -322,6 +322,7 @@ impl<'t> Builder<'t> {
     /// A filter, or a function whose first argument is `subject`.
     pub fn filter(&mut self, name: &str, subject: Operand<'t>) -> Operand<'t> {
         self.analysis.uses_dates |= name.starts_with("date");
+        self.analysis.uses_random |= name == "random";
         match (name, subject) {
             ("first" | "last" | "find", Operand::Rows(content)) => Operand::Row(content),
             (

@@ -50,6 +50,8 @@ pub struct Analysis {
     pub site_data: BTreeSet<SiteData>,
     /// It calls a date filter or function, which depends on the time zone and may read the clock.
     pub uses_dates: bool,
+    /// It calls Twig's `random`.
+    pub uses_random: bool,
     /// The collections and views that it names, each with the first call that does.
     pub content: Vec<(ContentId, Range<usize>)>,
     pub fields: Vec<FieldUse>,

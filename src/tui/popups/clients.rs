@@ -1,10 +1,13 @@
-//! The two pickers of MCP clients: to preview as one, and to show one's configuration.
+//! The two pickers of MCP clients: to preview as one, and to reach one by skills or by a server.
 
 use super::menu::Menu;
+use super::question::Question;
 use crate::access::Caller;
 use crate::clients::{CLIENTS, Client};
+use crate::sync::{Request, Scope};
 use crate::tui::component::Response;
-use crate::tui::widget::Choice;
+use crate::tui::theme::StyleRole;
+use crate::tui::widget::{Choice, Page};
 use crate::tui::work::{PreviewMode, Task};
 use crate::tui::workspace::{AfterTask, Workspace};
 
@@ -38,12 +41,22 @@ impl Menu for PreviewInClient {
 
 struct Connect(Caller);
 
+#[derive(Clone, Copy)]
+enum Way {
+    Skills(Scope),
+    Server { client: &'static Client, http: bool },
+}
+
 pub fn connect(workspace: &Workspace) -> Response {
-    let mut choices = Vec::new();
+    let skills = |scope, label| Choice::new(Way::Skills(scope), label, "any agent, with no server");
+    let mut choices = vec![
+        skills(Scope::Project, "Sync skills to this folder"),
+        skills(Scope::User, "Sync skills to your home folder"),
+    ];
     for client in CLIENTS.iter() {
         let choice = |http, transport| {
             let label = format!("{} {transport}", client.name);
-            Choice::new((client, http), label, client.config.file)
+            Choice::new(Way::Server { client, http }, label, client.config.file)
         };
         choices.push(choice(false, "stdio"));
         choices.extend(client.config.http.is_some().then(|| choice(true, "http")));
@@ -52,14 +65,17 @@ pub fn connect(workspace: &Workspace) -> Response {
 }
 
 impl Menu for Connect {
-    /// A client, and whether it connects over HTTP.
-    type Value = (&'static Client, bool);
+    type Value = Way;
 
     fn title(&self) -> String {
         format!("Connect a client as {}", self.0)
     }
 
-    fn pick(&mut self, &(client, http): &Self::Value, workspace: &mut Workspace) -> Response {
+    fn pick(&mut self, way: &Way, workspace: &mut Workspace) -> Response {
+        let (client, http) = match *way {
+            Way::Skills(scope) => return ask_to_sync(scope, self.0.clone()),
+            Way::Server { client, http } => (client, http),
+        };
         let task = Task::Connect {
             client,
             http,
@@ -69,4 +85,24 @@ impl Menu for Connect {
         workspace.start(task, AfterTask::Stay);
         Response::Close
     }
+}
+
+/// The previewed caller is admin unless it was changed, and a project's skills get committed.
+fn ask_to_sync(scope: Scope, caller: Caller) -> Response {
+    let place = match scope {
+        Scope::Project => "the current folder",
+        Scope::User => "your home folder",
+    };
+    let text = format!("The saved prompts go to .claude/skills and .agents/skills in {place}.");
+    let mut page = Page::of(text, StyleRole::Text);
+    let warning = format!("Anyone who can read those files gets what {caller} gets.");
+    page.paragraph(warning, StyleRole::Warning);
+    let question = Question::new(format!("Sync skills as {caller}?"), page);
+    let task = Task::Sync(Request {
+        caller,
+        scope,
+        names: Vec::new(),
+        is_check: false,
+    });
+    Response::open(question.answer("y", "sync", |it| it.start(task, AfterTask::Stay)))
 }

@@ -183,6 +183,18 @@ impl DiskWorker {
                     copy: Some(setup.text),
                 }
             }
+            Task::Sync(request) => {
+                let report = crate::sync::run(&self.library, &request)?;
+                let mut page = Page::of(report.summary(), StyleRole::Strong);
+                for problem in &report.problems {
+                    page.line(problem, StyleRole::Error);
+                }
+                for change in report.changes() {
+                    page.line(change, StyleRole::Text);
+                }
+                let (title, copy) = (format!("Synced as {}", request.caller), None);
+                Outcome::Read { title, page, copy }
+            }
             Task::ListKeys => {
                 let files = keys::list(&self.state)?.into_iter();
                 Outcome::Keys(files.filter_map(|file| file.key.ok()).collect())

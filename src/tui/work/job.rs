@@ -54,6 +54,7 @@ pub enum Task {
     ListKeys,
     AddKey(String, Caller),
     RevokeKey(String),
+    Sync(crate::sync::Request),
     Starter,
     /// Makes sure that the drafts will be there at the next start.
     Leave,
