@@ -1,7 +1,7 @@
 //! A collection, and its objects as each persona may see them.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use minijinja::Value;
@@ -199,6 +199,10 @@ impl Collection {
         (self.stored.iter())
             .filter(move |stored| stored.visibility.is_published_to(persona))
             .map(|stored| (&*stored.object.id, self.redacted(stored)))
+    }
+
+    pub fn file_of(&self, id: &str) -> Option<&Path> {
+        self.find(id).map(|stored| &*stored.object.file)
     }
 
     pub(super) fn visibility(&self, id: &str) -> Option<Visibility> {

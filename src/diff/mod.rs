@@ -24,4 +24,5 @@ pub use self::hunks::Sign;
 pub use self::layout::{Style, WordMarks, layout};
 pub use self::markdown::markdown;
 pub use self::names::compare;
+pub use self::pair::callers_of;
 pub use self::report::{Kind, Report};

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::callers;
 use super::comparison::{Comparison, FolderPair, Version};
 use crate::access::{Caller, Gate};
-use crate::registry::{Follow, Text};
+use crate::registry::{Entry, Follow, Snapshot, Text};
 use crate::template::Analysis;
 
 pub struct Pair<'a> {
@@ -46,39 +46,56 @@ impl<'a> Pair<'a> {
 
     /// Whether the result may depend on who asks.
     pub fn depends_on_caller(&self) -> bool {
-        self.reads_content() || self.analyses().any(|it| it.reads_caller)
-    }
-
-    fn reads_content(&self) -> bool {
-        let mut arguments = (self.versions().into_iter()).flat_map(|it| &it.prompt.arguments);
-        arguments.any(|it| !it.sources.is_empty()) || self.analyses().any(|it| it.reads_site)
+        let analyses: Vec<&Analysis> = self.analyses().collect();
+        reads_content(&self.versions(), &analyses) || analyses.iter().any(|it| it.reads_caller)
     }
 
     /// A caller of each kind that gets both versions, for the groups that can make a difference.
     pub fn callers(&self) -> Vec<Caller> {
-        let mut groups: BTreeSet<&str> = BTreeSet::new();
-        for version in self.versions() {
-            let gate = version.snapshot.gate(version.entry);
-            groups.extend(gate.groups().iter().map(String::as_str));
-            if self.reads_content() || matches!(gate, Gate::Collection(..)) {
-                groups.extend(version.folder().groups().keys().map(String::as_str));
-            }
-        }
-        groups.extend((self.analyses().flat_map(|it| &it.groups)).map(String::as_str));
-
-        let gets_both = |caller: &Caller| self.versions().iter().all(|it| it.is_open_to(caller));
-        let mut all = callers::of_every_kind(&groups);
-        // A branch for one group may be in a prompt that only another group gets.
-        let admitted = (groups.iter().copied()).find(|it| gets_both(&callers::in_groups([*it])));
-        let with_admitted = (groups.iter().copied())
-            .filter(|group| !gets_both(&callers::in_groups([*group])))
-            .filter_map(|group| Some(callers::in_groups([admitted?, group])));
-        let examples = (self.versions().into_iter()).flat_map(|it| &it.prompt.examples);
-        let further = with_admitted
-            .chain([callers::in_groups(groups.iter().copied())])
-            .chain(examples.map(|example| example.caller()));
-        all.extend(further.collect::<Vec<_>>());
-        let distinct: indexmap::IndexSet<Caller> = all.into_iter().filter(gets_both).collect();
-        distinct.into_iter().collect()
+        let mut callers = telling_callers(&self.versions(), &Vec::from_iter(self.analyses()));
+        callers.retain(|caller| self.versions().iter().all(|it| it.is_open_to(caller)));
+        callers
     }
+}
+
+/// A caller of each kind that a served prompt can treat differently, whether or not it gets it.
+pub fn callers_of(snapshot: &Snapshot, entry: &Entry) -> Option<Vec<Caller>> {
+    let texts = snapshot.texts(entry, Follow::Possible);
+    let analyses: Vec<&Analysis> = texts.iter().map(|text| text.analysis).collect();
+    let mut callers = telling_callers(&[Version::of(snapshot, entry)?], &analyses);
+    callers.retain(|caller| caller.groups() != [callers::OTHER_GROUP]);
+    Some(callers)
+}
+
+fn reads_content(versions: &[Version], analyses: &[&Analysis]) -> bool {
+    let mut arguments = versions.iter().flat_map(|it| &it.prompt.arguments);
+    arguments.any(|it| !it.sources.is_empty()) || analyses.iter().any(|it| it.reads_site)
+}
+
+/// A caller of each kind, for the groups that can make a difference to any of the versions.
+fn telling_callers(versions: &[Version], analyses: &[&Analysis]) -> Vec<Caller> {
+    let mut groups: BTreeSet<&str> = BTreeSet::new();
+    for version in versions {
+        let gate = version.snapshot.gate(version.entry);
+        groups.extend(gate.groups().iter().map(String::as_str));
+        if reads_content(versions, analyses) || matches!(gate, Gate::Collection(..)) {
+            groups.extend(version.folder().groups().keys().map(String::as_str));
+        }
+    }
+    groups.extend((analyses.iter().flat_map(|it| &it.groups)).map(String::as_str));
+
+    let gets_all = |caller: &Caller| versions.iter().all(|it| it.is_open_to(caller));
+    // A branch for one group may be in a prompt that only another group gets.
+    let admitted = (groups.iter().copied()).find(|it| gets_all(&callers::in_groups([*it])));
+    let with_admitted = (groups.iter().copied())
+        .filter(|group| !gets_all(&callers::in_groups([*group])))
+        .filter_map(|group| Some(callers::in_groups([admitted?, group])));
+    let examples = versions.iter().flat_map(|it| &it.prompt.examples);
+    let all = (callers::of_every_kind(&groups).into_iter())
+        .chain(with_admitted)
+        .chain([callers::in_groups(groups.iter().copied())])
+        .chain(examples.map(|example| example.caller()));
+    indexmap::IndexSet::<Caller>::from_iter(all)
+        .into_iter()
+        .collect()
 }

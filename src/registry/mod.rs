@@ -15,6 +15,7 @@ mod index;
 mod location;
 mod loose_glob;
 mod moving;
+mod origins;
 mod partial;
 mod path_access;
 mod placeholders;

@@ -8,6 +8,7 @@ use rmcp::model::PromptMessage;
 
 use super::arguments::{Bound, Completion, Missing, Values};
 use super::entry::{Entry, template_problem};
+use super::folder::Folder;
 use super::handler::{self, Request};
 use super::placeholders;
 use super::reply::{Refusal, RefusalKind, Rendered, Reply, Stop, Trace};
@@ -197,23 +198,7 @@ impl Snapshot {
                 Ok(text.to_owned())
             });
         }
-        let typed = bound.iter().map(|(argument, text)| {
-            let value = match argument.kind.parse(text).unwrap_or(Typed::String(text)) {
-                Typed::String(text) => Value::from(text),
-                Typed::Integer(number) => number.into(),
-                Typed::Number(number) => number.into(),
-                Typed::Boolean(value) => value.into(),
-            };
-            (argument.name.as_str(), value)
-        });
-        let scope = Scope {
-            args: Value::from_pairs(typed),
-            persona: caller.persona().as_str(),
-            groups: caller.groups(),
-            site: reader.clone(),
-            partials: &folder.partials,
-            zone: &folder.resources.content.zone,
-        };
+        let scope = scope(folder, reader, &bound);
         let mut budget = Budget::new(effort);
         wire::messages(
             &prompt.messages,
@@ -235,5 +220,27 @@ impl Snapshot {
                     })
             },
         )
+    }
+}
+
+/// What a prompt's templates can see.
+pub(super) fn scope<'a>(folder: &'a Folder, reader: &'a Arc<Reader>, bound: &Bound) -> Scope<'a> {
+    let typed = bound.iter().map(|(argument, text)| {
+        let value = match argument.kind.parse(text).unwrap_or(Typed::String(text)) {
+            Typed::String(text) => Value::from(text),
+            Typed::Integer(number) => number.into(),
+            Typed::Number(number) => number.into(),
+            Typed::Boolean(value) => value.into(),
+        };
+        (argument.name.as_str(), value)
+    });
+    let caller = reader.caller();
+    Scope {
+        args: Value::from_pairs(typed),
+        persona: caller.persona().as_str(),
+        groups: caller.groups(),
+        site: reader.clone(),
+        partials: &folder.partials,
+        zone: &folder.resources.content.zone,
     }
 }

@@ -11,11 +11,13 @@ mod jinja;
 mod lexer;
 mod limits;
 mod methods;
+mod origins;
 mod partial_lookup;
 mod partials;
 mod php;
 mod placeholders;
 pub mod query;
+mod trace;
 mod translate;
 mod twig;
 
@@ -30,11 +32,12 @@ use minijinja::Value;
 pub use self::analysis::{Analysis, FieldUse, GLOBALS, SiteData, persona_test_in_plain_text};
 pub use self::canonical::canonical;
 pub use self::cms::{Lookup, Site};
-pub use self::editing::{Token, WordKind, highlight, rename_argument, vocabulary};
+pub use self::editing::{Tag, Token, WordKind, highlight, rename_argument, tags, vocabulary};
 use self::error::{BoxedError, syntax_error};
 pub use self::error::{ErrorKind, TemplateError};
 use self::lexer::Dialect;
 pub use self::limits::{Budget, Effort, MAX_TEXT};
+pub use self::origins::{ContentOrigin, ContentSet, Origin, Piece, TemplateId, Traced};
 pub use self::partials::Partials;
 pub use self::placeholders::{arguments_in, free_text, numbered_placeholders};
 pub use self::translate::translate;
@@ -138,9 +141,9 @@ impl Template {
 
     pub fn render(&self, scope: &Scope, budget: &mut Budget) -> Result<String, TemplateError> {
         let text = self.program().and_then(|program| match program {
-            Program::Placeholders(pattern) => pattern.render(&scope.args, budget),
+            Program::Placeholders(pattern) => pattern.render(&scope.args, budget, None),
             Program::Jinja(program) => program.render(scope, budget),
-            Program::Twig(program) => program.render(scope, budget),
+            Program::Twig(program) => program.render(scope, budget, None),
         });
         text.and_then(|text| budget.deliver(text.len()).map(|()| text))
             .map_err(|error| *error)

@@ -25,7 +25,8 @@ pub struct Partials(Arc<Shared>);
 #[derive(Default)]
 struct Shared {
     by_name: BTreeMap<String, Partial>,
-    jinja: OnceLock<CompiledPartials>,
+    /// Without probes, and with them.
+    jinja: [OnceLock<CompiledPartials>; 2],
     mention_callers: OnceLock<bool>,
 }
 
@@ -147,12 +148,12 @@ impl Partials {
     }
 
     /// minijinja needs the code of every partial before a render starts.
-    pub(super) fn as_jinja(&self) -> &CompiledPartials {
-        self.0.jinja.get_or_init(|| {
+    pub(super) fn as_jinja(&self, has_probes: bool) -> &CompiledPartials {
+        self.0.jinja[usize::from(has_probes)].get_or_init(|| {
             let usable = (self.0.by_name.iter())
                 .filter(|(_, partial)| partial.template(Syntax::Jinja).program().is_ok())
                 .map(|(name, partial)| (name.clone(), partial.source.clone()));
-            CompiledPartials::compile(usable.collect())
+            CompiledPartials::compile(usable.collect(), has_probes)
         })
     }
 }

@@ -13,7 +13,6 @@ pub const COLOURLESS: &str = "mono";
 
 /// What a piece of text is for. Text is marked with roles, not colours, so it follows a change of theme.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(dead_code)]
 pub enum StyleRole {
     Text,
     Strong,

@@ -15,10 +15,12 @@ use minijinja::{AutoEscape, Value};
 use self_cell::self_cell;
 
 use super::context::Root;
+use super::guards::call as guard;
 use super::parser::{bytes, parse_checked};
-use super::{environment, guards};
+use super::{environment, guards, probes};
 use crate::template::error::{BoxedError, Result, render_error};
 use crate::template::limits::{Budget, Meter};
+use crate::template::origins::Recorder;
 use crate::template::{Scope, lexer};
 
 /// The name of a prompt's own template. A partial's name is its path.
@@ -56,12 +58,35 @@ impl Program {
     }
 
     pub fn render(&self, scope: &Scope, budget: &mut Budget) -> Result<String> {
-        let build = || Code::try_new(self.source.clone(), |source| compile(PROMPT, source));
+        let build = || Code::try_new(self.source.clone(), |source| compile(PROMPT, source, false));
         let code = self.code.get_or_init(build).as_ref();
         let code = code.map_err(BoxedError::clone)?.borrow_dependent();
+        self.run(code, scope, budget, None)
+    }
+
+    pub fn trace(
+        &self,
+        scope: &Scope,
+        budget: &mut Budget,
+        recorder: Arc<Recorder>,
+    ) -> Result<String> {
+        let code = compile(PROMPT, &self.source, true)?;
+        self.run(&code, scope, budget, Some(recorder))
+    }
+
+    fn run(
+        &self,
+        code: &Patched,
+        scope: &Scope,
+        budget: &mut Budget,
+        recorder: Option<Arc<Recorder>>,
+    ) -> Result<String> {
         let (effort, no_blocks) = (budget.effort(), BTreeMap::new());
         let blocks = match code.includes {
-            true => scope.partials.as_jinja().borrow_dependent(),
+            true => scope
+                .partials
+                .as_jinja(recorder.is_some())
+                .borrow_dependent(),
             false => &no_blocks,
         };
         let mut text = String::with_capacity(self.source.len() + 256);
@@ -69,7 +94,7 @@ impl Program {
             let (_, state) = eval(
                 environment::get(effort),
                 &code.instructions,
-                Value::from_object(Root::new(scope, effort, code.includes)),
+                Value::from_object(Root::new(scope, effort, code.includes, recorder)),
                 blocks,
                 &mut make_string_output(&mut text),
                 AutoEscape::None,
@@ -96,20 +121,31 @@ self_cell!(
 
 impl CompiledPartials {
     /// Takes the name and source of each partial that has no errors.
-    pub fn compile(sources: Vec<(String, Arc<str>)>) -> Self {
+    pub fn compile(sources: Vec<(String, Arc<str>)>, has_probes: bool) -> Self {
         Self::new(sources, |sources| {
             let sources = sources.iter().map(|(name, source)| (&**name, &**source));
             sources
-                .filter_map(|(name, source)| Some((name, compile(name, source).ok()?.instructions)))
+                .filter_map(|(name, source)| {
+                    Some((name, compile(name, source, has_probes).ok()?.instructions))
+                })
                 .collect()
         })
     }
 }
 
-fn compile<'s>(name: &'s str, source: &'s str) -> Result<Patched<'s>> {
+fn compile<'s>(name: &'s str, source: &'s str, has_probes: bool) -> Result<Patched<'s>> {
     let mut generator = CodeGenerator::new(name, source);
     generator.compile_stmt(&parse_checked(source)?);
-    Ok(patch(generator.finish().0))
+    let mut patched = patch(generator.finish().0);
+    if has_probes {
+        let code = &mut patched.instructions;
+        for pc in 0..steps(code).count() as u32 {
+            if let Some(steps) = probes::replacement(code, pc) {
+                replace(code, pc, steps);
+            }
+        }
+    }
+    Ok(patched)
 }
 
 fn steps<'c, 's>(code: &'c Instructions<'s>) -> impl Iterator<Item = &'c Instruction<'s>> {
@@ -126,12 +162,24 @@ fn span_near(code: &Instructions, pc: u32) -> Span {
     spans.next().unwrap_or_default()
 }
 
-fn guard(name: &'static str, values: u16) -> Instruction<'static> {
-    Instruction::ApplyFilter(name, Some(values), !0)
+/// A longer replacement goes at the end and is reached by a jump, so that existing jump targets
+/// stay valid.
+fn replace<'s>(code: &mut Instructions<'s>, pc: u32, steps: Vec<Instruction<'s>>) {
+    let span = span_near(code, pc);
+    let replacement = match <[Instruction; 1]>::try_from(steps) {
+        Ok([only]) => only,
+        Err(steps) => {
+            let steps = steps.into_iter().chain([Instruction::Jump(pc + 1)]);
+            let places: Vec<u32> = steps.map(|step| code.add_with_span(step, span)).collect();
+            Instruction::Jump(places[0])
+        }
+    };
+    if let Some(step) = code.get_mut(pc) {
+        *step = replacement;
+    }
 }
 
-/// Makes instructions call the guards. A longer replacement goes at the end and is reached by a
-/// jump, so that existing jump targets stay valid.
+/// Makes instructions call the guards.
 fn patch(mut code: Instructions) -> Patched {
     use Instruction::*;
     let is_partial = code.name() != PROMPT;
@@ -209,18 +257,7 @@ fn patch(mut code: Instructions) -> Patched {
                 continue;
             }
         };
-        let span = span_near(&code, pc);
-        let replacement = match <[Instruction; 1]>::try_from(steps) {
-            Ok([only]) => only,
-            Err(steps) => {
-                let steps = steps.into_iter().chain([Jump(pc + 1)]);
-                let places: Vec<u32> = steps.map(|step| code.add_with_span(step, span)).collect();
-                Jump(places[0])
-            }
-        };
-        code.get_mut(pc)
-            .into_iter()
-            .for_each(|step| *step = replacement.clone());
+        replace(&mut code, pc, steps);
     }
     Patched {
         instructions: code,

@@ -13,6 +13,7 @@ use crate::template::builtins::Host;
 use crate::template::cms::{Branch, Site};
 use crate::template::error::{BoxedError, Result, render_error};
 use crate::template::limits::{Effort, Meter, charge_size};
+use crate::template::origins::Recorder;
 use crate::template::partial_lookup::PartialLookup;
 
 /// The variables of one render, and the counters that its guards keep.
@@ -25,6 +26,8 @@ pub struct Root {
     pub effort: Effort,
     /// `None` for a template that includes nothing.
     pub partials: Option<Box<dyn PartialLookup>>,
+    /// Set only in a traced render.
+    pub recorder: Option<Arc<Recorder>>,
     pub include_depth: AtomicUsize,
     pub printed_bytes: AtomicUsize,
 }
@@ -33,7 +36,12 @@ impl Root {
     /// The variable that holds the root itself. No template can write this name.
     const SELF: &str = "#root";
 
-    pub fn new(scope: &Scope, effort: Effort, includes: bool) -> Self {
+    pub fn new(
+        scope: &Scope,
+        effort: Effort,
+        includes: bool,
+        recorder: Option<Arc<Recorder>>,
+    ) -> Self {
         Self {
             args: scope.args.clone(),
             persona: scope.persona,
@@ -42,6 +50,7 @@ impl Root {
             site: scope.site.clone(),
             effort,
             partials: includes.then(|| Box::new(scope.partials.clone()) as _),
+            recorder,
             include_depth: AtomicUsize::new(0),
             printed_bytes: AtomicUsize::new(0),
         }

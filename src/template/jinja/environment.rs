@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use minijinja::{Environment, Error, ErrorKind, UndefinedBehavior, Value};
 
 use super::context::{Fuel, Root, printed, raise};
-use super::{filters, guards, twig_hints};
+use super::{filters, guards, probes, twig_hints};
 use crate::template::cms::Branch;
 use crate::template::error::{BoxedError, TemplateError, render_error};
 use crate::template::limits::{self, Effort, MAX_CALL_DEPTH};
@@ -46,6 +46,7 @@ fn build(effort: Effort) -> Environment<'static> {
     env.add_global("cms", Value::from_object(Branch::ROOT));
     filters::install(&mut env);
     guards::install(&mut env);
+    probes::install(&mut env);
     env
 }
 

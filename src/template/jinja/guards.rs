@@ -5,6 +5,7 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use indexmap::IndexMap;
+use minijinja::machinery::Instruction;
 use minijinja::value::{ValueKind, ValueOrKwargs};
 use minijinja::{Environment, Error, State, Value};
 
@@ -39,6 +40,11 @@ pub const INCLUDE: &str = "#include";
 pub const EXPORT: &str = "#export";
 pub const IMPORT: &str = "#import";
 pub const MODULE: &str = "#module";
+
+/// The instruction that passes the top `values` of the stack to a hidden filter.
+pub fn call(name: &'static str, values: u16) -> Instruction<'static> {
+    Instruction::ApplyFilter(name, Some(values), !0)
+}
 
 pub fn install(env: &mut Environment) {
     let mut unary = |name, guard: fn(&mut Fuel, Value) -> Result<Value>| {

@@ -13,6 +13,7 @@ mod names;
 pub mod natives;
 mod numbers;
 mod parser;
+mod probes;
 mod twig_hints;
 mod type_check;
 mod walker;

@@ -12,6 +12,7 @@ use crate::prompt::{Argument, Syntax};
 use crate::template::error::Result;
 use crate::template::jinja;
 use crate::template::limits::{Budget, Meter};
+use crate::template::origins::Recorder;
 
 /// A place where an argument's value goes.
 #[derive(Debug)]
@@ -107,14 +108,29 @@ impl Pattern {
         }
     }
 
-    pub fn render(&self, args: &Value, budget: &mut Budget) -> Result<String> {
+    pub fn render(
+        &self,
+        args: &Value,
+        budget: &mut Budget,
+        recorder: Option<&Recorder>,
+    ) -> Result<String> {
+        let record = |range: Range<usize>, argument: Option<&str>, text: &str| {
+            if let Some(recorder) = recorder {
+                argument.inspect(|name| recorder.argument(name, text));
+                recorder.print(None, range, text);
+            }
+        };
+        let written = |range: Range<usize>| {
+            record(range.clone(), None, &self.source[range.clone()]);
+            &self.source[range]
+        };
         let input = self.read_input(args, budget)?;
         let mut text = String::with_capacity(self.source.len() + 32 * self.holes.len().min(32));
         let first = self
             .holes
             .first()
             .map_or(self.body.end, |it| it.range.start);
-        budget.append(&mut text, &self.source[self.body.start..first])?;
+        budget.append(&mut text, written(self.body.start..first))?;
         let mut is_input_taken = false;
         for (n, hole) in self.holes.iter().enumerate() {
             let value = match hole.reads {
@@ -122,17 +138,22 @@ impl Pattern {
                 reads => self.part_of(&input, reads),
             };
             is_input_taken |= value.is_some() && self.takes_input(hole);
+            let argument = value.as_ref().and_then(|_| self.argument_of(hole));
             let value = match &value {
                 Some(value) if self.is_claude() => claude::escape(value),
                 Some(value) => Cow::from(&**value),
                 None => self.source[hole.fallback.clone()].into(),
             };
+            record(hole.range.clone(), argument, &value);
             self.join(&mut text, &value, budget)?;
             let next = self.holes.get(n + 1);
             let end = next.map_or(self.body.end, |it| it.range.start);
-            self.join(&mut text, &self.source[hole.range.end..end], budget)?;
+            self.join(&mut text, written(hole.range.end..end), budget)?;
         }
         if !is_input_taken && !input.line.is_empty() {
+            let end = self.body.end..self.body.end;
+            record(end.clone(), None, self.lead());
+            record(end, self.input, &input.line);
             text.push_str(self.lead());
             match self.is_claude() {
                 true => budget.append(&mut text, &claude::escape(&input.line))?,
@@ -143,6 +164,20 @@ impl Pattern {
             text = text.trim_matches(is_space).to_owned();
         }
         Ok(text)
+    }
+
+    /// The argument that a hole's value comes from.
+    fn argument_of<'a>(&'a self, hole: &'a Hole) -> Option<&'a str> {
+        match hole.reads {
+            Reads::Escape => None,
+            Reads::NamedWord(position) => self.word_names.get(position).map(String::as_str),
+            Reads::Word(position) if self.is_claude() => self
+                .word_names
+                .get(position)
+                .map(String::as_str)
+                .or(self.input),
+            _ => hole.name.as_str(),
+        }
     }
 
     /// Appends text at one side of a placeholder.

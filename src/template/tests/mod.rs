@@ -4,11 +4,12 @@ mod analysis;
 mod editing;
 mod jinja;
 mod limits;
+mod origins;
 mod placeholders;
 mod translate;
 mod twig;
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use jiff::tz::TimeZone;
 use minijinja::Value;
@@ -106,16 +107,20 @@ impl Case {
         Template::compile(self.syntax, source, &self.arguments)
     }
 
-    fn run(&self, template: &Template, budget: &mut Budget) -> Result<String, TemplateError> {
-        let scope = Scope {
+    fn scope(&self) -> Scope<'_> {
+        static GROUPS: LazyLock<[String; 1]> = LazyLock::new(|| ["editors".to_owned()]);
+        Scope {
             args: value(&self.args),
             persona: "authenticated",
-            groups: &["editors".to_owned()],
+            groups: &*GROUPS,
             site: Arc::new(TestSite),
             partials: &self.partials,
             zone: &self.zone,
-        };
-        template.render(&scope, budget)
+        }
+    }
+
+    fn run(&self, template: &Template, budget: &mut Budget) -> Result<String, TemplateError> {
+        template.render(&self.scope(), budget)
     }
 
     fn render(&self, source: &str) -> Result<String, TemplateError> {

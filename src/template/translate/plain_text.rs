@@ -108,7 +108,7 @@ pub fn from_twig<'a>(
         declared.all(|it| matches!(it.kind, ArgumentKind::String | ArgumentKind::Integer))
     };
     let piece = |node: &'a tree::Node| match node {
-        tree::Node::Text(text) => Ok(Piece::Text(text)),
+        tree::Node::Text(text, _) => Ok(Piece::Text(text)),
         tree::Node::Print(value) => match (&value.kind, value.as_text()) {
             (_, Some(text)) => Ok(Piece::Text(text)),
             (tree::Kind::Attribute(pair), _)

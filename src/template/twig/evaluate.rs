@@ -15,6 +15,7 @@ use crate::template::error::{Result, excerpt, render_error, while_rendering};
 use crate::template::limits::{
     BYTES_PER_STEP, MAX_EVALUATION_DEPTH, Meter, calls_too_deep, charge_size,
 };
+use crate::template::origins::Recorder;
 use crate::template::partial_lookup::PartialLookup;
 use crate::template::php::{self, Arithmetic, Interval, Moment, array, or_null};
 
@@ -63,7 +64,9 @@ impl<'a> Renderer<'a> {
     }
 
     pub fn is_true(&mut self, condition: &'a Expr) -> Result<bool> {
-        self.evaluate(condition).map(|value| php::is_true(&value))
+        let value = self.evaluate(condition)?;
+        self.record(Recorder::condition);
+        Ok(php::is_true(&value))
     }
 
     pub fn evaluate_all(&mut self, expressions: &'a [Expr]) -> Result<Vec<Value>> {
@@ -108,7 +111,7 @@ impl<'a> Renderer<'a> {
                 self.budget.spend(self.scope.groups.len())?;
                 Some(self.scope.groups.iter().collect())
             }
-            (found, _) => found,
+            (found, _) => found.inspect(|value| self.record(|it| it.variable(value))),
         })
     }
 
@@ -118,7 +121,9 @@ impl<'a> Renderer<'a> {
             Kind::Variable(name) => self.variable(name),
             Kind::Attribute(pair) => {
                 let (subject, key) = (self.evaluate(&pair[0])?, self.evaluate(&pair[1])?);
-                self.attribute(&subject, &key)
+                let found = self.attribute(&subject, &key)?;
+                self.record(|it| it.field(&subject, &key, &or_null(found.clone())));
+                Ok(found)
             }
             Kind::Method(subject, name, arguments) => self.method(subject, name, arguments),
             Kind::Macro(name, _) => Ok(self.find_macro(name)?.1.map(|_| true.into())),
@@ -270,6 +275,11 @@ impl<'a> Renderer<'a> {
         };
         let value = call.builtin.call(&mut host, &values);
         self.variables.truncate(parameters_at);
+        self.record(|recorder| {
+            if let ("source", [name, ..], Ok(text)) = (call.builtin.name, &*values, &value) {
+                recorder.raw_partial(&name.to_string(), text);
+            }
+        });
         value
     }
 }

@@ -20,6 +20,7 @@ use super::analysis::Analysis;
 use super::error::Result;
 use super::lexer::{Dialect, Kind, Lexeme, lex};
 use super::limits::Budget;
+use super::origins::Recorder;
 
 impl Program {
     /// The program is `None` if the source doesn't parse.
@@ -46,8 +47,13 @@ impl Program {
         (Some(program), analysis)
     }
 
-    pub fn render(&self, scope: &Scope, budget: &mut Budget) -> Result<String> {
-        let mut run = Renderer::new(self, scope, budget);
+    pub fn render(
+        &self,
+        scope: &Scope,
+        budget: &mut Budget,
+        recorder: Option<&Recorder>,
+    ) -> Result<String> {
+        let mut run = Renderer::new(self, scope, budget, recorder);
         run.nodes(&self.body)?;
         Ok(run.out)
     }

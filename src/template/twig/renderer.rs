@@ -1,6 +1,7 @@
 //! Renders tags: output, branches, loops, scopes, includes and macros.
 
 use std::mem;
+use std::ops::Range;
 
 use minijinja::Value;
 
@@ -12,6 +13,7 @@ use crate::template::lexer::end_line;
 use crate::template::limits::{
     BYTES_PER_STEP, Budget, MAX_CALL_DEPTH, Meter, calls_too_deep, charge_size,
 };
+use crate::template::origins::Recorder;
 use crate::template::php::{self, array};
 
 /// The template being rendered, with its name if it is a partial.
@@ -29,10 +31,17 @@ pub struct Renderer<'a> {
     text: Source<'a>,
     loops: usize,
     calls: usize,
+    /// Set only in a traced render.
+    recorder: Option<&'a Recorder>,
 }
 
 impl<'a> Renderer<'a> {
-    pub fn new(program: &'a Program, scope: &'a Scope<'a>, budget: &'a mut Budget) -> Self {
+    pub fn new(
+        program: &'a Program,
+        scope: &'a Scope<'a>,
+        budget: &'a mut Budget,
+        recorder: Option<&'a Recorder>,
+    ) -> Self {
         let mut variables = Variables::default();
         variables.push("args", scope.args.clone());
         Self {
@@ -45,6 +54,14 @@ impl<'a> Renderer<'a> {
             text: (None, program),
             loops: 0,
             calls: 0,
+            recorder,
+        }
+    }
+
+    #[inline]
+    pub fn record(&self, event: impl FnOnce(&Recorder)) {
+        if let Some(recorder) = self.recorder {
+            event(recorder);
         }
     }
 
@@ -52,7 +69,7 @@ impl<'a> Renderer<'a> {
         self.depth += 2;
         for node in nodes {
             match node {
-                Node::Text(text) => self.budget.append(&mut self.out, text),
+                Node::Text(text, range) => self.print_plain(text, range),
                 Node::Print(value) => self.print(value),
                 Node::If(branches, otherwise) => self.render_if(branches, otherwise),
                 Node::For(for_loop) => self.render_for(for_loop),
@@ -65,9 +82,17 @@ impl<'a> Renderer<'a> {
         Ok(())
     }
 
+    fn print_plain(&mut self, text: &str, range: &Range<usize>) -> Result<()> {
+        self.record(|it| it.print_plain(self.text.0, range.clone(), text));
+        self.budget.append(&mut self.out, text)
+    }
+
     fn print(&mut self, expression: &'a Expr) -> Result<()> {
         let value = self.evaluate(expression)?;
-        let printed = php::text(&value).and_then(|text| self.budget.append(&mut self.out, &text));
+        let printed = php::text(&value).and_then(|text| {
+            self.record(|it| it.print(self.text.0, expression.range.clone(), &text));
+            self.budget.append(&mut self.out, &text)
+        });
         printed.map_err(|fault| fault.at(expression.range.clone()))
     }
 
@@ -90,6 +115,7 @@ impl<'a> Renderer<'a> {
         let range = || for_loop.items.range.clone();
         let items = self.evaluate(&for_loop.items)?;
         php::check_data(&items).map_err(|fault| fault.at(range()))?;
+        self.record(|it| it.iterate(&items));
         self.budget.spend(2)?;
         self.loops += 1;
         let mut state = Loop {
@@ -131,7 +157,7 @@ impl<'a> Renderer<'a> {
         self.budget.spend(assignments.len())?;
         if let [(name, value)] = assignments {
             let value = match &value.kind {
-                Kind::Concat(parts) if parts[0].is_variable(name) => {
+                Kind::Concat(parts) if parts[0].is_variable(name) && self.recorder.is_none() => {
                     return self
                         .extend_text(name, parts)
                         .map_err(|fault| fault.at(value.range.clone()));
@@ -146,12 +172,21 @@ impl<'a> Renderer<'a> {
                 }
                 _ => self.evaluate(value)?,
             };
+            self.record(|it| it.assign(&value));
             return self.variables.set(name, value, self.budget);
         }
-        let values = assignments.iter().map(|(_, value)| self.evaluate(value));
+        let values = assignments
+            .iter()
+            .map(|(_, value)| self.evaluate_to_store(value));
         let values: Vec<Value> = values.collect::<Result<_>>()?;
         let mut pairs = assignments.iter().zip(values);
         pairs.try_for_each(|((name, _), value)| self.variables.set(name, value, self.budget))
+    }
+
+    fn evaluate_to_store(&mut self, expression: &'a Expr) -> Result<Value> {
+        let value = self.evaluate(expression)?;
+        self.record(|it| it.assign(&value));
+        Ok(value)
     }
 
     /// `set a = a ~ b` and `set a = a|merge(b)` are how Twig builds up a value, so neither copies `a`.
@@ -190,7 +225,10 @@ impl<'a> Renderer<'a> {
         {
             self.budget.spend(entries.len())?;
             for (key, value) in entries {
-                variables.push(key.as_text().unwrap_or_default(), self.evaluate(value)?);
+                variables.push(
+                    key.as_text().unwrap_or_default(),
+                    self.evaluate_to_store(value)?,
+                );
             }
             return Ok(variables);
         }
@@ -214,11 +252,14 @@ impl<'a> Renderer<'a> {
     /// What `body` prints. Twig marks it as markup unless it is empty.
     pub fn capture(&mut self, body: &'a [Node]) -> Result<Value> {
         let start = self.out.len();
+        self.record(Recorder::open);
         self.nodes(body)?;
-        Ok(match self.out.split_off(start) {
+        let value = match self.out.split_off(start) {
             text if text.is_empty() => text.into(),
             text => Value::from_safe_string(text),
-        })
+        };
+        self.record(|it| it.close(&value));
+        Ok(value)
     }
 
     fn enter(

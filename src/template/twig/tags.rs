@@ -18,7 +18,12 @@ impl<'s> Parser<'s> {
             match lexeme.kind {
                 Text => {
                     let text = literals::text(before, lexeme.text, self.peek(0));
-                    nodes.extend((!text.is_empty()).then_some(Node::Text(text)));
+                    // The text is written differently if its line ends were changed.
+                    let range = match lexeme.text.find(&*text) {
+                        Some(at) => lexeme.start + at..lexeme.start + at + text.len(),
+                        None => lexeme.range(),
+                    };
+                    nodes.extend((!text.is_empty()).then_some(Node::Text(text, range)));
                 }
                 Comment => {}
                 OpenPrint => {

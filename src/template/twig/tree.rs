@@ -21,7 +21,8 @@ pub struct Program {
 }
 
 pub enum Node {
-    Text(Box<str>),
+    /// With its place in the source.
+    Text(Box<str>, Range<usize>),
     Print(Expr),
     /// Each condition with its branch, then the `else` branch.
     If(Box<[(Expr, Body)]>, Body),

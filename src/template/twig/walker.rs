@@ -34,7 +34,7 @@ fn nodes<'t>(body: &'t [Node], builder: &mut Builder<'t>) {
     for node in body {
         let scope = builder.open_scope();
         match node {
-            Node::Text(_) => {}
+            Node::Text(..) => {}
             Node::Print(printed) => {
                 if let Kind::Include(it) = &printed.kind {
                     include(it, printed.range.clone(), builder);

@@ -93,6 +93,11 @@ impl App {
 
             Persona => workspace.preview.next_persona(),
             Wire => workspace.preview.toggle_wire(),
+            FoldValues => workspace.toggle_folds(),
+            NextPiece | PreviousPiece => {
+                workspace.focus_pane(Pane::Preview);
+                self.send(Message::Command(command));
+            }
             Yank => workspace.copy_preview(),
             Server => workspace.effects.push(Effect::ToggleServer),
             Run => workspace.start_run(Coverage::Preview),
@@ -133,7 +138,7 @@ impl App {
         }
     }
 
-    /// Undoes the innermost of: a popup, a run, the focus and zoom, the filter, the answers, and the preview's mode.
+    /// Undoes the innermost of: a popup, a run, the focus and zoom, a jump, the filter, the answers, and the preview's mode.
     fn back(&mut self) {
         let workspace = &mut self.workspace;
         if self.popup.is_some() {
@@ -144,6 +149,8 @@ impl App {
             workspace.with_document(|document| document.editor.deselect());
             workspace.focus_pane(Pane::List);
             workspace.focus.zoomed = false;
+        } else if let Some(path) = workspace.jump_origin() {
+            workspace.select(&path);
         } else if workspace.list.is_filtered() {
             workspace.list.clear_filter();
         } else if !workspace.close_run() {

@@ -110,11 +110,9 @@ impl App {
         } else if let Some(pane) = self.pane_at(point) {
             if pane != self.workspace.focus.pane {
                 self.dismiss();
-            }
-            self.send_to(pane, Message::Click(point));
-            if pane != self.workspace.focus.pane {
                 self.workspace.focus_pane(pane);
             }
+            self.send_to(pane, Message::Click(point));
         }
     }
 }

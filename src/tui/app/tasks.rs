@@ -104,7 +104,9 @@ impl App {
                 let question = Question::new(title, page)
                     .command("e", "keep editing", Command::Edit)
                     .answer("o", "overwrite with mine", overwrite)
-                    .answer("r", "reload theirs", Workspace::discard);
+                    .needing_ctrl()
+                    .answer("r", "reload theirs", Workspace::discard)
+                    .needing_ctrl();
                 self.ask(question);
             }
             Outcome::Withdraws(page, confirmed) => {

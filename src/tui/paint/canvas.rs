@@ -1,5 +1,7 @@
 //! Draws on the screen. All text goes through here, so that control codes never reach the terminal.
 
+use std::ops::Range;
+
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect};
 use ratatui::style::Style;
@@ -98,7 +100,7 @@ impl Canvas<'_> {
     }
 
     /// Writes over a border, with a space at each side.
-    fn label(&mut self, mut row: Rect, spans: &[Span]) {
+    pub fn label(&mut self, mut row: Rect, spans: &[Span]) {
         if total_width(spans) > 0 {
             let place = row.cut_left(total_width(spans) + 2);
             self.clear(place);
@@ -169,7 +171,7 @@ impl Canvas<'_> {
     }
 
     /// Shows which part of a whole is visible, on the border to the right of `inside`.
-    pub fn scrollbar(&mut self, inside: Rect, shown: std::ops::Range<usize>, whole: usize) {
+    pub fn scrollbar(&mut self, inside: Rect, shown: Range<usize>, whole: usize) {
         let height = usize::from(inside.height);
         if shown.len() < whole && height > 1 {
             let length = (shown.len() * height / whole).clamp(1, height - 1);
@@ -232,15 +234,17 @@ impl Canvas<'_> {
 
     /// Draws a page that scrolls, inside a panel.
     pub fn pager(&mut self, inside: Rect, pager: &Pager, over: &[Mark]) {
+        self.layered_pager(inside, pager, &[over]);
+    }
+
+    /// Like [`Self::pager`], with any number of layers. Returns the bytes that are in sight.
+    pub fn layered_pager(&mut self, inside: Rect, pager: &Pager, over: &[&[Mark]]) -> Range<usize> {
         let mut area = inside;
         area.cut_left(1);
-        let rows = self.text(
-            area,
-            &pager.page.text,
-            &pager.viewport,
-            &[&pager.page.marks, over],
-        );
-        self.scrollbar(inside, extent(&rows), pager.page.text.len());
+        let layers = [&[&pager.page.marks[..]], over].concat();
+        let shown = extent(&self.text(area, &pager.page.text, &pager.viewport, &layers));
+        self.scrollbar(inside, shown.clone(), pager.page.text.len());
+        shown
     }
 
     /// Draws an editor's text and, if it has the focus, its selection and cursor.

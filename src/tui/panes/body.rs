@@ -1,5 +1,7 @@
 //! The editor's pane: numbered, highlighted text with its problems marked, find, and completion.
 
+use std::cell::RefCell;
+use std::mem::take;
 use std::ops::Range;
 
 use crossterm::event::KeyCode;
@@ -7,6 +9,7 @@ use ratatui::layout::Rect;
 
 use super::border;
 use super::completion::Completion;
+use super::turns::{self, Turn};
 use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::prompt::{Part, Syntax};
 use crate::tui::command::Command::*;
@@ -22,6 +25,8 @@ use crate::tui::workspace::{Document, Pane, Workspace, find_all};
 pub struct BodyPane {
     find: Option<FindBar>,
     completion: Option<Completion>,
+    /// Where each message was last drawn, if they all were.
+    turns: RefCell<Vec<Turn>>,
 }
 
 struct FindBar {
@@ -51,7 +56,20 @@ impl Component for BodyPane {
 
     fn handle(&mut self, message: Message, workspace: &mut Workspace) -> Response {
         if !workspace.focus.editing || matches!(message, Message::Dismissed) {
-            *self = Self::default();
+            (self.find, self.completion) = (None, None);
+        }
+        if let (Message::Click(point), None) = (message, &self.completion) {
+            let turns = take(self.turns.get_mut());
+            let clicked = turns.iter().find(|turn| turn.area.contains(point));
+            if let (Some(turn), Some(document)) = (clicked, workspace.document_mut())
+                && turn.slot != document.slot()
+            {
+                document.show(turn.slot);
+                document
+                    .editor
+                    .viewport
+                    .place(document.editor.text(), turn.text);
+            }
         }
         let is_editing = workspace.focus.editing;
         let starts_editing = matches!(message, Message::Click(_)) && workspace.can_run(Edit);
@@ -67,7 +85,7 @@ impl Component for BodyPane {
         }
         match (message, &mut self.find, &mut self.completion) {
             (Message::Command(Back), Some(_), _) | (Message::Command(Back), _, Some(_)) => {
-                *self = Self::default()
+                (self.find, self.completion) = (None, None)
             }
             (Message::Click(point), _, None) if starts_editing => {
                 self.find = None;
@@ -179,8 +197,12 @@ impl Component for BodyPane {
             &problem_marks(document, findings),
             &found,
         ];
+        let gutter = editor.line_count().ilog10().max(1) as u16 + 3;
+        let turns = turns::arrange(document, inside, gutter);
+        let inside = turns::draw(canvas, document, &turns).unwrap_or(inside);
+        self.turns.replace(turns);
         let mut text = inside;
-        let gutter = text.cut_left(editor.line_count().ilog10().max(1) as u16 + 3);
+        let gutter = text.cut_left(gutter);
         let focused = is_editing && self.find.is_none() && !workspace.focus.has_popup;
         let rows = canvas.editor(text, editor, &layers, focused);
         let current_line = is_editing.then(|| editor.position().0);

@@ -9,6 +9,7 @@ pub mod items;
 mod list;
 mod preview;
 mod table;
+mod turns;
 
 pub use self::list::tree_rows;
 pub use self::table::draw_folder;
@@ -21,6 +22,6 @@ pub fn create(pane: Pane) -> Box<dyn Component> {
         Pane::Body => Box::<body::BodyPane>::default(),
         Pane::Arguments => Box::<details::DetailsPane>::default(),
         Pane::Answer => Box::new(answer::AnswerPane),
-        Pane::Preview => Box::new(preview::PreviewPane),
+        Pane::Preview => Box::<preview::PreviewPane>::default(),
     }
 }

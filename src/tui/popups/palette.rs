@@ -2,9 +2,9 @@
 
 use super::menu::Menu;
 use crate::tui::command::{Command, Scope, Spec};
-use crate::tui::component::Response;
+use crate::tui::component::{Message, Response};
 use crate::tui::theme::StyleRole;
-use crate::tui::widget::Choice;
+use crate::tui::widget::{Choice, Picker};
 use crate::tui::workspace::Workspace;
 
 struct Palette;
@@ -34,4 +34,29 @@ impl Menu for Palette {
     fn pick(&mut self, command: &Command, _: &mut Workspace) -> Response {
         Response::Run(*command)
     }
+
+    fn handle(&mut self, _: Message, picker: &mut Picker<Command>, _: &mut Workspace) -> Response {
+        let query = picker.query.text().to_lowercase();
+        (picker.shown).retain(|&index| is_meant(&query, &picker.choices[index]));
+        Response::Ignored
+    }
+
+    fn text_when_empty(&self) -> &'static str {
+        "No command matches"
+    }
+}
+
+/// Enter runs the first match, so letters that are merely scattered through a command don't count.
+/// Each typed word must start a word of it, unless the query is its name with a few letters left out.
+fn is_meant(query: &str, choice: &Choice<Command>) -> bool {
+    let is_separator = |letter: char| !letter.is_alphanumeric();
+    let text = format!("{} {}", choice.label, choice.detail).to_lowercase();
+    let starts_a_word = |typed| text.split(is_separator).any(|word| word.starts_with(typed));
+    let mut name = choice.label.chars();
+    let is_shortened = query.len() * 2 > choice.label.len()
+        && query.chars().next() == name.clone().next()
+        && query
+            .chars()
+            .all(|typed| name.any(|letter| letter == typed));
+    is_shortened || query.split(is_separator).all(starts_a_word)
 }

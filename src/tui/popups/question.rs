@@ -11,6 +11,8 @@ use crate::tui::theme::StyleRole::{Heading, Text};
 use crate::tui::widget::{Page, Pager};
 use crate::tui::workspace::Workspace;
 
+const HOLD_CTRL: &str = "Answer with Ctrl and the letter, or press Esc to cancel";
+
 pub struct Question {
     title: String,
     pager: Pager,
@@ -25,6 +27,7 @@ struct Answer {
     /// Any of these letters gives the answer. The first is shown.
     letters: &'static str,
     label: &'static str,
+    needs_ctrl: bool,
     action: Box<dyn FnOnce(&mut Workspace) -> Response>,
 }
 
@@ -36,6 +39,15 @@ impl Question {
             answers: Vec::new(),
             interrupts_typing: false,
         }
+    }
+
+    /// Makes the last answer take Ctrl with its letter, wherever the focus is. For one that loses
+    /// work, in a question that comes unasked, when other keys may be on their way.
+    pub fn needing_ctrl(mut self) -> Self {
+        if let Some(answer) = self.answers.last_mut() {
+            answer.needs_ctrl = true;
+        }
+        self
     }
 
     pub fn answer(
@@ -51,6 +63,7 @@ impl Question {
         self.answers.push(Answer {
             letters,
             label,
+            needs_ctrl: false,
             action,
         });
         self
@@ -62,6 +75,7 @@ impl Question {
         self.answers.push(Answer {
             letters,
             label,
+            needs_ctrl: false,
             action,
         });
         self
@@ -76,19 +90,25 @@ impl Question {
         if self.interrupts_typing && is_text {
             if !workspace.focus.editing {
                 // The pane behind would take the letters as commands.
+                if !self.answers.is_empty() {
+                    workspace.warn(HOLD_CTRL);
+                }
                 return Response::Handled;
             }
             workspace.warn(format!("Cancelled, since you typed on: {}", self.title));
             return Response::CloseAndPass(key);
         }
-        let letter = key
-            .code
-            .as_char()
-            .filter(|_| !key.alt && (self.interrupts_typing || !key.ctrl));
+        let letter = key.code.as_char().filter(|_| !key.alt);
         let is_chosen = |answer: &Answer| letter.is_some_and(|it| answer.letters.contains(it));
         let default = (command == Some(Command::Open) && !self.answers.is_empty()).then_some(0);
-        if let Some(index) = self.answers.iter().position(is_chosen).or(default) {
+        let chosen = self.answers.iter().position(is_chosen);
+        let needs_ctrl = |index: usize| self.interrupts_typing || self.answers[index].needs_ctrl;
+        if let Some(index) = chosen.filter(|&it| needs_ctrl(it) == key.ctrl).or(default) {
             return (self.answers.remove(index).action)(workspace);
+        }
+        if chosen.is_some() && !key.ctrl {
+            workspace.warn(HOLD_CTRL);
+            return Response::Handled;
         }
         match (
             command,
@@ -96,7 +116,7 @@ impl Question {
         ) {
             (Some(Command::Back | Command::Quit), _) => Response::Close,
             (_, Some(step)) => Response::moving(Some(step), |step| self.pager.step(step)),
-            _ if letter == Some('n') => Response::Close,
+            _ if letter == Some('n') && key.ctrl == self.interrupts_typing => Response::Close,
             // Left open, the question could take a later letter of the same word as its answer.
             _ if key.text().is_some() => Response::CloseAndPass(key),
             _ => Response::Ignored,
@@ -120,8 +140,14 @@ impl Component for Question {
 
     fn draw(&self, canvas: &mut Canvas, _: &Workspace, room: Rect) -> Rect {
         let mut answers = Page::default();
-        for Answer { letters, label, .. } in &self.answers {
-            let key = match self.interrupts_typing {
+        for Answer {
+            letters,
+            label,
+            needs_ctrl,
+            ..
+        } in &self.answers
+        {
+            let key = match self.interrupts_typing || *needs_ctrl {
                 true => format!("Ctrl+{}", letters[..1].to_uppercase()),
                 false => letters[..1].to_owned(),
             };

@@ -121,10 +121,10 @@ fn text_typed_in_a_form_outlives_esc_quitting_and_a_crash() {
 }
 
 #[test]
-fn kept_text_is_forgotten_once_it_is_used_or_cancelled() {
+fn kept_text_is_forgotten_once_it_is_used_or_cancelled_twice() {
     for keys in [
         "nfresh<enter><ctrl+s>",
-        "nfresh<ctrl+c>",
+        "nfresh<ctrl+c>n<ctrl+c>",
         "vLin<enter>x<enter>",
     ] {
         let mut bench = Bench::site();
@@ -169,6 +169,19 @@ fn trial_values_follow_a_rename() {
     let mut bench = Bench::site();
     bench.keys("vLin<enter>rsalute<enter>");
     bench.restart().open("salute").sees("hello to Lin.");
+}
+
+#[test]
+fn ctrl_c_keeps_what_was_typed_for_the_next_time() {
+    for form in ["n", "m<tab>", "v", "a<enter><tab>", "r"] {
+        let mut bench = Bench::site();
+        bench
+            .keys(form)
+            .keys("zebra<ctrl+c>")
+            .lacks("zebra")
+            .lacks("greet*");
+        bench.restart().keys(form).sees("zebra");
+    }
 }
 
 #[test]

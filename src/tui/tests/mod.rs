@@ -11,6 +11,7 @@ mod manual;
 mod previewing;
 mod random;
 mod saving;
+mod sources;
 mod tree;
 mod usage;
 

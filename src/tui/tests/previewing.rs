@@ -47,6 +47,41 @@ fn compare_marks_the_words_that_differ() {
 }
 
 #[test]
+fn compare_has_a_column_for_each_different_reply_and_reaches_those_that_do_not_fit() {
+    let body = "Hi {% for g in groups if 'sales' in groups or 'legal' in groups %}{{ g }}!{% endfor %}{{ 'boss' if persona == 'admin' }}";
+    let file = format!("access: public\nbody: |\n  {body}\n");
+    let mut bench = Bench::with(&[("a.yaml", &file)]);
+    bench
+        .resize(140, 30)
+        .keys("c")
+        .sees("5 different replies for 6 callers");
+    bench
+        .sees("Hi legal!")
+        .sees("Hi sales!")
+        .sees("same for authenticated");
+    bench.resize(60, 20).sees("Hi boss").lacks("group legal ");
+    bench.keys("<left><left>").sees("Hi legal!");
+    bench
+        .resize(120, 30)
+        .keys("<esc>")
+        .sees("Hi legal!")
+        .lacks("Hi sales!");
+}
+
+#[test]
+fn the_palette_offers_nothing_rather_than_an_unrelated_command() {
+    for query in ["merge", "publish now", "sign in"] {
+        Bench::site()
+            .keys(":")
+            .keys(query)
+            .sees("No command matches");
+    }
+    Bench::site()
+        .keys(":cmpare<enter>")
+        .sees("the same for all");
+}
+
+#[test]
 fn lookups_that_were_withheld_or_found_nothing_are_named() {
     let mut bench = Bench::site();
     bench

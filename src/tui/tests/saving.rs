@@ -72,8 +72,8 @@ fn an_outside_change_under_a_draft_offers_a_diff_and_a_choice() {
     let theirs = GREET.replace("Say", "Shout");
     for (answer, on_disk) in [
         ("<enter>", "Shout a"),
-        ("r", "Shout a"),
-        ("o", "Mine. Say a"),
+        ("<ctrl+r>", "Shout a"),
+        ("<ctrl+o>", "Mine. Say a"),
     ] {
         let mut bench = Bench::site();
         looks!(
@@ -81,7 +81,7 @@ fn an_outside_change_under_a_draft_offers_a_diff_and_a_choice() {
             "conflict"
         );
         assert!(bench.keys(answer).file("greet.yaml").contains(on_disk));
-        assert_eq!(bench.body().starts_with("Mine."), answer != "r");
+        assert_eq!(bench.body().starts_with("Mine."), answer != "<ctrl+r>");
     }
 }
 
@@ -108,7 +108,10 @@ fn consent_to_overwrite_covers_only_the_version_that_was_shown() {
         .outside("greet.yaml", "body: First\n");
     write(&bench.path("greet.yaml"), "body: Second, unseen\n");
     assert_eq!(
-        bench.keys("o").sees("Second, unseen").file("greet.yaml"),
+        bench
+            .keys("<ctrl+o>")
+            .sees("Second, unseen")
+            .file("greet.yaml"),
         "body: Second, unseen\n"
     );
 }
@@ -121,7 +124,7 @@ fn a_draft_outlives_the_deletion_of_its_file() {
         bench
             .reload()
             .sees("the file is gone")
-            .keys("o")
+            .keys("<ctrl+o>")
             .file("greet.yaml")
             .contains("Mine. Say")
     );
@@ -267,6 +270,47 @@ fn a_question_that_interrupts_typing_is_answered_with_ctrl() {
     bench.keys("eMine").outside("greet.yaml", "body: Theirs\n");
     bench.keys("<ctrl+s>").sees("Ctrl+O overwrite");
     assert!(bench.keys("<ctrl+o>").file("greet.yaml").contains("Mine"));
+}
+
+#[test]
+fn typing_on_after_a_save_answers_no_conflict_from_any_focus() {
+    for focus in [
+        "",
+        "2",
+        "3",
+        "4",
+        "4z",
+        "e",
+        "e<ctrl+f>",
+        "/",
+        "m",
+        "v",
+        "a<enter>",
+        "c",
+        "x",
+        "M",
+        ":",
+        "?",
+    ] {
+        for typed in ["o", "r", "or<enter>"] {
+            let mut bench = Bench::site();
+            bench
+                .keys("eMine")
+                .outside("greet.yaml", "body: Theirs\n")
+                .keys("<esc>");
+            bench
+                .keys(focus)
+                .keys("<ctrl+s>")
+                .sees("Ctrl+O overwrite")
+                .keys(typed);
+            assert_eq!(
+                bench.file("greet.yaml"),
+                "body: Theirs\n",
+                "{focus} {typed}"
+            );
+            assert_eq!(bench.app.workspace.drafts().count(), 1, "{focus} {typed}");
+        }
+    }
 }
 
 #[test]

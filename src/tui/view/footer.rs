@@ -10,16 +10,15 @@ use crate::tui::paint::{Canvas, Cut, height, padded, width};
 use crate::tui::theme::StyleRole::{Accent, Heading, Muted, Text};
 use crate::tui::workspace::Workspace;
 
-const GAP: u16 = 2;
+const SEPARATOR: &str = " · ";
 
-/// A notice covers the lower border of the `panes`, and more rows if it needs them.
-pub fn draw_notice(canvas: &mut Canvas, workspace: &Workspace, mut panes: Rect) {
+/// Draws any notice at the bottom of `room`, which loses those rows.
+pub fn draw_notice(canvas: &mut Canvas, workspace: &Workspace, room: &mut Rect) {
     let Some(notice) = &workspace.notice else {
         return;
     };
-    let text_width = panes.width.saturating_sub(2);
-    let mut area = panes.cut_bottom(height(&notice.text, text_width, panes.height / 2 + 1));
-    canvas.clear(area);
+    let text_width = room.width.saturating_sub(2);
+    let mut area = room.cut_bottom(height(&notice.text, text_width, room.height / 2 + 1));
     let role = notice.marks.first().map_or(Accent, |mark| mark.role);
     for edge in area.cut_left(2).rows() {
         canvas.write(edge, &[("▌", role)]);
@@ -30,18 +29,22 @@ pub fn draw_notice(canvas: &mut Canvas, workspace: &Workspace, mut panes: Rect) 
 pub fn draw_hints(canvas: &mut Canvas, app: &App, row: Rect) {
     let keys = app.active().keys(&app.workspace);
     let hint = |command: &Command| hint(app, &keys, *command);
-    let size = |(key, label): &(String, &str)| width(key) + 1 + width(label) + GAP;
+    let gap = width(SEPARATOR);
+    let size = |(key, label): &(String, &str)| width(key) + 1 + width(label) + gap;
     let mut row = padded(row);
     let pinned: Vec<_> = keys.pinned.iter().filter_map(hint).collect();
-    let mut room = (row.width + GAP).saturating_sub(pinned.iter().map(size).sum());
+    let mut room = (row.width + gap).saturating_sub(pinned.iter().map(size).sum());
     let fitting = keys.hints.iter().filter_map(hint).take_while(|hint| {
         let fits = size(hint) <= room;
         room = room.saturating_sub(size(hint));
         fits
     });
-    for (key, label) in fitting.chain(pinned) {
-        row = canvas.write(row, &[(&key, Heading), (" ", Text), (label, Muted)]);
-        row.cut_left(GAP);
+    for (index, (key, label)) in fitting.chain(pinned).enumerate() {
+        let separator = (if index > 0 { SEPARATOR } else { "" }, Muted);
+        row = canvas.write(
+            row,
+            &[separator, (&key, Heading), (" ", Text), (label, Text)],
+        );
     }
 }
 

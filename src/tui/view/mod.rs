@@ -32,6 +32,8 @@ pub fn draw(app: &App, frame: &mut Frame) {
         cursor: None,
     };
     canvas.clear(screen);
+    footer::draw_notice(canvas, workspace, &mut room);
+    canvas.room = room;
     let mut regions = Regions {
         personas: header::draw(canvas, workspace, header),
         ..Regions::default()
@@ -48,7 +50,6 @@ pub fn draw(app: &App, frame: &mut Frame) {
     if let Some(popup) = &app.popup {
         regions.popup = popup.draw(canvas, workspace, room);
     }
-    footer::draw_notice(canvas, workspace, room);
     footer::draw_hints(canvas, app, footer);
     app.regions.set(regions);
     if let Some(cursor) = canvas.cursor.filter(|cursor| screen.contains(*cursor)) {

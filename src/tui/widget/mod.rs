@@ -7,7 +7,6 @@ mod cursor;
 mod editor;
 mod form;
 mod history;
-#[allow(dead_code)]
 pub mod markdown;
 mod page;
 mod picker;

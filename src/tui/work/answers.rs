@@ -78,11 +78,9 @@ impl RunInput {
             };
             Subject::of(&request, &self.snapshot).ok()
         });
-        let Some(caller) = self.request.callers().next() else {
-            return Vec::new();
-        };
-        let saved = saved.map(|saved| case(Version::Against, &saved, &caller));
-        let current = case(Version::Current, subject, &caller);
+        let caller = &self.request.caller;
+        let saved = saved.map(|saved| case(Version::Against, &saved, caller));
+        let current = case(Version::Current, subject, caller);
         [current].into_iter().chain(saved).collect()
     }
 

@@ -2,6 +2,7 @@
 
 mod answers;
 mod checks;
+mod comparison;
 mod diff;
 mod disk;
 mod file_preview;
@@ -11,6 +12,7 @@ mod job;
 mod messages;
 mod preview;
 mod run;
+mod source_map;
 mod tree;
 
 pub use self::answers::{Coverage, ModelAccess, ModelList, Obstacle, RunEvent, RunInput, RunJob};
@@ -19,6 +21,8 @@ pub use self::disk::DiskWorker;
 pub use self::filter::{Matches, Query, search_pattern};
 pub use self::findings::{describe, severity_style};
 pub use self::job::{DiskJob, Job, Outcome, SaveConfirmation, Task};
+pub use self::messages::Unfolded;
 pub use self::preview::{Column, Preview, PreviewJob, PreviewMode, Request};
 pub use self::run::Progress;
+pub use self::source_map::{Section, SourceKind, template_id};
 pub use self::tree::{Item, Row, Tree};

@@ -7,14 +7,18 @@ use indexmap::IndexMap;
 use serde_json::json;
 
 use super::file_preview::{self, Shown};
-use super::{describe, diff, messages};
-use crate::access::{Caller, Gate, Persona};
+use super::messages::{self, Unfolded};
+use super::source_map::SourceMap;
+use super::{comparison, describe};
+use crate::access::{Caller, Gate};
 use crate::check;
 use crate::clients::{Client, Recipient};
 use crate::diagnostic::{Code, Diagnostic, slash_path};
 use crate::prompt::Argument;
-use crate::registry::{Draft, Placeholder, Refusal, RefusalKind, Reply, Snapshot, Values};
-use crate::template::Effort;
+use crate::registry::{
+    Draft, Placeholder, Refusal, RefusalKind, Rendered, Reply, Snapshot, Values,
+};
+use crate::template::{Effort, Traced};
 use crate::tui::source::Source;
 use crate::tui::theme::StyleRole;
 use crate::tui::widget::{Mark, Page, Pager};
@@ -41,16 +45,11 @@ pub struct Request {
     pub files: IndexMap<String, String>,
     /// For a partial, the prompt to show it in.
     pub includer: Option<PathBuf>,
-    pub personas: Vec<Persona>,
-    pub groups: Vec<String>,
+    pub caller: Caller,
+    /// Whether every other kind of caller is rendered too.
+    pub is_comparison: bool,
+    pub unfolded: Unfolded,
     pub mode: PreviewMode,
-}
-
-impl Request {
-    pub(super) fn callers(&self) -> impl Iterator<Item = Caller> {
-        let personas = self.personas.iter();
-        personas.map(|persona| Caller::new(*persona, self.groups.iter().cloned()))
-    }
 }
 
 pub struct PreviewJob {
@@ -73,16 +72,28 @@ pub struct Preview {
 /// What one caller gets.
 pub struct Column {
     pub caller: Caller,
+    /// In a comparison, all who get the same, including `caller`.
+    pub callers: Vec<Caller>,
     pub pager: Pager,
+    pub sources: SourceMap,
+    pub placeholders: Vec<Mark>,
     /// Why the caller has access, and which data or values were missing.
     pub notes: Page,
     /// Empty where nothing was rendered.
     pub size: String,
     /// How it compares with the other columns.
-    pub verdict: (String, StyleRole),
+    pub verdict: (&'static str, StyleRole),
     pub differences: Vec<Mark>,
     /// What was last rendered, while the text being typed has an error.
     pub last_good: Option<Pager>,
+}
+
+/// What decides whether two callers share a column.
+#[derive(PartialEq)]
+enum Gets {
+    Reply(Result<Rendered, Refusal>),
+    /// What the caller can read of a file that is not a prompt.
+    File(Option<String>),
 }
 
 /// The prompt to ask for, in a library where the draft is saved.
@@ -158,6 +169,28 @@ impl Subject {
         }
     }
 
+    fn callers(&self, request: &Request) -> Vec<Caller> {
+        let mut callers = Vec::new();
+        if request.is_comparison {
+            let entry = self.snapshot.entry_at(&self.path);
+            let of_prompt = entry.and_then(|entry| crate::diff::callers_of(&self.snapshot, entry));
+            callers = of_prompt.unwrap_or_else(|| self.snapshot.callers());
+        }
+        if !callers.contains(&request.caller) {
+            callers.push(request.caller.clone());
+        }
+        callers
+    }
+
+    /// Where the pieces of a reply come from, if that is shown. `None` asks for full effort.
+    fn traces(&self, request: &Request, reply: &Reply, effort: Effort) -> Option<Vec<Traced>> {
+        if request.is_comparison || request.mode == PreviewMode::Wire || reply.result.is_err() {
+            return Some(Vec::new());
+        }
+        let values = (&self.values, &*reply.trace.placeholders);
+        (self.snapshot).trace(&request.caller, &self.path, values, effort)
+    }
+
     pub fn render(&self, caller: &Caller, effort: Effort) -> Reply {
         let reply = (self.snapshot).preview(caller, &self.path, &self.values, effort);
         let entry = self.snapshot.entry_at(&self.path);
@@ -173,7 +206,6 @@ pub fn run(job: &PreviewJob) -> Option<Preview> {
     {
         return None;
     }
-    let callers = request.callers();
     let mut preview = Preview {
         request: request.clone(),
         serial: job.serial,
@@ -192,9 +224,9 @@ pub fn run(job: &PreviewJob) -> Option<Preview> {
                 StyleRole::Error,
             );
             describe(&mut page, &problem);
-            preview.columns = callers
-                .map(|caller| Column::new(caller, page.clone()))
-                .collect();
+            preview
+                .columns
+                .push(Column::new(request.caller.clone(), page));
             preview.findings.push(problem);
             return Some(preview);
         }
@@ -210,12 +242,17 @@ pub fn run(job: &PreviewJob) -> Option<Preview> {
             .filter(|it| it.file == *path);
         preview.findings = of_file.cloned().collect();
     }
-    for caller in callers {
+    let mut columns = Vec::new();
+    for caller in subject.callers(request) {
         if let Some(Shown { page, size }) = file_preview::show(snapshot, &request.source, &caller) {
-            preview.columns.push(Column {
-                size,
-                ..Column::new(caller, page)
-            });
+            let gets = Gets::File(Some(page.text.clone()).filter(|_| !size.is_empty()));
+            columns.push((
+                Column {
+                    size,
+                    ..Column::new(caller, page)
+                },
+                gets,
+            ));
             continue;
         }
         let reply = subject.render(&caller, effort);
@@ -228,12 +265,13 @@ pub fn run(job: &PreviewJob) -> Option<Preview> {
                 preview.findings.insert(0, snapshot.locate(fault.clone()));
             }
         }
-        preview
-            .columns
-            .push(column(caller, &reply, &subject, request.mode));
+        let traces = subject.traces(request, &reply, effort)?;
+        let column = column(caller, (&reply, &traces), &subject, request);
+        columns.push((column, Gets::Reply(reply.result)));
     }
-    if preview.columns.len() > 1 {
-        compare(&mut preview.columns);
+    preview.columns = comparison::merge(columns, &request.caller);
+    if request.is_comparison {
+        comparison::mark_differences(&mut preview.columns);
     }
     Some(preview)
 }
@@ -241,7 +279,7 @@ pub fn run(job: &PreviewJob) -> Option<Preview> {
 /// The text that copying the preview puts on the clipboard.
 pub fn copy(request: &Request, snapshot: &Arc<Snapshot>) -> Result<String, String> {
     let subject = Subject::of(request, snapshot).map_err(|problem| problem.message)?;
-    let caller = request.callers().next().unwrap_or_else(Caller::admin);
+    let caller = request.caller.clone();
     if let Some(shown) = file_preview::show(&subject.snapshot, &request.source, &caller) {
         return Ok(shown.page.text);
     }
@@ -259,11 +297,14 @@ pub fn copy(request: &Request, snapshot: &Arc<Snapshot>) -> Result<String, Strin
 impl Column {
     fn new(caller: Caller, page: Page) -> Self {
         Self {
+            callers: vec![caller.clone()],
             caller,
+            sources: SourceMap::default(),
+            placeholders: Vec::new(),
             pager: page.into(),
             notes: Page::default(),
             size: String::new(),
-            verdict: ("refused".to_owned(), StyleRole::Error),
+            verdict: ("refused", StyleRole::Error),
             differences: Vec::new(),
             last_good: None,
         }
@@ -276,10 +317,11 @@ impl Column {
 
 fn column(
     caller: Caller,
-    Reply { result, trace }: &Reply,
+    (Reply { result, trace }, traces): (&Reply, &[Traced]),
     subject: &Subject,
-    mode: PreviewMode,
+    request: &Request,
 ) -> Column {
+    let (mode, mut sources) = (request.mode, SourceMap::default());
     let entry = subject.snapshot.entry_at(&subject.path);
     let mut notes = Page::default();
     if let Some(remark) = &subject.remark {
@@ -331,10 +373,11 @@ fn column(
             messages::wire_page(&rendered.messages),
             messages::tokens(&rendered.messages),
         ),
-        Ok(rendered) => (
-            messages::page(&rendered.messages, &trace.placeholders),
-            messages::tokens(&rendered.messages),
-        ),
+        Ok(rendered) => {
+            let (page, sections) = messages::page(&rendered.messages, traces, &request.unfolded);
+            sources = SourceMap::new(sections, subject.path.clone(), &request.source);
+            (page, messages::tokens(&rendered.messages))
+        }
         Err(refusal) => {
             let reason = reason
                 .filter(|(allowed, _)| !allowed)
@@ -348,6 +391,8 @@ fn column(
     Column {
         notes,
         size,
+        sources,
+        placeholders: messages::placeholder_marks(&page.text, &trace.placeholders),
         ..Column::new(caller, page)
     }
 }
@@ -403,25 +448,4 @@ fn refusal_page(
         );
     }
     page
-}
-
-/// Marks what differs among the callers who get the prompt.
-fn compare(columns: &mut [Column]) {
-    let mut served: Vec<&mut Column> = columns
-        .iter_mut()
-        .filter(|column| column.is_rendered())
-        .collect();
-    let texts: Vec<(Persona, String)> = served
-        .iter()
-        .map(|column| (column.caller.persona(), column.pager.page.text.clone()))
-        .collect();
-    for (index, column) in served.iter_mut().enumerate() {
-        let text = &column.pager.page.text;
-        column.differences = diff::words(text, texts.iter().map(|(_, text)| text.as_str()));
-        column.verdict = match texts[..index].iter().find(|(_, other)| other == text) {
-            Some((persona, _)) => (format!("same as {persona}"), StyleRole::Muted),
-            None if index == 0 => ("allowed".to_owned(), StyleRole::Good),
-            None => ("differs".to_owned(), StyleRole::Warning),
-        };
-    }
 }

@@ -20,7 +20,8 @@ impl Workspace {
     fn run_input(&self, coverage: Coverage) -> Option<RunInput> {
         let (document, caller) = (self.document()?, self.caller());
         let mut request = self.preview_request()?;
-        request.personas = vec![caller.persona()];
+        // How the preview is laid out makes no difference to a run.
+        (request.is_comparison, request.unfolded) = Default::default();
         let examples = document.prompt().into_iter().flat_map(|it| &it.examples);
         let in_use = examples
             .enumerate()

@@ -191,13 +191,7 @@ impl Document {
                 rest.map(|(range, token)| (range.start + cursor..range.end + cursor, token)),
             );
         }
-        self.highlights = tokens
-            .into_iter()
-            .map(|(range, token)| Mark {
-                range,
-                role: token_role(token),
-            })
-            .collect();
+        self.highlights = token_marks(tokens);
     }
 
     /// Copies what was typed in the editor into the draft.
@@ -358,6 +352,19 @@ impl Document {
                 .map(|position| position.span.clone()),
         }
     }
+}
+
+/// The syntax highlighting of a text that is not being typed.
+pub fn highlights(syntax: Syntax, text: &str) -> Vec<Mark> {
+    token_marks(template::highlight(syntax, text))
+}
+
+fn token_marks(tokens: Vec<(Range<usize>, Token)>) -> Vec<Mark> {
+    let mark = |(range, token)| Mark {
+        range,
+        role: token_role(token),
+    };
+    tokens.into_iter().map(mark).collect()
 }
 
 fn token_role(token: Token) -> StyleRole {

@@ -10,6 +10,7 @@ mod editing;
 mod form_text;
 mod includers;
 mod list;
+mod navigation;
 mod preview_state;
 mod previewing;
 mod run;
@@ -27,7 +28,7 @@ use jiff::tz::TimeZone;
 
 use self::answer_state::Answers;
 use self::checking::Checks;
-pub use self::document::Document;
+pub use self::document::{Document, highlights};
 pub use self::editing::find_all;
 pub use self::form_text::{FormText, FormTexts};
 use self::list::List;

@@ -1,19 +1,23 @@
 //! Whom the preview is for, how it is shown, and its latest result.
 
 use std::cell::Cell;
+use std::path::PathBuf;
 
 use ratatui::layout::Rect;
 
 use crate::access::{Caller, Persona};
 use crate::tui::widget::Step;
-use crate::tui::work::{Preview, PreviewMode, Request};
+use crate::tui::work::{Preview, PreviewMode, Request, Unfolded};
 
 pub struct PreviewState {
     pub persona: Persona,
     pub groups: Vec<String>,
     pub mode: PreviewMode,
-    /// Whether every persona is rendered, and not only `persona`.
-    pub all_personas: bool,
+    /// Whether every kind of caller is rendered, and not only the chosen one.
+    pub is_comparing: bool,
+    pub(super) unfolded: Unfolded,
+    /// The file whose preview last led to another file, and that other file.
+    pub(super) last_jump: Option<(PathBuf, PathBuf)>,
     /// Whether the preview on the screen is noticeably out of date.
     pub is_late: bool,
     /// Where the pane was last drawn, so that a form can leave it uncovered.
@@ -30,7 +34,9 @@ impl PreviewState {
             persona: caller.persona(),
             groups: caller.groups().to_vec(),
             mode: PreviewMode::default(),
-            all_personas: false,
+            is_comparing: false,
+            unfolded: Unfolded::default(),
+            last_jump: None,
             is_late: false,
             area: Cell::default(),
             latest: None,
@@ -62,6 +68,13 @@ impl PreviewState {
             PreviewMode::Wire => PreviewMode::Text,
             _ => PreviewMode::Wire,
         };
+    }
+
+    /// Shows one long value whole.
+    pub fn unfold(&mut self, number: usize) {
+        if let Unfolded::Only(numbers) = &mut self.unfolded {
+            numbers.push(number);
+        }
     }
 
     pub fn scroll(&self, step: Step) {

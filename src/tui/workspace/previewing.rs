@@ -1,12 +1,11 @@
 //! Requests a preview whenever its inputs change, and keeps the latest one.
 
 use super::{AfterTask, Workspace};
-use crate::access::Persona;
 use crate::diagnostic::Diagnostic;
 use crate::template::Effort;
 use crate::tui::event::Effect;
 use crate::tui::widget::common_prefix_len;
-use crate::tui::work::{Column, Job, Preview, PreviewJob, Request, Task};
+use crate::tui::work::{Column, Job, Preview, PreviewJob, Request, Task, Unfolded};
 
 impl Workspace {
     /// The latest preview, if it is of the open document.
@@ -15,16 +14,33 @@ impl Workspace {
         (self.open_path()? == latest.request.source.path).then_some(latest)
     }
 
-    /// What the open prompt gives a persona, once that is known.
-    pub fn column(&self, persona: Persona) -> Option<&Column> {
-        let mut columns = self.current_preview()?.columns.iter();
-        columns.find(|column| column.caller.persona() == persona)
+    /// What the open file gives the previewed caller, once that is known.
+    pub fn column(&self) -> Option<&Column> {
+        let (caller, mut columns) = (self.caller(), self.current_preview()?.columns.iter());
+        columns.find(|column| column.caller == caller)
     }
 
     /// Whether a pane would be drawn empty because its preview has not arrived.
     pub fn is_preview_missing(&self) -> bool {
-        let mut personas = self.preview.requested.iter().flat_map(|it| &it.personas);
-        !self.preview.is_late && personas.any(|persona| self.column(*persona).is_none())
+        let is_comparison = self
+            .current_preview()
+            .is_some_and(|it| it.request.is_comparison);
+        let is_shown = self.column().is_some() && (is_comparison || !self.preview.is_comparing);
+        self.preview.requested.is_some() && !self.preview.is_late && !is_shown
+    }
+
+    pub fn has_long_values(&self) -> bool {
+        let has_folds = self.column().is_some_and(|it| it.sources.folds > 0);
+        has_folds || self.preview.unfolded != Unfolded::default()
+    }
+
+    /// Unfolds every long value if any is folded, and otherwise folds them again.
+    pub fn toggle_folds(&mut self) {
+        match self.column().map(|column| column.sources.folds) {
+            Some(1..) => self.preview.unfolded = Unfolded::All,
+            _ if self.has_long_values() => self.preview.unfolded = Unfolded::default(),
+            _ => self.inform("The preview has no value that is long enough to fold"),
+        }
     }
 
     pub(super) fn preview_request(&self) -> Option<Request> {
@@ -35,11 +51,9 @@ impl Workspace {
             values: document.values.clone(),
             files: document.files.clone(),
             includer: self.includer().map(|entry| entry.path.clone()),
-            personas: match self.preview.all_personas {
-                true => Persona::ALL.to_vec(),
-                false => vec![self.preview.persona],
-            },
-            groups: self.preview.groups.clone(),
+            caller: self.caller(),
+            is_comparison: self.preview.is_comparing,
+            unfolded: self.preview.unfolded.clone(),
             mode: self.preview.mode,
         })
     }
@@ -51,6 +65,10 @@ impl Workspace {
     }
 
     pub fn request_preview(&mut self) {
+        let previewed = self.preview.requested.as_ref().map(|it| &*it.source.path);
+        if previewed != self.open_path() {
+            self.preview.unfolded = Unfolded::default();
+        }
         let request = self.preview_request();
         if request == self.preview.requested {
             return;

@@ -51,6 +51,8 @@ pub struct FormPopup {
     file: Option<PathBuf>,
     /// Each field's value before anything was typed.
     initial: Vec<String>,
+    /// The text that was kept from the last time, and put back when the form opened.
+    restored: FormText,
 }
 
 impl FormPopup {
@@ -78,9 +80,11 @@ impl FormPopup {
             purpose,
             file,
             initial,
+            restored: FormText::new(),
         };
         if let Some(text) = workspace.form_texts.get(&popup.key()) {
             restore(&mut popup.form, text);
+            popup.restored = popup.typed();
         }
         Response::open(popup)
     }
@@ -135,6 +139,23 @@ impl FormPopup {
         Response::Close
     }
 
+    /// Takes back the form's changes. What was typed is kept for the next time, unless it was
+    /// already kept once. A switch or menu is not, since reopening the form would apply it again.
+    fn cancel(&self, workspace: &mut Workspace) {
+        self.undo_changes(workspace);
+        let is_text = |label: &String| {
+            let mut fields = self.form.fields.iter();
+            fields.any(|field| field.label == *label && field.editor().is_some())
+        };
+        let mut typed = self.typed();
+        let is_new = typed != self.restored;
+        typed.retain(|label, text| is_new && is_text(label) && !text.is_empty());
+        workspace.form_texts.keep(&self.key(), &typed);
+        if !typed.is_empty() {
+            workspace.inform("Cancelled. The form keeps what you typed, until you cancel it again");
+        }
+    }
+
     fn undo_changes(&self, workspace: &mut Workspace) {
         if let Purpose::Edit(_, before) = &self.purpose {
             set_state(workspace, (**before).clone());
@@ -175,6 +196,9 @@ impl Component for FormPopup {
     }
 
     fn handle(&mut self, message: Message, workspace: &mut Workspace) -> Response {
+        // Restored text starts out selected, but not in order to be copied.
+        let is_as_restored = || !self.restored.is_empty() && self.typed() == self.restored;
+        let is_as_restored = message == Message::Command(Copy) && is_as_restored();
         let form = &mut self.form;
         let has_selection = form.editor_mut().is_some_and(|it| it.selection().is_some());
         match message {
@@ -183,9 +207,8 @@ impl Component for FormPopup {
             Message::Command(Confirm) => return self.confirm(workspace, AfterTask::Stay),
             Message::Command(Save) => return self.confirm(workspace, AfterTask::Save),
             Message::Command(HandOff) => return Response::KeepOpen,
-            Message::Command(Copy) if !has_selection => {
-                self.undo_changes(workspace);
-                workspace.form_texts.forget(&self.key());
+            Message::Command(Copy) if !has_selection || is_as_restored => {
+                self.cancel(workspace);
                 return Response::Close;
             }
             Message::Command(NewLine) if form.takes_lines() => form.paste("\n"),
