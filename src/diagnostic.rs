@@ -61,6 +61,7 @@ pub enum Code {
     ClosedContent,
     UngrantedCollection,
     UnusedRule,
+    UnusedAlias,
     SharedId,
     ShadowedCode,
     ShadowedPrompt,
@@ -100,6 +101,7 @@ impl Code {
             | ClosedContent
             | UngrantedCollection
             | UnusedRule
+            | UnusedAlias
             | SharedId
             | ShadowedCode
             | ShadowedPrompt

@@ -7,7 +7,7 @@ use std::path::Path;
 use super::context::other_folders;
 use super::{As, Context, Failure, output, serve};
 use crate::state::preferences::Preferences;
-use crate::tui::{self, Config, Options, Place, StdioClient};
+use crate::tui::{self, Config, Options, Place, StdioClient, Versions};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Workbench", about = None, long_about = None)]
@@ -71,6 +71,7 @@ pub fn run(args: Args, context: &Context) -> Result<(), Failure> {
         place: Place {
             name: with_tilde(library.root()),
             nearby,
+            versions: Versions::of(library.clone()),
         },
         library,
         state,

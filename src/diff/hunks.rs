@@ -8,7 +8,7 @@ use similar::{DiffOp, DiffTag, TextDiff};
 
 /// The time for one comparison. Past it a diff is coarser, but still correct.
 const TIME_LIMIT: Duration = Duration::from_millis(200);
-const CONTEXT_LINES: usize = 2;
+const CONTEXT_LINES: usize = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Sign {
@@ -37,6 +37,13 @@ pub struct Line {
 }
 
 impl Line {
+    /// Whether its changed words need marking, because some of its text is not among them.
+    pub fn is_partly_changed(&self) -> bool {
+        self.changed
+            .first()
+            .is_some_and(|first| first.len() < self.text.len())
+    }
+
     /// The text in pieces, each with whether it changed.
     pub fn pieces(&self) -> Vec<(&str, bool)> {
         let (mut pieces, mut at) = (Vec::new(), 0);
@@ -54,6 +61,8 @@ impl Line {
 /// Neighbouring changed lines, with a few unchanged ones around them.
 #[derive(Clone, Debug)]
 pub struct Hunk {
+    /// The number of its first line in the new text.
+    pub start: usize,
     pub lines: Vec<Line>,
 }
 
@@ -108,6 +117,7 @@ pub fn hunks(old: &str, new: &str) -> Vec<Hunk> {
         .diff_slices(&old, &new);
     let groups = diff.grouped_ops(CONTEXT_LINES).into_iter();
     let hunk = |steps: Vec<DiffOp>| Hunk {
+        start: steps.first().map_or(0, |first| first.new_range().start) + 1,
         lines: steps.iter().flat_map(lines_of).collect(),
     };
     groups.map(hunk).collect()

@@ -54,7 +54,7 @@ impl Spans {
 
     fn line(&mut self, line: &Line, indent: &str, marks: WordMarks) {
         let (sign, pieces) = (line.sign, line.pieces());
-        let is_partly_changed = !line.changed.is_empty() && pieces.len() > 1;
+        let is_partly_changed = line.is_partly_changed();
         self.plain(indent).push(Style::Line(sign), sign.prefix());
         let mut carets = String::new();
         for (at, &(text, is_changed)) in pieces.iter().enumerate() {

@@ -18,11 +18,12 @@ mod renders;
 mod report;
 mod samples;
 mod site;
+mod skills;
 mod templates;
 
-pub use self::hunks::Sign;
+pub use self::hunks::{Sign, hunks};
 pub use self::layout::{Style, WordMarks, layout};
 pub use self::markdown::markdown;
-pub use self::names::compare;
+pub use self::names::{compare, compare_access};
 pub use self::pair::callers_of;
 pub use self::report::{Kind, Report};

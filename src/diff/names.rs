@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::comparison::{Comparison, Version};
 use super::pair::Pair;
 use super::report::{Change, Finding, Kind, Report, Subject};
-use super::{access, arguments, content, renders};
+use super::{access, arguments, content, renders, skills};
 use crate::access::{Gate, Persona};
 use crate::prompt::Prompt;
 use crate::registry::Snapshot;
@@ -17,14 +17,34 @@ use crate::template::clock;
 
 /// What differs for callers between two snapshots, at one instant of the clock.
 pub fn compare(old: &Snapshot, new: &Snapshot) -> Report {
+    report(old, new, Depth::Everything)
+}
+
+/// Only who gains and loses what. This renders nothing, so it is always quick.
+pub fn compare_access(old: &Snapshot, new: &Snapshot) -> Report {
+    report(old, new, Depth::Access)
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Depth {
+    Access,
+    Everything,
+}
+
+fn report(old: &Snapshot, new: &Snapshot, depth: Depth) -> Report {
     let (comparison, now) = (Comparison::new(old, new), Timestamp::now());
     let entries = old.entries().iter().chain(new.entries());
-    let names: BTreeSet<&str> = entries.map(|entry| entry.name.as_str()).collect();
+    let aliases = old.aliases().chain(new.aliases()).map(|(alias, _)| alias);
+    let names: BTreeSet<&str> = entries
+        .map(|entry| entry.name.as_str())
+        .chain(aliases)
+        .collect();
     let gone = (old.entries().iter())
         .filter(|entry| !is_listed(new, &entry.name))
         .filter_map(|entry| Version::of(old, entry));
     let pairing = Pairing {
         comparison: &comparison,
+        depth,
         gone: gone.map(|it| (wording(it.prompt), it)).collect(),
     };
     let mut changes = clock::fixed(now, || content::changes(&comparison));
@@ -49,6 +69,7 @@ fn wording(prompt: &Prompt) -> Vec<&str> {
 
 struct Pairing<'a> {
     comparison: &'a Comparison<'a>,
+    depth: Depth,
     /// The prompts that are no longer listed, by their wording, to recognise one that was renamed.
     gone: HashMap<Vec<&'a str>, Version<'a>>,
 }
@@ -93,11 +114,19 @@ impl<'a> Pairing<'a> {
                 summary,
             )];
         }
+        let mut aliases = new
+            .prompt
+            .aliases
+            .iter()
+            .map(|it| new.entry.location.served_name(it));
+        let by_alias = aliases.find_map(|alias| answering(old, &alias));
         let by_path = || {
             old.entry_at(&new.entry.path)
                 .and_then(|it| Version::of(old, it))
         };
-        let predecessor = by_path().or_else(|| self.gone.get(&wording(new.prompt)).copied());
+        let predecessor = by_alias
+            .or_else(by_path)
+            .or_else(|| self.gone.get(&wording(new.prompt)).copied());
         let Some(predecessor) = predecessor else {
             return vec![Finding::new([Kind::Added], format!("new, for {who}"))];
         };
@@ -145,12 +174,16 @@ impl<'a> Pairing<'a> {
         let [old_folder, new_folder] = [old.folder(), new.folder()];
         let is_untouched = std::ptr::eq(old.entry, new.entry)
             && Arc::ptr_eq(old_folder.resources(), new_folder.resources())
-            && std::ptr::eq(old_folder.partials(), new_folder.partials());
+            && std::ptr::eq(old_folder.partials(), new_folder.partials())
+            && skills::share_files(old, new);
         if !is_untouched {
             let pair = Pair::new(self.comparison, old, new);
-            let callers = pair.callers();
-            findings.extend(arguments::findings(&pair, &callers));
-            findings.extend(renders::findings(&pair, &callers));
+            if self.depth == Depth::Everything {
+                let callers = pair.callers();
+                findings.extend(arguments::findings(&pair, &callers));
+                findings.extend(renders::findings(&pair, &callers));
+            }
+            findings.extend(skills::findings(&pair));
         }
         findings
     }

@@ -80,6 +80,7 @@ pub fn export(source: &Prompt, gate: &Gate, to: Destination) -> Result<Exported,
     }
     let has_labels = prompt.arguments.iter().any(|it| it.label.is_some());
     let optional = [
+        (Field::Aliases, !prompt.aliases.is_empty(), "aliases"),
         (Field::Title, prompt.title.is_some(), "title"),
         (Field::ArgumentLabel, has_labels, "argument labels"),
         (Field::Examples, !prompt.examples.is_empty(), "examples"),

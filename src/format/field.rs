@@ -5,6 +5,7 @@ use crate::prompt::{Argument, ArgumentKind, ChoiceSource, Prompt};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Field {
     Name,
+    Aliases,
     Title,
     Description,
     Enabled,
@@ -53,6 +54,7 @@ pub fn edited_fields(old: &Prompt, new: &Prompt, declares_arguments: bool) -> Ve
         messages: _,
         // No form edits this, and its keys stay in the file as they are.
         invocation: _,
+        aliases,
         title,
         description,
         enabled,
@@ -65,6 +67,7 @@ pub fn edited_fields(old: &Prompt, new: &Prompt, declares_arguments: bool) -> Ve
         allow,
     } = new;
     let changes = [
+        (Field::Aliases, old.aliases != *aliases),
         (Field::Title, old.title != *title),
         (Field::Description, old.description != *description),
         (Field::Enabled, old.enabled && !enabled),

@@ -35,6 +35,7 @@ pub use self::locate::{is_project, tool_folders};
 pub use self::os::FolderLock;
 pub use self::project::DEFAULT_FOLDER;
 use self::reload::Reloader;
+pub use self::revision::Revision;
 pub use self::scan::Options;
 pub use self::starter::init;
 pub use self::write::create_all;

@@ -13,7 +13,7 @@ use crate::registry::Snapshot;
 pub struct Revision {
     /// Its paths are those that the same files have in the current snapshot.
     pub snapshot: Arc<Snapshot>,
-    /// The full hash, in the first folder's repository.
+    /// The commit's full hash.
     pub commit: String,
     /// What a reader should know before trusting a comparison, such as errors at that revision.
     pub notes: Vec<String>,
@@ -23,12 +23,17 @@ impl Library {
     /// Loads the library at a commit, a branch or a tag. Files that have not changed since share
     /// their parsed form with the current snapshot.
     pub fn at_revision(&self, revision: &str) -> Result<Revision, GitError> {
-        let repository = Repository::containing(self.root())?;
+        self.at_revision_of(self.root(), revision)
+    }
+
+    /// The same, for a revision of the repository that holds `folder`.
+    pub fn at_revision_of(&self, folder: &Path, revision: &str) -> Result<Revision, GitError> {
+        let repository = Repository::containing(folder)?;
         let commit = repository.commit(revision)?;
         let mut source = GitSource::default();
         source.add(repository, &commit)?;
         let mut notes = Vec::new();
-        for root in &self.roots()[1..] {
+        for root in self.roots() {
             if let Err(error) = source.add_repository_of(root, revision) {
                 notes.push(format!("{} is taken as it is now: {error}", root.display()));
             }

@@ -71,6 +71,8 @@ pub struct Invocation {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Prompt {
     pub name: PromptName,
+    /// Former names, which still answer but are not listed.
+    pub aliases: Vec<String>,
     pub title: Option<String>,
     pub description: Option<String>,
     pub enabled: bool,
@@ -92,6 +94,7 @@ impl Prompt {
     pub fn new(name: PromptName, body: impl Into<String>) -> Self {
         Self {
             name,
+            aliases: Vec::new(),
             title: None,
             description: None,
             enabled: true,

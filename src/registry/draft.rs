@@ -32,12 +32,27 @@ pub struct Destination {
     pub name: String,
     /// From the opened folder that holds the prompt. `None` keeps the file where it is.
     pub folder: Option<PathBuf>,
+    pub aliases: AliasChange,
+}
+
+/// What becomes of a prompt's aliases when it gets another name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum AliasChange {
+    /// For a copy, whose aliases would clash with the original's.
+    Drop,
+    Keep,
+    AddOldName,
 }
 
 impl From<&str> for Destination {
     fn from(name: &str) -> Self {
         let (name, folder) = (name.to_owned(), None);
-        Self { name, folder }
+        let aliases = AliasChange::Drop;
+        Self {
+            name,
+            folder,
+            aliases,
+        }
     }
 }
 
@@ -186,7 +201,11 @@ impl Snapshot {
         source: &Draft,
         to: impl Into<Destination>,
     ) -> Result<Draft, Diagnostic> {
-        let Destination { name, folder } = &to.into();
+        let Destination {
+            name,
+            folder,
+            aliases,
+        } = &to.into();
         let unusable = || {
             Diagnostic::new(
                 Code::Unwritable,
@@ -227,7 +246,13 @@ impl Snapshot {
             let message = "its folder's own cuedeck.yaml restricts it, and would not apply there";
             return Err(Diagnostic::new(Code::Unwritable, message));
         }
-        let prompt = self.no_more_open(prompt, format, &source.path, &path)?;
+        let mut prompt = self.no_more_open(prompt, format, &source.path, &path)?;
+        match aliases {
+            AliasChange::Drop => prompt.aliases.clear(),
+            AliasChange::Keep => {}
+            AliasChange::AddOldName => prompt.aliases.push(prompt.name.to_string()),
+        }
+        prompt.aliases.retain(|alias| alias != name.as_str());
         let mut text = format::write(format, &local, &source.text, &Prompt { name, ..prompt })?;
         if format.is_skill() {
             self.refuse_opening_skill_files(&source.path, &path)?;
@@ -277,11 +302,12 @@ fn name_at(format: Format, path: &Path, name: &PromptName) -> PromptName {
 
 fn refuse_holder(holder: Option<&Arc<Entry>>) -> Result<(), Diagnostic> {
     holder.map_or(Ok(()), |holder| {
-        let message = format!(
-            "{} already holds the prompt `{}`",
-            holder.path.display(),
-            holder.name
-        );
+        let aliases = match holder.prompt.as_ref().map(|it| it.aliases.join("`, `")) {
+            Some(aliases) if !aliases.is_empty() => format!(", which also answers to `{aliases}`"),
+            _ => String::new(),
+        };
+        let (path, name) = (holder.path.display(), &holder.name);
+        let message = format!("{path} already holds the prompt `{name}`{aliases}");
         Err(Diagnostic::new(Code::DuplicateName, message).hint("choose another name"))
     })
 }

@@ -5,6 +5,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
+use super::aliases::Aliases;
 use super::entry::Entry;
 use super::extensions::Extensions;
 use super::files::{File, FileContents};
@@ -70,7 +71,7 @@ impl Snapshot {
         let shadowing = add_code_prompts(&mut entries, &folders[0].extensions);
         entries.sort_by(|a, b| a.order().cmp(&b.order()));
 
-        let mut cross_file_problems = BTreeMap::new();
+        let mut cross_file_problems = BTreeMap::<_, Vec<_>>::new();
         let mut rule_mistakes = vec![RuleMistakes::new(); folders.len()];
         let mut gates = Vec::with_capacity(entries.len());
         for same_name in entries.chunk_by(|a, b| a.name == b.name) {
@@ -100,6 +101,19 @@ impl Snapshot {
             }
         }
 
+        let aliases = Aliases::of(&entries);
+        for (index, problem) in aliases.problems {
+            let (entry, mut located) = (&entries[index], vec![problem]);
+            format::locate(
+                &entry.path,
+                &entry.text,
+                entry.prompt.as_ref(),
+                &mut located,
+            );
+            let known = cross_file_problems.entry(entry.path.clone());
+            known.or_default().extend(located);
+        }
+
         let mut access_mistakes = Vec::new();
         for (folder, mistakes) in folders.iter_mut().zip(rule_mistakes) {
             folder.skill_positions = skill_positions(&entries, folder.location().index).into();
@@ -120,6 +134,7 @@ impl Snapshot {
             access_mistakes,
             entries,
             gates,
+            aliases: aliases.targets,
             by_name: OnceLock::new(),
             by_path: OnceLock::new(),
             includers: OnceLock::new(),

@@ -1,5 +1,6 @@
 //! An immutable snapshot of a library, with list, get and complete for a caller.
 
+mod aliases;
 mod arguments;
 mod asset;
 mod draft;
@@ -34,7 +35,7 @@ mod wire;
 
 pub use self::arguments::{Completion, Values};
 pub use self::asset::Asset;
-pub use self::draft::{Destination, Draft, folder_holding};
+pub use self::draft::{AliasChange, Destination, Draft, folder_holding};
 pub use self::entry::Entry;
 pub use self::extensions::Extensions;
 pub use self::files::{File, FileContents};

@@ -23,6 +23,8 @@ pub struct Snapshot {
     pub(super) entries: Vec<Arc<Entry>>,
     /// One for each entry.
     pub(super) gates: Vec<Gate>,
+    /// The index of the entry that each alias leads to.
+    pub(super) aliases: HashMap<String, usize>,
     pub(super) by_name: OnceLock<HashMap<Box<str>, usize>>,
     pub(super) by_path: OnceLock<HashMap<PathBuf, usize>>,
     /// For each partial's path, the indexes of the entries that reach it.
@@ -87,7 +89,8 @@ impl Snapshot {
         let names = self.entries.iter().map(|entry| entry.name.as_str().into());
         // In reverse, so that the first entry with each name is the one that stays.
         let index = || names.zip(0..self.entries.len()).rev().collect();
-        self.by_name.get_or_init(index).get(name).copied()
+        let listed = self.by_name.get_or_init(index).get(name);
+        listed.or_else(|| self.aliases.get(name)).copied()
     }
 
     pub(super) fn position_at(&self, path: &Path) -> Option<usize> {
@@ -115,6 +118,12 @@ impl Snapshot {
         self.entries.iter().zip(&self.gates)
     }
 
+    /// Each alias that answers, with its prompt.
+    pub fn aliases(&self) -> impl Iterator<Item = (&str, &Arc<Entry>)> {
+        (self.aliases.iter()).map(|(alias, &at)| (alias.as_str(), &self.entries[at]))
+    }
+
+    /// The prompt that has this name or alias.
     pub fn entry(&self, name: &str) -> Option<&Arc<Entry>> {
         self.position(name).map(|at| &self.entries[at])
     }

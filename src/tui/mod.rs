@@ -28,4 +28,5 @@ mod workspace;
 
 pub use config::{Config, user_folder};
 pub use runtime::{Options, StdioClient, run, take_stdio};
+pub use work::Versions;
 pub use workspace::Place;

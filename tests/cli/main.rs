@@ -1,5 +1,6 @@
 //! The commands that need no server and no terminal, run as a user would run them.
 
+mod aliases;
 mod architecture;
 mod commands;
 mod diff;
@@ -9,4 +10,5 @@ mod findings;
 mod folder;
 mod models;
 mod projects;
+mod skills;
 mod sync;

@@ -21,7 +21,10 @@ fn a_new_skill_passes_a_strict_check() {
     let folder = Folder::new(&[]);
     assert_eq!(folder.run("new Sea_Charts --skill --access public").code, 0);
     let text = folder.read("prompts/sea-charts/SKILL.md");
-    assert!(text.starts_with("---\nname: sea-charts\ndescription: "), "{text}");
+    assert!(
+        text.starts_with("---\nname: sea-charts\ndescription: "),
+        "{text}"
+    );
     assert!(text.contains("\nmetadata:\n  access: public\n"), "{text}");
     assert_eq!(folder.run("check --strict").code, 0);
     assert_eq!(folder.run("new sea-charts --skill").code, 1);
@@ -34,7 +37,10 @@ fn what_the_specification_forbids_is_reported_at_its_key() {
         (skill("", "Go.").replace("maps", "Maps"), 2),
         (skill("", "Go.").replace("maps", "charts"), 2),
         (skill("", "Go.").replace("name: maps\n", ""), 2),
-        (skill("", "Go.").replace("description: Read a map.\n", ""), 2),
+        (
+            skill("", "Go.").replace("description: Read a map.\n", ""),
+            2,
+        ),
         (skill("", "Go.").replace("Read", &"x".repeat(1024)), 3),
         (skill("", "Go.").replace("Read", "When:"), 3),
         (skill(&long, "Go."), 4),
@@ -42,9 +48,16 @@ fn what_the_specification_forbids_is_reported_at_its_key() {
         (skill("allowed-tools: [Read]\n", "Go."), 4),
         (skill("metadata:\n  tags: [a]\n", "Go."), 5),
     ] {
-        assert_eq!(findings(&[("maps/SKILL.md", &text)]), [format!("maps/SKILL.md:{line} skill-spec")], "{text}");
+        assert_eq!(
+            findings(&[("maps/SKILL.md", &text)]),
+            [format!("maps/SKILL.md:{line} skill-spec")],
+            "{text}"
+        );
     }
-    let valid = skill("access: public\nargument-hint: place\nlicense: MIT\n", "Go.");
+    let valid = skill(
+        "access: public\nargument-hint: place\nlicense: MIT\n",
+        "Go.",
+    );
     assert_eq!(findings(&[("maps/SKILL.md", &valid)]), [""; 0]);
 }
 
@@ -63,7 +76,10 @@ Run ${CLAUDE_SKILL_DIR}/tool.sh.
         ("maps/refs/a b.md", "[up](../SKILL.md)\n[gone](b.md)\n"),
     ]);
     let expected = (7..=11).map(|line| format!("maps/SKILL.md:{line} broken-link"));
-    assert_eq!(found, Vec::from_iter(expected.chain(["maps/refs/a b.md:2 broken-link".to_owned()])));
+    assert_eq!(
+        found,
+        Vec::from_iter(expected.chain(["maps/refs/a b.md:2 broken-link".to_owned()]))
+    );
 }
 
 #[test]
@@ -72,7 +88,10 @@ fn hidden_text_is_found_wherever_a_model_would_read_it() {
         ("_partials/a", "One\nt\u{200b}wo"),
         ("a.json", r#"{"description": "d", "body": "a\u202eb"}"#),
         ("b.yaml", "body: x\ndescription: a\u{e0041}\n"),
-        ("c.yaml", "description: d\nallow: [hidden-text]\nbody: a\u{200b}\n"),
+        (
+            "c.yaml",
+            "description: d\nallow: [hidden-text]\nbody: a\u{200b}\n",
+        ),
         ("maps/SKILL.md", &skill("", "Go.")),
         ("maps/run.py", "\u{feff}pass\n# \u{2066}\n"),
     ]);
@@ -86,20 +105,29 @@ fn a_long_skill_and_one_past_the_limits_are_warned_of() {
     let names = Vec::from_iter((0..512).map(|n| format!("maps/{n}.txt")));
     let files = names.iter().map(|name| (name.as_str(), ""));
     let found = findings(&Vec::from_iter(files.chain([("maps/SKILL.md", &*text)])));
-    assert_eq!(found, ["maps/SKILL.md:1 skill-size", "maps/SKILL.md:1 limit"]);
+    assert_eq!(
+        found,
+        ["maps/SKILL.md:1 skill-size", "maps/SKILL.md:1 limit"]
+    );
 }
 
 #[test]
 fn a_private_file_in_a_public_skill_is_reported_unless_a_rule_closes_it() {
     let (text, secret) = (skill("access: public\n", "Go."), "DB_PASSWORD=tr0ub4dor3");
     let found = findings(&[
-        ("cuedeck.yaml", "rules: [{path: 'maps/staff/**', access: admin}]"),
+        (
+            "cuedeck.yaml",
+            "rules: [{path: 'maps/staff/**', access: admin}]",
+        ),
         ("maps/SKILL.md", &text),
         ("maps/open.txt", secret),
         ("maps/plan.md", "---\naccess: admin\n---\nPlan.\n"),
         ("maps/staff/closed.txt", secret),
     ]);
-    assert_eq!(found, ["maps/open.txt:1 public-secret", "maps/plan.md:1 bad-value"]);
+    assert_eq!(
+        found,
+        ["maps/open.txt:1 public-secret", "maps/plan.md:1 bad-value"]
+    );
 }
 
 #[test]
@@ -109,9 +137,15 @@ fn sarif_has_each_finding_with_its_rule_and_place() {
     assert_eq!(run.code, 1);
     let report = run.json();
     assert_eq!(report["version"], "2.1.0");
-    assert_eq!(report["runs"][0]["tool"]["driver"]["rules"][0]["id"], "hidden-text");
+    assert_eq!(
+        report["runs"][0]["tool"]["driver"]["rules"][0]["id"],
+        "hidden-text"
+    );
     let result = &report["runs"][0]["results"][0];
-    assert_eq!([&result["ruleId"], &result["level"]], ["hidden-text", "warning"]);
+    assert_eq!(
+        [&result["ruleId"], &result["level"]],
+        ["hidden-text", "warning"]
+    );
     assert_eq!(
         result["locations"][0]["physicalLocation"],
         json!({

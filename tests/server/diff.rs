@@ -10,8 +10,8 @@ use crate::client::{Client, OLD};
 use crate::git;
 use crate::site::Site;
 
-const LIBRARIES: u64 = 4;
-const EDITS: usize = 14;
+const LIBRARIES: u64 = 3;
+const EDITS: usize = 7;
 const PROMPTS: usize = 8;
 
 const CALLERS: [&[&str]; 6] = [
@@ -121,7 +121,11 @@ fn edit(rng: &mut Rng, files: &mut Files) {
     match (files.get_mut(&path), other) {
         (Some(_), _) if rng.usize(..8) == 0 => drop(files.remove(&path)),
         (Some(file), Value::Object(other)) => {
-            let (key, value) = pick(rng, &Vec::from_iter(other));
+            let mut keys = Vec::from_iter(other);
+            keys.retain(|(key, value)| file[key] != *value);
+            let Some((key, value)) = rng.choice(keys) else {
+                return;
+            };
             file[key] = value;
         }
         (_, other) => {
@@ -242,7 +246,7 @@ fn diff_reports_whatever_differs_between_two_servers_and_no_restyling() {
                 "seed {seed}, round {round}"
             );
 
-            (0..rng.usize(1..4)).for_each(|_| edit(&mut rng, &mut files));
+            (0..rng.usize(1..9)).for_each(|_| edit(&mut rng, &mut files));
             write(&site, &files, false);
             let (after, changes) = (served(&site), reported(&site));
             for (name, kinds) in proven(&before, &after) {

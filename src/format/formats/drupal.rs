@@ -48,7 +48,7 @@ fn lacks(field: Field) -> Option<&'static str> {
         ArgumentType => "Drupal arguments are always text",
         ArgumentDefault => "Drupal arguments have no default",
         ChoicesFrom => "Drupal takes choices from providers, not from content",
-        Examples | Allow => "Drupal's import would refuse a key of ours",
+        Aliases | Examples | Allow => "Drupal's import would refuse a key of ours",
     })
 }
 

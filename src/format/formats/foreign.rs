@@ -41,7 +41,9 @@ pub const MARKDOWN: Descriptor = Descriptor {
 fn lacks(field: Field) -> Option<&'static str> {
     use Field::*;
     Some(match field {
-        Title | Description | Enabled | Access | Groups | Target | Examples | Allow => return None,
+        Aliases | Title | Description | Enabled | Access | Groups | Target | Examples | Allow => {
+            return None;
+        }
         Name => "its path is its name; rename the prompt instead",
         Syntax => "its placeholders follow its own tool's rules",
         Messages => "this format holds one user message of text",
@@ -83,6 +85,7 @@ fn name(base: &Path, _: &Value) -> Result<PromptName, Diagnostic> {
 #[serde(default)]
 struct OurKeys {
     name: Option<String>,
+    aliases: Vec<String>,
     title: Option<String>,
     description: Option<String>,
     examples: Vec<Example>,
@@ -99,6 +102,7 @@ fn read(format: Format, name: PromptName, document: &Document) -> Result<Prompt,
     let not_text = || vec![Diagnostic::new(Code::BadValue, "`prompt` must be text").at("prompt")];
     let body = body.ok_or_else(not_text)?;
     let prompt = Prompt {
+        aliases: file.aliases,
         title: non_blank(file.title).or(non_blank(file.name)),
         description: non_blank(file.description).or_else(|| first_line_of_prose(body)),
         syntax: format.syntax(),
@@ -134,6 +138,7 @@ fn is_ours(key: &str, value: &Value) -> bool {
         "examples" => {
             items(value).any(is_example) || (value.is_array() && items(value).all(is_only_name))
         }
+        "aliases" => value.is_string() || (value.is_array() && items(value).all(Value::is_string)),
         "allow" => items(value).any(|item| Code::deserialize(item).is_ok()),
         _ => false,
     }
@@ -197,6 +202,7 @@ pub fn to_entries(
     ];
     entries.extend(restrictions::to_entries(prompt, file));
     entries.extend([
+        ("aliases", unless_empty(json!(prompt.aliases))),
         ("allow", unless_empty(json!(prompt.allow))),
         ("prompt", json!(body)),
         ("examples", unless_empty(json!(prompt.examples))),

@@ -95,6 +95,9 @@ pub struct PromptFile {
     /// What clients ask for. Omitted: the file's name in snake_case.
     #[schemars(regex(pattern = "^[a-z0-9_]+$"), length(max = 64))]
     name: Option<String>,
+    /// Former names. They still answer, under the same access, but are not listed.
+    #[schemars(extend("type" = ["array", "string", "null"]))]
+    aliases: Option<Vec<String>>,
     title: Option<String>,
     description: Option<String>,
     /// False keeps the prompt but serves it to nobody.
@@ -250,6 +253,7 @@ impl PromptFile {
             }
         };
         let prompt = Prompt {
+            aliases: self.aliases.unwrap_or_default(),
             title: non_blank(self.title),
             description: non_blank(self.description),
             syntax: self.syntax.unwrap_or_default(),
@@ -310,6 +314,7 @@ fn to_tree(save: &Save, is_markdown: bool) -> Value {
     let arguments = prompt.arguments.iter().map(argument_tree).collect();
     let mut entries = vec![
         ("name", json!(needs_name.then_some(&*prompt.name))),
+        ("aliases", unless_empty(json!(prompt.aliases))),
         ("title", json!(prompt.title)),
         ("description", json!(prompt.description)),
     ];

@@ -18,7 +18,8 @@ use crate::prompt::{Prompt, PromptName, Syntax};
 use crate::spelling::near;
 
 /// Our keys that restrictions don't already read under `metadata`.
-const LIFTED_KEYS: [&str; 6] = [
+const LIFTED_KEYS: [&str; 7] = [
+    "aliases",
     "title",
     "target",
     "syntax",
@@ -109,7 +110,7 @@ pub fn to_text(value: &Value) -> String {
 fn from_text(key: &str, value: &Value) -> Value {
     let as_yaml = |text| Notation::Yaml.parse(text, Reading::Verbatim).ok();
     match (key, value.as_str()) {
-        ("groups" | "allow" | "arguments" | "examples", Some(text)) => {
+        ("aliases" | "groups" | "allow" | "arguments" | "examples", Some(text)) => {
             let words = text.split(',').map(str::trim).filter(|it| !it.is_empty());
             (as_yaml(text).filter(Value::is_array)).unwrap_or_else(|| words.collect())
         }

@@ -39,7 +39,9 @@ fn lacks(field: Field) -> Option<&'static str> {
         Enabled => "Total CMS serves every prompt; set access to admin instead",
         Syntax => "Total CMS bodies are always Twig",
         Messages => "this format holds one user message of text",
-        Groups | Examples | Allow => "Total CMS would drop a key of ours at its next save",
+        Aliases | Groups | Examples | Allow => {
+            "Total CMS would drop a key of ours at its next save"
+        }
         ArgumentLabel | ArgumentType | ArgumentDefault | Choices | ChoicesFrom | Provider => {
             "a Total CMS argument has only a name, a description and `required`"
         }

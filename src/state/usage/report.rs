@@ -1,7 +1,7 @@
 //! Reads the counts of recent days, and adds them up for a prompt.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::SystemTime;
@@ -51,8 +51,13 @@ impl Usage {
         self.days.iter().all(|day| day.prompts.is_empty())
     }
 
+    /// A renamed prompt keeps what was counted under its aliases.
     pub fn of_prompt(&self, entry: &Entry) -> PromptUsage {
-        self.of([entry.name.as_str()])
+        let aliases = entry.prompt.iter().flat_map(|prompt| &prompt.aliases);
+        let mut names: BTreeSet<String> =
+            aliases.map(|it| entry.location.served_name(it)).collect();
+        names.insert(entry.name.clone());
+        self.of(names.iter().map(String::as_str))
     }
 
     /// The use of one prompt, which may have been counted under several `names`.

@@ -59,6 +59,11 @@ impl App {
             Connect => popups::clients::connect(workspace),
             Problems => popups::problems::open(),
             Traffic => popups::traffic::open(),
+            History => popups::history::open(workspace),
+            Review => popups::review::open(workspace),
+            Diff if workspace.document().is_some_and(|it| !it.is_dirty()) => {
+                popups::review::open_for_file(workspace)
+            }
             Theme => popups::themes::open(workspace),
             _ => return self.perform_action(command),
         };

@@ -120,6 +120,10 @@ impl App {
                 let question = Question::new(title, page);
                 self.ask(question.answer("y", "save anyway", move |it| it.save(confirmed, after)));
             }
+            Outcome::Widens(page, confirmed) => {
+                let question = Question::new("This save would widen access", page);
+                self.ask(question.answer("y", "save anyway", move |it| it.save(confirmed, after)));
+            }
             Outcome::Discarded(next_drafts) => {
                 workspace.finish_discard();
                 workspace.add_recovered(next_drafts, 0);

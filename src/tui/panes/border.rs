@@ -44,7 +44,12 @@ pub fn main_keys(workspace: &Workspace) -> Keys {
             .flatten(),
     );
     hints.extend([Arguments, Values, Run, Persona, Compare, Server]);
-    hints.extend([New, NewFile, Settings, Diff, Traffic]);
+    hints.extend([New, NewFile, Settings]);
+    let has_changed = workspace.document().is_some_and(|document| {
+        document.is_dirty() || workspace.changes.kind(&document.source().path).is_some()
+    });
+    hints.extend(has_changed.then_some(Diff));
+    hints.push(Traffic);
     hints.extend((!has_errors).then_some(Problems));
     hints.push(Palette);
     let keys = Keys::browsing(&hints).pinned(&[Help, Quit]);

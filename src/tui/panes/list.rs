@@ -15,7 +15,7 @@ use crate::tui::paint::{Canvas, Cut, padded, shorten_path, width};
 use crate::tui::theme::StyleRole::{Accent, Error, Muted, Strong, Text, Warning};
 use crate::tui::widget::{Editor, Page, counted};
 use crate::tui::work::Row;
-use crate::tui::workspace::{Column, Pane, Sort, Workspace, usage_chart};
+use crate::tui::workspace::{Column, Pane, Sort, Workspace, change_role, usage_chart};
 
 /// The least height at which the open prompt is described under the list.
 const DESCRIPTION_MIN_HEIGHT: u16 = 12;
@@ -231,7 +231,9 @@ fn draw_row(canvas: &mut Canvas, workspace: &Workspace, row: &Row, mut line: Rec
     // An unfolded folder leaves its marks to the rows inside it.
     let has_marks = !(row.is_folder() && list.is_unfolded(row));
     let (problems, is_hidden) = (workspace.problems(row), workspace.is_hidden(row));
+    let change = workspace.changes.kind(row.scope());
     let marks = [
+        (change.is_some(), " ±", change.map_or(Muted, change_role)),
         (is_hidden, " ×", Muted),
         (problems.errors > 0, " !", Error),
         (problems.errors == 0 && problems.warnings > 0, " △", Warning),

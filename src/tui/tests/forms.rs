@@ -205,7 +205,7 @@ fn a_prompt_is_duplicated_renamed_disabled_and_deleted() {
             .keys("rsalute<enter>")
             .sees("Body · salute")
             .file("salute.yaml"),
-        GREET
+        GREET.replace("description: Greet", "aliases: [wave]\ndescription: Greet")
     );
     assert!(!bench.path("wave.yaml").exists());
     assert!(
@@ -260,9 +260,12 @@ fn a_rename_or_a_copy_keeps_closed_what_a_rule_closed() {
 #[test]
 fn a_rename_that_opens_nothing_adds_nothing_to_the_file() {
     let mut bench = Bench::with(&[SECRETS, ("open.yaml", "body: Hi\n")]);
-    assert_eq!(bench.keys("rplain<enter>").file("plain.yaml"), "body: Hi\n");
     assert_eq!(
-        bench.keys("rsecret<enter>").file("secret.yaml"),
+        bench.keys("rplain<up><right><enter>").file("plain.yaml"),
+        "body: Hi\n"
+    );
+    assert_eq!(
+        bench.keys("rsecret<up><right><enter>").file("secret.yaml"),
         "body: Hi\n"
     );
 }

@@ -56,7 +56,7 @@ fn a_library_gets_content_settings_and_a_key_without_a_shell() {
         .sees("id: ada-l")
         .keys("<ctrl+s><esc>");
     bench.keys("Aview<enter>team<ctrl+s><esc>").sees("1 row");
-    bench.keys("Asettings<enter>groups: {hr: [people]}<ctrl+s><esc>");
+    bench.keys("Asettings<enter>groups: {hr: [people]}<ctrl+s><ctrl+y><esc>");
     bench.keys("ghr<enter>").sees("Reads 1 of 2");
 
     bench

@@ -10,6 +10,7 @@ mod library;
 mod manual;
 mod previewing;
 mod random;
+mod reviewing;
 mod saving;
 mod sources;
 mod tree;
@@ -32,7 +33,7 @@ use super::app::{App, Effect, Event, Input, Place};
 use super::config::Config;
 use super::keymap::Key;
 use super::view;
-use super::work::{DiskWorker, Progress};
+use super::work::{DiskWorker, Progress, Versions};
 use crate::access::Caller;
 use crate::library::{Library, Options};
 use crate::state::StateDir;
@@ -129,6 +130,7 @@ impl Bench {
                 Place {
                     name: "prompts".into(),
                     nearby: String::new(),
+                    versions: Versions::of(library.clone()),
                 },
                 config,
                 library.snapshot(),

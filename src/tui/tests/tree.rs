@@ -143,7 +143,10 @@ fn a_prompt_that_is_named_by_its_path_takes_the_name_of_its_new_folder() {
         .keys("r<tab>pdf<enter>")
         .sees("belongs to `pdf`");
     bench.keys("r<tab>vcs<enter>").sees("Body · vcs-commit");
-    assert_eq!(bench.file("vcs/commit.md"), "Commit.\n");
+    assert_eq!(
+        bench.file("vcs/commit.md"),
+        "---\naliases: [git-commit]\n---\nCommit.\n"
+    );
 }
 
 #[test]

@@ -11,7 +11,7 @@ use crate::tui::workspace::{Place, Workspace};
 const TEXT_WIDTH: u16 = 70;
 
 pub fn draw(canvas: &mut Canvas, workspace: &Workspace, room: Rect) {
-    let Place { name, nearby } = &workspace.place;
+    let Place { name, nearby, .. } = &workspace.place;
     let mut page = Page::of(format!("There are no prompts in {name} yet."), Strong);
     page.paragraph("A library is a folder of prompt files. Here you write them, see what each caller would get, and serve them over MCP.\n", Muted);
     let starter = "Create the starter library, with prompts to use and learn from";

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use similar::{ChangeTag, TextDiff};
 
+use crate::diff::{self, Kind, Report, Sign, Style, WordMarks};
 use crate::tui::theme::StyleRole;
 use crate::tui::widget::{Mark, Page};
 
@@ -13,50 +14,51 @@ const TIME_LIMIT: Duration = Duration::from_millis(100);
 
 /// Adds the lines that differ, with a few around them.
 pub fn lines(page: &mut Page, old: &str, new: &str) {
-    let deadline = Instant::now() + TIME_LIMIT;
-    let diff = TextDiff::configure()
-        .deadline(deadline)
-        .diff_lines(old, new);
-    for hunk in diff.grouped_ops(3) {
-        let line = hunk.first().map_or(0, |first| first.new_range().start) + 1;
-        page.paragraph(format!("@@ line {line}"), StyleRole::Accent);
-        for step in &hunk {
-            // A line is often a whole paragraph, so its changed words are marked against its partner.
-            let mut olds = step.old_range().filter_map(|line| diff.old_slice(line));
-            let mut news = step.new_range().filter_map(|line| diff.new_slice(line));
-            for change in diff.iter_changes(step) {
-                let (sign, role, changed, partner) = match change.tag() {
-                    ChangeTag::Delete => ("- ", StyleRole::Error, StyleRole::Removed, news.next()),
-                    ChangeTag::Insert => ("+ ", StyleRole::Good, StyleRole::Added, olds.next()),
-                    ChangeTag::Equal => ("  ", StyleRole::Muted, StyleRole::Muted, None),
+    for hunk in diff::hunks(old, new) {
+        page.paragraph(format!("@@ line {}", hunk.start), StyleRole::Accent);
+        for line in &hunk.lines {
+            page.line(line.sign.prefix(), role(Style::Line(line.sign)));
+            let is_partly_changed = line.is_partly_changed();
+            for (text, is_changed) in line.pieces() {
+                match is_changed && is_partly_changed {
+                    true => page.push(text, role(Style::ChangedWords(line.sign))),
+                    false => page.push(text, role(Style::Line(line.sign))),
                 };
-                let text = change.value().trim_end_matches('\n');
-                let partner = partner
-                    .filter(|_| Instant::now() < deadline)
-                    .map(|line| line.trim_end_matches('\n'));
-                page.line(sign, role);
-                let mut at = 0;
-                for Mark { range, .. } in words_until(deadline, text, partner.into_iter()) {
-                    page.push(&text[at..range.start], role);
-                    at = range.end;
-                    page.push(&text[range], changed);
-                }
-                page.push(&text[at..], role);
             }
+        }
+    }
+}
+
+/// Adds a report as `cuedeck diff` prints it.
+pub fn report(page: &mut Page, report: &Report) {
+    for (at, (style, text)) in diff::layout(report, WordMarks::Styled).0.iter().enumerate() {
+        match at {
+            0 => page.paragraph(text, role(*style)),
+            _ => page.push(text, role(*style)),
+        };
+    }
+}
+
+fn role(style: Style) -> StyleRole {
+    match style {
+        Style::Plain => StyleRole::Text,
+        Style::Heading(Kind::Widened | Kind::Breaking) | Style::Line(Sign::Removed) => {
+            StyleRole::Error
+        }
+        Style::Heading(_) => StyleRole::Heading,
+        Style::Name => StyleRole::Strong,
+        Style::Line(Sign::Added) => StyleRole::Good,
+        Style::ChangedWords(Sign::Added) => StyleRole::Added,
+        Style::ChangedWords(Sign::Removed) => StyleRole::Removed,
+        Style::Muted | Style::Line(Sign::Same) | Style::ChangedWords(Sign::Same) => {
+            StyleRole::Muted
         }
     }
 }
 
 /// Marks the words of `text` that any of the `others` lacks.
 pub fn words<'a>(text: &str, others: impl Iterator<Item = &'a str>) -> Vec<Mark> {
-    words_until(Instant::now() + TIME_LIMIT, text, others)
-}
-
-fn words_until<'a>(
-    deadline: Instant,
-    text: &str,
-    others: impl Iterator<Item = &'a str>,
-) -> Vec<Mark> {
+    let deadline = Instant::now() + TIME_LIMIT;
     let mut ranges: Vec<Range<usize>> = Vec::new();
     for other in others.filter(|other| *other != text) {
         // Lines first, or a new line would be marked from the middle of its neighbour.

@@ -6,7 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{DiskJob, Outcome, SaveConfirmation, Task, describe, diff, preview};
+use super::{DiskJob, Outcome, SaveConfirmation, Task, describe, diff, preview, review};
 use crate::access::Gate;
 use crate::diagnostic::Diagnostic;
 use crate::library::{self, Library, SaveError};
@@ -267,6 +267,20 @@ impl DiskWorker {
                 },
             ));
         }
+        let now = self.library.snapshot();
+        if !confirmed.widen
+            && let Some(page) = review::widenings(&draft, &now)
+        {
+            let on_disk = Source::find(&now, &draft.path).and_then(|saved| saved.base);
+            if on_disk != confirmed.over.unwrap_or(draft.base) {
+                return Ok(conflict(&draft, &now, confirmed));
+            }
+            let widen = true;
+            return Ok(Outcome::Widens(
+                page,
+                SaveConfirmation { widen, ..confirmed },
+            ));
+        }
         let saved = self.library.save(
             &Draft {
                 base: confirmed.over.unwrap_or(draft.base),
@@ -325,7 +339,11 @@ fn compare(draft: &Draft, snapshot: &Snapshot, confirmed: SaveConfirmation) -> O
 fn conflict(draft: &Draft, snapshot: &Snapshot, confirmed: SaveConfirmation) -> Outcome {
     let theirs = Source::find(snapshot, &draft.path);
     let theirs = theirs.as_ref().map(|theirs| &*theirs.text);
-    let mut page = Page::of(
+    // Overwriting can undo someone's restriction. One answer covers both questions.
+    let widenings = review::widenings(draft, snapshot);
+    let widen = widenings.is_some();
+    let mut page = widenings.unwrap_or_default();
+    page.paragraph(
         if theirs.is_some() {
             "- on disk"
         } else {
@@ -342,6 +360,7 @@ fn conflict(draft: &Draft, snapshot: &Snapshot, confirmed: SaveConfirmation) -> 
         page,
         SaveConfirmation {
             over: Some(theirs.map(Fingerprint::of)),
+            widen,
             ..confirmed
         },
     )

@@ -66,6 +66,7 @@ pub struct SaveConfirmation {
     /// The version that was shown, and may be overwritten. A later one may not.
     pub(super) over: Option<Option<Fingerprint>>,
     pub(super) withdraw: bool,
+    pub(super) widen: bool,
 }
 
 /// How a task ended.
@@ -74,6 +75,7 @@ pub enum Outcome {
     Saved(Source, Vec<Source>),
     Conflict(Page, SaveConfirmation),
     Withdraws(Page, SaveConfirmation),
+    Widens(Page, SaveConfirmation),
     Discarded(Vec<Source>),
     Deleted(PathBuf),
     Renamed(PathBuf),

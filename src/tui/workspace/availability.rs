@@ -50,7 +50,7 @@ impl Workspace {
         let kind = document.source().kind;
         Some(match command {
             Save if !is_dirty => "Nothing to save: there are no changes".into(),
-            Diff | Discard if !is_dirty => "There is no draft: nothing has changed".into(),
+            Discard if !is_dirty => "There is no draft: nothing has changed".into(),
             Revert if !document.can_revert() => "Nothing to undo".into(),
             Edit | HandOff | Find | Complete if !document.has_text() => {
                 format!("There is no text to edit; {} adds a message", key(Messages))

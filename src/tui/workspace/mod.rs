@@ -4,6 +4,7 @@ mod answer_state;
 mod answers;
 mod availability;
 mod browsing;
+mod changes;
 mod checking;
 mod document;
 mod editing;
@@ -13,6 +14,7 @@ mod list;
 mod navigation;
 mod preview_state;
 mod previewing;
+mod reviewing;
 mod run;
 mod saving;
 mod server;
@@ -27,6 +29,7 @@ use std::sync::Arc;
 use jiff::tz::TimeZone;
 
 use self::answer_state::Answers;
+use self::changes::Changes;
 use self::checking::Checks;
 pub use self::document::{Document, highlights};
 pub use self::editing::find_all;
@@ -35,7 +38,7 @@ use self::list::List;
 use self::preview_state::PreviewState;
 pub use self::run::{Cell, Run, symbol};
 use self::server::Server;
-pub use self::table::{Column, Sort};
+pub use self::table::{Column, Sort, change_role};
 pub use self::usage::usage_chart;
 use super::background::{Background, Reporter};
 use super::command::Command;
@@ -44,7 +47,7 @@ use super::event::Effect;
 use super::source::Source;
 use super::theme::StyleRole;
 use super::widget::Page;
-use super::work::{DiskJob, Task};
+use super::work::{DiskJob, Task, Versions};
 use crate::access::{Caller, Persona};
 use crate::prompt::Prompt;
 use crate::registry::{Folder, Snapshot};
@@ -76,6 +79,7 @@ pub struct Place {
     pub name: String,
     /// Lines that point to other tools' prompts, shown if the library has none.
     pub nearby: String,
+    pub versions: Versions,
 }
 
 /// What follows a task that succeeds.
@@ -114,6 +118,7 @@ pub struct Workspace {
     pub time_zone: TimeZone,
     pub list: List,
     pub checks: Checks,
+    pub changes: Changes,
     pub usage: Usage,
     /// The open document, and every other one that has a draft, a history or trial values.
     pub documents: BTreeMap<PathBuf, Document>,
@@ -150,6 +155,7 @@ impl Workspace {
             time_zone,
             list: List::default(),
             checks: Checks::default(),
+            changes: Changes::default(),
             usage: Usage::default(),
             documents: BTreeMap::new(),
             open: None,
@@ -313,6 +319,7 @@ impl Workspace {
         self.autosave();
         self.refresh_list();
         self.refresh_checks();
+        self.refresh_changes();
     }
 
     pub fn reload(&mut self, snapshot: Arc<Snapshot>) {

@@ -43,7 +43,7 @@ impl Workspace {
         }
     }
 
-    pub(super) fn preview_request(&self) -> Option<Request> {
+    pub fn preview_request(&self) -> Option<Request> {
         let document = self.document()?;
         Some(Request {
             source: document.source().clone(),

@@ -3,7 +3,7 @@
 use std::mem;
 
 use super::{AfterTask, Document, Pane, Workspace};
-use crate::registry::{Destination, folder_holding};
+use crate::registry::{AliasChange, Destination, folder_holding};
 use crate::tui::command::Command;
 use crate::tui::event::Effect;
 use crate::tui::source::Source;
@@ -83,6 +83,7 @@ impl Workspace {
                 Destination {
                     name: name.to_string(),
                     folder: Some(folder_holding(local).to_owned()),
+                    aliases: AliasChange::Keep,
                 },
             )
             .ok()?;

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use super::{Pane, Workspace};
 use crate::access::{Gate, Persona, decide};
+use crate::diff::Kind;
 use crate::tui::file_kind::{FileKind, skill_file};
 use crate::tui::theme::StyleRole::{self, Error, Function, Good, Keyword, Muted, Text, Warning};
 use crate::tui::widget::counted;
@@ -85,6 +86,14 @@ pub fn access_label(gate: &Gate) -> (&'static str, &'static str, StyleRole) {
     }
 }
 
+/// The style of a row's mark for having changed since git's HEAD.
+pub fn change_role(kind: Kind) -> StyleRole {
+    match kind {
+        Kind::Widened | Kind::Breaking => Error,
+        _ => StyleRole::Accent,
+    }
+}
+
 impl Workspace {
     /// The problems in a file, or in all the files of a folder.
     pub fn problems(&self, row: &Row) -> Counts {
@@ -132,8 +141,12 @@ impl Workspace {
     }
 
     /// How the file differs from its saved or committed version.
-    fn change(&self, row: &Row) -> Option<&'static str> {
-        self.has_draft(row).then_some("draft")
+    fn change(&self, row: &Row) -> (String, StyleRole) {
+        match self.changes.kind(row.scope()) {
+            _ if self.has_draft(row) => ("draft".into(), Warning),
+            Some(kind) => (kind.to_string(), change_role(kind)),
+            None => (String::new(), Muted),
+        }
     }
 
     fn gets(&self, row: &Row) -> Option<usize> {
@@ -194,7 +207,7 @@ impl Workspace {
                 (Counts { errors, .. }, true) => (format!("! {errors}"), Error),
                 (Counts { errors, .. }, _) => (counted(errors, "error"), Error),
             },
-            Column::Changed => (self.change(row).unwrap_or_default().into(), Warning),
+            Column::Changed => self.change(row),
             Column::Use => match self.gets(row) {
                 None => (String::new(), Muted),
                 Some(0) => ("0".into(), Muted),
@@ -216,7 +229,10 @@ impl Workspace {
             }
             Column::Size => SortKey::Amount(Reverse(self.size(row)?)),
             Column::Problems => SortKey::Problems(Reverse(self.checks.report.counts(row.scope()))),
-            Column::Changed => SortKey::Text(self.change(row)?),
+            Column::Changed => match self.has_draft(row) {
+                true => SortKey::Position(0),
+                false => SortKey::Position(1 + self.changes.kind(row.scope())? as usize),
+            },
             Column::Use => SortKey::Amount(Reverse(self.gets(row)?)),
         })
     }

@@ -251,3 +251,48 @@ fn an_asset_with_other_bytes_is_a_change() {
     repository.edit("_assets/dot.png", "one", "two");
     assert_eq!(repository.changes(), "look: text");
 }
+
+#[test]
+fn a_rename_with_an_alias_breaks_only_what_else_changed() {
+    let repository = Repository::new(&[("old.yaml", "access: authenticated\nbody: a\n")]);
+    repository.git("mv prompts/old.yaml prompts/new.yaml");
+    repository.edit("new.yaml", "body:", "aliases: [old]\nbody:");
+    assert_eq!(repository.changes(), "new: added; old: removed");
+    repository.edit("new.yaml", "authenticated", "admin");
+    assert_eq!(
+        repository.changes(),
+        "new: added; old: breaking narrowed removed"
+    );
+    repository.commit();
+    repository.edit("new.yaml", "[old]", "[older]");
+    assert_eq!(repository.changes(), "old: breaking removed; older: added");
+}
+
+#[test]
+fn a_skills_files_and_front_matter_are_compared() {
+    let skill =
+        "---\nname: pdf\ndescription: Read a PDF.\nmetadata: {access: public}\n---\nRead it.\n";
+    let rules = "rules: [{path: pdf/notes.md, access: admin}]\n";
+    let repository = Repository::new(&[
+        ("cuedeck.yaml", rules),
+        ("pdf/SKILL.md", skill),
+        ("pdf/notes.md", "Mind the margins.\n"),
+        ("pdf/evals/case.md", "Never served.\n"),
+    ]);
+    for [path, old, new, expected] in [
+        ["pdf/notes.md", "margins", "fonts", "pdf: text"],
+        [
+            "pdf/SKILL.md",
+            "metadata:",
+            "allowed-tools: Bash\nmetadata:",
+            "pdf: text",
+        ],
+        ["pdf/SKILL.md", "metadata:", "# A comment\nmetadata:", ""],
+        ["pdf/evals/case.md", "Never", "Not", ""],
+        ["cuedeck.yaml", rules, "rules: []\n", "pdf: widened"],
+    ] {
+        repository.edit(path, old, new);
+        assert_eq!(repository.changes(), expected, "{path}: {new}");
+        repository.git("checkout .");
+    }
+}

@@ -9,7 +9,7 @@ use crate::access::Persona;
 use crate::diagnostic::slash_path;
 use crate::format::layout::Layout;
 use crate::prompt::Prompt;
-use crate::registry::{Destination, Location, folder_holding};
+use crate::registry::{AliasChange, Destination, Location, folder_holding};
 use crate::tui::component::Response;
 use crate::tui::file_kind::FileKind;
 use crate::tui::source::Source;
@@ -18,6 +18,7 @@ use crate::tui::work::Task;
 use crate::tui::workspace::{AfterTask, Document, Workspace};
 
 const FOLDER: &str = "Folder";
+const ALIAS: &str = "Keep old name";
 
 fn name_field(name: &str) -> Field {
     Field::name(NAME, name)
@@ -125,11 +126,17 @@ pub fn rename(workspace: &Workspace) -> Response {
     let name = workspace.open_name();
     let help = match workspace.recent_users() {
         Some(users) => format!("{users} They stop getting the old name at once."),
-        None => "The file is renamed at once, and clients stop getting the old name.".to_owned(),
+        None => "The file is renamed at once.".to_owned(),
     };
     let field = name_field(&name).help(help).selected();
     let folder = folder_field(&source.location, own_folder(source));
-    let form = Form::new(format!("Rename {name}"), vec![field, folder]);
+    let no_aliases = source
+        .format
+        .and_then(|it| it.lacks(crate::format::Field::Aliases));
+    let alias = Field::yes_no(ALIAS, no_aliases.is_none())
+        .help("As an alias, the old name still answers but is not listed. Otherwise requests for it fail.")
+        .locked(no_aliases);
+    let form = Form::new(format!("Rename {name}"), vec![field, folder, alias]);
     FormPopup::submit(workspace, form, workspace.open_path(), |form, workspace| {
         let source = workspace.document().ok_or("the file is gone")?.source();
         let folder = Some(typed_folder(form)?).filter(|folder| folder != own_folder(source));
@@ -138,7 +145,18 @@ pub fn rename(workspace: &Workspace) -> Response {
             name if folder.is_some() && name == workspace.open_name() => name.to_owned(),
             _ => unused_name(workspace, typed_name(form), None)?.to_string(),
         };
-        let task = Task::Rename(source.path.clone(), Destination { name, folder });
+        let aliases = match form.value(ALIAS) {
+            "yes" => AliasChange::AddOldName,
+            _ => AliasChange::Keep,
+        };
+        let task = Task::Rename(
+            source.path.clone(),
+            Destination {
+                name,
+                folder,
+                aliases,
+            },
+        );
         Ok(Box::new(|it, _| it.start(task, AfterTask::Stay)))
     })
 }

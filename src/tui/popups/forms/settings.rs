@@ -10,6 +10,7 @@ use crate::tui::component::Response;
 use crate::tui::widget::{Choice, Field, Form};
 use crate::tui::workspace::{Document, Workspace};
 
+const ALIASES: &str = "Aliases";
 const TITLE: &str = "Title";
 const ENABLED: &str = "Enabled";
 const GROUPS: &str = "Groups";
@@ -52,6 +53,10 @@ impl PromptForm for SettingsForm {
                 .placeholder("any")
                 .help("Comma-separated. Only admin, and authenticated callers in one of these groups, get the prompt.")
                 .locked(document.lacks(FileField::Groups)),
+            Field::line(ALIASES, &prompt.aliases.join(", "))
+                .placeholder("none")
+                .help("Comma-separated. Former names that still answer, but are not listed.")
+                .locked(document.lacks(FileField::Aliases)),
             Field::switch(SYNTAX, &syntaxes, &prompt.syntax.to_string())
                 .help("The template language of the text.")
                 .locked(document.lacks(FileField::Syntax)),
@@ -75,6 +80,9 @@ impl PromptForm for SettingsForm {
         let prompt = &mut state.prompt;
         if form.value(NAME) != prompt.name.as_str() {
             prompt.name = fields::unused_name(workspace, form.value(NAME), workspace.open_path())?;
+        }
+        if form.value(ALIASES) != prompt.aliases.join(", ") {
+            prompt.aliases = fields::split_list(form.value(ALIASES), ',');
         }
         prompt.title = read_optional(form, TITLE, &prompt.title);
         prompt.description = read_optional(form, DESCRIPTION, &prompt.description);
