@@ -82,7 +82,7 @@ def skills(cuedeck: str, folder: Path, report: Report) -> None:
 def credentials(cuedeck: str, folder: Path, report: Report) -> None:
     report.heading("Credentials, over HTTP on one core")
     library, issuer = libraries.write(folder / "prompts", 1000), Issuer(folder)
-    add_key = [cuedeck, "key", "add", "bench", "--as", "admin", "--dir", library]
+    add_key: Command = [cuedeck, "key", "add", "bench", "--as", "admin", "--dir", library]
     key = subprocess.check_output(add_key, stderr=subprocess.DEVNULL)
     with HttpServer([cuedeck, "serve", "--dir", library, "--oauth-issuer", issuer.url, "--http"]) as server:
         secrets = {"anonymous": [], "key": [key.decode().strip()], "token": [issuer.token(server.url)]}

@@ -52,7 +52,7 @@ test("the reference validator accepts every skill that is served", async (t) => 
 
 test("the reference validator accepts the skills that cuedeck writes", (t) => {
   const site = siteWithSkills(t);
-  const words = ["new", "Résumé_tips", "--skill", "--access", "public", "--description", "[Use]: a -- b # c"];
+  const words = ["new", "Résumé_tips", "--skill", "--access", "public", "--description", "[Use]: a --- b # c"];
   const file = execFileSync(CUEDECK, [...words, ...site.flags], { encoding: "utf8" }).trim();
   validate(path.dirname(file));
   validate(path.join(site.library, "copy-edit"));

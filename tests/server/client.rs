@@ -17,6 +17,7 @@ pub const OLD: &str = "2025-11-25";
 pub const NEW: &str = "2026-07-28";
 pub const ERAS: [&str; 2] = [OLD, NEW];
 pub const CHANGED: &str = "notifications/prompts/list_changed";
+pub const RESOURCES_CHANGED: &str = "notifications/resources/list_changed";
 pub const INVALID_PARAMS: i64 = -32602;
 
 pub fn request(revision: &str, method: &str, mut params: Value) -> Value {
@@ -177,10 +178,11 @@ impl Client for Piped {
         self.send(message);
         loop {
             let message = self.output.next().unwrap();
-            if message["method"] != CHANGED {
-                return message;
+            match message["method"].as_str() {
+                Some(CHANGED) => self.notices += 1,
+                Some(RESOURCES_CHANGED) => {}
+                _ => return message,
             }
-            self.notices += 1;
         }
     }
 }

@@ -7,10 +7,9 @@ use rmcp::model::{Skill, SkillResources};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use crate::client::{Client, ERAS, Http, INVALID_PARAMS, OLD, refusal, text_of};
+use crate::client::{Client, ERAS, Http, INVALID_PARAMS, OLD, RESOURCES_CHANGED, refusal, text_of};
 use crate::site::{ADMIN, PUBLIC, Site, until_true};
 
-const RESOURCES_CHANGED: &str = "notifications/resources/list_changed";
 const SKILL: &str = "---\nname: maps\ndescription: Read a map.\nmetadata:\n  access: public\n  syntax: jinja\n---\nUse ${CLAUDE_SKILL_DIR}/refs.{% if persona == 'admin' %} SECRET{% endif %}\n";
 
 fn site() -> Site {

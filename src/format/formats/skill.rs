@@ -11,7 +11,7 @@ use super::{foreign, native};
 use crate::format::descriptor::{Descriptor, Format, Save};
 use crate::format::document::Document;
 use crate::format::field::Field;
-use crate::format::notation::{Map, Notation, Reading, yaml_lines};
+use crate::format::notation::{Map, Notation, Reading, Style, yaml_lines};
 use crate::format::restricting_keys::{KEYS, METADATA};
 use crate::format::values::{Problems, entries, items, scalar_text};
 use crate::prompt::{Prompt, PromptName, Syntax};
@@ -33,6 +33,7 @@ const DESCRIPTION_OF_NEW_SKILL: &str = "Say what this skill does, and when an ag
 pub const FORMAT: Format = Format(&Descriptor {
     label: "skill",
     file_pattern: "{}/SKILL.md",
+    yaml_style: Style::Skill,
     usual_folders: &["skills"],
     syntax: Syntax::Skill,
     matches,
@@ -44,6 +45,7 @@ pub const FORMAT: Format = Format(&Descriptor {
 pub const TEMPLATE: Format = Format(&Descriptor {
     label: "skill template",
     file_pattern: "{}/SKILL.md",
+    yaml_style: Style::Skill,
     syntax: Syntax::Jinja,
     matches: |path, tree| matches(path, tree) && is_template(&lift(tree)),
     // With our keys at its top level, the file is named as any cuedeck prompt is.

@@ -11,6 +11,8 @@ const MAX_INLINE_LIST_WIDTH: usize = 72;
 pub enum Style {
     /// Quotes only where they are needed.
     Plain,
+    /// What the Agent Skills validator reads: lists in block style, and no `---` inside a value.
+    Skill,
     /// Drupal's: text with a space is in single quotes, and each list item has its own line.
     Drupal,
 }
@@ -94,7 +96,12 @@ impl YamlWriter {
         !self.is_fallback
             && text.contains('\n')
             && !text.trim().is_empty()
+            && !self.must_escape_dashes(text)
             && !text.contains(is_unprintable)
+    }
+
+    fn must_escape_dashes(self, text: &str) -> bool {
+        self.style == Style::Skill && text.contains("---")
     }
 
     fn block(self, text: &str, column: usize) -> String {
@@ -140,7 +147,9 @@ impl YamlWriter {
     fn text(self, text: &str, bracketed: bool) -> String {
         let single =
             self.quote == Some('\'') || (self.style == Style::Drupal && text.contains(' '));
-        if self.is_fallback || self.quote == Some('"') || text.contains(needs_escape) {
+        if self.must_escape_dashes(text) {
+            quoted(text, needs_escape).replace("---", r"-\u002d\u002d")
+        } else if self.is_fallback || self.quote == Some('"') || text.contains(needs_escape) {
             quoted(text, needs_escape)
         } else if !single && is_plain(text, bracketed) {
             text.to_owned()
@@ -150,20 +159,12 @@ impl YamlWriter {
     }
 }
 
-/// A map or a list as a YAML document in block style. It never holds `---`, where some readers of
-/// front matter stop.
+/// A map or a list as a YAML document, in a skill's style.
 pub fn yaml_lines(value: &Value) -> String {
-    let write = |is_fallback| -> String {
-        let writer = YamlWriter::new(Style::Plain, is_fallback);
-        let of_map = entries(value).map(|(key, value)| writer.line(Some(key), value, 0));
-        let of_list = items(value).map(|item| writer.line(None, item, 0));
-        of_map.chain(of_list).collect()
-    };
-    match write(false) {
-        // The fallback puts every string in double quotes, where an escape is allowed.
-        text if text.contains("---") => write(true).replace("---", r"-\u002d\u002d"),
-        text => text,
-    }
+    let writer = YamlWriter::new(Style::Skill, false);
+    let of_map = entries(value).map(|(key, value)| writer.line(Some(key), value, 0));
+    let of_list = items(value).map(|item| writer.line(None, item, 0));
+    of_map.chain(of_list).collect()
 }
 
 /// Whether both YAML 1.1 and 1.2 read the unquoted text as that string.

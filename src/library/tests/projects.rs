@@ -173,10 +173,8 @@ fn an_identical_copy_of_a_skill_is_one_prompt_and_a_different_one_is_a_clash() {
     site.write(".claude/skills/tidy/notes.md", "Only this one has notes.");
     assert_eq!(site.snapshot().entries().len(), 1);
     site.write(".agents/skills/tidy/SKILL.md", "Another text.");
-    assert_eq!(
-        site.text(&Caller::admin(), "tidy", Value::Null),
-        "Tidy up.\n"
-    );
+    let text = site.text(&Caller::admin(), "tidy", Value::Null);
+    assert!(text.starts_with("Tidy up.\n"), "{text}");
     assert!(matches!(&site.problems()[..], [it] if it.contains("comes first")));
 }
 

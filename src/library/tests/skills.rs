@@ -58,13 +58,13 @@ Go.
 ";
     let site = Site::new(&[("old_maps/SKILL.md", text)]);
     let expected = r#"---
-name: "old-maps"
+name: old-maps
 description: "Use when: lost -\u002d\u002d or not"
-allowed-tools: "Read Grep"
+allowed-tools: Read Grep
 disable-model-invocation: true
 metadata:
-  tags: "a, b"
-  argument-hint: "[place]"
+  tags: a, b
+  argument-hint: '[place]'
 ---
 Go.
 "#;
