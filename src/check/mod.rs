@@ -17,6 +17,8 @@ mod templates;
 mod tests;
 mod variables;
 
+use std::path::Path;
+
 use rayon::prelude::*;
 
 pub use self::compatibility::{Reach, client_findings, client_findings_for, reach};
@@ -53,6 +55,23 @@ pub fn findings_for(snapshot: &Snapshot, entry: &Entry) -> Vec<Diagnostic> {
     let mut found = place(snapshot, entry, prompt::lint(snapshot, entry));
     found.extend(templates::lint_partials(snapshot, [entry]));
     found.extend(snapshot.diagnostics_of(entry).cloned());
+    secrets::mask_findings(snapshot, in_order(found))
+}
+
+/// The findings about one file that is not a prompt.
+pub fn findings_in(snapshot: &Snapshot, file: &Path) -> Vec<Diagnostic> {
+    let mut found = match snapshot.partial_name(file) {
+        Some(_) => templates::lint_partials(snapshot, snapshot.includers(file).map(|it| &**it)),
+        None => snapshot.locate_all(library::lint(snapshot)),
+    };
+    found.retain(|finding| finding.file == file);
+    found.extend(
+        snapshot
+            .diagnostics()
+            .into_iter()
+            .filter(|it| it.file == file)
+            .cloned(),
+    );
     secrets::mask_findings(snapshot, in_order(found))
 }
 

@@ -124,7 +124,7 @@ commands! {
         NextText ["]"] "next message" "Show the next message, or the partial in the next prompt" needs Document,
         PreviousText ["["] "previous message" "Show the previous message, or the partial in the previous prompt" needs Document,
         Source ["f"] "file" "Edit the whole file as text, or go back to its body" needs File,
-        NewFile ["A"] "add" "Add to the library: a prompt, partial, collection, object, view, settings or key",
+        NewFile ["A"] "add" "Add to the library: a prompt, skill, partial, content, settings or a key",
         ApiKeys ["K"] "keys" "List, add and revoke the keys of HTTP callers",
         NewPartial ["N"] "new partial" "New partial",
         Duplicate ["D"] "duplicate" "Duplicate the prompt" needs PromptFile,

@@ -52,7 +52,12 @@ fn a_save_goes_through_a_link_but_never_out_of_the_library() {
         .save(&site.draft("near.yaml", "near", "edited"), false)
         .expect("a save");
     assert_eq!(site.read("_store/near.yaml"), b"body: edited");
-    for path in ["away.yaml", "folder/new.yaml", "../up.yaml", "cuedeck.yaml"] {
+    for path in [
+        "away.yaml",
+        "folder/new.yaml",
+        "../up.yaml",
+        "_assets/a.yaml",
+    ] {
         let saved = site.library.save(
             &Draft {
                 path: path.into(),

@@ -47,15 +47,15 @@ fn keep_parts(
     max_width: u16,
     count: &impl Fn(&str) -> usize,
 ) -> Option<String> {
-    let (mut parts, mut start, mut alike) = (Vec::new(), 0, usize::MAX);
+    let (mut parts, mut start, mut alike) = (Vec::new(), 0, count(""));
     let (mut telling, mut unique, mut shared) = (Vec::new(), Vec::new(), Vec::new());
     for end in ends.filter(|end| *end > 0).chain([name.len()]) {
         let (text, still_alike) = (&name[start..end], count(&name[..end]));
         // The last part is all that tells a name from a longer one that starts with it.
         match still_alike {
-            _ if still_alike < alike && start > 0 => telling.insert(0, parts.len()),
+            _ if still_alike < alike => telling.insert(0, parts.len()),
             2.. if end == name.len() => telling.insert(0, parts.len()),
-            2.. if start > 0 => shared.push(parts.len()),
+            2.. => shared.insert(0, parts.len()),
             _ => unique.push(parts.len()),
         }
         let mut cuts = text
@@ -124,10 +124,10 @@ mod tests {
         assert_eq!(
             abbreviated(&names, 18),
             [
-                "support…billing…de",
-                "support…billing…en",
-                "support…refund…de",
-                "support…refund…en"
+                "…billing_reply_de",
+                "…billing_reply_en",
+                "…refund_reply_de",
+                "…refund_reply_en"
             ]
         );
         assert_eq!(abbreviated(&names, 12)[0], "…billing…de");
@@ -143,6 +143,6 @@ mod tests {
     #[test]
     fn a_name_of_one_word_is_cut_between_letters() {
         let names = ["顧客への返信を書く甲", "顧客への返信を書く乙"];
-        assert_eq!(abbreviated(&names, 9), ["顧客へ…甲", "顧客へ…乙"]);
+        assert_eq!(abbreviated(&names, 9), ["…を書く甲", "…を書く乙"]);
     }
 }

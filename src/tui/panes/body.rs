@@ -10,12 +10,13 @@ use ratatui::layout::Rect;
 use super::border;
 use super::completion::Completion;
 use super::turns::{self, Turn};
-use crate::diagnostic::{Code, Diagnostic, Severity};
+use crate::diagnostic::{Code, Diagnostic, Severity, slash_path};
 use crate::prompt::{Part, Syntax};
 use crate::tui::command::Command::*;
 use crate::tui::command::Scope;
 use crate::tui::component::{Component, Keys, Message, Response};
-use crate::tui::paint::{Canvas, Cut, dialog, extent, padded};
+use crate::tui::file_kind::FileKind;
+use crate::tui::paint::{Canvas, Cut, dialog, extent, padded, shorten_path, width};
 use crate::tui::theme::StyleRole::{self, Accent, Error, Heading, Muted, Text, Warning};
 use crate::tui::widget::{Editor, Mark, Page, Row};
 use crate::tui::work::describe;
@@ -271,15 +272,24 @@ fn draw_border(
     document: &Document,
     area: Rect,
 ) -> Rect {
-    let name = format!(" · {}", document.name());
+    let title = title(document);
+    let room = area.width.saturating_sub(width(&title) + 10);
+    let shorten = |row| workspace.list.abbreviate(row, &document.name(), room);
+    let name = format!(
+        " · {}",
+        workspace.list.selected().map(shorten).unwrap_or_default()
+    );
     let mut more = vec![(name.as_str(), Text)];
     more.extend(document.is_dirty().then_some(("*", Warning)));
     more.extend(document.is_stale().then_some((" · changed on disk", Error)));
-    let inside = border::draw(canvas, workspace, Pane::Body, area, &title(document), &more);
+    let inside = border::draw(canvas, workspace, Pane::Body, area, &title, &more);
     let ((line, column), syntax) = (document.editor.position(), document.syntax());
     let caption = match document.prompt() {
         _ if document.is_code() => "defined in code · read-only".to_owned(),
-        _ if !workspace.focus.editing => document.source().path.display().to_string(),
+        _ if !workspace.focus.editing => shorten_path(
+            &slash_path(&document.source().path),
+            area.width.saturating_sub(4),
+        ),
         Some(_) => format!("{syntax} · {line}:{column}"),
         None => format!("{line}:{column}"),
     };
@@ -289,12 +299,10 @@ fn draw_border(
 
 fn title(document: &Document) -> String {
     let Some(prompt) = document.prompt() else {
-        return if document.is_partial() {
-            "Partial"
-        } else {
-            "File"
-        }
-        .to_owned();
+        return match document.source().kind {
+            FileKind::Prompt => "File".to_owned(),
+            kind => kind.title().to_owned(),
+        };
     };
     let (slot, count) = (document.slot(), prompt.messages.len());
     match prompt.messages.get(slot.message) {
@@ -311,7 +319,9 @@ fn title(document: &Document) -> String {
 
 /// What an empty editor shows.
 fn placeholder(workspace: &Workspace, document: &Document) -> String {
-    if !workspace.focus.editing {
+    if let Some(reason) = workspace.why_unavailable(Edit) {
+        return reason;
+    } else if !workspace.focus.editing {
         return format!("Empty. Press {} to write it.", workspace.key(Edit));
     }
     let sample = match document.syntax() {
@@ -321,6 +331,7 @@ fn placeholder(workspace: &Workspace, document: &Document) -> String {
         Syntax::Copilot => "${input:topic}",
         Syntax::Gemini => "{{args}}",
         Syntax::Fabric => "{{topic}}",
+        Syntax::Literal if document.prompt().is_none() => return String::new(),
         Syntax::Literal => return "Write the prompt here.".to_owned(),
     };
     format!("Write the prompt here.\n{sample} stands for an argument.")

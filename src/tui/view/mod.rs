@@ -74,13 +74,11 @@ fn draw_panes(canvas: &mut Canvas, app: &App, room: Rect) -> [Rect; Pane::ALL.le
         let mut beside = room;
         beside.cut_left(areas[Pane::List as usize].width);
         panes::draw_folder(canvas, workspace, folder, beside);
-        areas = areas.map(|area| {
-            if area.intersects(beside) {
-                Rect::ZERO
-            } else {
-                area
-            }
-        });
+        let list = Rect {
+            height: room.height,
+            ..areas[Pane::List as usize]
+        };
+        areas = Pane::ALL.map(|pane| if pane == Pane::List { list } else { Rect::ZERO });
     }
     workspace.preview.area.set(areas[Pane::Preview as usize]);
     // The focused pane is drawn last, since its dropdown may cover the others.

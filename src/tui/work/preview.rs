@@ -236,11 +236,7 @@ pub fn run(job: &PreviewJob) -> Option<Preview> {
         preview.findings = check::findings_for(snapshot, entry);
         preview.arguments = entry.prompt.as_ref().map(|prompt| prompt.arguments.clone());
     } else {
-        let of_file = snapshot
-            .diagnostics()
-            .into_iter()
-            .filter(|it| it.file == *path);
-        preview.findings = of_file.cloned().collect();
+        preview.findings = check::findings_in(snapshot, path);
     }
     let mut columns = Vec::new();
     for caller in subject.callers(request) {

@@ -7,6 +7,9 @@ use crate::tui::command::Command::{self, *};
 use crate::tui::command::Needs;
 use crate::tui::file_kind::FileKind;
 
+const ONLY_TEXT: &str = "This file is not a prompt, so it has only its text";
+const NOT_TEXT: &str = "This file is not text, or is too large to edit here";
+
 impl Workspace {
     pub fn can_run(&self, command: Command) -> bool {
         self.why_unavailable(command).is_none()
@@ -36,7 +39,7 @@ impl Workspace {
         if document.prompt().is_none() && matches!(needs, Needs::Prompt | Needs::PromptFile) {
             let key = self.key(Source);
             return Some(match document.source().kind {
-                kind if kind != FileKind::Prompt => only_text(kind),
+                kind if kind != FileKind::Prompt => ONLY_TEXT.into(),
                 _ => format!(
                     "Open as text; {key} goes back to the body once the file reads as a prompt"
                 ),
@@ -49,15 +52,24 @@ impl Workspace {
         let (is_dirty, key) = (document.is_dirty(), |command| self.key(command));
         let kind = document.source().kind;
         Some(match command {
+            Edit | HandOff | Find | Complete if kind == FileKind::Binary => NOT_TEXT.into(),
             Save if !is_dirty => "Nothing to save: there are no changes".into(),
             Discard if !is_dirty => "There is no draft: nothing has changed".into(),
             Revert if !document.can_revert() => "Nothing to undo".into(),
             Edit | HandOff | Find | Complete if !document.has_text() => {
                 format!("There is no text to edit; {} adds a message", key(Messages))
             }
-            Source if kind != FileKind::Prompt => only_text(kind),
-            Rename if matches!(kind, FileKind::Settings | FileKind::Collection) => {
-                "This file must keep its name".into()
+            Source if kind != FileKind::Prompt => ONLY_TEXT.into(),
+            Rename
+                if matches!(
+                    kind,
+                    FileKind::Settings
+                        | FileKind::Collection
+                        | FileKind::SkillFile
+                        | FileKind::Binary
+                ) =>
+            {
+                "Other files depend on this one's name".into()
             }
             Rename if is_dirty => {
                 let (save, discard) = (key(Save), key(Discard));
@@ -88,11 +100,4 @@ impl Workspace {
             _ => return None,
         })
     }
-}
-
-fn only_text(kind: FileKind) -> String {
-    format!(
-        "This {} file has only its text",
-        kind.title().to_lowercase()
-    )
 }

@@ -2,31 +2,11 @@
 
 use std::sync::Arc;
 
-use super::Workspace;
+use super::{Document, Workspace};
 use crate::diagnostic::Code;
-use crate::registry::Snapshot;
-use crate::tui::background::Background;
-use crate::tui::source::Source;
 use crate::tui::theme::StyleRole;
 use crate::tui::widget::Page;
 use crate::tui::work::Report;
-
-#[derive(Default)]
-pub struct Checks {
-    /// The result of the last check that ended.
-    pub report: Report,
-    /// Only one check runs at a time. The next takes in all that changed meanwhile.
-    running: Option<Background<Report>>,
-    /// What the last check that started was given.
-    checked: Option<(Arc<Snapshot>, Vec<Source>)>,
-}
-
-impl Checks {
-    /// Whether the report is about the library and the drafts as they are now.
-    pub fn is_current(&self) -> bool {
-        self.running.is_none()
-    }
-}
 
 impl Workspace {
     pub(super) fn refresh_checks(&mut self) {
@@ -66,6 +46,11 @@ impl Workspace {
             for failure in findings.filter(|it| it.code == Code::FailedExample) {
                 page.line(&failure.message, StyleRole::Error);
             }
+        }
+        // The preview has only the open file's draft.
+        let is_other = |draft: &Document| Some(&*draft.source().path) != self.open_path();
+        if !page.text.is_empty() && self.drafts().any(is_other) {
+            page.push(" (if every draft is saved)", StyleRole::Muted);
         }
         page
     }

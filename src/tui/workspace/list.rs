@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::table::Sort;
+use super::sort::Sort;
 use crate::registry::Entry;
 use crate::tui::paint::abbreviate;
 use crate::tui::widget::{Cursor, Editor};

@@ -1,7 +1,8 @@
-//! The columns of the list's table: what each says about a row, and how it sorts.
+//! What each column of the list's table says about a row, and how it sorts the rows.
 
 use std::cmp::Reverse;
 
+use super::sort::{Column, Sort};
 use super::{Pane, Workspace};
 use crate::access::{Gate, Persona, decide};
 use crate::diff::Kind;
@@ -9,63 +10,6 @@ use crate::tui::file_kind::{FileKind, skill_file};
 use crate::tui::theme::StyleRole::{self, Error, Function, Good, Keyword, Muted, Text, Warning};
 use crate::tui::widget::counted;
 use crate::tui::work::{Counts, Item, Row};
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Column {
-    Name,
-    #[default]
-    Folder,
-    Access,
-    Description,
-    Size,
-    Problems,
-    Changed,
-    Use,
-}
-
-impl Column {
-    pub const ALL: [Self; 8] = [
-        Self::Name,
-        Self::Folder,
-        Self::Access,
-        Self::Description,
-        Self::Size,
-        Self::Problems,
-        Self::Changed,
-        Self::Use,
-    ];
-
-    /// Whether the largest values come first, unless the order is reversed.
-    pub fn is_descending(self) -> bool {
-        matches!(self, Self::Size | Self::Problems | Self::Use)
-    }
-}
-
-/// By default, the rows keep the order of the tree, or of the filter's best matches.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Sort {
-    pub column: Column,
-    pub is_reversed: bool,
-}
-
-impl Sort {
-    pub fn by_next_column(self) -> Self {
-        let column = Column::ALL[(self.column as usize + 1) % Column::ALL.len()];
-        let is_reversed = false;
-        Self {
-            column,
-            is_reversed,
-        }
-    }
-
-    pub fn reversed(self) -> Self {
-        let is_reversed = !self.is_reversed;
-        Self {
-            is_reversed,
-            ..self
-        }
-    }
-}
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum SortKey<'a> {
