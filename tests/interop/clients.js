@@ -15,6 +15,7 @@ import { CUEDECK, HERE, Site } from "./harness.js";
 const STARTER = {
   brainstorm_topics: { theme: "small teams", count: "3" },
   commit_message: { change: "the cache is gone" },
+  "copy-edit": {},
   draft_post: { title: "Summer light", tone: "formal", words: "250" },
   incident_review: { notes: "logins failed at nine", for_customers: "true" },
   outline_brief: { brief_id: "onboarding" },
@@ -98,7 +99,7 @@ async function use(user, prompts) {
   for (const [name, values] of Object.entries(prompts)) {
     // The model does as a message asks, with only the values that it finds there.
     const follow = ({ turns }) => {
-      const [, asked, lines] = turns.at(-1).text.match(/get_prompt tool with the name "(\w+)".*\n\n((?:\w+: .*\n)+)/) ?? [];
+      const [, asked, lines] = turns.at(-1).text.match(/get_prompt tool with the name "([\w-]+)".*\n\n((?:\w+: .*\n)+)/) ?? [];
       return asked ? [call(asked, Object.fromEntries([...lines.matchAll(/(\w+): (.+)/g)].map((found) => found.slice(1))))] : [];
     };
     const request = await user.run(driver.ask(name, values), follow);
@@ -129,7 +130,7 @@ for (const id of process.env.CLIENTS?.split(",") ?? Object.keys(DRIVERS)) {
     test(`${id}, ${transport}: the model gets every prompt as render shows it, and no marked command runs`, async (t) => {
       const place = await project(t, id);
       const prompts = { ...STARTER, ...HARD };
-      const listed = cuedeck(place.site, "list").match(/^\w+/gm);
+      const listed = JSON.parse(cuedeck(place.site, "list", "--json")).prompts.map(({ name }) => name);
       assert.deepEqual(listed, Object.keys(prompts).sort());
       assert.match(await connect(place, id, transport), new RegExp(`(gets|or) ${listed.length} `));
       const received = await assertReceived(place, id, prompts);
