@@ -12,7 +12,7 @@ from pathlib import Path
 import libraries
 from report import Report
 from servers import median_ms, now, scratch
-from workbench import ESCAPE, Workbench
+from workbench import ESCAPE, FRAME_END, Workbench
 
 PROMPTS, COMMITS = 10_000, 10_000
 
@@ -56,7 +56,8 @@ def history(program: str, folder: Path, report: Report) -> None:
     git(folder, "fast-import", stdin="".join(map(commit, range(COMMITS))).encode())
     git(folder, "reset", "--hard")
     os.environ["CUEDECK_STATE_DIR"] = str(folder / "state")
-    signs = {"open": b"History", "first commit": b"9900", "its preview": b" got "}
+    # Only changed cells are drawn, so each sign is text that lands on an empty part of the screen.
+    signs = {"open": FRAME_END, "first commit": b"9900", "its preview": b"restoring"}
     times: dict[str, list[float]] = {name: [] for name in signs}
     with Workbench(program, folder / "prompts") as workbench:
         for _ in range(7):
