@@ -174,5 +174,5 @@ fn the_example_s_form_writes_files_and_expectations() {
         }})
     );
     assert!(bench.file("shout.yaml").starts_with(SHOUT));
-    bench.keys("x<home>e").sees("Example ada").sees("SORRY");
+    bench.keys("x<home>e").sees("Example: ada").sees("SORRY");
 }

@@ -46,6 +46,16 @@ fn a_file_that_is_missing_or_outside_the_folder_is_an_error() {
 }
 
 #[test]
+fn a_markdown_prompt_of_another_tool_can_have_files_and_answers() {
+    let user = User::of(&Mock::echo("openai"), "body: unused", "");
+    let example = "{files: {topic: a.txt}, answer: {contains: [About tea]}}";
+    let text = format!("---\nexamples: [{example}]\n---\nAbout ${{input:topic}}\n");
+    user.0.write("prompts/write.prompt.md", &text);
+    user.0.write("prompts/_examples/a.txt", "tea");
+    assert_eq!(user.results("", "status"), ["pass"]);
+}
+
+#[test]
 fn a_prompt_can_not_send_an_example_s_file() {
     let user = User::new(
         "messages: [{role: user, content: [{type: image, file: a.png}]}]",
