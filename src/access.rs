@@ -50,7 +50,7 @@ pub const DEFAULT_GROUP: &str = "default";
 pub struct Caller {
     persona: Persona,
     groups: Vec<String>,
-    /// Whether it counts as a member of [`DEFAULT_GROUP`] for having no other.
+    /// Whether the caller has no groups, and so counts as a member of [`DEFAULT_GROUP`].
     in_default_group: bool,
 }
 
@@ -153,7 +153,7 @@ impl Audience {
         }
     }
 
-    /// The lowest persona that can be in it.
+    /// The least privileged persona that this audience can include.
     pub fn level(&self) -> Persona {
         match self {
             Self::Persona(level) => *level,
@@ -161,7 +161,7 @@ impl Audience {
         }
     }
 
-    /// Empty if it does not depend on groups.
+    /// The groups that the audience is limited to. Empty if it does not depend on groups.
     pub fn groups(&self) -> &[String] {
         match self {
             Self::Persona(_) => &[],
@@ -225,7 +225,8 @@ pub enum Gate {
 }
 
 impl Gate {
-    /// The lowest persona that can pass, given the right group. `None` if nobody can.
+    /// The least privileged persona that meets this condition, given the right group. `None` if
+    /// nobody can.
     pub fn level(&self) -> Option<Persona> {
         match self {
             Self::Broken | Self::Disabled | Self::Shadowed(_) => None,
@@ -280,7 +281,7 @@ impl fmt::Display for Gate {
 #[derive(Clone, Debug, PartialEq, Eq)]
 enum GroupTest {
     NotNeeded,
-    /// This group of the caller's grants the collection.
+    /// The caller belongs to this group, which grants access to the collection.
     Granted(String),
     NotGranted,
     /// The caller is in this group, which the prompt or its rule names.
@@ -314,7 +315,8 @@ pub struct Decision {
     pub reason: Reason,
 }
 
-/// Whether `caller` passes `gate`. Every listing, render, completion and lookup calls this.
+/// Whether `caller` meets an access condition. Every listing, render, completion and lookup calls
+/// this.
 pub fn decide(gate: &Gate, caller: &Caller, grants: &Grants) -> Decision {
     let default = caller.in_default_group.then_some(DEFAULT_GROUP);
     let mut memberships = caller.groups.iter().map(String::as_str).chain(default);

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::spelling;
 
-/// The most findings that are listed for one file. Whoever looks for them may stop just past this.
+/// The most findings that are listed for one file. A check may stop once it has found more.
 pub const MAX_FINDINGS: usize = 1_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -132,7 +132,7 @@ pub enum Step {
     Index(usize),
 }
 
-/// The way to a value in a file, such as `arguments[0].name`.
+/// The path to a value in a file, such as `arguments[0].name`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct FieldPath(pub Vec<Step>);
 
@@ -287,7 +287,7 @@ pub fn slash_path(path: &Path) -> String {
 /// Text that is safe to send to a terminal: control codes other than newline and tab, and the
 /// marks that reorder a line, each become one visible character.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    fn stand_in(c: char) -> Option<char> {
+    fn replacement_for(c: char) -> Option<char> {
         match c {
             '\n' | '\t' => None,
             '\0'..='\x1f' => char::from_u32(0x2400 + u32::from(c)),
@@ -296,10 +296,12 @@ pub fn printable(text: &str) -> Cow<'_, str> {
             _ => None,
         }
     }
-    if text.chars().all(|c| stand_in(c).is_none()) {
+    if text.chars().all(|c| replacement_for(c).is_none()) {
         return Cow::Borrowed(text);
     }
-    text.chars().map(|c| stand_in(c).unwrap_or(c)).collect()
+    text.chars()
+        .map(|c| replacement_for(c).unwrap_or(c))
+        .collect()
 }
 
 #[cfg(test)]

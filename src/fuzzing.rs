@@ -1,4 +1,4 @@
-//! What the targets in tests/fuzz run. Each panics where an input breaks a promise.
+//! Entry points for the targets in tests/fuzz. Each panics if an input breaks an invariant.
 
 use std::ops::Range;
 use std::path::Path;
@@ -187,7 +187,8 @@ fn load(path: &Path, text: &str) -> Option<(Format, Prompt)> {
     Some((found.format, found.prompt.ok()?))
 }
 
-/// Types the input's first line into the file after it. A save is refused, or it reads back.
+/// Inserts the input's first line into the file that follows it. The save must either fail or read
+/// back the same.
 pub fn saving(input: &[u8]) {
     let mut parts = input.splitn(2, |&byte| byte == b'\n');
     let typed = String::from_utf8_lossy(parts.next().unwrap_or_default()).replace('¶', "\n");
@@ -216,7 +217,7 @@ pub fn saving(input: &[u8]) {
     };
     let got = load(path, &normalise(&written, LastLine::Ended)).map(|(_, prompt)| prompt);
     if let Some(got) = got.as_ref().filter(|_| !has_arguments) {
-        // These follow from the body.
+        // The arguments are derived from the body.
         wanted.arguments.clone_from(&got.arguments);
     }
     assert_eq!(got, Some(wanted), "from {text:?} to {written:?}");

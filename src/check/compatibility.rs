@@ -1,4 +1,5 @@
-//! What one client would lose of a prompt, and how replies to it are adapted.
+//! Reports which parts of a prompt a client would drop, and how replies are adapted for that
+//! client.
 
 use rayon::prelude::*;
 use rmcp::model::{PromptMessage, Role as Speaker};
@@ -39,11 +40,11 @@ pub fn client_findings_for(snapshot: &Snapshot, entry: &Entry, client: &Client) 
     place(snapshot, entry, found)
 }
 
-/// How much of a prompt gets to a client's model.
+/// How much of a prompt reaches a client's model.
 pub struct Reach {
     pub arrives: bool,
     pub needs_tools: bool,
-    /// `check --client` warns of it.
+    /// Whether the client drops part of the prompt, which `check --client` warns about.
     pub has_loss: bool,
 }
 
@@ -125,7 +126,7 @@ fn changes(
     }
     if client.route == Route::Prompt && Recipient::of(Some(client)).needs_tool(snapshot, entry) {
         let what =
-            "keeps the typed values to itself, so its model is asked to call get_prompt with them";
+            "does not send the typed values, so its model is asked to call get_prompt with them";
         found.push(note(what).at("arguments").hint(TOOLS_ADVICE));
     }
     if plain != adapted {

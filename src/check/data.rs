@@ -1,4 +1,4 @@
-//! Whether the collections and views that a prompt names exist, and are open to those who get it.
+//! Checks that the collections and views a prompt names exist, and that its callers can read them.
 
 use std::collections::HashSet;
 
@@ -58,7 +58,7 @@ pub fn lint(
         });
         found.extend(named.map(|finding| finding.at(argument_field(n, "choices_from"))));
     }
-    // A prompt that tests its caller may show closed data only to those who can read it.
+    // A prompt that checks who is calling may already hide restricted data from other callers.
     let judged = Some(entry).filter(|_| texts.iter().all(|text| !text.analysis.reads_caller));
     let mut seen = HashSet::new();
     for text in texts {
@@ -128,7 +128,8 @@ pub fn unusable_field(
     Some(problem.finding(collection, field, effect))
 }
 
-/// With an entry, also whether all of its audience can read the data.
+/// The problem with a use of a collection or view. If an entry is given, this also checks that all
+/// of its callers can read the data.
 fn problem(
     snapshot: &Snapshot,
     folder: &Folder,

@@ -1,4 +1,4 @@
-//! A `$1` that the prompt's own tool replaces, although it looks like a price or like shell code.
+//! Finds a `$1` that looks like a price or like shell code, but would be replaced as a placeholder.
 
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -66,14 +66,15 @@ pub fn lint(prompt: &Prompt, text: &Text) -> Vec<Diagnostic> {
     found.take(MAX_FINDINGS + 1).map(finding).collect()
 }
 
-/// Any `$1` in Markdown code is suspect, unless the file shows elsewhere that it takes typed words.
+/// A `$1` in Markdown code is probably not meant as a placeholder, unless the rest of the file
+/// shows that it takes positional arguments.
 fn find(syntax: Syntax, source: &str, declares_words: bool) -> Vec<(Range<usize>, Looks)> {
     let numbered = numbered_placeholders(syntax, source);
     if numbered.is_empty() {
         return Vec::new();
     }
     let mut code = code_ranges(source);
-    // A shell directive is where a command most often means to use a typed word.
+    // In a shell directive, `$1` is usually meant as a placeholder.
     code.retain(|range| !source[..range.start].ends_with('!'));
     let is_code = |at: usize| {
         let next = code.partition_point(|range| range.end <= at);

@@ -23,7 +23,7 @@ pub fn lint(snapshot: &Snapshot) -> Vec<Diagnostic> {
     found
 }
 
-/// The places of the rules that restrict a skill's file, and so need match no prompt.
+/// The locations of the rules that restrict a skill's file. These are not reported as unused.
 fn rules_for_skill_files(snapshot: &Snapshot) -> Vec<(&Path, FieldPath)> {
     let mut rules = BTreeSet::new();
     for entry in snapshot.entries() {
@@ -116,7 +116,7 @@ fn lint_folder(folder: &Folder) -> Vec<Diagnostic> {
             .map(|_| {
                 Diagnostic::new(
                     Code::ClosedContent,
-                    format!("the collection `{source}` has no settings, so it feeds no view"),
+                    format!("the collection `{source}` has no settings, so no view can read it"),
                 )
                 .hint(format!(
                     "write _content/{source}/_collection.yaml, with any `hidden_fields`"
@@ -135,7 +135,7 @@ fn settings(folder: &Folder) -> Vec<Diagnostic> {
     let mut found = Vec::new();
     for (n, rule) in folder.unused_rules() {
         let message = format!("the rule for `{}` matches no prompt", rule.path);
-        let hint = "a path starts at the library's root and has the file's ending; `*` stays in one folder and `**` crosses folders";
+        let hint = "a path starts at the library's root and includes the file's extension; `*` stays in one folder and `**` crosses folders";
         let place = FieldPath::from("rules").index(n).key("path");
         found.push(
             Diagnostic::new(Code::UnusedRule, message)

@@ -24,7 +24,7 @@ pub fn lint(snapshot: &Snapshot, entry: &Entry) -> Vec<Diagnostic> {
     if entry.is_skill() {
         found.extend(skills::lint(snapshot, entry, prompt));
     }
-    // What a text seems to use is only a guess until it parses.
+    // Until a template parses, its analysis is only a guess.
     if Syntax::NAMED.contains(&prompt.syntax) && texts.iter().all(|it| it.analysis.is_parsed) {
         found.extend(variables::lint(prompt, &texts));
         found.extend(undeclared_arguments(prompt, &texts));
@@ -94,7 +94,7 @@ fn declarations(folder: &Folder, prompt: &Prompt) -> Vec<Diagnostic> {
             found.push(
                 finding
                     .at(argument_field(n, "default"))
-                    .hint("add it to the choices, or take one of them")
+                    .hint("add it to the choices, or use one of them")
                     .suggest(default, choices),
             );
         }

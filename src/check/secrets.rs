@@ -107,7 +107,7 @@ pub fn mask_findings(snapshot: &Snapshot, mut findings: Vec<Diagnostic>) -> Vec<
 fn finding() -> Diagnostic {
     let message = "this looks like a secret, and anyone can get this prompt";
     Diagnostic::new(Code::PublicSecret, message)
-        .hint("remove it and revoke it, or close the prompt")
+        .hint("remove it and revoke it, or restrict the prompt")
 }
 
 pub fn lint_text(text: &Text) -> Vec<Diagnostic> {

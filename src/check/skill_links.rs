@@ -11,7 +11,8 @@ use regex::Regex;
 use crate::diagnostic::{Code, Diagnostic, MAX_FINDINGS};
 
 const SKILL_DIR: &str = "${CLAUDE_SKILL_DIR}/";
-/// The specification's folders. A path into any other may well be about the user's project.
+/// The folders that the specification names. A path into any other folder may refer to the user's
+/// project.
 const USUAL_FOLDERS: [&str; 3] = ["references", "scripts", "assets"];
 
 /// A word that is a relative path to a file with an extension.

@@ -11,7 +11,7 @@ use crate::format::{self, skill_spec};
 use crate::prompt::{Prompt, Slot};
 use crate::registry::{Entry, MAX_SKILL_BYTES, MAX_SKILL_FILES, Skill, Snapshot};
 
-/// What the specification advises for a `SKILL.md`. Half as much again is worth a warning.
+/// The size that the specification advises for a `SKILL.md`. The warning starts at 1.5 times this.
 const ADVISED_LINES: usize = 500;
 const ADVISED_TOKENS: usize = 5_000;
 /// A larger file is data, and is not searched.
@@ -82,7 +82,7 @@ pub fn lint_files(snapshot: &Snapshot, entry: &Entry) -> Vec<Diagnostic> {
     found
 }
 
-/// A file that anyone gets, although its own keys say otherwise.
+/// Warns about a public file whose front matter tries to restrict it, which has no effect.
 fn ignored_restriction(path: &str, text: &str) -> Option<Diagnostic> {
     let has_front_matter = path.ends_with(".md") && text.starts_with("---");
     let found = has_front_matter.then(|| format::read(Path::new("file.md"), text).ok())??;
@@ -130,7 +130,10 @@ fn unpublished(snapshot: &Snapshot, skill: &Skill) -> Option<Diagnostic> {
             (Code::Limit, reason, fewer)
         }
         _ if bytes > MAX_SKILL_BYTES => {
-            let reason = format!("its files pass the limit of {} MiB", MAX_SKILL_BYTES >> 20);
+            let reason = format!(
+                "its files exceed the limit of {} MiB",
+                MAX_SKILL_BYTES >> 20
+            );
             (Code::Limit, reason, fewer)
         }
         other => {

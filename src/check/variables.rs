@@ -9,7 +9,7 @@ use crate::template::{Analysis, GLOBALS};
 pub fn lint(prompt: &Prompt, texts: &[Text]) -> Vec<Diagnostic> {
     let mut found = Vec::new();
     for text in texts {
-        // Any other text may be this partial's includer, and so define its variables.
+        // Any other template may include this partial, and so may define its variables.
         let may_come_from_includer = |name: &str| {
             let provides = |other: &Analysis| {
                 other.defines_any || other.defined.contains(name) || other.guarded.contains(name)

@@ -38,7 +38,7 @@ pub struct Context {
 }
 
 impl Context {
-    /// Settles which folders to open. `earlier` are those given before the command's name.
+    /// Decides which folders to open. `earlier` are those given before the command's name.
     pub fn choose_dirs(&mut self, earlier: Vec<PathBuf>) -> Result<(), Failure> {
         let given = earlier.iter().chain(&self.dir).map(|dir| expand_tilde(dir));
         self.dirs = IndexSet::<PathBuf>::from_iter(given).into_iter().collect();
@@ -48,7 +48,7 @@ impl Context {
             self.dirs
                 .push(if is_project { here } else { default }.into());
         }
-        // Some commands create the first folder, and none creates another.
+        // Some commands create the first folder, but the others must already exist.
         for dir in &mut self.dirs[1..] {
             library::require_folder(dir)?;
             *dir = resolve_parent_steps(dir)?;
@@ -56,7 +56,7 @@ impl Context {
         Ok(())
     }
 
-    /// The first folder. It has the keys, and a snapshot's paths start from it.
+    /// The first folder. API keys belong to it, and a snapshot's paths are relative to it.
     pub fn dir(&self) -> &Path {
         &self.dirs[0]
     }
@@ -101,7 +101,7 @@ impl Context {
     pub fn open_quietly(&self) -> Result<Library, Failure> {
         let library = self.open_silently()?;
         let snapshot = library.snapshot();
-        // A project with no folders yet has a missing one, for new prompts.
+        // A project with no prompt folders yet is given one that does not exist, for new prompts.
         if let Some(folders) = snapshot.project_folders()
             && snapshot.folders()[0].location().root.exists()
         {
@@ -112,7 +112,7 @@ impl Context {
 
     pub fn open_silently(&self) -> Result<Library, Failure> {
         match self.load(Library::open) {
-            // A program's own prompts need no folder.
+            // A program that defines prompts in code can run without a library folder.
             Err(OpenError::Missing(_)) if !self.extensions.entries().is_empty() => {
                 Ok(self.open_even_if_missing())
             }
@@ -177,8 +177,9 @@ fn expand_tilde(dir: &Path) -> PathBuf {
     }
 }
 
-/// Drafts of a later folder are stored by its path, which must not depend on the current folder.
-/// Links after the last `..` stay, since one may be swapped.
+/// Resolves `..` in a path. Drafts in any folder but the first are stored under that folder's path,
+/// which must not depend on the current folder. Links after the last `..` stay unresolved, since a
+/// deployment may repoint one.
 fn resolve_parent_steps(dir: &Path) -> std::io::Result<PathBuf> {
     let Some(upward) = dir.ancestors().find(|path| path.ends_with("..")) else {
         return Ok(dir.to_owned());

@@ -73,7 +73,7 @@ pub fn run(args: &Args, context: &Context) -> Result<(), Failure> {
         ask_again: false,
     };
     plan.choose_judge(&known)?;
-    // A bad path is found before any answer is paid for.
+    // Write the report once now, so that a bad path fails before any model is called.
     write_junit(args.junit.as_deref(), String::new)?;
     let cache = (!args.no_cache).then(|| Cache::open(&context.state_dir()));
     let cache = cache.transpose().unwrap_or_else(|error| {

@@ -55,7 +55,7 @@ fn failures(rows: &[Row]) -> String {
         let title = format!("{}: {} on {}", case.prompt, case.example, model.name);
         let current = row.current.iter().filter(|it| it.status() != Status::Pass);
         let current = current.map(|it| (title.clone(), it));
-        // An error in the other version explains a change that is unclear.
+        // Include the baseline's errors, since they explain why a change is reported as unclear.
         let against = row.against.into_iter().flatten();
         let against = against.filter(|it| it.status() == Status::Error);
         let against = against.map(|it| (format!("{title}, before the change"), it));

@@ -56,7 +56,7 @@ pub fn run(args: &Args, context: &Context) -> Result<(), Failure> {
     let named = args.names.iter().map(|name| match source.entry(name) {
         Some(entry) if is_sound(entry) => Ok(entry),
         Some(_) => Err(Failure::problem(format_args!(
-            "`{name}` is not in a file without errors"
+            "`{name}` does not exist, or its file has an error"
         ))),
         None => Err(Failure::problem(format_args!(
             "no prompt is called `{name}`"
@@ -118,13 +118,13 @@ pub fn run(args: &Args, context: &Context) -> Result<(), Failure> {
 struct Job<'a> {
     args: &'a Args,
     source: &'a Snapshot,
-    /// The folder that is written to, as it was before.
+    /// The destination folder, as it was before the export.
     there: &'a Snapshot,
 }
 
 /// What one prompt's export will write.
 struct Plan {
-    /// The folder that the companions are in.
+    /// The folder that holds the prompt's partials, assets and example files.
     source_root: PathBuf,
     path: PathBuf,
     text: String,
@@ -180,7 +180,8 @@ impl Job<'_> {
         })
     }
 
-    /// A companion that is there already, from this run or another, is left out.
+    /// Writes a prompt and the files that it needs, skipping any of those that the destination
+    /// already has.
     fn write(&self, plan: Plan) -> Result<(PathBuf, Vec<String>), String> {
         let mut files = Vec::new();
         for path in plan.companions {
@@ -195,8 +196,8 @@ impl Job<'_> {
         Ok((plan.path, plan.notes))
     }
 
-    /// The settings stay behind, so the values that they give a provider go into the prompt.
-    /// A Drupal site has the providers that its own prompts name.
+    /// Settings are not exported, so a provider's values are copied into the prompt. A Drupal site
+    /// already has the providers that its own prompts name.
     fn with_bound_providers(&self, entry: &Entry) -> Option<Prompt> {
         let mut prompt = entry.prompt.clone()?;
         let goes_home = (entry.format, self.args.to) == (Some(Format::DRUPAL), Destination::Drupal);
@@ -225,7 +226,7 @@ impl Job<'_> {
         Some(prompt)
     }
 
-    /// The same id may stand for something more open in the other folder.
+    /// Fails if the prompt's target has wider access in the destination folder.
     fn refuse_wider_target(&self, entry: &Entry, written: &Prompt) -> Result<(), String> {
         let Some(target) = written
             .target

@@ -23,7 +23,7 @@ pub fn result(text: &str) -> Result<(), Failure> {
 }
 
 /// Prints part of a result at once. On a terminal, control codes are shown.
-pub fn piece(text: &str) -> Result<(), Failure> {
+pub fn partial_result(text: &str) -> Result<(), Failure> {
     match io::stdout().is_terminal() {
         true => write(io::stdout().lock(), &printable(text)),
         false => write(io::stdout().lock(), text),

@@ -61,7 +61,8 @@ pub fn full(snapshot: &Snapshot, dir: &Path, finding: &Diagnostic) -> String {
     shown + "\n"
 }
 
-/// The fault's first line, as what comes before the fault, the fault, and what follows.
+/// Splits the error's first line into the text before the error, the error itself, and the text
+/// after it.
 fn excerpt(text: &str, position: &Position) -> Option<[String; 3]> {
     // Findings end up in CI logs, so secrets are masked. The margin finds one that is partly shown.
     let start = text.floor_char_boundary(position.span.start.saturating_sub(SECRET_MARGIN));

@@ -55,7 +55,7 @@ fn read_value(path: &str) -> Result<String, Failure> {
         .map_err(|error| failed(&error))?;
     match decode(&bytes, LastLine::AsWritten) {
         _ if bytes.len() as u64 > MAX_BYTES => Err(failed(&format_args!(
-            "it passes the limit of {} MiB on a request",
+            "it exceeds the limit of {} MiB on a request",
             MAX_BYTES >> 20
         ))),
         (_, Some(problem)) => Err(failed(&problem.message)),

@@ -38,7 +38,7 @@ pub fn run(args: &Args, context: &Context) -> Result<(), Failure> {
         Progress::Text("") => {}
         Progress::Text(text) => {
             line_is_open.set(!text.ends_with('\n'));
-            if let Err(failure) = output::piece(text) {
+            if let Err(failure) = output::partial_result(text) {
                 *written.borrow_mut() = Err(failure);
             }
         }
@@ -48,7 +48,7 @@ pub fn run(args: &Args, context: &Context) -> Result<(), Failure> {
     let asking = client.ask(model, Request::new(&rendered.messages), &on_progress);
     let answer = models::until_interrupted(asking);
     if line_is_open.get() && io::stdout().is_terminal() {
-        output::piece("\n")?;
+        output::partial_result("\n")?;
     }
     let answer = answer?.ok_or(Failure::INTERRUPTED)??;
     output::remark(format_args!("{}: {}", model.name, answer.statistics()));

@@ -1,11 +1,11 @@
-//! What a row of the table says about a client. Each fact that needs it implies an adaptation.
+//! The description of one MCP client. Its limitations decide how replies are adapted for it.
 
 use rmcp::model as mcp;
 
 use super::config::Config;
 use crate::registry::Listing;
 
-/// What other tools' commands call the whole typed line.
+/// The names that other tools' commands use for everything typed after the command.
 const WHOLE_INPUT: [&str; 3] = ["arguments", "args", "input"];
 
 #[derive(Debug, PartialEq)]
@@ -13,14 +13,15 @@ pub struct Client {
     /// Its name in commands.
     pub id: &'static str,
     pub name: &'static str,
-    /// The name that it gives a server. Replies are adapted by this.
+    /// The name that the client sends to a server, by which it is recognized.
     pub mcp_name: Option<&'static str>,
     /// The version that `.ci/interop clients` runs. Without one, the facts are from its docs.
     pub version: Option<&'static str>,
     pub route: Route,
     pub arguments: Arguments,
     pub turns: Turns,
-    /// What it drops or refuses. This goes as text where possible, and is otherwise an error.
+    /// The kinds of content that the client drops or refuses. They are sent as text where possible,
+    /// and are otherwise an error.
     pub lacks: &'static [Kind],
     /// It runs commands, reads files or fills in placeholders that it finds in a reply.
     pub expands_text: bool,
@@ -46,7 +47,8 @@ pub enum Arguments {
     Any,
     /// It hides a prompt that has more than one.
     AtMostOne,
-    /// Text without a flag goes only to required arguments, so one is listed as required.
+    /// The client passes unflagged text only to required arguments, so one argument is listed as
+    /// required.
     TextOnlyToRequired,
     /// It asks with the literal values `$1`, `$2`, and replaces those in the reply.
     Placeholders,

@@ -41,10 +41,10 @@ pub struct Http {
     pub key: KeyPassing,
 }
 
-/// How a key gets from the user to the `Authorization` header.
+/// How the client is configured to send an API key in the `Authorization` header.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum KeyPassing {
-    /// In `headers`, from a variable whose name stands between these two marks.
+    /// In `headers`, from an environment variable whose name goes between this prefix and suffix.
     HeaderFromVariable(&'static str, &'static str),
     /// In `headers`, written out.
     Header,
@@ -53,7 +53,7 @@ pub enum KeyPassing {
 }
 
 impl Config {
-    /// The usual shape, in a file of the user's own.
+    /// The common configuration format, in a per-user file.
     pub(super) const fn personal(file: &'static str, http: Option<Http>) -> Self {
         Self {
             file,
@@ -67,7 +67,7 @@ impl Config {
         }
     }
 
-    /// The usual shape, in a file of the project.
+    /// The common configuration format, in a project file.
     pub(super) const fn project(file: &'static str, http: Option<Http>) -> Self {
         Self {
             project_file: Some(file),

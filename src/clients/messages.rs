@@ -1,4 +1,4 @@
-//! Rewrites a reply's messages into a shape that says the same.
+//! Rewrites a reply's messages into an equivalent form that a client accepts.
 
 use rmcp::model::{ContentBlock, PromptMessage, ProtocolVersion, ResourceContents, Role};
 
@@ -32,7 +32,7 @@ impl Kind {
         }
     }
 
-    /// The first MCP revision that has it.
+    /// The first MCP revision that supports this kind of content.
     pub(super) fn since(self) -> ProtocolVersion {
         match self {
             Self::Audio => ProtocolVersion::V_2025_03_26,

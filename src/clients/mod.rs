@@ -2,7 +2,7 @@
 
 mod client;
 pub mod config;
-mod inert;
+mod escaping;
 mod messages;
 mod placeholders;
 mod recipient;
@@ -14,4 +14,4 @@ pub use self::client::{Arguments, Client, Route, Turns};
 pub use self::placeholders::placeholder_values;
 pub use self::recipient::{NOT_FOR_MODELS, Recipient};
 pub use self::table::{CLIENTS, ids, parse};
-pub use self::{inert::inert, placeholders::only_prints_arguments};
+pub use self::{escaping::escape_directives, placeholders::only_prints_arguments};

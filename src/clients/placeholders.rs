@@ -1,17 +1,20 @@
-//! Replies for a client that asks with the values `$1`, `$2`, and fills them in afterwards.
+//! Replies for a client that sends the literal values `$1`, `$2`, and substitutes the real ones
+//! itself.
 //!
-//! The prompt is rendered with a mark for each value. The marks pass through the step that makes
-//! the text inert, and only then become `$1`, `$2`.
+//! The prompt is rendered with a temporary marker for each value. Directives in the result are then
+//! escaped, including any `$1` in the prompt's own text. Only after that do the markers become
+//! `$1`, `$2`.
 
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
-use super::inert::JOINER;
+use super::escaping::JOINER;
 use crate::prompt::{Argument, ArgumentKind, Prompt, Syntax};
 use crate::registry::{Entry, Follow, Snapshot, Values};
 
-/// A position between two Unicode noncharacters, which are reserved for a program's own use.
+/// Matches a marker: an argument's position between two Unicode noncharacters, which are reserved
+/// for a program's internal use.
 static MARK: LazyLock<Regex> =
     LazyLock::new(|| Regex::new("\u{fdd0}([1-9][0-9]*)\u{fdd1}").expect("a valid pattern"));
 
@@ -49,10 +52,10 @@ pub fn placeholder_values(prompt: &Prompt) -> Values {
         .collect()
 }
 
-/// The marks to render with, or `None` if the prompt needs the real values.
+/// The markers to render with, or `None` if the prompt needs the real values.
 pub(super) fn marked_values(snapshot: &Snapshot, entry: &Entry) -> Option<Values> {
     let arguments = &entry.prompt.as_ref()?.arguments;
-    // The client fills a value that was not typed with nothing, which would lose a default.
+    // The client replaces an omitted value with an empty string, so a default would not apply.
     let has_default = arguments.iter().any(|it| it.given_default().is_some());
     if has_default || !only_prints_arguments(snapshot, entry) {
         return None;
@@ -80,15 +83,16 @@ pub(super) fn tool_request(name: &str, prompt: &Prompt) -> String {
     )
 }
 
-/// Turns the marks in an inert text into placeholders, apart from whatever they could merge with.
-pub(super) fn marks_to_placeholders(text: &str) -> String {
+/// Turns the markers in escaped text into placeholders, separated from any text that they could
+/// merge with.
+pub(super) fn markers_to_placeholders(text: &str) -> String {
     let last_backtick = text.rfind('`');
     let placeholder = |found: &Captures| {
         let range = found.get_match().range();
         let (before, after) = (&text[..range.start], &text[range.end..]);
         // A typed value may end in `!`.
         let opens_command = after.starts_with('`') && last_backtick != Some(range.end);
-        // With nothing typed, the text on each side would meet.
+        // If the value is empty, the text on its two sides is joined.
         let is_capital = |c: char| c.is_ascii_uppercase();
         let splits_name = before.trim_end_matches(is_capital).ends_with('$')
             && after.starts_with(|c| is_capital(c) || c == '\u{fdd0}');

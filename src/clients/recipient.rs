@@ -5,9 +5,11 @@ use std::borrow::Cow;
 use rmcp::model::{ContentBlock, PromptMessage, ProtocolVersion, Role};
 
 use super::client::{Arguments, Client, Kind, Route, Turns};
-use super::inert::inert;
+use super::escaping::escape_directives;
 use super::messages::{as_text, join_texts, roles_alternate, without_roles};
-use super::placeholders::{marked_values, marks_to_placeholders, placeholder_values, tool_request};
+use super::placeholders::{
+    marked_values, markers_to_placeholders, placeholder_values, tool_request,
+};
 use super::table::identify;
 use crate::access::Caller;
 use crate::registry::{Entry, Refusal, RefusalKind, Rendered, Reply, Snapshot, Trace, Values};
@@ -34,7 +36,7 @@ impl<'a> Recipient<'a> {
         }
     }
 
-    /// A client as it usually asks. With none, nothing is adapted.
+    /// The recipient for a client that uses its usual route. With no client, nothing is adapted.
     pub fn of(client: Option<&'a Client>) -> Self {
         Self {
             client,
@@ -43,7 +45,7 @@ impl<'a> Recipient<'a> {
         }
     }
 
-    /// [`Snapshot::get`], as this recipient needs it.
+    /// [`Snapshot::get`], with the reply adapted for this recipient.
     pub fn get(
         &self,
         snapshot: &Snapshot,
@@ -90,7 +92,7 @@ impl<'a> Recipient<'a> {
         let mut reply = self.adapt(name, reply);
         if let Ok(rendered) = &mut reply.result {
             rewrite_texts(&mut rendered.messages, |text| {
-                marks_to_placeholders(text).into()
+                markers_to_placeholders(text).into()
             });
         }
         reply
@@ -113,7 +115,7 @@ impl<'a> Recipient<'a> {
         is_hidden.then(|| {
             let text = format!(
                 "Tell me that cuedeck gave this error, and do nothing else: {}\n",
-                inert(&refusal.message)
+                escape_directives(&refusal.message)
             );
             user_text(None, text)
         })
@@ -134,7 +136,7 @@ impl<'a> Recipient<'a> {
         self.client.filter(|client| client.route == self.route)
     }
 
-    /// An error finishes the sentence "prompt NAME …".
+    /// Adapts the messages to the client. An error is worded to follow "prompt NAME".
     pub fn fit(&self, mut messages: Vec<PromptMessage>) -> Result<Vec<PromptMessage>, String> {
         for message in &mut messages {
             self.fit_content(&mut message.content)?;
@@ -161,9 +163,9 @@ impl<'a> Recipient<'a> {
             }
             _ => {}
         }
-        // Also in a tool's result, so that the client gets the same text by either route.
+        // Escape a tool's result too, so that the client gets the same text by either route.
         if client.expands_text {
-            rewrite_texts(&mut messages, inert);
+            rewrite_texts(&mut messages, escape_directives);
         }
         Ok(messages)
     }

@@ -2,8 +2,8 @@
 
 use regex::{Captures, Regex};
 
-use super::inert::{JOINER, inert};
-use super::placeholders::marks_to_placeholders;
+use super::escaping::{JOINER, escape_directives};
+use super::placeholders::markers_to_placeholders;
 use super::table::{CLIENTS, identify};
 
 #[test]
@@ -20,7 +20,7 @@ fn only_what_a_client_acts_on_is_broken_up() {
         ),
         ("é@x", "é@·x"),
     ] {
-        assert_eq!(inert(text).replace(JOINER, "·"), expected);
+        assert_eq!(escape_directives(text).replace(JOINER, "·"), expected);
     }
     for text in [
         "Hi! $HOME costs 5$",
@@ -28,7 +28,7 @@ fn only_what_a_client_acts_on_is_broken_up() {
         "@@ -1 +1 @@\n",
         "",
     ] {
-        assert_eq!(inert(text), text);
+        assert_eq!(escape_directives(text), text);
     }
 }
 
@@ -42,7 +42,7 @@ fn no_text_and_no_typed_word_together_make_a_command_or_lose_a_character() {
     for number in 0..PIECES.len().pow(4) {
         let piece = |place| PIECES[number / PIECES.len().pow(place) % PIECES.len()];
         let text: String = (0..4).map(piece).collect();
-        let sent = marks_to_placeholders(&inert(&text));
+        let sent = markers_to_placeholders(&escape_directives(&text));
         for typed in ["", "wow!"] {
             let fill = |found: &Captures| if &found[1] == "1" { typed } else { "" };
             let filled = placeholder

@@ -107,7 +107,7 @@ struct StoredObject {
     search_text: OnceLock<String>,
 }
 
-/// Results that are computed once for each persona.
+/// Caches results for each persona.
 #[derive(Default)]
 struct Cache {
     count: OnceLock<usize>,

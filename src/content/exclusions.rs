@@ -81,7 +81,8 @@ fn near_values(filter: &Filter, collection: &Collection, zone: &TimeZone) -> BTr
     // `notEqual: a, b` was meant as a list.
     let parts = excluded.iter().flat_map(|text| text.split(','));
     for written in parts.map(str::trim).filter(|text| !text.is_empty()) {
-        // If the data has the text as written, `team-b` is another value than `team-a`.
+        // If the data contains the exact text, a similar value is not a typo: `team-b` is not
+        // `team-a`.
         let is_used = (failing.iter()).any(|(text, _)| resembles(operator, text, written, false));
         let is_distinctive =
             written.len() >= MIN_DISTINCTIVE_LENGTH && written.chars().all(char::is_alphabetic);
@@ -95,7 +96,7 @@ fn near_values(filter: &Filter, collection: &Collection, zone: &TimeZone) -> BTr
 /// Whether `text` would match `written` if letter case, separators and perhaps a typo were ignored.
 fn resembles(operator: Operator, text: &str, written: &str, allow_typo: bool) -> bool {
     let is_like = |text: &str| {
-        // Another number is not a typo: `v2` is not `v1`, and `-1` is not `1`.
+        // A different number is not a typo: `v2` is not `v1`, and `-1` is not `1`.
         let has_digit = |text: &str| text.contains(|c: char| c.is_ascii_digit());
         let has_letter = written.contains(char::is_alphabetic);
         let typo_counts = allow_typo && !(has_digit(text) && has_digit(written));

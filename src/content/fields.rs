@@ -41,8 +41,8 @@ impl Fields {
         self.0.iter().map(String::as_str)
     }
 
-    /// The fields that `name` may have been meant for: those at another depth or one typo away,
-    /// or failing that, both at once. Every object has an `id`, so that proves nothing.
+    /// The fields that `name` may be a mistake for: those at another depth or one typo away, or
+    /// failing that, both at once. `id` is ignored, since every object has one.
     pub fn resembling(&self, name: &str) -> Vec<&str> {
         let pattern = Pattern::new(name);
         let matching = |allow_both: bool| -> Vec<&str> {

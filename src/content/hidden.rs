@@ -13,7 +13,7 @@ use crate::diagnostic::{Code, Diagnostic, FieldPath};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Hidden {
-    /// As the author wrote them.
+    /// The entries of `hidden_fields`, as the author wrote them.
     entries: Vec<String>,
     patterns: Vec<Pattern>,
     /// Dotted paths of the fields that are hidden because a misspelt entry resembles them.
@@ -63,7 +63,7 @@ impl Hidden {
                 meant.extend(names.flat_map(|name| meant_by(&name.replace(['/', ':'], "."))));
             }
             if meant.is_empty() && entry.ends_with(['_', '-']) {
-                // `internal_` lacks the `*` of `internal_*`.
+                // Treat `internal_` as a typo for `internal_*`.
                 meant = named_by(&format!("{}_*", entry.trim_end_matches(['_', '-', '*'])));
             }
             meant.retain(|path| !start.enter(path).is_complete());

@@ -1,4 +1,5 @@
-//! The fields by which an object restricts itself: draft markers and `access`.
+//! The fields by which an object restricts its own visibility, such as `draft` and `access`. Here
+//! they are called markers.
 
 use minijinja::Value;
 
@@ -34,7 +35,8 @@ pub enum MarkerMode {
     All,
     /// `extra_draft_markers: false`: only `draft` and `access` count.
     NoExtraDrafts,
-    /// For data that a program wrote, where a similar word is not a typo.
+    /// Misspelt markers don't count. This is for generated data, where a similar word is not a
+    /// typo.
     NoTypos,
 }
 
@@ -46,7 +48,7 @@ enum Effect {
 }
 
 #[derive(Clone, Debug)]
-struct Marker {
+struct VisibilityMarker {
     effect: Effect,
     typo: Option<Typo>,
 }
@@ -72,7 +74,7 @@ impl Visibility {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Markers(Vec<Marker>);
+pub(super) struct Markers(Vec<VisibilityMarker>);
 
 impl Markers {
     pub fn of(object: &Value) -> Self {
@@ -80,14 +82,14 @@ impl Markers {
             let key = key.as_str()?;
             match key.split_once(':').filter(|_| value.is_none()) {
                 // YAML reads `{draft:true}` as one key with no value.
-                Some((key, value)) => Marker::read(object, key, &value.into()),
-                None => Marker::read(object, key, &value),
+                Some((key, value)) => VisibilityMarker::read(object, key, &value.into()),
+                None => VisibilityMarker::read(object, key, &value),
             }
         });
         Self(markers.collect())
     }
 
-    fn active(&self, mode: MarkerMode) -> impl Iterator<Item = &Marker> {
+    fn active(&self, mode: MarkerMode) -> impl Iterator<Item = &VisibilityMarker> {
         self.0.iter().filter(move |marker| match mode {
             MarkerMode::All => true,
             MarkerMode::NoExtraDrafts => marker.effect != Effect::ExtraDraft,
@@ -125,7 +127,7 @@ impl Markers {
     }
 }
 
-impl Marker {
+impl VisibilityMarker {
     fn read(object: &Value, key: &str, value: &Value) -> Option<Self> {
         if same(key, "draft") {
             // Any value but a clear "no" counts, so that a typo never publishes a draft.
@@ -148,7 +150,8 @@ impl Marker {
         let may_be = |name: &str| name.len().abs_diff(key.len()) <= 2 && near(key, name);
         let mut rows = MARKERS.iter().filter(|(name, ..)| may_be(name));
         rows.find_map(|&(name, words, effect)| {
-            // Beside a real `draft`, a `craft` is another field.
+            // If the object also has a real `draft` key, `craft` is a different field and not a
+            // typo.
             if !same(key, name) && has_key(name) {
                 return None;
             }

@@ -104,7 +104,7 @@ impl Segment {
     }
 }
 
-/// What is left to match of several patterns, after the keys that lead to a place in an object.
+/// The unmatched remainder of each pattern, at some depth inside an object.
 #[derive(Default)]
 pub(super) struct Progress<'a>(Vec<&'a [Segment]>);
 

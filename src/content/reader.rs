@@ -243,7 +243,7 @@ impl Reader {
     }
 }
 
-/// What a template learns about a collection itself.
+/// The collection's metadata, as templates see it.
 fn summary(id: &str, objects: VisibleObjects) -> Value {
     let settings = &objects.collection.settings;
     let (label, plural) = (settings.label.as_deref(), settings.label_plural.as_deref());

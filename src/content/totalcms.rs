@@ -1,4 +1,4 @@
-//! What a Total CMS collection says about itself, and the URLs of its objects.
+//! A Total CMS collection's metadata, and the URLs of its objects.
 
 use std::sync::LazyLock;
 

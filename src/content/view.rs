@@ -64,7 +64,7 @@ struct Mistakes {
 struct CachedRows {
     rows: Value,
     choices: ChoiceCache,
-    /// A test that reads the clock gives the same rows throughout this time.
+    /// The period for which the rows stay valid, if a filter depends on the current time.
     valid: Range<Timestamp>,
 }
 

@@ -41,7 +41,7 @@ fn reason(
 ) -> Option<String> {
     let caller = comparison.callers.iter().find(|it| is_affected(it))?;
     Some(match new.snapshot.gate(new.entry) {
-        // Only here does the reason say more than the gate: which group grants the collection.
+        // Only for a collection does the reason add something: which group grants access.
         Gate::Collection(..) => new.snapshot.decide(new.entry, caller).reason.to_string(),
         gate => gate.to_string(),
     })

@@ -41,7 +41,7 @@ pub fn findings(pair: &Pair, callers: &[Caller]) -> Vec<Finding> {
     findings
 }
 
-/// All that a caller learns of a prompt, or can rely on, before rendering it.
+/// Everything about a prompt that a caller can see or rely on before rendering it.
 fn listing(prompt: &Prompt) -> String {
     let field = |key: &str, value: &Option<String>| match value {
         Some(value) => format!("{key}: {value}\n"),
@@ -97,7 +97,7 @@ pub fn choices(pair: &Pair, name: &str, caller: &Caller) -> Arc<Choices> {
             new,
         })
     };
-    // Choices from content can be many, and many prompts can share them.
+    // Cached, since choices from content can be numerous and shared by many prompts.
     match arguments.iter().flatten().all(|it| it.sources.is_empty()) {
         true => compute(),
         false => {

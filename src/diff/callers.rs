@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::access::{Caller, DEFAULT_GROUP, Persona};
 
-/// Stands for every group that the library does not name.
+/// A dummy group that represents every group that the library does not name.
 pub const OTHER_GROUP: &str = "‹other›";
 
 pub fn in_groups<'a>(groups: impl IntoIterator<Item = &'a str>) -> Caller {

@@ -1,4 +1,4 @@
-//! What the parts of one comparison share: the two snapshots, the callers and the caches.
+//! The state of one comparison: the two snapshots, the callers and the caches.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -23,14 +23,16 @@ type Changed<T> = Option<Arc<[T]>>;
 pub struct Comparison<'a> {
     pub old: &'a Snapshot,
     pub new: &'a Snapshot,
-    /// One of each kind, for the groups that either side's settings and prompts name.
+    /// One caller of each kind, covering the groups named in either snapshot's settings and
+    /// prompts.
     pub callers: Vec<Caller>,
     pub partials: Memo<(FolderPair, PathBuf, Syntax), Changed<Hunk>>,
     pub site_data: Memo<(FolderPair, SiteData, Reach), Changed<String>>,
     pub choices: Memo<(FolderPair, String, Caller), Arc<Choices>>,
 }
 
-/// All that decides what a caller sees of some content: the persona, and whether each side admits it.
+/// The inputs that decide what a caller sees of some content: the persona, and whether each
+/// snapshot gives it access.
 pub type Reach = (Persona, [bool; 2]);
 
 /// What an argument accepts from one caller on each side. `None` is any value.
@@ -58,7 +60,7 @@ impl<'a> Comparison<'a> {
     }
 }
 
-/// A prompt that someone gets, in one of the snapshots.
+/// A prompt that is served to at least one caller, in one of the snapshots.
 #[derive(Clone, Copy)]
 pub struct Version<'a> {
     pub snapshot: &'a Snapshot,

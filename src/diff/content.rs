@@ -72,7 +72,7 @@ impl<'a> Source<'a> {
             return Vec::new();
         };
         let mut fields = own.content().visible_fields(self.kind, self.id, persona);
-        // Rows from another collection are other data, even under the same names.
+        // Rows from a different collection are different data, even if the field names match.
         if self.queried() == other.queried() {
             fields.retain(|field| others.content().withholds(self.kind, self.id, field));
             if !fields.is_empty() {
@@ -102,7 +102,8 @@ fn findings(callers: &[Caller], old: Source, new: Source) -> Vec<Finding> {
         ),
     ];
     for (without, with, kind, presence, verb) in directions {
-        // Admin can read whatever exists, so that alone says nothing about access.
+        // Admin can read everything that exists, so a difference for admin alone is not an access
+        // change.
         let differs = |caller: &Caller| {
             with.admits(caller)
                 && !without.admits(caller)

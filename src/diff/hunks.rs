@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use similar::{DiffOp, DiffTag, TextDiff};
 
-/// The time for one comparison. Past it a diff is coarser, but still correct.
+/// The time limit for one comparison. After it the diff is coarser, but still correct.
 const TIME_LIMIT: Duration = Duration::from_millis(200);
 const CONTEXT_LINES: usize = 3;
 
@@ -32,12 +32,12 @@ pub struct Line {
     pub sign: Sign,
     /// Without its line break.
     pub text: String,
-    /// The words that the other text lacks, in order.
+    /// The byte ranges of the words that differ from the other text, in order.
     pub changed: Vec<Range<usize>>,
 }
 
 impl Line {
-    /// Whether its changed words need marking, because some of its text is not among them.
+    /// Whether only part of the line changed, so that its changed words need highlighting.
     pub fn is_partly_changed(&self) -> bool {
         self.changed
             .first()
@@ -67,7 +67,8 @@ pub struct Hunk {
 }
 
 impl Hunk {
-    /// What was removed and added, without its surroundings. Equal edits are shown once.
+    /// The removed and added fragments, without their context. Callers compare these to recognize
+    /// the same edit in different places.
     pub fn edits(&self) -> Vec<(Sign, &str)> {
         let mut edits = Vec::new();
         for line in self.lines.iter().filter(|line| line.sign != Sign::Same) {

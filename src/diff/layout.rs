@@ -92,7 +92,8 @@ impl Spans {
     }
 }
 
-/// The most important changes come first. Each distinct one is shown once, under all that it reaches.
+/// Lays out the most important changes first. Each distinct change is shown once, with everything
+/// that it affects.
 pub fn layout(report: &Report, marks: WordMarks) -> Spans {
     let mut spans = Spans::default();
     for (kind, items) in report.sections() {

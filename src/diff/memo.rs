@@ -1,4 +1,4 @@
-//! A cache for answers that many prompts share.
+//! A cache for results that many prompts share.
 
 use std::collections::HashMap;
 use std::hash::Hash;

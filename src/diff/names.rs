@@ -54,7 +54,7 @@ fn report(old: &Snapshot, new: &Snapshot, depth: Depth) -> Report {
     Report { changes }
 }
 
-/// The prompt that answers to `name`, which may be an alias.
+/// The prompt whose name or alias is `name`.
 fn answering<'a>(snapshot: &'a Snapshot, name: &str) -> Option<Version<'a>> {
     Version::of(snapshot, snapshot.entry(name)?)
 }
@@ -70,7 +70,8 @@ fn wording(prompt: &Prompt) -> Vec<&str> {
 struct Pairing<'a> {
     comparison: &'a Comparison<'a>,
     depth: Depth,
-    /// The prompts that are no longer listed, by their wording, to recognise one that was renamed.
+    /// The prompts that are no longer listed, keyed by their text, so that a rename can be
+    /// detected.
     gone: HashMap<Vec<&'a str>, Version<'a>>,
 }
 
@@ -155,7 +156,7 @@ impl<'a> Pairing<'a> {
 
     fn kept(&self, name: &str, old: Version<'a>, new: Version<'a>) -> Vec<Finding> {
         let mut findings = match (old.entry.name == name, new.entry.name == name) {
-            // The prompt's own change covers its aliases.
+            // Aliases are not reported separately from the change to their prompt.
             (false, false) if old.entry.name == new.entry.name => return Vec::new(),
             (true, false) => {
                 let summary = format!("unlisted, but still answers as `{}`", new.entry.name);

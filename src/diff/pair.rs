@@ -52,7 +52,7 @@ impl<'a> Pair<'a> {
 
     /// A caller of each kind that gets both versions, for the groups that can make a difference.
     pub fn callers(&self) -> Vec<Caller> {
-        let mut callers = telling_callers(&self.versions(), &Vec::from_iter(self.analyses()));
+        let mut callers = relevant_callers(&self.versions(), &Vec::from_iter(self.analyses()));
         callers.retain(|caller| self.versions().iter().all(|it| it.is_open_to(caller)));
         callers
     }
@@ -62,7 +62,7 @@ impl<'a> Pair<'a> {
 pub fn callers_of(snapshot: &Snapshot, entry: &Entry) -> Option<Vec<Caller>> {
     let texts = snapshot.texts(entry, Follow::Possible);
     let analyses: Vec<&Analysis> = texts.iter().map(|text| text.analysis).collect();
-    let mut callers = telling_callers(&[Version::of(snapshot, entry)?], &analyses);
+    let mut callers = relevant_callers(&[Version::of(snapshot, entry)?], &analyses);
     callers.retain(|caller| caller.groups() != [callers::OTHER_GROUP]);
     Some(callers)
 }
@@ -72,8 +72,8 @@ fn reads_content(versions: &[Version], analyses: &[&Analysis]) -> bool {
     arguments.any(|it| !it.sources.is_empty()) || analyses.iter().any(|it| it.reads_site)
 }
 
-/// A caller of each kind, for the groups that can make a difference to any of the versions.
-fn telling_callers(versions: &[Version], analyses: &[&Analysis]) -> Vec<Caller> {
+/// One caller of each kind, covering only the groups that can affect one of the versions.
+fn relevant_callers(versions: &[Version], analyses: &[&Analysis]) -> Vec<Caller> {
     let mut groups: BTreeSet<&str> = BTreeSet::new();
     for version in versions {
         let gate = version.snapshot.gate(version.entry);
@@ -85,7 +85,8 @@ fn telling_callers(versions: &[Version], analyses: &[&Analysis]) -> Vec<Caller> 
     groups.extend((analyses.iter().flat_map(|it| &it.groups)).map(String::as_str));
 
     let gets_all = |caller: &Caller| versions.iter().all(|it| it.is_open_to(caller));
-    // A branch for one group may be in a prompt that only another group gets.
+    // A template may test for one group while the prompt's access requires another, so try
+    // combinations.
     let admitted = (groups.iter().copied()).find(|it| gets_all(&callers::in_groups([*it])));
     let with_admitted = (groups.iter().copied())
         .filter(|group| !gets_all(&callers::in_groups([*group])))

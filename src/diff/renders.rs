@@ -26,7 +26,7 @@ pub fn findings(pair: &Pair, callers: &[Caller]) -> Vec<Finding> {
         || !site.names.is_empty()
         || old.arguments != new.arguments
         || may_send_other_assets;
-    // A change that looks like spacing is rendered too, in case it is more than that.
+    // A change that seems to affect only whitespace is rendered too, in case it affects the output.
     let sources = pair
         .texts
         .each_ref()
@@ -71,7 +71,8 @@ pub fn findings(pair: &Pair, callers: &[Caller]) -> Vec<Finding> {
     findings
 }
 
-/// Both versions get the placeholders that suit the old one, as a caller's request would.
+/// Renders both versions with the placeholder values chosen for the old one, as an existing caller
+/// would.
 fn render_both(pair: &Pair, caller: &Caller, sample: &Sample) -> [Reply; 2] {
     let mut values = sample.values.clone();
     pair.versions().map(|version| {
@@ -102,7 +103,7 @@ enum Difference {
 }
 
 /// Where a difference was first seen, and every caller who sees it.
-struct Sighting<'a> {
+struct Occurrence<'a> {
     label: String,
     hunk: Option<Hunk>,
     callers: Vec<&'a Caller>,
@@ -112,19 +113,19 @@ struct Sighting<'a> {
 struct Differences<'a> {
     /// False when changed partials are the only cause, since those are shown once for all prompts.
     shows_text: bool,
-    seen: IndexMap<Difference, Sighting<'a>>,
+    seen: IndexMap<Difference, Occurrence<'a>>,
 }
 
 impl<'a> Differences<'a> {
     fn add(&mut self, caller: &'a Caller, sample: &Sample, [old, new]: [Reply; 2]) {
         let mut note = |difference, hunk| {
-            let sighting = self.seen.entry(difference).or_insert_with(|| Sighting {
+            let occurrence = self.seen.entry(difference).or_insert_with(|| Occurrence {
                 label: sample.label.clone(),
                 hunk,
                 callers: Vec::new(),
             });
-            if sighting.callers.last() != Some(&caller) {
-                sighting.callers.push(caller);
+            if occurrence.callers.last() != Some(&caller) {
+                occurrence.callers.push(caller);
             }
         };
         match (&old.result, &new.result, new.trace.fault) {
@@ -145,25 +146,25 @@ impl<'a> Differences<'a> {
                     note(Difference::Edit(edits.collect()), Some(hunk));
                 }
             }
-            // A refused argument is reported from the declarations.
+            // A rejected argument is already reported by the comparison of declared arguments.
             _ => {}
         }
     }
 
-    /// Leaves out the edits that `partials` show, and joins those that the same callers see.
+    /// Drops the edits that `partials` already show, and merges those that the same callers see.
     fn into_findings(self, all: &[Caller], partials: &[Finding]) -> Vec<Finding> {
         let of_partials = partials.iter().flat_map(|finding| finding.hunks.iter());
         let of_partials: HashSet<_> = of_partials.flat_map(Hunk::edits).collect();
         let mut joined = IndexMap::<(Kind, String), Vec<Hunk>>::new();
-        for (difference, sighting) in self.seen {
+        for (difference, occurrence) in self.seen {
             let is_in_partial =
                 |hunk: &Hunk| hunk.edits().iter().all(|it| of_partials.contains(it));
-            if !partials.is_empty() && sighting.hunk.as_ref().is_some_and(is_in_partial) {
+            if !partials.is_empty() && occurrence.hunk.as_ref().is_some_and(is_in_partial) {
                 continue;
             }
-            let who = describe(all, |caller| sighting.callers.contains(&caller));
-            let who = who.filter(|_| sighting.callers.len() < all.len());
-            let when = [who.map(|who| format!("for {who}")), Some(sighting.label)];
+            let who = describe(all, |caller| occurrence.callers.contains(&caller));
+            let who = who.filter(|_| occurrence.callers.len() < all.len());
+            let when = [who.map(|who| format!("for {who}")), Some(occurrence.label)];
             let when: String = (when.into_iter().flatten())
                 .filter(|part| !part.is_empty())
                 .map(|part| format!(" {part}"))
@@ -177,7 +178,7 @@ impl<'a> Differences<'a> {
                 ),
                 Difference::Edit(_) => (Kind::Text, format!("the text differs{when}")),
             };
-            joined.entry(key).or_default().extend(sighting.hunk);
+            joined.entry(key).or_default().extend(occurrence.hunk);
         }
         let finding = |((kind, summary), hunks): ((Kind, String), Vec<Hunk>)| {
             Finding::new([kind], summary).showing(hunks)

@@ -10,20 +10,21 @@ use crate::access::Caller;
 use crate::prompt::{Argument, ArgumentKind};
 use crate::registry::Values;
 
-/// The most requests that are made up for one prompt and caller. Its examples are extra.
+/// The most sample requests that are generated for one prompt and caller, not counting its
+/// examples.
 const MAX_SAMPLES: usize = 64;
 
 pub struct Sample {
     /// A required value that is missing here gets the preview's placeholder.
     pub values: Values,
-    /// Such as "with focus=style". Empty for the plainest request.
+    /// Such as "with focus=style". Empty for the request with the fewest arguments.
     pub label: String,
 }
 
 pub struct Samples {
-    /// The plainest request comes first.
+    /// The request with the fewest arguments comes first.
     pub list: Vec<Sample>,
-    /// Whether any other request would take the same path through the templates as one of these.
+    /// Whether these samples cover every path that a request can take through the templates.
     pub are_exhaustive: bool,
 }
 
@@ -139,7 +140,8 @@ fn every_combination(domains: &[Domain], count: usize) -> Picks {
     picks
 }
 
-/// The plainest request, then each value alone, taking the arguments in turn, then all arguments at once.
+/// The minimal request, then one request for each value of each argument, then one with all
+/// arguments set.
 fn one_at_a_time(domains: &[Domain]) -> Picks {
     let plainest = vec![0; domains.len()];
     let alone = (1..MAX_SAMPLES).flat_map(|pick| {

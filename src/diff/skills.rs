@@ -1,4 +1,4 @@
-//! Differences in a skill's front matter and in the files that go with it.
+//! Differences in a skill's front matter and in its supporting files.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -57,7 +57,8 @@ fn supporting_paths(skill: &Skill) -> BTreeSet<String> {
         .collect()
 }
 
-/// As it is served, without its comments, its layout and the description, which the listing covers.
+/// The front matter as it is served, without comments, formatting or the description, which is
+/// compared with the listing.
 fn front_matter(skill: &Skill) -> String {
     let mut keys = skill.front_matter().keys.clone();
     keys.shift_remove("description");

@@ -92,7 +92,7 @@ fn changed_partials(pair: &Pair) -> Vec<Finding> {
     reached.into_iter().filter_map(finding).collect()
 }
 
-/// Whether both versions are the same once each partial is known by its position, not its name.
+/// Whether the versions differ only in the names of their partials.
 fn only_partials_moved(pair: &Pair) -> bool {
     let form = |version: Version, texts: &[Text]| {
         let names = partial_names(texts);
@@ -116,7 +116,7 @@ fn only_partials_moved(pair: &Pair) -> bool {
         && form(pair.old, &pair.texts[0]) == form(pair.new, &pair.texts[1])
 }
 
-/// The edits to the prompt's own templates that the `shown` differences leave out.
+/// The edits to the prompt's own templates that are not visible in the `shown` differences.
 pub fn unshown_edits(pair: &Pair, shown: &[Finding]) -> Option<Finding> {
     let joined = |form: fn(Syntax, &str) -> String| {
         pair.versions().map(|Version { prompt, .. }| -> String {

@@ -43,7 +43,7 @@ impl Error {
 
     pub(super) fn from_open(error: OpenError) -> Self {
         match error {
-            // Its own message names flags of the command line.
+            // The default message mentions command-line flags, which don't apply here.
             OpenError::Missing(path) => Self::new(
                 ErrorKind::NoLibrary,
                 format_args!("there is no library at {}", path.display()),

@@ -12,7 +12,7 @@ use crate::template::{Effort, clock};
 #[serde(rename_all = "lowercase")]
 pub enum Version {
     Current,
-    /// What the current version is compared with: a git revision, or the saved file under a draft.
+    /// The baseline for comparison: a git revision, or the saved version of a draft.
     Against,
 }
 
@@ -31,7 +31,7 @@ impl Case {
     /// The cases for each of an entry's examples that has `answer`. A disabled prompt has none.
     pub fn all_of(snapshot: &Snapshot, entry: &Entry, against: Option<&Snapshot>) -> Vec<Self> {
         let Some(prompt) = &entry.prompt else {
-            // Its examples can't be read, and leaving them out would look like a pass.
+            // A broken file's examples can't be read, and skipping them would look like a pass.
             let may_have_cases = entry.text.contains("answer");
             return Vec::from_iter(may_have_cases.then(|| Self::broken(snapshot, entry)));
         };
@@ -72,7 +72,7 @@ impl Case {
         let Some(against) = against else {
             return vec![case(Version::Current, snapshot)];
         };
-        // At one instant, so that a prompt which prints the time does not look changed.
+        // Freeze the clock, so that a prompt which prints the time does not look changed.
         clock::fixed(clock::now(), || {
             vec![
                 case(Version::Current, snapshot),
@@ -81,7 +81,8 @@ impl Case {
         })
     }
 
-    /// A reply's messages, or else the reason for its refusal, as the library's owner may know it.
+    /// A reply's messages, or else the full reason for its refusal, which only the library's owner
+    /// may see.
     pub fn messages_of(reply: Reply, caller: &Caller) -> Result<Vec<PromptMessage>, String> {
         match (reply.result, reply.trace.decision) {
             (Ok(rendered), _) => Ok(rendered.messages),

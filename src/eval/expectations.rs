@@ -40,7 +40,8 @@ pub(super) fn check(expect: &AnswerExpect, answer: &str) -> Vec<Check> {
         });
     }
     for pattern in &expect.matches {
-        // Commands end their output with a newline, which would defeat every `$`.
+        // Commands end their output with a newline, which would stop a pattern ending in `$` from
+        // matching.
         let is_match = |regex: &Regex| regex.is_match(answer) || regex.is_match(answer.trim());
         checks.push(match compile(pattern) {
             Ok(regex) if is_match(&regex) => passed(format!("matches `{pattern}`")),

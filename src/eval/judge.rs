@@ -43,7 +43,8 @@ pub(super) struct Verdict {
 }
 
 impl Verdict {
-    /// Reads a reply that is a verdict, or that holds exactly one which the answer did not supply.
+    /// Parses the judge's reply. It must be a verdict, or contain exactly one that is not quoted
+    /// from the answer.
     pub fn read(reply: &str, answer: &str) -> Option<Self> {
         let reply = reply.rsplit("</think>").next()?.trim();
         if let Ok(object @ Value::Object(_)) = serde_json::from_str(reply) {

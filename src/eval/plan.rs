@@ -21,7 +21,7 @@ pub struct Plan {
     /// A case of `Version::Against` directly follows the current one that it is compared with.
     pub cases: Vec<Case>,
     pub models: Vec<Model>,
-    /// `None` has each model grade its own answers.
+    /// The model that grades answers. With `None`, each model grades its own.
     pub judge: Option<Model>,
     pub repeat: usize,
     /// How many requests are under way at once.
@@ -85,7 +85,8 @@ struct Runner<'a> {
     plan: &'a Plan,
     client: Client,
     cache: Option<&'a Cache>,
-    /// Equal requests share one answer, so that an unchanged prompt is never "better" by chance.
+    /// Identical requests share one answer, so that an unchanged prompt never scores differently by
+    /// chance.
     asked: RefCell<HashMap<String, SharedAnswer>>,
 }
 
@@ -158,7 +159,7 @@ impl Runner<'_> {
             }
             let answer = asking.await?;
             if let Some(cache) = self.cache {
-                // A full disk must not cost the answer that was just paid for.
+                // Ignore a failed cache write, so that a full disk does not lose the answer.
                 let _ = cache.put(&key, &answer);
             }
             Ok(answer)

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::outcome::Status;
 
-/// A difference counts if chance alone would give one as large at most this often.
+/// The largest p-value at which a difference counts as real.
 const SIGNIFICANCE: f64 = 0.05;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]

@@ -52,7 +52,8 @@ pub fn find_marker(text: &str) -> Option<Range<usize>> {
     None
 }
 
-/// A fence that is never closed hides nothing, since the conflict may have split it.
+/// The lines outside fenced code blocks. An unclosed fence is ignored, since the conflict may have
+/// split it.
 fn lines_outside_fences(text: &str) -> Vec<(Range<usize>, &str)> {
     let (mut lines, mut start) = (Vec::new(), 0);
     let mut open_fence: Option<(&str, usize)> = None;

@@ -90,7 +90,7 @@ pub fn settings(path: &Path, text: &str) -> Result<Settings, Problems> {
     let too_long = |rule: &Rule| rule.path.len() > MAX_GLOB_BYTES;
     if settings.rules.len() > MAX_RULES || settings.rules.iter().any(too_long) {
         let message = format!(
-            "`rules` passes its limit of {MAX_RULES} rules, each path of {MAX_GLOB_BYTES} bytes"
+            "`rules` exceeds its limit of {MAX_RULES} rules, each path of {MAX_GLOB_BYTES} bytes"
         );
         return Err(vec![Diagnostic::new(Code::Limit, message).at("rules")]);
     }
@@ -147,7 +147,7 @@ pub fn collection(path: &Path, text: &str) -> Result<CollectionSettings, Problem
         .iter()
         .chain(file.fields.iter().flatten());
     if names.any(|name| name.len() > MAX_GLOB_BYTES) {
-        let message = format!("a field's name passes the limit of {MAX_GLOB_BYTES} bytes");
+        let message = format!("a field's name exceeds the limit of {MAX_GLOB_BYTES} bytes");
         return Err(vec![Diagnostic::new(Code::Limit, message)]);
     }
     Ok(CollectionSettings {

@@ -19,7 +19,8 @@ pub struct Descriptor {
     /// The path of a prompt's file, with `{}` for its name. A `/` in it means that the prompt is
     /// the whole folder, in which no other file is a prompt.
     pub file_pattern: &'static str,
-    /// How the paths of the folders for this format end. A first prompt in one takes this format.
+    /// The path suffixes of the folders that usually hold this format. The first prompt created in
+    /// such a folder uses it.
     pub usual_folders: &'static [&'static str],
     /// The syntax that the format imposes, or that a new prompt starts in.
     pub syntax: Syntax,
@@ -34,8 +35,8 @@ pub struct Descriptor {
     pub read: fn(Format, PromptName, &Document) -> Result<Prompt, Problems>,
     /// The keys that a file in this format has for a prompt.
     pub to_tree: fn(&Save) -> Value,
-    /// Why the format can't hold a field. Match every field by name, with no `_` arm, so that a
-    /// new field does not compile until each format has answered for it.
+    /// Why the format can't hold a field. Match every field by name, with no `_` arm, so that a new
+    /// field does not compile until each format handles it.
     pub lacks: fn(Field) -> Option<&'static str>,
 }
 
@@ -44,7 +45,7 @@ pub struct Save<'a> {
     pub prompt: &'a Prompt,
     /// The prompt that the file holds now.
     pub old: &'a Prompt,
-    /// The file's present keys, whose spellings are kept. Null for a new file.
+    /// The file's current keys, whose spellings are kept. Null for a new file.
     pub file: &'a Value,
     /// The name that the path gives if the file states none.
     pub default_name: Option<&'a PromptName>,

@@ -92,7 +92,7 @@ impl<'a> Document<'a> {
                 Step::Key(key) => Some(&node?.child(key)?.value),
                 Step::Index(index) => Some(&node?.children.get(*index)?.value),
             });
-        // A key with no place of its own came from a YAML merge.
+        // A key with no position in the text came from a YAML merge.
         value.map_or(self.notation == Notation::Yaml, |value| {
             value.span.is_empty()
         })

@@ -71,7 +71,8 @@ pub fn encode_like(original: &[u8], text: &str, last_line: LastLine) -> Vec<u8> 
     }
 }
 
-/// A line that is unchanged or edited keeps its own end, and a new one takes the commonest.
+/// Restores line endings: an unchanged or edited line keeps its own, and a new line gets the most
+/// common one.
 fn with_line_ends_of(old: &str, text: &str) -> String {
     let (line_count, crlf_count) = (old.matches('\n').count(), old.matches("\r\n").count());
     let usual = match () {
@@ -99,7 +100,7 @@ fn with_line_ends_of(old: &str, text: &str) -> String {
         .collect()
 }
 
-/// The `new` lines, each with the end of the `old` line that it replaces.
+/// The `new` lines, each with the line ending of the `old` line that it replaces.
 fn with_ends_of_replaced(old: &[&str], new: &[&str], usual: &str) -> String {
     let mut ends = vec![usual; new.len()];
     let pairs = match old.len() <= new.len() {

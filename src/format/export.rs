@@ -41,7 +41,8 @@ impl Destination {
     }
 }
 
-/// `gate` decides who gets `source` where it is now. The error says what the format can't hold.
+/// Converts `source`, whose current access condition is `gate`. The error says what the format
+/// can't hold.
 pub fn export(source: &Prompt, gate: &Gate, to: Destination) -> Result<Exported, String> {
     let format = to.format();
     if let Some(reason) = missing_field(source, format).or_else(|| missing_feature(source, to)) {
@@ -149,8 +150,8 @@ fn missing_feature(prompt: &Prompt, to: Destination) -> Option<&'static str> {
     }
 }
 
-/// Other formats have no typed line. Its argument becomes an ordinary one, or goes if the text
-/// doesn't use it and it can't be appended there.
+/// Other formats have no free-text input. That argument becomes an ordinary one, or is removed if
+/// the text doesn't use it and the destination can't append it.
 fn simplify_typed_input(prompt: &mut Prompt, to: Destination, notes: &mut Vec<String>) {
     let syntax = prompt.syntax;
     let Some(name) = template::free_text(syntax).filter(|_| syntax != Syntax::Fabric) else {

@@ -40,7 +40,7 @@ pub fn split(text: &str, reading: Reading) -> Result<(Range<usize>, usize), Diag
         }
         return Ok((0..0, 0));
     };
-    // Empty front matter is the way to say that what follows is text.
+    // Empty front matter lets an author mark whatever follows as plain text.
     if !keys.is_empty() {
         misplaced::refuse(text, body_start, reading, true)?;
     }

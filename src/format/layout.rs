@@ -38,7 +38,8 @@ pub enum Role {
     Settings,
     Partial,
     Asset,
-    /// A file that goes with a skill. A scan gives all of one skill's as one, under its folder's path.
+    /// A skill's supporting file. A scan reports all of a skill's files as one item, under the
+    /// skill's folder.
     SkillFile,
     /// A collection's folder, which counts even when empty, or any folder that can't be read.
     Folder,
@@ -216,8 +217,8 @@ pub fn is_skill_file_name(name: &str) -> bool {
     name.eq_ignore_ascii_case("skill.md") || name.eq_ignore_ascii_case("skill.markdown")
 }
 
-/// Whether a file or folder with this name can be one of a skill's files. A backup of `SKILL.md`
-/// can't, since it holds the text for every caller.
+/// Whether a file or folder with this name can be a skill's supporting file. A backup of `SKILL.md`
+/// can't, since it would expose text meant for other callers.
 pub fn may_go_with_skill(name: &str) -> bool {
     let is_like_skill_file = name.starts_with("SKILL.")
         || name
@@ -243,7 +244,7 @@ impl OwnedFolders {
     pub fn new<'a>(prompt_files: impl IntoIterator<Item = &'a Path>) -> Self {
         let owned = |path: &Path| Some((path.with_file_name(""), folder_format(path)?));
         let mut owned: Vec<_> = prompt_files.into_iter().filter_map(owned).collect();
-        // A skill wins a folder that also holds a pattern.
+        // A folder that holds both a skill and a Fabric pattern counts as a skill.
         owned.sort_by_key(|&(_, format)| format == Format::SKILL);
         Self(owned.into_iter().collect())
     }

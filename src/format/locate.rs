@@ -81,7 +81,7 @@ fn shifted(range: Range<usize>, by: usize) -> Range<usize> {
     range.start + by..range.end + by
 }
 
-/// The key and the value at `steps`, or the deepest ones on the way that the file has.
+/// The key and the value at `steps`, or else those of the deepest ancestor that the file has.
 fn find<'a>(root: &'a Outline, steps: &[Step]) -> (Range<usize>, &'a Outline) {
     let is_scalar = |child: &Child| child.value.children.is_empty();
     let mut found = (root.span.start..root.span.start, root);
@@ -124,7 +124,7 @@ fn within(raw: &str, decoded: &str, range: Range<usize>) -> Range<usize> {
     start.start..end
 }
 
-/// For each character of a scalar that is not white space, the bytes that write it.
+/// For each character of a scalar that is not white space, its byte range in the source.
 fn visible_characters(raw: &str) -> impl Iterator<Item = Range<usize>> {
     let quote = raw.chars().next().filter(|c| matches!(c, '"' | '\''));
     let triple = (raw.starts_with("\"\"\"") || raw.starts_with("'''")) && raw.contains('\n');

@@ -11,7 +11,7 @@ const MAX_LINES: usize = 500;
 
 /// Lines that look like front matter.
 struct Block<'a> {
-    /// The line that stands for the opening `---`, if there is one.
+    /// The line that seems to be meant as the opening `---`, if there is one.
     opener: Option<&'a str>,
     keys: &'a [&'a str],
     closer: Option<&'a str>,
@@ -76,7 +76,7 @@ impl<'a> Block<'a> {
         };
         let keys = &lines[..lines.iter().take_while(is_yaml).count()];
         let closer = lines.get(keys.len()).copied().filter(|line| is_fence(line));
-        // With nothing to close it, only the first paragraph can have been meant as keys.
+        // With no closing `---`, only the first paragraph can have been meant as keys.
         let end = keys
             .iter()
             .position(|line| is_blank(&line) && closer.is_none());
@@ -88,7 +88,7 @@ impl<'a> Block<'a> {
         })
     }
 
-    /// The top-level pairs. Nested ones count too where they might be ours.
+    /// The top-level key-value pairs, and any nested ones that might be cuedeck's.
     fn pairs(&self) -> impl Iterator<Item = (&'a str, &'a str)> {
         let has_metadata = self.keys.iter().any(|line| line.contains(METADATA));
         let is_nested_ours = has_metadata || self.opener == Some("{");
@@ -102,7 +102,8 @@ impl<'a> Block<'a> {
         let is_json = self.opener == Some("{");
         let is_fenced = self.closer.is_some() && !is_json;
         self.pairs().any(|(key, value)| {
-            // Prose also has lines such as `Target: developers`, so it takes more to call them keys.
+            // Prose also has lines such as `Target: developers`, so more evidence is needed to
+            // treat them as keys.
             let is_at_top = !self.is_below_text && key.starts_with(char::is_lowercase);
             let is_yaml = is_fenced && (self.opener.is_some() || is_at_top);
             match nearest(key, KEYS) {

@@ -61,7 +61,8 @@ impl Format {
         name.map_err(|error| Diagnostic::new(Code::BadName, error.to_string()))
     }
 
-    /// Where the prompt at `path` goes when it takes the name `name`: beside where it was.
+    /// The new path of the prompt at `path` after it is renamed to `name`, in the same parent
+    /// folder.
     pub fn path_beside(self, path: &Path, name: &str) -> PathBuf {
         // A Fabric pattern stays one when it has a `syntax`.
         let format = Notation::of(path).map_or(Self::of_path(path), |_| self);
@@ -71,7 +72,7 @@ impl Format {
             let extension = path.extension().unwrap_or_default();
             return folder.join(format.file_for(name)).with_extension(extension);
         }
-        // The folder is part of such a name, so a name without it belongs at the root.
+        // Such a name starts with its folder, so a name without that prefix belongs at the root.
         let prefix = PromptName::from_path(&folder.to_string_lossy()).ok();
         match prefix.and_then(|prefix| name.strip_prefix(&*prefix)?.strip_prefix(['-', '_'])) {
             Some(rest) => folder.join(format.file_for(rest)),

@@ -35,7 +35,7 @@ pub fn read_in(folder: &Path, path: &Path, text: &str) -> Result<Found, Skip> {
         Err(problem) if is_other_data(path, text, &problem) => return Err(NO_PROMPT_KEYS),
         Err(problem) => {
             let found = broken(path, text, problem);
-            // A README stays a README, even in the middle of a merge.
+            // A README is skipped even if it has conflict markers.
             let skip = (found.format.0.skip)(path, &Value::Null, text);
             let is_markdown = Notation::of(path).is_none();
             return skip
@@ -57,7 +57,8 @@ pub fn read_in(folder: &Path, path: &Path, text: &str) -> Result<Found, Skip> {
 /// Whether a file is one of cuedeck's own prompts, and not a project's document or configuration.
 pub fn is_native_prompt(path: &Path, text: &str) -> bool {
     let is_native = |format: Format| format.lacks(Field::Name).is_none();
-    // Other programs' files have keys like ours, so a broken one counts only if it has a body.
+    // Other programs' files have similar keys, so a broken file counts as a prompt only if it has a
+    // body.
     let has_body = || text.lines().any(|line| line.starts_with("body"));
     PROMPT_KEYS
         .iter()
@@ -102,7 +103,7 @@ fn read_as(format: Format, path: &Path, document: &Document) -> Result<Prompt, P
     let prompt = match format.name(path, &document.tree) {
         Ok(name) => read(name)?,
         Err(problem) => {
-            // Reading under another name finds the file's other problems too.
+            // Read the file under a dummy name, to report its other problems too.
             let others = PromptName::new("unnamed")
                 .ok()
                 .and_then(|name| read(name).err());
@@ -152,7 +153,7 @@ pub fn create(format: Format, path: &Path, prompt: &Prompt) -> Result<String, Di
     text.map_err(|problem| problem.in_file(path))
 }
 
-/// `new`, unless it would make a skill invalid.
+/// Returns `new`, or fails if it would make a skill invalid.
 fn keep_valid(format: Format, path: &Path, old: &str, new: String) -> Result<String, Diagnostic> {
     if format.is_skill() {
         refuse_new_violation(path, old, &new)?;

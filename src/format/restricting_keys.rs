@@ -28,12 +28,12 @@ const COMMON_KEYS: [&str; 8] = [
     "messages",
 ];
 
-/// Whether the pair plainly means "not for everyone", however it is spelt.
+/// Whether the key and value clearly try to restrict access, however they are spelt.
 pub fn restricts(key: &str, value: &str) -> bool {
     intended_key(key, value).is_some()
 }
 
-/// The key of ours that says what the pair tries to say, if the pair restricts.
+/// The cuedeck key that the author meant, if this key and value try to restrict access.
 fn intended_key(key: &str, value: &str) -> Option<&'static str> {
     let key = normalize(key);
     let key = key.strip_prefix("is").unwrap_or(&key);
@@ -65,7 +65,7 @@ pub fn refuse_near_misses(tree: &Value, more_keys: &[&str]) -> Result<(), Proble
     let others = entries(tree).filter(|(key, value)| !is_common(key) || value.is_object());
     for (key, value) in others.filter(|(key, _)| !key.starts_with("x-")) {
         let field = FieldPath::from(key.as_str());
-        // These names are unlike other tools' keys, so even two typos point to them.
+        // These names are unlike other tools' keys, so up to two typos are recognized.
         let distinctive = ["access", "target", "enabled"].iter().chain(more_keys);
         let meant = suggestion(key, distinctive.copied()).or_else(|| meant_key(key, value));
         problems.extend(near_miss(key, meant, &field));

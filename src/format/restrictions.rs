@@ -74,7 +74,8 @@ pub fn apply(mut prompt: Prompt, tree: &Value, document: &Document) -> Result<Pr
             match key.as_str() {
                 _ if !is_needed || !document.is_left_blank(&field) => {}
                 "access" if prompt.target.is_some() || !prompt.groups.is_empty() => {}
-                // The author had a level in mind, so no rule may pick one.
+                // The author meant to set a level, so fall back to admin and don't let a rule
+                // choose one.
                 "access" => prompt.access = Some(Persona::Admin),
                 _ => problems.push(left_blank(field)),
             }
@@ -83,7 +84,7 @@ pub fn apply(mut prompt: Prompt, tree: &Value, document: &Document) -> Result<Pr
     unless_problems(prompt, problems)
 }
 
-/// Reads Claude Code's two switches. Any value but the default one counts as restricting.
+/// Reads Claude Code's two invocation flags. Any value but the default counts as a restriction.
 pub fn invocation(tree: &Value) -> Invocation {
     let is_default = |key: &str, default: bool| {
         let values = [&tree[key], &tree[METADATA][key]].into_iter();

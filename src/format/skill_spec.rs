@@ -184,8 +184,8 @@ pub struct ServedFrontMatter {
 }
 
 impl ServedFrontMatter {
-    /// The file's own front matter if that is valid for a skill called `name` and holds none of our
-    /// keys. Otherwise it is written anew.
+    /// Uses the file's own front matter if it is valid for a skill called `name` and has none of
+    /// cuedeck's keys. Otherwise generates new front matter.
     pub fn new(path: &Path, text: &str, prompt: &Prompt, name: &str) -> Self {
         let document = Document::parse(path, text).unwrap_or_else(|_| Document::blank(path));
         Self::as_written(&document, name).unwrap_or_else(|| {
@@ -199,7 +199,8 @@ impl ServedFrontMatter {
         })
     }
 
-    /// For a prompt that is not a skill. Its other keys mean nothing in one.
+    /// The front matter for a prompt that is not a skill. Keys that mean nothing in a skill are
+    /// left out.
     pub fn of_prompt(prompt: &Prompt, name: &str) -> Self {
         let tree = serde_json::json!({
             DISABLE_MODEL_INVOCATION: !prompt.invocation.by_model,
@@ -228,7 +229,8 @@ impl ServedFrontMatter {
     }
 }
 
-/// The file's keys without ours. Those that the specification lacks move under `metadata`.
+/// The file's keys without cuedeck's. Keys that the specification doesn't define move under
+/// `metadata`.
 fn served_keys(tree: &Value, prompt: &Prompt, name: &str) -> Map {
     let shortened = |key: &str, text: &str| {
         let kept = text.chars().take(max_length(key).unwrap_or(usize::MAX));

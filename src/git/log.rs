@@ -59,7 +59,8 @@ impl Repository {
 
     /// The path that `commit` renamed to `path`, if it did.
     fn renamed_from(&self, commit: &str, path: &Path) -> Option<PathBuf> {
-        // Prompts are short, so changing the name inside one is already a large part of it.
+        // Prompts are short, so lower the similarity threshold: a changed name is a large part of
+        // the file.
         let mut command = self.command(&["diff-tree", "-r", "-z", "-M30%", "--diff-filter=R"]);
         command.args(["--name-status", "--no-commit-id", commit]);
         let output = command.output().ok()?.stdout;

@@ -32,7 +32,8 @@ const SUFFIXES: &[&str] = &[
 
 const COPY_WORDS: &str = "([Cc]opy|[Kk]opie|[Cc]opie|[Cc]opia|[Cc]ópia|[Kk]opia|[Kk]opi|[Kk]opya|[Кк]опия|副本|コピー|복사본)";
 
-/// Each of the [`SUFFIXES`] that needs no space or bracket has one of these, or is in lower case.
+/// Each of the [`SUFFIXES`] without a space or bracket either contains one of these or is in lower
+/// case.
 const MARKS: [&str; 11] = [
     "BASE", "LOCAL", "REMOTE", "BACKUP", "Copy", "onflict", "ONFLICT", "DESKTOP", "LAPTOP", "WIN-",
     "Mac",

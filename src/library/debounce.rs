@@ -36,7 +36,7 @@ impl PendingChanges {
         }
     }
 
-    /// The changes that came too late to be published with these.
+    /// A new set of pending changes, for those that came too late to be published with these.
     pub fn restarted(&self) -> Self {
         Self {
             found_by_polling: self.found_by_polling,

@@ -60,7 +60,7 @@ impl Library {
         for other in snapshot.entries().iter().filter(|other| other.path != path) {
             if let (Ok(rest), Some(prompt)) = (other.path.strip_prefix(moved(path)), &other.prompt)
                 && snapshot
-                    .level_lost(prompt, &other.path, &moved(&new_path).join(rest))?
+                    .audience_to_preserve(prompt, &other.path, &moved(&new_path).join(rest))?
                     .is_some()
             {
                 return Err(SaveError::Opens(other.path.clone()));
@@ -182,7 +182,7 @@ impl Library {
         {
             return Err(SaveError::ReadOnly(path.clone()));
         } else if let Some(problem) = problem.flatten().filter(|_| text.contains('\u{fffd}')) {
-            // Each U+FFFD stands for bytes that we could not decode, and saving would destroy them.
+            // Each U+FFFD replaces bytes that could not be decoded, and saving would destroy them.
             return Err(problem.into());
         }
         let style_of_new_file =

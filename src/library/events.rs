@@ -20,7 +20,7 @@ const MODE: RecursiveMode = if cfg!(target_os = "linux") {
 };
 
 pub struct FolderWatches {
-    /// `None` if the system has no watcher to give. Polling then finds every change.
+    /// `None` if the system can't provide a file watcher. Polling then finds every change.
     watcher: Option<RecommendedWatcher>,
     watched: HashSet<PathBuf>,
     scan: Arc<Scan>,

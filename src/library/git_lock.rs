@@ -1,7 +1,8 @@
-//! Tells from git's lock whether a checkout may be rewriting the library.
+//! Uses git's lock file to detect a checkout that may be rewriting the library.
 //!
 //! Git creates `index.lock` empty, updates the work tree, and only then writes the new index into
-//! the lock. So a lock with contents, such as that of a commit waiting in its editor, is no checkout.
+//! the lock. So a lock with contents, such as that of a commit waiting in its editor, does not
+//! indicate a checkout.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -10,7 +11,7 @@ use std::time::{Duration, SystemTime};
 use super::os::files_open_for_writing;
 use super::source::{Disk, Source, Stamp};
 
-/// Two values differ if git took or released its lock between them.
+/// The state of git's lock. Two values differ if git took or released the lock between them.
 #[derive(Default, PartialEq)]
 pub struct GitLock {
     /// The path and creation time of an empty lock.

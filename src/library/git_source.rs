@@ -15,7 +15,7 @@ use sha2::{Digest, Sha256};
 use super::source::{Disk, FileKind, Source, Stamp};
 use crate::git::{GitError, ObjectId, Objects, Repository, TreeEntry, TreeEntryKind, os_string};
 
-/// As on Linux.
+/// The same limit as on Linux.
 const MAX_LINKS_IN_PATH: usize = 40;
 /// A larger file is not read just to find out whether it has changed.
 const MAX_COMPARED_BYTES: u64 = 64 << 20;
@@ -32,7 +32,8 @@ pub struct GitSource {
     /// The top folder of each repository, and each folder below it that has been read.
     folders: Mutex<HashMap<PathBuf, Arc<Folder>>>,
     work_trees: Vec<PathBuf>,
-    /// The first failure of git. A scan would take it for a problem in one file, and carry on.
+    /// The first git error. It is kept here because a scan would treat it as a problem in one file
+    /// and continue.
     failure: OnceLock<GitError>,
 }
 
@@ -84,7 +85,8 @@ impl GitSource {
             TreeEntryKind::Folder => objects,
             TreeEntryKind::Submodule => match Repository::containing(path) {
                 Ok(inner) if inner.work_tree() == path => Objects::of(inner).into(),
-                // An empty folder is a submodule that is not served now either.
+                // The submodule is not checked out. Its files are missing from the current library
+                // too, so treat it as absent.
                 _ if path.is_dir() => return Err(io::ErrorKind::NotFound.into()),
                 _ => return Err(self.fail(GitError::MissingSubmodule(path.to_owned()))),
             },
@@ -95,7 +97,8 @@ impl GitSource {
         Ok(folder)
     }
 
-    /// `path` is in a repository, and has no links but the last part.
+    /// The tree entry at `path`, which must be in a repository. Only its last component may be a
+    /// link.
     fn entry(&self, path: &Path) -> io::Result<(Arc<Objects>, TreeEntry)> {
         let (parent, name) =
             (path.parent().zip(path.file_name())).ok_or(io::ErrorKind::NotFound)?;

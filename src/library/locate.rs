@@ -8,9 +8,10 @@ use super::project::{Contents, Project};
 use super::source::{Disk, Source};
 use crate::registry::Location;
 
-/// The folders to read, in order and each once. Their layouts are left for the walk to find.
+/// The folders to read, in order and without duplicates. Their layouts are detected later, by the
+/// walk.
 ///
-/// Links are resolved here, once, so that one that is swapped during a scan can't mix two libraries.
+/// Links are resolved here, once, so that repointing one during a scan can't mix two libraries.
 pub fn locate(source: &dyn Source, roots: &[PathBuf], previous: &[Arc<Location>]) -> Vec<Location> {
     let resolve = |path: &Path| (source.resolve(path)).map_or(path.to_owned(), |(real, _)| real);
     let mut locations = Vec::new();

@@ -83,7 +83,8 @@ impl Library {
         &self.0.roots[0]
     }
 
-    /// Absolute paths. Links are not resolved, because one of them may be swapped later.
+    /// The opened folders as absolute paths. Links are not resolved, because one may be repointed
+    /// later.
     pub fn roots(&self) -> &[PathBuf] {
         &self.0.roots
     }
@@ -105,7 +106,7 @@ impl Library {
         self.reload_accepting(&[]);
     }
 
-    /// Our own edits, at the `edited` paths, go live even during a checkout.
+    /// Reloads, and publishes cuedeck's own edits at the `edited` paths even during a git checkout.
     fn reload_accepting(&self, edited: &[&Path]) {
         self.update(|reloader| {
             if reloader.rescan().during_checkout {

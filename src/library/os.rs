@@ -16,7 +16,7 @@ pub fn files_open_for_writing() -> HashSet<PathBuf> {
         .collect()
 }
 
-/// Keeps other cuedeck processes from saving in a folder for as long as it lives.
+/// Stops other cuedeck processes from saving in a folder, until it is dropped.
 pub struct FolderLock(File);
 
 impl FolderLock {
@@ -39,7 +39,7 @@ fn open_to_lock(folder: &Path) -> io::Result<File> {
     File::open(folder)
 }
 
-/// Windows can't lock a folder, so a file in the user's temporary folder stands for it.
+/// Windows can't lock a folder, so this opens a lock file in the user's temporary folder instead.
 #[cfg(not(unix))]
 fn open_to_lock(folder: &Path) -> io::Result<File> {
     use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};

@@ -32,7 +32,7 @@ const TOOL_FOLDERS: [&str; 13] = [
 /// Marks a plugin or a marketplace of plugins, either of which is a project.
 const PLUGIN_MARKER: &str = ".claude-plugin";
 const PLUGIN_FOLDERS: [&str; 2] = ["commands", "skills"];
-/// Opened in a project, but too common to make one.
+/// Folders that are opened in a project, but whose names are too common to identify one.
 const OTHER_FOLDERS: [&str; 3] = [DEFAULT_FOLDER, "skills", "config/sync"];
 /// The library that is opened when no folder is named.
 pub const DEFAULT_FOLDER: &str = "prompts";
@@ -61,8 +61,9 @@ pub struct Project<'a> {
 }
 
 impl Project<'_> {
-    /// `None` if this is a plain library. One that `was_project` stays so
-    /// when a checkout removes its tools' folders, or its documents would be served as prompts.
+    /// The project's folders, or `None` if this is a plain library. With `was_project`, it stays a
+    /// project even if a checkout removes its tools' folders, so that its documents are never
+    /// served as prompts.
     pub fn contents(&self, was_project: bool) -> Option<Contents> {
         let (mut folders, mut problems) = (self.tool_folders(), Vec::new());
         let has_plugins = self.is_folder(PLUGIN_MARKER.as_ref());
@@ -137,7 +138,7 @@ impl Project<'_> {
         let marketplace = self.manifest("".as_ref(), "marketplace.json", problems);
         let listed = self.listed_plugins(&marketplace);
         let mut at_top = listed.iter().filter(|(it, _)| it.as_os_str().is_empty());
-        // Plugins that share the top folder can't all give it their name.
+        // If several plugins share the top folder, none of their names is used for it.
         let own_name = at_top.next().filter(|_| at_top.next().is_none());
         let mut plugins = vec![(PathBuf::new(), own_name.and_then(|(_, name)| name.clone()))];
 

@@ -1,7 +1,8 @@
-//! Scans a library again, and decides how much of what it finds can be served.
+//! Rescans a library, and decides how much of the result can be served.
 //!
-//! Halfway through a checkout, the folder can pair one branch's private text with the other's public
-//! rule. So the last complete state stays in service, without whatever has been restricted since.
+//! Halfway through a checkout, the folder can pair one branch's private text with the other's
+//! public rule. So the last complete scan is still served, minus anything that has been restricted
+//! since.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -18,7 +19,7 @@ use crate::registry::{Entry, File, FileContents, Snapshot};
 /// How long git's lock may be idle before it counts as left behind. Only Linux shows that git still
 /// has it open, so other systems must allow for a long pause in a checkout.
 const STALE_LOCK: Duration = Duration::from_secs(if cfg!(target_os = "linux") { 15 } else { 120 });
-/// The same when a library is opened, since the user is then waiting.
+/// The same timeout when a library is opened. It is shorter because the user is waiting.
 const STALE_LOCK_AT_OPEN: Duration = Duration::from_secs(2);
 const RETRY_AT_OPEN: Duration = Duration::from_millis(50);
 
@@ -27,7 +28,7 @@ pub struct Reloader {
     pub options: Options,
     /// The folder as it was last seen.
     pub latest: Arc<Scan>,
-    /// The last state that no checkout was in the middle of.
+    /// The last scan that did not overlap a checkout.
     complete: Arc<Scan>,
     pub served: Arc<Scan>,
     /// The real paths of files that another program has not finished writing.
@@ -125,7 +126,7 @@ impl Reloader {
                 (_, Role::Partial, Some(new_file)) => {
                     matches!(new_file.file.contents, FileContents::Unusable(_))
                 }
-                // What its rules restrict shows in each prompt's own test above.
+                // Restrictions from rules are already detected by the check of each prompt above.
                 (_, Role::Settings, Some(_)) => {
                     old.folder_of(&file.path).groups() != new.folder_of(&file.path).groups()
                 }
@@ -152,7 +153,8 @@ impl Reloader {
         self.complete = (self.complete.with_files(files, &self.options, &self.served)).into();
     }
 
-    /// `scan`, with some files marked unreadable. That closes everything that they govern.
+    /// `scan`, with some files marked unreadable, which also restricts everything that depends on
+    /// them.
     fn withhold(
         &self,
         scan: &Scan,
@@ -170,7 +172,7 @@ impl Reloader {
             scanned.file = match served.get(path.as_os_str()) {
                 Some(served)
                     if served.file.location == withheld.location
-                        && served.file.says_the_same_as(&withheld) =>
+                        && served.file.has_same_problems_as(&withheld) =>
                 {
                     served.file.clone()
                 }

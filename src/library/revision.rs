@@ -26,7 +26,7 @@ impl Library {
         self.at_revision_of(self.root(), revision)
     }
 
-    /// The same, for a revision of the repository that holds `folder`.
+    /// Like [`Self::at_revision`], for a revision of the repository that holds `folder`.
     pub fn at_revision_of(&self, folder: &Path, revision: &str) -> Result<Revision, GitError> {
         let repository = Repository::containing(folder)?;
         let commit = repository.commit(revision)?;
@@ -42,7 +42,7 @@ impl Library {
         let is_folder = |path: &Path| matches!(source.resolve(path), Ok((_, FileKind::Folder)));
         let mut roots: Vec<PathBuf> = self.roots().to_vec();
         for root in roots.iter_mut().filter(|root| !is_folder(root)) {
-            // The way to the library may lead through a link that git does not track.
+            // The library's path may go through a link that git does not track.
             match root.canonicalize() {
                 Ok(real) if is_folder(&real) => *root = real,
                 _ => notes.push(format!("{} did not exist at {revision}", root.display())),

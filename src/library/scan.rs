@@ -44,7 +44,7 @@ enum Version {
     Unknown,
 }
 
-/// One reading of all the opened folders.
+/// The result of one scan of all the opened folders.
 pub struct Scan {
     pub snapshot: Arc<Snapshot>,
     pub locations: Vec<Arc<Location>>,
@@ -56,8 +56,8 @@ pub struct Scan {
 }
 
 impl Scan {
-    /// Reads `roots`, each the absolute path of a library or a project. Reuses whatever has not
-    /// changed since `previous`, up to the snapshot itself.
+    /// Reads `roots`, each the absolute path of a library or a project. Unchanged files are reused
+    /// from `previous`, and so is its snapshot if nothing has changed.
     pub fn new(
         source: &Arc<dyn Source>,
         roots: &[PathBuf],
@@ -130,7 +130,7 @@ impl Scan {
 #[derive(Default)]
 struct FolderFiles<'a> {
     files: Vec<&'a File>,
-    /// Those that can affect any prompt.
+    /// The files that can affect any prompt, such as settings and partials.
     shared: Vec<&'a Arc<File>>,
     /// The local path of each file that is reached through a link, with its real path in the folder.
     links: HashMap<PathBuf, PathBuf>,
@@ -213,7 +213,7 @@ impl FileReader<'_> {
         let problem = found.problem.take();
         let (path, role) = (&found.path, found.role);
         let unread = |file: File| {
-            let same = previous.filter(|it| it.file.says_the_same_as(&file));
+            let same = previous.filter(|it| it.file.has_same_problems_as(&file));
             let file = same.map_or_else(|| file.into(), |it| it.file.clone());
             (file, Version::Unknown)
         };
@@ -292,7 +292,7 @@ impl FileReader<'_> {
         Ok((file, reliable.unwrap_or_else(hash)))
     }
 
-    /// All of a skill's files count as one, whose version is a hash of their names and stamps.
+    /// Scans all of a skill's files as one item, whose version is a hash of their names and stamps.
     fn skill_files(
         &self,
         path: &Path,
@@ -318,8 +318,8 @@ impl FileReader<'_> {
         }
     }
 
-    /// An asset is read when it is first sent. If it has been replaced by then, the new bytes may
-    /// be for other callers than this snapshot allows, so they are refused.
+    /// An asset is read when it is first sent. If the file has changed by then, the read fails,
+    /// since this snapshot's access rules may not apply to the new bytes.
     fn asset(&self, real_path: PathBuf, stamp: Stamp) -> FileContents {
         let source = self.source.clone();
         FileContents::Asset(Asset::new(stamp.size, move || {

@@ -37,7 +37,8 @@ impl From<FileType> for FileKind {
     }
 }
 
-/// Identifies one version of a file without reading it.
+/// File metadata, such as size and change time, that identifies one version of a file without
+/// reading it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Stamp {
     pub inode: u64,

@@ -107,7 +107,7 @@ struct Walker<'a> {
     follow_links: bool,
     /// The real paths of the folders that are being visited, to detect link cycles.
     ancestors: Vec<PathBuf>,
-    /// Each with the entries of its folder that may go with it.
+    /// The skills whose files are not listed yet, each with the candidate entries of its folder.
     unlisted_skills: Vec<(SkillFolder, Vec<(OsString, FileKind)>)>,
     walk: Walk,
 }
@@ -180,7 +180,8 @@ impl Walker<'_> {
                 }
             }
         }
-        // Where `SKILL.md` is a link, its target holds the text for every caller.
+        // If `SKILL.md` is a link, its target must not be served, since it holds the text for every
+        // caller.
         let is_source = |file: &&FoundFile| {
             self.walk.link_targets.contains(&file.real_path)
                 && layout::folder_format(&file.path) == Some(Format::SKILL)
@@ -199,7 +200,7 @@ impl Walker<'_> {
     fn add_skill(&mut self, mut skill: SkillFolder) {
         self.walk.folders.extend(std::mem::take(&mut skill.folders));
         for (path, problem) in std::mem::take(&mut skill.problems) {
-            let role = Role::Skipped(Skip("it can't go with its skill"));
+            let role = Role::Skipped(Skip("it can't be served as one of its skill's files"));
             self.add(
                 skill.path.join(&path),
                 skill.real_path.join(&path),
@@ -283,8 +284,8 @@ impl Walker<'_> {
         }
     }
 
-    /// Whether the link at `path` stands where prompts do, and an opened folder reaches its target
-    /// without it.
+    /// Whether the link at `path` is in a place where prompts are loaded, and its target is also
+    /// loaded directly from an opened folder.
     fn is_loaded_directly(&self, path: &Path, target: &Path) -> bool {
         let is_among_prompts =
             |path: &Path| (path.iter()).all(|part| !part.to_string_lossy().starts_with(['_', '.']));
@@ -331,7 +332,8 @@ impl Walker<'_> {
     }
 }
 
-/// Whether the library itself reads this entry of a skill's folder, which then is none of its files.
+/// Whether this entry of a skill's folder is loaded as part of the library, and so is not a
+/// supporting file.
 fn is_read_beside_skill(folder: &Path, name: &OsStr) -> bool {
     let is_read = |name| layout::is_skill_file_name(name) || layout::looks_like_settings(name);
     name.to_str().is_some_and(is_read)

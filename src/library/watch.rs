@@ -1,7 +1,8 @@
 //! The thread that reloads a library when its files change.
 //!
-//! File events make reloads prompt. Polling finds the changes that give no event: on some mounts,
-//! through a hard link outside the library, or by a swapped link. It also finds a project's new folders.
+//! File events trigger a reload at once. Polling finds the changes that give no event: on some
+//! mounts, through a hard link outside the library, or by a repointed link. It also finds a
+//! project's new folders.
 
 use std::collections::HashMap;
 use std::io;
@@ -21,8 +22,8 @@ use super::source::{Disk, Source};
 
 /// How often to check whether the library's path leads to another folder.
 const ROOT_CHECK_INTERVAL: Duration = Duration::from_millis(250);
-/// Polling takes about a hundredth of the time, within these bounds. The upper one leaves time to
-/// publish a change within five seconds.
+/// The interval is chosen so that polling takes about 1% of the time, within these bounds. The
+/// upper bound leaves time to publish a change within five seconds.
 const MIN_POLL_INTERVAL: Duration = Duration::from_secs(1);
 const MAX_POLL_INTERVAL: Duration = Duration::from_secs(3);
 /// A file can change with no close event to follow. After this long without a write, it counts as

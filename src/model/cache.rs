@@ -34,7 +34,7 @@ impl Cache {
         Ok(Self { folder })
     }
 
-    /// Identifies an answer by the model's settings, the messages and the repetition.
+    /// The cache key: a hash of the model's settings, the messages and the repetition number.
     pub fn key(model: &Model, request: Request, repetition: usize) -> String {
         let identity = serde_json::to_vec(&(&model.backend, request, repetition));
         let digest = Sha256::digest(identity.unwrap_or_default());

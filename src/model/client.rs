@@ -79,7 +79,7 @@ impl Client {
             let piece = model.secrets.mask_piece(&mut pending, piece);
             if text.len() + piece.len() > MAX_ANSWER_BYTES {
                 let limit = MAX_ANSWER_BYTES >> 20;
-                return Err(format!("the answer passed the limit of {limit} MiB"));
+                return Err(format!("the answer exceeded the limit of {limit} MiB"));
             }
             text += &piece;
             on_progress(Progress::Text(&piece));

@@ -34,7 +34,7 @@ pub(super) async fn stream(
         return Err(format!("`{program}` can't be given its input"));
     };
     let write = async move {
-        // A program may answer without reading all of its input. Its exit status decides.
+        // A program may answer without reading all of its input, so a failed write is not an error.
         let _ = stdin.write_all(input.as_bytes()).await;
         Ok(())
     };
@@ -53,7 +53,7 @@ pub(super) async fn stream(
     };
     let exit = async {
         let status = child.wait().await.map_err(failed);
-        // What the program left running would hold its pipes open.
+        // Kill any child processes that are left, since they would keep the pipes open.
         drop(tree);
         status
     };

@@ -262,7 +262,8 @@ fn timeout(entry: &ModelEntry) -> Result<Duration, String> {
     }
 }
 
-/// People paste the key itself into `key_env`, so only what looks like a variable's name is repeated.
+/// People sometimes paste the key itself into `key_env`, so the value is shown only if it looks
+/// like a variable's name.
 fn shown_variable(name: &str) -> &str {
     let is_usual = |c: char| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_';
     match name.chars().all(is_usual) {

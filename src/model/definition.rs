@@ -18,7 +18,7 @@ pub struct Model {
     pub(super) secrets: Secrets,
 }
 
-/// What is serialized of this is the model's identity in the cache.
+/// How a model is reached. The serialized fields identify the model in the cache.
 #[derive(Clone, Debug, Serialize)]
 pub(super) enum Backend {
     Http(Box<Endpoint>),

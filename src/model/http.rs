@@ -1,7 +1,7 @@
 //! One request to a model's API, made through genai.
 //!
-//! Left to itself, genai guesses the host from a model's name, rewrites names, follows redirects with
-//! the key, and takes a stream that ends early for a complete one. This file prevents each of those.
+//! By default, genai guesses the host from a model's name, rewrites names, follows redirects with
+//! the key, and treats a truncated stream as complete. This file prevents each of those.
 
 use std::time::Duration;
 
@@ -136,7 +136,7 @@ fn target(endpoint: &Endpoint) -> ServiceTarget {
         Api::Gemini => drop(url.query_pairs_mut().append_pair("alt", "sse")),
         Api::OpenAi | Api::Ollama => {}
     }
-    // genai reads an ending such as `-max` as a reasoning effort. A final `-` stops that, and the
+    // genai reads a suffix such as `-max` as a reasoning effort. A final `-` stops that, and the
     // real name goes in the URL or in `options`.
     let name = match api {
         Api::Ollama => model.clone(),

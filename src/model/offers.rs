@@ -16,7 +16,7 @@ const COMMANDS: &[&[&str]] = &[
     &["llm"],
 ];
 
-/// A way to reach a model that needs no more than the user's agreement.
+/// A model that can be used as soon as the user agrees, with no further setup.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Offer {
     pub name: &'static str,

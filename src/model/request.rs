@@ -9,7 +9,7 @@ use crate::registry::Rendered;
 
 #[derive(Clone, Copy, Serialize)]
 pub struct Request<'a> {
-    /// Only a judge has these. A prompt under test is sent with nothing added.
+    /// The system prompt, which only a judge has. A prompt under test is sent with nothing added.
     pub instructions: Option<&'a str>,
     pub messages: &'a [PromptMessage],
 }
@@ -68,7 +68,8 @@ impl<'a> Request<'a> {
     }
 }
 
-/// A lone text from the user as it is. Otherwise each message follows a line with its role.
+/// The messages as text. A single user text is unchanged; otherwise each message follows a line
+/// with its role.
 pub fn transcript(messages: &[PromptMessage]) -> String {
     if let [
         PromptMessage {

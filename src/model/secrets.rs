@@ -9,7 +9,7 @@ const MASK: &str = "[key]";
 const SHORTEST_MASKED_IN_ANSWERS: usize = 8;
 const SHORTEST_MASKED_IN_ERRORS: usize = 4;
 
-/// Text that can't be printed by accident.
+/// A string, such as an API key, that is hidden from debug output.
 #[derive(Clone)]
 pub(super) struct Secret(pub String);
 
@@ -44,7 +44,8 @@ impl Secrets {
         self.mask(text.to_owned(), SHORTEST_MASKED_IN_ERRORS)
     }
 
-    /// Masks the next piece of an answer. An end that may be the start of a key stays in `pending`.
+    /// Masks the next chunk of an answer. A suffix that may be the start of a key is held back in
+    /// `pending`.
     pub fn mask_piece(&self, pending: &mut String, piece: &str) -> String {
         let joined = std::mem::take(pending) + piece;
         let mut text = self.mask(joined, SHORTEST_MASKED_IN_ANSWERS);

@@ -71,7 +71,7 @@ pub struct Invocation {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Prompt {
     pub name: PromptName,
-    /// Former names, which still answer but are not listed.
+    /// Former names, which can still be requested but are not listed.
     pub aliases: Vec<String>,
     pub title: Option<String>,
     pub description: Option<String>,

@@ -1,4 +1,4 @@
-//! Former names that a prompt still answers to, and the clashes between them.
+//! Resolves prompts' aliases, and finds clashes between them.
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
@@ -11,7 +11,7 @@ use crate::prompt::PromptName;
 pub(super) struct Aliases {
     /// The index of the entry that each usable alias leads to.
     pub targets: HashMap<String, usize>,
-    /// By the entry's index. They withhold only the alias, not its prompt.
+    /// Problems, by the entry's index. Each disables only the alias, not its prompt.
     pub problems: Vec<(usize, Diagnostic)>,
 }
 
@@ -54,7 +54,8 @@ impl Aliases {
                         continue;
                     }
                 };
-                // Another folder may be someone else's, and a prompt's own name does no harm.
+                // A clash with another folder, which may be someone else's, or with the prompt's
+                // own name is only a warning.
                 let is_error =
                     other.location.index == entry.location.index && !Arc::ptr_eq(other, entry);
                 let code = if is_error {

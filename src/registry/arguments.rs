@@ -19,7 +19,7 @@ pub type Values = serde_json::Map<String, Value>;
 
 /// MCP's limit on the values in one completion.
 const MAX_SUGGESTIONS: usize = 100;
-/// How many objects may be scanned for choices at quick effort.
+/// How many objects may be scanned for choices within the quick budget.
 const MAX_QUICK_SCAN: usize = 500;
 
 /// Suggested values for an argument.

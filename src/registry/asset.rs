@@ -23,7 +23,7 @@ impl Asset {
         })
     }
 
-    /// Whether it can be sent at quick effort.
+    /// Whether it can be sent within the quick budget.
     pub(super) fn is_small_and_loaded(&self) -> bool {
         self.size <= 256 << 10 && self.bytes.get().is_some()
     }

@@ -220,7 +220,7 @@ impl Snapshot {
         let name = format.name_for(name)?;
         let from = location.local(&source.path);
         let mut local = format.path_beside(from, &name);
-        // With `syntax` at its top level, a skill's name says nothing of the folder that holds it.
+        // With a top-level `syntax`, a skill's name does not depend on its parent folder.
         let stays = format.is_skill() && name_at(format, from, &prompt.name) != prompt.name;
         if let Some(folder) = folder.as_deref().or(stays.then(|| folder_holding(from))) {
             self.refuse_occupied_folder(location, folder)?;
@@ -246,7 +246,7 @@ impl Snapshot {
             let message = "its folder's own cuedeck.yaml restricts it, and would not apply there";
             return Err(Diagnostic::new(Code::Unwritable, message));
         }
-        let mut prompt = self.no_more_open(prompt, format, &source.path, &path)?;
+        let mut prompt = self.without_wider_access(prompt, format, &source.path, &path)?;
         match aliases {
             AliasChange::Drop => prompt.aliases.clear(),
             AliasChange::Keep => {}
@@ -268,7 +268,8 @@ impl Snapshot {
         )
     }
 
-    /// A prompt would be lost in a skill's folder, and under other settings in another opened one.
+    /// Fails if the destination is in a skill's folder, where the prompt would not load, or in
+    /// another opened folder, where other settings would apply.
     fn refuse_occupied_folder(&self, location: &Location, folder: &Path) -> Result<(), Diagnostic> {
         let path = location.join(folder);
         let owns_it = |entry: &&Arc<Entry>| {

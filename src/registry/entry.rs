@@ -17,10 +17,11 @@ use crate::template::{ErrorKind, Template, TemplateError, persona_test_in_plain_
 const MAX_ARGUMENTS: usize = 1_000;
 
 pub struct Entry {
-    /// From the snapshot's base. A prompt that is defined in code has a made-up path.
+    /// Relative to the snapshot's base folder. A prompt that is defined in code has a synthetic
+    /// path.
     pub path: PathBuf,
     pub location: Arc<Location>,
-    /// What callers ask for: the prompt's own name, after its plugin's if it has one.
+    /// The name that callers use: the prompt's own name, prefixed with its plugin's if it has one.
     pub name: String,
     /// `None` for a prompt that is defined in code.
     pub format: Option<Format>,
@@ -28,7 +29,7 @@ pub struct Entry {
     fingerprint: OnceLock<Fingerprint>,
     /// `None` where the file can't be read as a prompt. A template error alone leaves it set.
     pub prompt: Option<Prompt>,
-    /// Errors in the file itself. Any of them withholds it.
+    /// Errors in the file itself. Any of them stops the prompt from being served.
     pub(super) diagnostics: Vec<Diagnostic>,
     /// In the order of [`Prompt::texts`].
     pub(super) templates: Box<[(Slot, Template)]>,
@@ -91,7 +92,7 @@ impl Entry {
     fn compile(location: &Arc<Location>, path: &Path, text: Arc<str>, found: Found) -> Self {
         let (prompt, mut diagnostics) = match found.prompt {
             Ok(prompt) if prompt.arguments.len() > MAX_ARGUMENTS => {
-                let message = format!("the prompt passes the limit of {MAX_ARGUMENTS} arguments");
+                let message = format!("the prompt exceeds the limit of {MAX_ARGUMENTS} arguments");
                 (
                     None,
                     vec![Diagnostic::new(Code::Limit, message).at("arguments")],

@@ -17,7 +17,7 @@ use crate::format::{self, Problems, Skip};
 use crate::settings::Settings;
 
 pub struct File {
-    /// From the snapshot's base.
+    /// Relative to the snapshot's base folder.
     pub path: PathBuf,
     pub location: Arc<Location>,
     pub role: Role,
@@ -124,7 +124,7 @@ impl File {
         self.location.local(&self.path)
     }
 
-    /// Whether reading `text` would give this again.
+    /// Whether the file was parsed from this same text.
     pub fn was_read_from(&self, text: &str) -> bool {
         self.text.as_deref() == Some(text)
             && !text.is_empty()
@@ -134,8 +134,8 @@ impl File {
                 .all(|problem| problem.code != Code::Unreadable)
     }
 
-    /// Whether two files that were not read have the same kind and the same problems.
-    pub fn says_the_same_as(&self, other: &Self) -> bool {
+    /// Whether two unreadable or skipped files have the same kind and the same problems.
+    pub fn has_same_problems_as(&self, other: &Self) -> bool {
         std::mem::discriminant(&self.contents) == std::mem::discriminant(&other.contents)
             && self.problems() == other.problems()
     }
@@ -148,7 +148,7 @@ impl File {
         }
     }
 
-    /// Whether it can affect any prompt but itself.
+    /// Whether this file can affect other prompts.
     pub fn is_shared(&self) -> bool {
         !matches!(
             self.contents,

@@ -22,7 +22,7 @@ use crate::template::Partials;
 #[derive(Clone)]
 pub struct Folder {
     pub(super) resources: Arc<Resources>,
-    /// Those of `resources`, unless one of them has a draft.
+    /// The same partials as in `resources`, unless one of them has a draft.
     pub(super) partials: Arc<Partials>,
     pub(super) extensions: Arc<Extensions>,
     pub(super) skipped: Arc<[(PathBuf, Skip)]>,
@@ -31,7 +31,7 @@ pub struct Folder {
     /// The index among the snapshot's entries of each skill, by its name in `skill://NAME`.
     pub(super) skill_positions: Arc<HashMap<String, usize>>,
     pub(super) path_access: Arc<PathAccess>,
-    /// The indexes of the rules that were written wrongly and applied all the same.
+    /// The indexes of the rules that have a mistake but were applied anyway.
     pub(super) mistaken_rules: BTreeSet<usize>,
 }
 

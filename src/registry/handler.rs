@@ -59,7 +59,7 @@ impl Request {
     }
 }
 
-/// A handler may block, so it never runs at quick effort.
+/// A handler may block, so it runs only with the full budget, on a worker thread.
 pub(super) fn run(
     handler: &Handler,
     request: &Request,

@@ -12,12 +12,13 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::prompt::{Slot, Syntax};
 use crate::template::{Analysis, ErrorKind, Partials, Template, TemplateError};
 
-/// A template that rendering a prompt can reach: one of its own strings, or a partial.
+/// A template that may run when a prompt is rendered: one of the prompt's own strings, or a
+/// partial.
 pub struct Text<'a> {
     pub source: &'a str,
     pub syntax: Syntax,
     pub analysis: &'a Analysis,
-    /// The prompt's string that this is, or that leads to it.
+    /// The prompt's string that this template is, or that includes it directly or indirectly.
     pub slot: Slot,
     /// For a partial: its name, and the include in the prompt's string that leads to it.
     pub partial: Option<(&'a str, Range<usize>)>,
@@ -127,7 +128,8 @@ fn reach<'a>(entry: &'a Entry, partials: &'a Partials, follow: Follow) -> Vec<Te
     texts
 }
 
-/// A faulty persona test in any partial that the prompt may reach. It withholds the prompt.
+/// An invalid persona test in any partial that the prompt may include. It stops the prompt from
+/// being served.
 ///
 /// This depends on the prompt, because an includer may define a `persona` of its own.
 pub(super) fn persona_error(entry: &Entry, partials: &Partials) -> Option<Diagnostic> {

@@ -195,7 +195,8 @@ fn skill_positions(entries: &[Arc<Entry>], folder: usize) -> HashMap<String, usi
     positions
 }
 
-/// These may include `require_auth`, so they are reported on loading, where a server logs them.
+/// Warnings for `server` settings that are ignored. They may include `require_auth`, so they are
+/// reported at load time, when a server logs them.
 fn ignored_server_settings(snapshot: &Snapshot, folder: &Folder) -> Vec<Diagnostic> {
     let own = &folder.settings().server;
     if *own == ServerSettings::default() || *own == snapshot.settings().server {
@@ -219,7 +220,8 @@ fn locate_in_settings(folder: &Folder, mut mistakes: Vec<Diagnostic>) -> Vec<Dia
     mistakes
 }
 
-/// `None` if the prompt allows this warning.
+/// The warning for a prompt that an earlier folder's prompt hides. `None` if the prompt silences
+/// it.
 fn shadowed(entry: &Entry, winner: &Entry) -> Option<Diagnostic> {
     let is_allowed =
         (entry.prompt.as_ref()).is_some_and(|it| it.allow.contains(&Code::ShadowedPrompt));
@@ -234,7 +236,7 @@ fn shadowed(entry: &Entry, winner: &Entry) -> Option<Diagnostic> {
     (!is_allowed).then_some(warning)
 }
 
-/// Adds each prompt of the program's whose name no file has. Returns the files that do have one.
+/// Adds each prompt that is defined in code, unless a file has its name. Returns the files that do.
 fn add_code_prompts(entries: &mut Vec<Arc<Entry>>, extensions: &Extensions) -> Vec<PathBuf> {
     let (stored, mut shadowing) = (entries.len(), Vec::new());
     for defined in extensions.entries() {
@@ -278,7 +280,8 @@ fn gate(entry: &Entry, folder: &Folder, rule_mistakes: &mut RuleMistakes) -> Opt
         (Some(Audience::Persona(level)), _) => Gate::Explicit(level),
         (Some(groups), _) => Gate::Groups(groups),
         (None, Some(target)) => folder.content().gate_of_target(target),
-        // Rules are about files, and a catch-all must not open what a program left closed.
+        // Rules apply only to files. A catch-all rule must not open a prompt that is defined in
+        // code.
         (None, None) if entry.handler.is_some() => Gate::Unset,
         (None, None) => {
             let ruling = path_access.ruling(entry.local_path());

@@ -26,12 +26,12 @@ pub struct Location {
 }
 
 impl Location {
-    /// The snapshot's path for a local one.
+    /// Converts a path relative to this folder to a snapshot path.
     pub fn join(&self, local: impl AsRef<Path>) -> PathBuf {
         self.path.join(local)
     }
 
-    /// The local path for one of the snapshot's.
+    /// Converts a snapshot path to a path relative to this folder.
     pub fn local<'a>(&self, path: &'a Path) -> &'a Path {
         match self.path.as_os_str().is_empty() {
             true => path,

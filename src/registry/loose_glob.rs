@@ -57,8 +57,8 @@ impl LooseGlob {
         self.segments.iter().map(|segment| segment.text.as_str())
     }
 
-    /// How deep in `path` the last name that the glob spells out stands. For `team/hr/pay.md` that
-    /// is 1 for `team/**`, 2 for `**/hr/**` and 0 for `**/*.md`.
+    /// The depth in `path` of the glob's last literal name. For `team/hr/pay.md` that is 1 for
+    /// `team/**`, 2 for `**/hr/**` and 0 for `**/*.md`.
     pub fn named_depth(&self, path: &Path) -> usize {
         let Some(last) = self.segments.iter().rposition(|it| has_name(&it.text)) else {
             return 0;

@@ -1,4 +1,4 @@
-//! Keeps a renamed or copied prompt from getting a more open rule at its new path.
+//! Keeps a renamed or copied prompt from getting wider access from the rules at its new path.
 
 use std::path::Path;
 
@@ -9,15 +9,16 @@ use crate::format::{Field, Format};
 use crate::prompt::Prompt;
 
 impl Snapshot {
-    /// `prompt` as it must be written at `to`, to be no more open than it is at `from`.
-    pub(super) fn no_more_open(
+    /// `prompt`, with explicit access added if it would otherwise have wider access at `to` than at
+    /// `from`.
+    pub(super) fn without_wider_access(
         &self,
         prompt: Prompt,
         format: Format,
         from: &Path,
         to: &Path,
     ) -> Result<Prompt, Diagnostic> {
-        let Some(audience) = self.level_lost(&prompt, from, to)? else {
+        let Some(audience) = self.audience_to_preserve(&prompt, from, to)? else {
             return Ok(prompt);
         };
         let field = match audience {
@@ -71,7 +72,7 @@ impl Snapshot {
 
     /// The audience that `prompt` has at `from`, if the rules give it to other callers at `to`.
     /// A disabled or broken prompt counts too, since it will be served again.
-    pub fn level_lost(
+    pub fn audience_to_preserve(
         &self,
         prompt: &Prompt,
         from: &Path,

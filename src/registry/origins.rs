@@ -1,4 +1,4 @@
-//! Finds where the pieces of a previewed prompt come from. No request of a caller gets here.
+//! Finds where each piece of a previewed prompt comes from. The server never uses this.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -14,12 +14,13 @@ use crate::format::layout::Role;
 use crate::prompt::{Part, Slot};
 use crate::template::{Budget, ContentOrigin, ContentSet, Effort, ErrorKind, Traced};
 
-/// The time for matching filtered texts with their originals. Past it, pieces are coarser.
+/// The time limit for matching filtered texts with their originals. After it, pieces are coarser.
 const MATCHING_TIME: Duration = Duration::from_millis(250);
 
 impl Snapshot {
-    /// One trace for each message that [`Self::preview`] gave, with the `placeholders` that it chose.
-    /// A message that is not a template's text has an empty one. `None` asks for full effort.
+    /// One trace for each message that [`Self::preview`] returned, using the `placeholders` that it
+    /// chose. A message that is not a template's text has an empty trace. `None` means that the
+    /// full budget is needed.
     pub fn trace(
         &self,
         caller: &Caller,
@@ -69,7 +70,8 @@ impl Snapshot {
 }
 
 impl Folder {
-    /// The file that holds a piece of content: its object's, or else the one that defines its set.
+    /// The file that holds a piece of content: the object's own file, or else that of its
+    /// collection or view.
     pub fn file_of(&self, origin: &ContentOrigin) -> Option<&Path> {
         let content = self.content();
         let (collection, definition) = match &origin.set {

@@ -1,4 +1,4 @@
-//! The access that a prompt gets from where its file is: from a rule, or from a closed folder.
+//! The access that a prompt gets from its path: from a rule, or from a misplaced settings file.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -11,7 +11,7 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::format::Skip;
 use crate::spelling;
 
-/// Its paths are local to one folder. It holds for as long as no file is added, moved or removed.
+/// Path-based access for one opened folder. It stays valid until a file is added, moved or removed.
 pub(super) struct PathAccess {
     resources: Arc<Resources>,
     unmatched: Unmatched,

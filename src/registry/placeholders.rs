@@ -28,7 +28,7 @@ impl Sample {
     }
 }
 
-/// A reply with as many `‹name›` placeholders as will render. A handler is retried only once.
+/// Finds a reply with as many `‹name›` placeholders as will render. A handler is retried only once.
 pub(super) fn search(is_code: bool, attempt: impl Fn(&[Sample]) -> Reply) -> Reply {
     let with_names = attempt(&[]);
     let count = with_names.trace.placeholders.len();
@@ -66,7 +66,7 @@ fn may_be_due_to_placeholders(reply: &Reply) -> bool {
     (reply.trace.fault.as_ref()).is_some_and(|fault| fault.code != Code::Limit)
 }
 
-/// Numbers with one date among them, then with two, and last all dates.
+/// The combinations of samples to try: numbers with one date, then with two, and finally all dates.
 fn with_dates(count: usize) -> impl Iterator<Item = Vec<Sample>> {
     let ones = (0..count).map(|at| [at, at]);
     let twos = (0..count).flat_map(|last| (0..last).map(move |first| [first, last]));

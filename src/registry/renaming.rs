@@ -17,7 +17,8 @@ impl Snapshot {
     pub fn drafts_for_rename(&self, from: &Path, to: &Path) -> Result<Vec<Draft>, Diagnostic> {
         let folder = self.folder_of(from);
         let resources = &folder.resources;
-        // The error may be a rule that withholds the file, and that would no longer match it.
+        // The error may come from a rule that blocks the file, which would no longer match after
+        // the rename.
         if (resources.diagnostics.iter()).any(|it| it.file == from && it.is_error()) {
             return Err(refusal("its error must be fixed first"));
         } else if let Some(rule) = resources

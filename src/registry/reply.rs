@@ -1,4 +1,5 @@
-//! What a request gives: the part that goes to the caller, and the part that only the owner sees.
+//! The result of a request: the part that goes to the caller, and the part that only the owner
+//! sees.
 
 use std::borrow::Cow;
 
@@ -60,7 +61,8 @@ pub enum RefusalKind {
     Failed,
     /// The reply holds content that the client can't take.
     Unsupported,
-    /// Nothing is wrong yet: ask again with full effort, on a worker thread.
+    /// The quick budget ran out. This is not an error: retry with the full budget, on a worker
+    /// thread.
     NeedsFullEffort,
 }
 
@@ -115,7 +117,7 @@ pub struct Placeholder {
     pub text: String,
 }
 
-/// How a reply came about. None of it goes to the caller.
+/// Details of how a reply was produced. None of this is sent to the caller.
 #[derive(Clone, Debug, Default)]
 pub struct Trace {
     /// `None` where there is no such prompt.

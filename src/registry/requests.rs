@@ -41,7 +41,8 @@ impl Snapshot {
         self.pointing_to_files(caller, at, reply)
     }
 
-    /// What [`Self::get`] gives, except that a skill doesn't say where its files are served.
+    /// Like [`Self::get`], but without the note that tells a skill's caller where its files are
+    /// served.
     pub fn render_alone(
         &self,
         caller: &Caller,
@@ -52,7 +53,7 @@ impl Snapshot {
         (self.answer(caller, at, values, Effort::Full, Missing::Refuse)).result
     }
 
-    /// What [`Self::get`] gives, except that a missing required value gets a placeholder.
+    /// Like [`Self::get`], but a missing required value gets a placeholder.
     pub fn preview(&self, caller: &Caller, path: &Path, values: &Values, effort: Effort) -> Reply {
         let at = self.position_at(path);
         let reply = self.with_placeholders(caller, at, values, effort);
@@ -164,7 +165,8 @@ impl Snapshot {
     fn refusal(&self, caller: &Caller, entry: &Entry, fault: &Diagnostic) -> Refusal {
         let detail = match fault.code {
             _ if caller.is_admin() && entry.format.is_some() => {
-                // A path from the base can be absolute, and the server's paths stay on the server.
+                // A snapshot path can be absolute, and the server's own paths must not be sent to a
+                // client.
                 let located = self
                     .locate(fault.clone())
                     .in_file(entry.location.local(&fault.file));

@@ -129,7 +129,7 @@ impl<'a> FilesById<'a> {
             (Layout::TotalCms, _, Some(Record::Meta(meta))) if !self.is_unusable(".schemas") => {
                 meta.settings(id, schemas)
             }
-            // With no schema to go by, it may be the one that holds the accounts.
+            // Without a schema, this could be the collection that holds user accounts.
             (Layout::TotalCms, ..) => CollectionSettings {
                 state: CollectionState::Internal,
                 ..Default::default()
@@ -172,7 +172,7 @@ impl<'a> FilesById<'a> {
 
     fn views(&self) -> Vec<(Arc<str>, ViewDefinition)> {
         let view = |(id, file): (&str, Option<&File>)| {
-            // A collection that we can't see might have won the id.
+            // An unreadable collection might have the same id, and would take precedence.
             let contents = file
                 .filter(|_| !self.is_unusable(layout::CONTENT))
                 .map(|file| &file.contents);
@@ -233,7 +233,7 @@ fn content_errors(
         .collect()
 }
 
-/// `file` as an unusable one, if a rule tries to restrict it. Rules can restrict only prompts.
+/// Marks `file` as unusable if a rule tries to restrict it, since rules can restrict only prompts.
 fn withheld_by_rule(file: &File, rules: &Rules) -> Option<File> {
     let pattern =
         (file.role != Role::Folder).then(|| rules.rule_for_resource(file.local_path()))??;

@@ -27,7 +27,7 @@ struct CompiledRule {
     pattern: Arc<str>,
     audience: Audience,
     glob: GlobSet,
-    /// Made-up paths that stand for all that the glob matches.
+    /// Synthetic paths that represent everything the glob matches.
     samples: Vec<String>,
     alternatives: Vec<Alternative>,
 }
@@ -36,11 +36,11 @@ struct CompiledRule {
 struct Alternative {
     pattern: String,
     loose: LooseGlob,
-    /// The same without the library's name in front, if it has that.
+    /// The same glob without a leading library name, if it has one.
     inside_library: Option<LooseGlob>,
 }
 
-/// Which rules match no prompt. Only those are read loosely.
+/// The rules that match no prompt. Only these are checked for typos.
 #[derive(Default)]
 pub(super) struct Unmatched {
     /// For each rule, whether it matches nothing.
@@ -49,7 +49,7 @@ pub(super) struct Unmatched {
     alternatives: Vec<(usize, usize)>,
 }
 
-/// What the rules say of one path.
+/// The result of applying the rules to one path.
 pub(super) struct Ruling {
     pub gate: Gate,
     /// The rules that apply only because a mistake was corrected, by index.
@@ -108,7 +108,8 @@ impl Rules {
         };
         let is_that_rule = |rule: &CompiledRule| Arc::ptr_eq(&rule.pattern, pattern);
         let n = self.rules.iter().position(is_that_rule).unwrap_or_default();
-        // `team -> _releases/7` is a way to deploy, and a last `**` rule is not about `_releases`.
+        // A link such as `team -> _releases/7` is a common way to deploy, so a final `**` rule is
+        // not applied to its target.
         let is_catch_all = self.rules[n].named_depth(real) == 0;
         let is_staged = real
             .iter()
@@ -144,7 +145,7 @@ impl Rules {
                 && ruling.restrict(&rule.pattern, &rule.audience)
             {
                 let message = format!(
-                    "the rule for `{}` stands below the more open rule for `{}`, which matches {} first; the stricter rule applies",
+                    "the rule for `{}` is below the more open rule for `{}`, which matches {} first; the stricter rule applies",
                     rule.pattern,
                     first.pattern,
                     path.display()
@@ -230,7 +231,7 @@ impl CompiledRule {
         let patterns = alternatives(&rule.glob());
         let samples = patterns.iter().flat_map(|pattern| {
             let shallow = pattern.replace("**/", "").replace("**", "*");
-            // No rule spells out U+0001, so only a wildcard matches it.
+            // No rule contains U+0001, so only a wildcard matches it.
             [shallow, pattern.replace("**", "*/*/*")].map(|it| it.replace('*', "\u{1}\u{1}"))
         });
         let alternative = |pattern: &String| {
@@ -259,8 +260,8 @@ impl CompiledRule {
         !self.audience.includes(&other.audience)
     }
 
-    /// Whether this rule singles `path` out of those that a later rule matches, as `team/*.md` and
-    /// `**/open/**` both do out of `team/**`.
+    /// Whether this rule is a deliberate exception for `path` to a later, broader rule, as
+    /// `team/*.md` and `**/open/**` both are to `team/**`.
     fn is_exception_to(&self, later: &Self, path: &Path) -> bool {
         !self.covers(later)
             && (later.covers(self) || self.named_depth(path) > later.named_depth(path))

@@ -22,7 +22,7 @@ pub const SKILL_MD: &str = "SKILL.md";
 pub const MAX_SKILL_FILES: usize = 512;
 pub const MAX_SKILL_BYTES: u64 = 16 << 20;
 
-/// It exists only for a caller that has access to the skill.
+/// A skill, as seen by a caller that has access to it.
 pub struct Skill<'a> {
     snapshot: &'a Snapshot,
     caller: &'a Caller,
@@ -123,7 +123,8 @@ impl Snapshot {
             (all.files().iter().filter(passes_rules)).partition(|file| file.link_target.is_some());
         open.extend(plain.into_iter().map(as_open));
         if !links.is_empty() {
-            // A link opens nothing new, and never the source of a `SKILL.md`.
+            // A link is served only if its target is served too, and never if it leads to the
+            // source of a `SKILL.md`.
             let targets: HashSet<String> = (open[first..].iter())
                 .filter(|file| matches!(file.origin, Origin::Supporting(..)))
                 .map(|file| file.path[prefix.len()..].to_owned())
@@ -164,7 +165,8 @@ impl<'a> Skill<'a> {
         self.files.iter().map(size).sum()
     }
 
-    /// Whether it is served as resources: it is within the extension's limits, and has its name to itself.
+    /// Whether the skill is served as resources: it is within the extension's limits, and no other
+    /// skill has taken its name.
     pub fn is_published(&self) -> bool {
         let named = self.snapshot.skill_named(&self.name);
         self.files.len() <= MAX_SKILL_FILES
@@ -250,7 +252,8 @@ impl SkillFile<'_> {
     }
 }
 
-/// Any other skill's placeholders are left for the client to fill.
+/// Whether cuedeck renders this skill as a template. In a plain skill, placeholders are left for
+/// the client to fill in.
 fn is_template(entry: &Entry) -> bool {
     entry.format != Some(Format::SKILL)
 }

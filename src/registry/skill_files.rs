@@ -1,4 +1,4 @@
-//! The files that go with one skill. Only their names and sizes are held; each is read when asked for.
+//! One skill's supporting files. Only their names and sizes are stored; each is read on demand.
 
 use std::io;
 use std::path::{Path, PathBuf};

@@ -17,7 +17,7 @@ impl Snapshot {
         self.folder(entry).skill_files.get(folder)
     }
 
-    /// The skill whose `SKILL.md` is at `path`, unless that file is all that there is to it.
+    /// The skill whose `SKILL.md` is at `path`, unless it has no other files.
     pub fn skill_with_folder(&self, path: &Path) -> Option<&Arc<Entry>> {
         let has_folder =
             |it: &Entry| it.local_path().iter().count() > 1 || self.skill_files(it).is_some();
@@ -25,7 +25,8 @@ impl Snapshot {
             .filter(|it| it.is_skill() && has_folder(it))
     }
 
-    /// The skill that the file at `path` goes with, or would if it existed, and its path in that skill.
+    /// The skill that owns the file at `path`, which need not exist, and the file's path in that
+    /// skill.
     pub fn skill_owning(&self, path: &Path) -> Option<(&Arc<Entry>, String)> {
         let location = self.folder_of(path).location();
         let local = location.local(path);
@@ -60,7 +61,7 @@ impl Snapshot {
         ))
     }
 
-    /// Whom the rules allow a skill's file, where they single it out from the rest of the skill.
+    /// The audiences from rules that match a skill's file but not the skill itself.
     pub fn audiences_of_skill_file(&self, skill: &Path, file: &str) -> Vec<(usize, &Audience)> {
         let folder = self.folder_of(skill);
         (folder.resources.rules).for_skill_file(folder.location().local(skill), file)
@@ -72,7 +73,7 @@ impl Snapshot {
         self.skill_position(name).map(|at| &self.entries[at])
     }
 
-    /// A skill's prompt answers to that name too.
+    /// A skill's prompt can also be requested by its skill name.
     pub(super) fn skill_position(&self, name: &str) -> Option<usize> {
         let mut folders = self.folders.iter();
         folders.find_map(|folder| folder.skill_positions.get(name).copied())

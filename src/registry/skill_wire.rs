@@ -22,7 +22,7 @@ const ESCAPED_IN_PATH: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'/');
 /// Claude Code's placeholder for a skill's folder.
 pub const SKILL_DIR: &str = "${CLAUDE_SKILL_DIR}";
-/// How many files a prompt names. They all go into the model's context.
+/// The most files that a skill's prompt lists, since they all go into the model's context.
 const MAX_NAMED_FILES: usize = 30;
 
 /// The skill's name and the path in `skill://NAME/PATH`. The path is only ever compared with the
@@ -118,7 +118,8 @@ impl Skill<'_> {
         Ok(mcp::Skill::new(self.uri(SKILL_MD), front_matter, resources))
     }
 
-    /// Makes the skill's prompt say where its files are, since the caller has no folder to look in.
+    /// Adds the location of the skill's files to its prompt, since the caller has no local copy of
+    /// the folder.
     pub(super) fn point_to_files(&self, rendered: &mut Rendered) {
         let Some(ContentBlock::Text(block)) =
             rendered.messages.first_mut().map(|it| &mut it.content)

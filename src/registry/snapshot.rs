@@ -11,7 +11,7 @@ use crate::diagnostic::{Diagnostic, Position};
 use crate::format::{self, Skip};
 use crate::settings::{ServerSettings, Settings};
 
-/// A marketplace can have hundreds.
+/// A plugin marketplace can have hundreds of folders.
 const MAX_FOLDERS_NAMED: usize = 24;
 
 /// The prompts of all the opened folders as one list. Paths start from one base: see
@@ -21,7 +21,7 @@ pub struct Snapshot {
     pub(super) folders: Vec<Folder>,
     /// In order of name, then folder, then path.
     pub(super) entries: Vec<Arc<Entry>>,
-    /// One for each entry.
+    /// The access condition of each entry.
     pub(super) gates: Vec<Gate>,
     /// The index of the entry that each alias leads to.
     pub(super) aliases: HashMap<String, usize>,
@@ -33,7 +33,8 @@ pub struct Snapshot {
     pub(super) drafted: Option<usize>,
     /// Problems that an entry has because of other files, such as a duplicate name.
     pub(super) cross_file_problems: BTreeMap<PathBuf, Vec<Diagnostic>>,
-    /// Restrictions and server settings that were written in the wrong way or place. They withhold nothing.
+    /// Restrictions and server settings that were written in the wrong way or place. They stop
+    /// nothing from being served.
     pub(super) access_mistakes: Vec<Diagnostic>,
     /// Every group that the settings, a rule or a prompt names.
     pub(super) group_names: BTreeSet<String>,
@@ -118,7 +119,7 @@ impl Snapshot {
         self.entries.iter().zip(&self.gates)
     }
 
-    /// Each alias that answers, with its prompt.
+    /// Each usable alias, with its prompt.
     pub fn aliases(&self) -> impl Iterator<Item = (&str, &Arc<Entry>)> {
         (self.aliases.iter()).map(|(alias, &at)| (alias.as_str(), &self.entries[at]))
     }
@@ -226,7 +227,7 @@ impl Snapshot {
         files.flat_map(of_file).collect()
     }
 
-    /// The files that might have been prompts and are not, with the reasons.
+    /// The files that were skipped as not being prompts, with the reasons.
     pub fn skipped(&self) -> &[(PathBuf, Skip)] {
         &self.skipped
     }

@@ -67,7 +67,7 @@ impl<'a> Listing<'a> {
 }
 
 pub(super) fn too_large() -> String {
-    format!("the result passes the limit of {} MiB", RESULT_BYTES >> 20)
+    format!("the result exceeds the limit of {} MiB", RESULT_BYTES >> 20)
 }
 
 fn mime_type_from_extension(content: &Content) -> Option<Mime> {

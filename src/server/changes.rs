@@ -16,8 +16,8 @@ const PROMPTS_CHANGED: &str = r#"{"jsonrpc":"2.0","method":"notifications/prompt
 const RESOURCES_CHANGED: &str =
     r#"{"jsonrpc":"2.0","method":"notifications/resources/list_changed"}"#;
 
-/// A hash of one caller's prompts and resources, each in its own bits. Replicas with the same files
-/// compute the same one.
+/// A hash of one caller's lists, with separate bits for prompts and for resources. Replicas with
+/// the same files compute the same hash.
 pub type Digest = u64;
 const PROMPT_BITS: Digest = 0xffff_ffff;
 

@@ -1,4 +1,4 @@
-//! The configuration that connects a client to a library, and the notes that go with it.
+//! The configuration that connects a client to a library, and the setup notes for the user.
 
 use std::path::{self, Component, Path, PathBuf};
 
@@ -288,7 +288,7 @@ fn in_project(dir: &Path, variable: Option<&str>) -> Result<String, String> {
             })?
         }
     };
-    // The leading `.` keeps a name that starts with `-` or `~` a path.
+    // The leading `.` makes a name that starts with `-` or `~` read as a path.
     let mut path = PathBuf::from(variable.unwrap_or("."));
     path.extend(
         relative

@@ -14,7 +14,7 @@ static PID: LazyLock<u32> = LazyLock::new(std::process::id);
 
 #[derive(Clone)]
 pub struct Requester {
-    /// Has the client's name, from the request itself or else from the handshake.
+    /// Includes the client's name, from the request itself or else from the handshake.
     pub client: Arc<Client>,
     /// `None` on stdio.
     pub address: Option<IpAddr>,

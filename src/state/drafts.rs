@@ -79,7 +79,7 @@ impl Drafts {
         }
     }
 
-    /// Takes over the newest abandoned draft of each file that is `wanted`.
+    /// Recovers the newest abandoned draft of each file that is `wanted`.
     pub fn recover(&mut self, wanted: impl Fn(&Path) -> bool) -> io::Result<Recovered> {
         let mut files = list_files(&self.state.library_folder(FOLDER)?, "json")?;
         files.retain(|file| is_abandoned(file));

@@ -1,4 +1,5 @@
-//! Names a library's state after the library's path, and keeps that name when a link is swapped.
+//! Derives the name of a library's state folder from its path, and keeps it when a link is
+//! repointed.
 //!
 //! The name comes from the real path, so every way to write the path finds the same keys. A path
 //! that goes through a link is also recorded as an alias of that name, in case the link changes.
@@ -15,7 +16,7 @@ pub fn library_name(state_folder: &Path, root: &Path) -> String {
     let name = name_for(&resolve_parent(root));
     let aliases: Vec<PathBuf> = (paths_through_links(root).iter())
         .map(|path| name_for(path))
-        // A path is its own name while one of its links leads nowhere, but its alias still counts.
+        // A path with a broken link resolves to itself, but its recorded alias still applies.
         .filter(|alias| *alias != name || !root.exists())
         .map(|alias| state_folder.join(ALIASES).join(alias))
         .collect();

@@ -25,7 +25,7 @@ use self::identity::library_name;
 pub struct StateDir {
     /// `None` for a user with no home folder, who can still serve.
     path: Option<PathBuf>,
-    /// Keeps apart the drafts and activity of libraries that share the folder.
+    /// Separates the drafts and activity of libraries that share one state folder.
     library: String,
 }
 

@@ -15,7 +15,7 @@ pub struct Preferences {
     pub version: u32,
     pub theme: Option<String>,
     pub mouse: bool,
-    /// The other machines that the user has agreed to send this library's prompts to.
+    /// The remote hosts that the user has agreed to send this library's prompts to.
     pub destinations: Vec<String>,
 }
 

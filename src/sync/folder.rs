@@ -1,7 +1,8 @@
-//! Brings one skill's folder up to date, and changes only files that sync wrote and nobody edited.
+//! Updates one skill's folder, changing only files that sync wrote and nobody has edited.
 //!
-//! A file's hash is in the manifest before the file is renamed into place, and stays there until
-//! the file is gone. So wherever a run stops, every file is whole and the next run knows it.
+//! A file's hash is added to the manifest before the file is renamed into place, and stays there
+//! until the file is removed. So if a run is interrupted, every file is complete and the next run
+//! recognizes it.
 
 use std::fs::{self, File, Metadata};
 use std::io::{self, Write};
@@ -76,7 +77,7 @@ pub fn update(target: &Target, name: &str, wanted: &[Wanted], is_check: bool) ->
 }
 
 impl Folder {
-    /// `None` if nothing changed, and the folder is still not as it should be.
+    /// Returns `None` if nothing changed and the folder is still out of date.
     fn update(&mut self, wanted: &[Wanted]) -> io::Result<Option<Change>> {
         let stored = self.read_manifest()?;
         let old = stored.clone().unwrap_or_default();
@@ -147,7 +148,7 @@ impl Folder {
         })
     }
 
-    /// `None` for a folder that is new. Fails for one that is someone else's.
+    /// Returns `None` for a new folder. Fails for a folder that sync did not create.
     fn read_manifest(&self) -> io::Result<Option<Manifest>> {
         let not_ours = || {
             io::Error::other("sync did not write this, so it stays; move it, or rename the prompt")
@@ -161,7 +162,7 @@ impl Folder {
                 Ok(Some(Manifest::parse(&text)))
             }
             (_, marker) => {
-                // A run that was stopped may have made the folder and nothing more.
+                // An interrupted run may have created the folder but no manifest.
                 let is_hidden = |it: fs::DirEntry| it.file_name().as_encoded_bytes()[0] == b'.';
                 let is_empty = fs::read_dir(&self.path)?.flatten().all(is_hidden);
                 (marker?.is_none() && is_empty)
@@ -189,7 +190,8 @@ impl Folder {
         Ok(Found::Obstacle)
     }
 
-    /// Removes a file, and the folders that this leaves empty. The manifest keeps the skill's own.
+    /// Removes a file, and any folders that this leaves empty. The skill's own folder stays, since
+    /// it holds the manifest.
     fn remove(&self, inner: &InnerPath) -> io::Result<()> {
         if !self.is_check {
             let path = self.path.join(inner.as_str());

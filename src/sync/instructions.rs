@@ -1,11 +1,12 @@
-//! The body of a prompt's `SKILL.md`: its whole text where that is certain, or else how to get it.
+//! The body of a prompt's `SKILL.md`: its full text if that never varies, or else instructions for
+//! fetching it.
 
 use std::borrow::Cow;
 
 use rmcp::model::{ContentBlock, Role};
 
 use crate::access::Caller;
-use crate::clients::{inert, only_prints_arguments};
+use crate::clients::{escape_directives, only_prints_arguments};
 use crate::prompt::{Argument, ArgumentKind, Prompt, Syntax};
 use crate::registry::{Entry, Follow, Refusal, SKILL_DIR, Snapshot, Values};
 use crate::template::free_text;
@@ -13,22 +14,23 @@ use crate::template::free_text;
 pub struct Instructions<'a> {
     pub snapshot: &'a Snapshot,
     pub caller: &'a Caller,
-    /// The words that make `cuedeck render` open the same library.
+    /// The flags that make `cuedeck render` open the same library.
     pub library_flags: &'a [String],
 }
 
 impl Instructions<'_> {
-    /// No client runs or replaces any part of this text.
+    /// The body, escaped so that no client executes or expands any part of it.
     pub fn body(&self, entry: &Entry, prompt: &Prompt) -> Result<String, Refusal> {
         let body = match self.whole_text(entry, prompt)? {
             Some(text) => text,
             None => self.how_to_get(entry, prompt),
         };
         // Every client reads a skill's paths from the skill's folder.
-        Ok(inert(&body.replace(SKILL_DIR, ".")).into_owned())
+        Ok(escape_directives(&body.replace(SKILL_DIR, ".")).into_owned())
     }
 
-    /// `None` if the text depends on the values, the clock or chance, or is more than a user's text.
+    /// The prompt's text, or `None` if it depends on argument values, the time or randomness, or is
+    /// more than a user's text.
     fn whole_text(&self, entry: &Entry, prompt: &Prompt) -> Result<Option<String>, Refusal> {
         let texts = self.snapshot.texts(entry, Follow::Possible);
         let is_code = entry.format.is_none();
@@ -100,7 +102,7 @@ impl Instructions<'_> {
     }
 }
 
-/// Stands for an argument's value, as in the workbench's preview.
+/// The placeholder for an argument's value, as in the workbench's preview.
 fn mark(argument: &Argument) -> String {
     format!("‹{}›", argument.name)
 }

@@ -8,7 +8,8 @@ use sha2::{Digest, Sha256};
 const HEADER: &str =
     "# `cuedeck sync` wrote these files. Delete this list to make the skill your own.";
 
-/// A path inside a skill's folder, with `/` between its parts. It can't lead out on any system.
+/// A path inside a skill's folder, with `/` between its parts. It can't escape that folder on any
+/// system.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct InnerPath(String);
 

@@ -30,7 +30,7 @@ pub struct Request {
     pub is_check: bool,
 }
 
-/// The prompts that would have one skill's name. The first one gets it.
+/// The prompts whose names convert to the same skill name. The first one gets it.
 type Claims<'a> = Vec<(&'a Entry, &'a Prompt)>;
 
 /// Fails only if nothing could be tried. Any other problem is in the report.
@@ -48,7 +48,7 @@ pub fn run(library: &Library, request: &Request) -> io::Result<Report> {
         targets.extend(target.map_err(|problem| report.problems.push(problem)));
     }
 
-    // Removing comes first, since it closes what is now private and frees space.
+    // Remove first, since that withdraws prompts that are now private, and frees disk space.
     for target in &targets {
         let mut obsolete = target.synced_names().unwrap_or_else(|error| {
             (report.problems).push(format!("{}: {error}", slash_path(&target.shown)));
@@ -136,7 +136,7 @@ fn library_flags(library: &Library, scope: Scope, base: &Path) -> Vec<String> {
 
 struct Writer<'a> {
     instructions: Instructions<'a>,
-    /// Where the entries' paths start.
+    /// The folder that the entries' paths are relative to.
     root: &'a Path,
     targets: &'a [Target],
     is_check: bool,

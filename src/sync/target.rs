@@ -75,7 +75,7 @@ impl Target {
         Ok(names)
     }
 
-    /// An empty folder of skills would make its parent a project.
+    /// Removes the folder if it is empty, since it would make its parent be detected as a project.
     pub fn remove_if_empty(&self) {
         let _ = self.path.ancestors().take(2).try_for_each(fs::remove_dir);
     }

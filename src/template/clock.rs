@@ -13,12 +13,12 @@ pub fn now() -> Timestamp {
     FIXED.get().unwrap_or_else(Timestamp::now)
 }
 
-/// Notes that the render has used the time or chance, so that the next one may differ.
+/// Records that the render used the time or randomness, so that the next one may differ.
 pub(super) fn note_variation() {
     HAS_VARIED.set(true);
 }
 
-/// The result of `work`, and whether a render in it used the time or chance.
+/// The result of `work`, and whether a render in it used the time or randomness.
 pub fn with_variation<T>(work: impl FnOnce() -> T) -> (T, bool) {
     HAS_VARIED.set(false);
     (work(), HAS_VARIED.get())

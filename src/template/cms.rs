@@ -278,7 +278,7 @@ impl Call {
         meter.spend(16 + words / 16)?;
         let found = site.look_up(&lookup);
         if let Lookup::Property { .. } = lookup {
-            // Telling values apart reads all of each.
+            // Finding distinct values reads each one in full, so charge for their size.
             let bytes = charge_size(&found, meter)?;
             meter.spend(bytes / BYTES_PER_STEP)?;
         }

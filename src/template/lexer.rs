@@ -215,7 +215,8 @@ impl<'a> Lexer<'a> {
     fn tag(&mut self, open: Kind, close: Kind, closer: &str) {
         let opener = self.at..self.at + 2;
         self.take(open, 2 + self.mark(&self.rest()[2..]));
-        // Each open `{`, and whether it is that of `#{`. Other brackets can't hide a closer.
+        // Each open `{`, and whether it belongs to `#{`. Other brackets can't contain a closing
+        // delimiter.
         let mut braces: Vec<bool> = Vec::new();
         loop {
             self.at = self.source.len() - self.rest().trim_start_matches(is_space).len();

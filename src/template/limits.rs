@@ -42,7 +42,7 @@ impl Effort {
                 "the template needs more than the quick budget",
             ),
             Self::Full => limit(format!(
-                "rendering passed the work limit of {} million steps",
+                "rendering exceeded the work limit of {} million steps",
                 FULL_STEPS / 1_000_000
             ))
             .hint(
@@ -126,7 +126,7 @@ pub fn check_text(bytes: usize) -> Result<()> {
 
 pub fn text_too_large() -> BoxedError {
     limit(format!(
-        "the rendered text passed the size limit of {} MiB",
+        "the rendered text exceeded the size limit of {} MiB",
         MAX_TEXT >> 20
     ))
 }
@@ -134,7 +134,7 @@ pub fn text_too_large() -> BoxedError {
 /// `depth` counts open tags and open brackets together.
 pub fn check_nesting(depth: usize) -> Result<()> {
     if depth > MAX_NESTING {
-        let message = format!("tags and brackets pass the nesting limit of {MAX_NESTING} levels");
+        let message = format!("tags and brackets exceed the nesting limit of {MAX_NESTING} levels");
         return Err(limit(message).hint("move the inner part to a `set` or a macro"));
     }
     Ok(())
@@ -143,7 +143,7 @@ pub fn check_nesting(depth: usize) -> Result<()> {
 /// `links` counts operators, filters and lookups that each take the result of another.
 pub fn check_chain(links: usize) -> Result<()> {
     if links > MAX_CHAIN {
-        let message = format!("the expression passes the length limit of {MAX_CHAIN} operations");
+        let message = format!("the expression exceeds the length limit of {MAX_CHAIN} operations");
         return Err(limit(message).hint("split it up with `set`"));
     }
     Ok(())
@@ -151,7 +151,7 @@ pub fn check_chain(links: usize) -> Result<()> {
 
 pub fn calls_too_deep() -> BoxedError {
     limit(format!(
-        "macros and includes pass the recursion limit of {MAX_CALL_DEPTH} levels"
+        "macros and includes exceed the recursion limit of {MAX_CALL_DEPTH} levels"
     ))
     .hint("does one of them call itself without end?")
 }
@@ -181,7 +181,7 @@ pub fn charge_size_with(
         };
         if depth >= MAX_VALUE_DEPTH {
             return Err(limit(format!(
-                "a list or map passes the depth limit of {MAX_VALUE_DEPTH} levels"
+                "a list or map exceeds the depth limit of {MAX_VALUE_DEPTH} levels"
             )));
         }
         check(value)?;

@@ -3,7 +3,7 @@
 use super::error::{BoxedError, unknown_name};
 use crate::prompt::Syntax;
 
-/// Each with its spelling in Jinja and in Twig.
+/// Each method with its equivalent in Jinja and in Twig.
 #[rustfmt::skip]
 const SPELLINGS: &[(&str, &str, &str)] = &[
     ("append", "set list = list + [item]", "set list = list|merge([item])"),

@@ -1,4 +1,4 @@
-//! What a running template asks of the library's partials.
+//! The interface through which a running template looks up partials.
 
 use super::error::{BoxedError, Result};
 

@@ -25,7 +25,7 @@ pub struct Partials(Arc<Shared>);
 #[derive(Default)]
 struct Shared {
     by_name: BTreeMap<String, Partial>,
-    /// Without probes, and with them.
+    /// The partials compiled for Jinja: first without tracing probes, then with them.
     jinja: [OnceLock<CompiledPartials>; 2],
     mention_callers: OnceLock<bool>,
 }
@@ -33,7 +33,7 @@ struct Shared {
 #[derive(Default)]
 struct Partial {
     source: Arc<str>,
-    /// As Jinja, as Twig and as plain text.
+    /// The partial parsed as Jinja, as Twig and as plain text.
     templates: [OnceLock<Box<Template>>; 3],
     type_errors: Mutex<HashMap<Vec<ArgumentType>, Vec<TemplateError>>>,
 }

@@ -299,7 +299,7 @@ fn is_blank(value: &Value) -> bool {
     }
 }
 
-/// A misspelt `false` is not a yes, or `public: flase` would publish the row.
+/// A misspelt `false` must not count as true, or `public: flase` would publish the row.
 fn is_yes(value: &Value) -> bool {
     let text = text(value);
     let is_no = spelling::same(&text, "no") || spelling::same(&text, "off");

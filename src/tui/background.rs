@@ -16,7 +16,7 @@ pub struct Background<T> {
     link: Arc<()>,
 }
 
-/// The job's end, through which it sends any number of results.
+/// The sending end of a job, through which it reports any number of results.
 pub struct Reporter<T> {
     results: Sender<T>,
     link: Arc<()>,

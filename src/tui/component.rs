@@ -108,7 +108,7 @@ impl Response {
         Self::Open(Box::new(popup))
     }
 
-    /// Makes a movement, if the message was one.
+    /// Applies the movement, if the message asked for one.
     pub fn moving(step: Option<Step>, apply: impl FnOnce(Step)) -> Self {
         step.map(apply).map_or(Self::Ignored, |()| Self::Handled)
     }

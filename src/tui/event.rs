@@ -45,7 +45,7 @@ pub enum Event {
 }
 
 pub enum Effect {
-    /// Work of which only the latest request matters.
+    /// Background work in which each request replaces the one before.
     Job(Job),
     /// Work on the disk, done in order.
     DiskJob(DiskJob),

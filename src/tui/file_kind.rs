@@ -87,7 +87,7 @@ pub fn content_id(location: &Location, path: &Path, kind: TargetKind) -> String 
     }
 }
 
-/// The saved file of a skill at `path`, with the set that can read it.
+/// The saved supporting file at `path`, with the skill's file list, through which it is read.
 pub fn skill_file<'a>(
     snapshot: &'a Snapshot,
     path: &Path,

@@ -28,13 +28,13 @@ const NAMED: [(&str, KeyCode); 15] = [
     ("PageDown", KeyCode::PageDown),
 ];
 
-/// A key press, in one spelling however the terminal reported it.
+/// A key press, normalized so that it is the same however the terminal reported it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Key {
     pub code: KeyCode,
     pub ctrl: bool,
     pub alt: bool,
-    /// Never set for a character, whose case says it.
+    /// Never set for a character, since its case already shows Shift.
     pub shift: bool,
 }
 

@@ -17,12 +17,13 @@ pub struct Source {
     pub path: PathBuf,
     pub location: Arc<Location>,
     pub kind: FileKind,
-    /// The file that this started from. `None` for one that is new.
+    /// The fingerprint of the saved file that this started from. `None` for a new file.
     pub base: Option<Fingerprint>,
     pub text: Arc<str>,
     /// `None` for any file but a prompt, and for a prompt that is defined in code.
     pub format: Option<Format>,
-    /// While there is a model, edits go to it and `text` only supplies comments and layout.
+    /// The parsed prompt. If it is set, edits go to it, and `text` only supplies comments and
+    /// layout.
     pub prompt: Option<Arc<Prompt>>,
 }
 
@@ -91,7 +92,7 @@ impl Source {
         }
     }
 
-    /// Reads a draft's text as a save would have it read.
+    /// Parses a draft's text as it would be parsed once saved.
     pub fn parse(snapshot: &Snapshot, draft: Draft) -> Self {
         let is_prompt = FileKind::at(snapshot, &draft.path) == FileKind::Prompt;
         let found = is_prompt
@@ -124,7 +125,7 @@ impl Source {
         self.location.partial_name(&self.path)
     }
 
-    /// How the text that is edited is read.
+    /// The template syntax of the text that is edited.
     pub fn syntax(&self) -> Syntax {
         match &self.prompt {
             Some(prompt) => prompt.syntax,

@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/themes");
 
-/// The theme of someone who has chosen none.
+/// The theme that is used if the user has not chosen one.
 pub const DEFAULT: &str = "terminal";
 /// The theme under `NO_COLOR`.
 pub const COLOURLESS: &str = "mono";
@@ -22,7 +22,7 @@ pub enum StyleRole {
     Heading,
     /// The heading of what the assistant says.
     Reply,
-    /// The current one of a few choices.
+    /// The selected option among a few choices.
     Chosen,
     /// The row under a list's cursor.
     Row,
@@ -49,7 +49,7 @@ pub enum StyleRole {
     FromPartial,
     FromArgument,
     FromContent,
-    /// Laid over the part of the preview that a cursor points at.
+    /// Highlights the part of the preview that a cursor points at.
     Lit,
     Emphasis,
     Code,
@@ -142,7 +142,7 @@ impl Theme {
         let selected = match (palette.selection, palette.selection_text) {
             (Some(colour), Some(text)) => plain.bg(colour).fg(text).not_dim(),
             (Some(colour), None) => plain.bg(colour),
-            // One foreground, or each colour in the text would become a block of its own.
+            // Use a single foreground colour, or each coloured span would become a separate block.
             (None, _) => plain
                 .fg(palette.text.unwrap_or_default())
                 .reversed()

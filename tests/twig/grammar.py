@@ -26,7 +26,7 @@ PARTIALS = {
 
 POSTS = "[{id: 'b', n: 2, tags: ['x', 'y']}, {id: 'a', n: 10, tags: []}, {id: 'C', n: 2, off: true}]"
 
-# The forms of each name that end the recursion, parted by ` ¦ `.
+# The forms of each name that end the recursion, separated by ` ¦ `.
 LEAVES = {
     "int": "0 ¦ 1 ¦ 2 ¦ 3 ¦ 7 ¦ 10 ¦ 255 ¦ args.count ¦ -1 ¦ -4",
     "small": "0 ¦ 1 ¦ 2 ¦ 3 ¦ -1 ¦ -2 ¦ 5 ¦ args.n ¦ 20",

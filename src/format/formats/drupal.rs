@@ -48,7 +48,7 @@ fn lacks(field: Field) -> Option<&'static str> {
         ArgumentType => "Drupal arguments are always text",
         ArgumentDefault => "Drupal arguments have no default",
         ChoicesFrom => "Drupal takes choices from providers, not from content",
-        Aliases | Examples | Allow => "Drupal's import would refuse a key of ours",
+        Aliases | Examples | Allow => "Drupal's import would refuse cuedeck's keys",
     })
 }
 
@@ -212,7 +212,7 @@ fn static_values(configuration: &Value) -> Vec<String> {
 
 fn to_tree(&Save { prompt, file, .. }: &Save) -> Value {
     let name = prompt.name.as_str();
-    // The label serves as the title where there is none, so it has to go when the title does.
+    // The label is the fallback title, so it must be reset when the title is removed.
     let label = match &prompt.title {
         Some(title) => file["label"].as_str().unwrap_or(title),
         None => name,

@@ -73,7 +73,7 @@ pub fn skip_project_document(path: &Path, tree: &Value, text: &str) -> Option<Sk
         .find(|name| name.eq_ignore_ascii_case(word))?;
     // `changelog.md` is also a good name for a command.
     let looks_like_command = entries(tree).next().is_some() || text.contains("$ARGUMENTS");
-    (name == first_word || !looks_like_command).then_some(Skip("it is about the folder"))
+    (name == first_word || !looks_like_command).then_some(Skip("it documents the folder"))
 }
 
 fn name(base: &Path, _: &Value) -> Result<PromptName, Diagnostic> {
@@ -124,7 +124,8 @@ fn is_copilots_target(tree: &Value) -> bool {
     matches!(tree["target"].as_str(), Some("vscode" | "github-copilot"))
 }
 
-/// Other tools use some of our keys for other things, so the value's shape decides.
+/// Whether a key is one of cuedeck's. Other tools use some of the same names, so the value's type
+/// decides.
 fn is_ours(key: &str, value: &Value) -> bool {
     let is_example = |it: &Value| {
         it["args"].is_object()
@@ -149,14 +150,15 @@ fn words(value: &Value) -> Vec<String> {
     nested.chain(scalar_text(value)).collect()
 }
 
-/// The declared names of the typed words, then what the placeholders and the syntax add.
+/// The prompt's arguments: the declared positional names, then those implied by placeholders and by
+/// the syntax.
 fn arguments(syntax: Syntax, tree: &Value, body: &str) -> Vec<Argument> {
     let mut names: IndexSet<&str> = match &tree[ARGUMENTS] {
         _ if !matches!(syntax, Syntax::Claude | Syntax::Skill) => IndexSet::new(),
         Value::String(names) => names.split_whitespace().collect(),
         list => items(list).filter_map(Value::as_str).collect(),
     };
-    // A number would be taken for a position.
+    // A numeric name would be mistaken for a position.
     names.retain(|&name| name != ARGUMENTS && !name.trim().bytes().all(|b| b.is_ascii_digit()));
     let mut found = template::arguments_in(syntax, body);
     found.retain(|argument| !names.contains(argument.name.as_str()));

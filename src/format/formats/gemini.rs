@@ -21,7 +21,7 @@ pub const FORMAT: Format = Format(&Descriptor {
     ..foreign::MARKDOWN
 });
 
-/// TOML is ours only if it has our keys and no `prompt`.
+/// A TOML file is in cuedeck's own format only if it has cuedeck's keys and no `prompt`.
 fn matches(path: &Path, tree: &Value) -> bool {
     Notation::of(path) == Some(Notation::Toml)
         && (has_any_key(tree, &["prompt"]) || !has_any_key(tree, &native::PROMPT_KEYS))

@@ -44,7 +44,7 @@ const DESCRIPTOR: Descriptor = Descriptor {
     name,
     read,
     to_tree: |save| to_tree(save, false),
-    // These files hold the whole model.
+    // These files can hold every field.
     lacks: |_| None,
 };
 
@@ -154,7 +154,7 @@ struct SourceFile {
     field: Option<String>,
 }
 
-/// Skips data that is not a prompt, and notes where it seems that it was meant to be one.
+/// Skips a data file that is not a prompt, with a warning if it seems meant to be one.
 pub fn skip_other_data(path: &Path, tree: &Value, _: &str) -> Option<Skip> {
     if has_any_key(tree, &PROMPT_KEYS) {
         return drupal::skip_other_config(path, tree);
@@ -167,7 +167,7 @@ pub fn skip_other_data(path: &Path, tree: &Value, _: &str) -> Option<Skip> {
             },
         )
     };
-    // Other programs' settings nest a `body` too, but seldom with nothing else beside it.
+    // Other programs' settings may have a nested `body` too, but it is rarely their only key.
     let may_be_wrapped = Notation::of(path) == Some(Notation::Toml)
         || entries(tree).count() == 1
         || has_any_key(tree, &["description", "access"]);
@@ -301,7 +301,7 @@ fn to_tree(save: &Save, is_markdown: bool) -> Value {
     let Save { prompt, file, .. } = *save;
     let is_stated = |key| file.get(key).is_some();
     let needs_name = is_stated("name") || save.default_name != Some(&prompt.name);
-    // Without `syntax` or arguments, a Markdown file would be another tool's.
+    // Without `syntax` or arguments, a Markdown file would be detected as another tool's format.
     let needs_syntax = is_stated("syntax")
         || prompt.syntax != Syntax::Jinja
         || (is_markdown && (prompt.arguments.is_empty() || file.is_null()));

@@ -17,7 +17,8 @@ use crate::format::values::{Problems, entries, items, scalar_text};
 use crate::prompt::{Prompt, PromptName, Syntax};
 use crate::spelling::near;
 
-/// Our keys that restrictions don't already read under `metadata`.
+/// cuedeck's keys under `metadata`, other than the access keys, which `restrictions` reads there
+/// itself.
 const LIFTED_KEYS: [&str; 7] = [
     "aliases",
     "title",
@@ -120,7 +121,7 @@ fn from_text(key: &str, value: &Value) -> Value {
     }
 }
 
-/// The file's keys as a command or a cuedeck prompt would state them.
+/// The file's keys, with cuedeck's moved from `metadata` to the top level.
 fn lift(file: &Value) -> Value {
     let mut tree = file.clone();
     for (key, value) in entries(&file[METADATA]).filter(|(key, it)| is_our_metadata(key, it)) {
@@ -149,7 +150,8 @@ fn read_with(
     (base.read)(format, name, &lifted)
 }
 
-/// The keys that `base` writes, with ours under `metadata` unless the file has them at the top.
+/// The keys that `base` writes. cuedeck's go under `metadata`, unless the file has them at the top
+/// level.
 fn to_tree_with(base: &Descriptor, save: &Save) -> Value {
     let (prompt, file) = (save.prompt, save.file);
     let mut tree = (base.to_tree)(&Save {

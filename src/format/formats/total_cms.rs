@@ -40,7 +40,7 @@ fn lacks(field: Field) -> Option<&'static str> {
         Syntax => "Total CMS bodies are always Twig",
         Messages => "this format holds one user message of text",
         Aliases | Groups | Examples | Allow => {
-            "Total CMS would drop a key of ours at its next save"
+            "Total CMS would drop cuedeck's keys at its next save"
         }
         ArgumentLabel | ArgumentType | ArgumentDefault | Choices | ChoicesFrom | Provider => {
             "a Total CMS argument has only a name, a description and `required`"
@@ -68,7 +68,8 @@ struct ArgumentFile {
     required: bool,
 }
 
-/// Outside the CMS's own folder, a JSON file with `body` is ours only if it uses a key of ours.
+/// Outside the CMS's own folder, a JSON file with `body` is a Total CMS prompt unless it uses one
+/// of cuedeck's keys.
 fn matches(path: &Path, tree: &Value) -> bool {
     let uses_our_keys = || {
         let is_typed = |it| has_any_key(it, &["type", "default", "choices", "choices_from"]);
@@ -119,7 +120,8 @@ fn read(format: Format, name: PromptName, document: &Document) -> Result<Prompt,
         required: file.required,
         ..Argument::new(non_blank(file.name).or(file.id).unwrap_or_default())
     };
-    // The CMS has its own words for access. Our other keys count if someone added them.
+    // The CMS has its own names for access levels. cuedeck's other access keys apply if someone
+    // added them.
     tree["access"] = json!(totalcms::access(file.access.as_deref()));
     if non_blank(scalar_text(&tree["target"])).is_none() && file.target_collection.is_some() {
         tree["target"] = json!(file.target_collection);

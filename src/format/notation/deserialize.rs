@@ -40,7 +40,7 @@ pub fn typed<T: DeserializeOwned>(tree: &Value, keys: Keys) -> Result<T, Vec<Dia
 #[derive(Default)]
 struct Problems {
     found: Vec<Diagnostic>,
-    /// The error that ended the reading is in `found` already.
+    /// Whether reading stopped at an error, which is already in `found`.
     stopped: bool,
 }
 
@@ -222,7 +222,7 @@ impl<'de> Deserializer<'de> for &ValueReader<'_> {
                 std::slice::from_ref(self.value)
             }
             _ => {
-                let hint = "write `[a, b]`, or one `- item` a line";
+                let hint = "write `[a, b]`, or one `- item` per line";
                 self.report(self.mismatch("a list").hint(hint));
                 &[]
             }

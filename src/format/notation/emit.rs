@@ -21,7 +21,7 @@ pub enum Style {
 #[derive(Clone, Copy)]
 pub struct YamlWriter {
     pub style: Style,
-    /// Every string goes in double quotes.
+    /// Whether to put every string in double quotes, which is the safe fallback.
     pub is_fallback: bool,
     /// The quote mark of the value being replaced.
     pub quote: Option<char>,

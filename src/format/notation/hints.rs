@@ -7,7 +7,7 @@ type Hinter = fn(&str, &str) -> Option<&'static str>;
 
 pub fn add(text: &str, problem: Diagnostic, hinter: Hinter) -> Diagnostic {
     let number = problem.line_and_column().0;
-    // A typo in one line often shows only at the next.
+    // A parser often reports a typo on the following line.
     let mut nearby = text.lines().take(number).skip(number.saturating_sub(2));
     let hint = if text.trim_start().starts_with("```") {
         Some("remove the ``` lines around the text")

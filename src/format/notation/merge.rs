@@ -4,7 +4,7 @@ use serde_json::Value;
 
 pub type Map = serde_json::Map<String, Value>;
 
-/// `file` with the differences between `old` and `new` made in it, and nothing else.
+/// Applies the differences between `old` and `new` to `file`, and changes nothing else.
 pub fn merge(file: &Value, old: &Value, new: &Value) -> Value {
     match (file, old, new) {
         _ if is_identical(old, new) => file.clone(),

@@ -117,7 +117,7 @@ pub fn refuse_many_values(text: &str) -> Result<(), Diagnostic> {
         return Ok(());
     }
     let message =
-        format!("the file passes the limit of {MAX_PUNCTUATION} keys, items and brackets");
+        format!("the file exceeds the limit of {MAX_PUNCTUATION} keys, items and brackets");
     Err(Diagnostic::new(Code::Limit, message))
 }
 
@@ -257,7 +257,7 @@ impl<'de> DeserializeSeed<'de> for TreeBuilder<'_> {
         self.state.charge(&self.state.values_left, 1)?;
         self.state.values_read.update(|count| count + 1);
         if self.state.values_read.get() > MAX_VALUES {
-            let message = format!("the file passes the limit of {MAX_VALUES} values");
+            let message = format!("the file exceeds the limit of {MAX_VALUES} values");
             return Err(self.state.refuse(Code::Limit, message));
         }
         if self.depth > MAX_DEPTH {

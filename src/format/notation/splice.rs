@@ -164,7 +164,7 @@ impl<'a> Splicer<'a> {
         let plan = self.plan(outline, old, new)?;
         let children = &outline.children;
         let column = column(self.text, outline.span.start);
-        // The lines above a child: blank ones, then its comments.
+        // The lines above a child: any blank lines, then its comments.
         let above = |n: usize| {
             let start = match n {
                 0 => top,
@@ -222,8 +222,8 @@ impl<'a> Splicer<'a> {
         Some(&rest[rest[..rest.find('#')?].trim_end().len()..])
     }
 
-    /// The comments between a child's key and its value, and the one after the value. Those above
-    /// a collection's first item are that item's.
+    /// The comments between a child's key and its value, and the one after the value. Comments
+    /// above a collection's first item belong to that item.
     fn comments_inside(&self, child: &Child) -> impl Iterator<Item = &str> {
         let gap = &self.text[child.head.end..child.value.span.start];
         let mut lines: Vec<&str> = gap.lines().collect();

@@ -59,7 +59,8 @@ pub fn read(kind: Kind, text: &str) -> Result<Record, Problems> {
         .map_err(|problem| vec![problem])?;
     Ok(match kind {
         Kind::Meta => Record::Meta(Box::new(Meta {
-            // These only describe the collection, so an odd value must not close it.
+            // These keys only describe the collection, so an invalid value must not make it
+            // unreadable.
             details: parse(&tree).unwrap_or_default(),
             ..parse(&tree)?
         })),

@@ -1,7 +1,7 @@
 //! Copies and deletes a skill as a whole folder.
 //!
-//! Both work under a hidden name and take one rename. Without its `SKILL.md`, each Markdown file in
-//! the folder would be served as a prompt.
+//! Both use a hidden folder name and one atomic rename. Otherwise, while `SKILL.md` is missing,
+//! each Markdown file in the folder would be served as a prompt.
 
 use std::path::Path;
 use std::{fs, io};

@@ -1,4 +1,4 @@
-//! Several folders opened together: what each keeps to itself, and which one wins a name.
+//! Several folders opened together: what stays separate, and which one wins a clash of names.
 
 use serde_json::{Value, json};
 

@@ -1,4 +1,5 @@
-//! Files past a limit are refused by name, and the rest of the library is served.
+//! A file over a limit is refused with an error that names the limit, and the rest of the library
+//! is served.
 
 use super::Site;
 use crate::access::Caller;

@@ -1,4 +1,4 @@
-//! Saves, renames and new files lose nothing and overwrite nothing unasked.
+//! Saves, renames and new files lose no data, and overwrite nothing without confirmation.
 
 use std::fs;
 use std::path::Path;

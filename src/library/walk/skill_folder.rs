@@ -1,4 +1,4 @@
-//! Lists the files that go with a skill. It takes their stamps and reads none of them.
+//! Lists a skill's supporting files. It reads their metadata, but not their contents.
 
 use std::collections::HashSet;
 use std::ffi::{OsStr, OsString};
@@ -21,7 +21,8 @@ pub struct SkillFolder {
     pub real_path: PathBuf,
     /// In order of path.
     pub files: Vec<(SupportingFile, Stamp)>,
-    /// The `SKILL.md` of each skill inside this one, from this folder. Their files are their own.
+    /// The `SKILL.md` of each nested skill, relative to this folder. Their files are not listed
+    /// here.
     pub nested: Vec<PathBuf>,
     /// The real paths of this folder and of those in it that were listed.
     pub folders: Vec<PathBuf>,
@@ -51,8 +52,8 @@ impl SkillFolder {
         self
     }
 
-    /// If a file has been replaced by the time that it is read, the new bytes may be for other
-    /// callers than this scan allows, so they are refused.
+    /// A read fails if the file has changed since the scan, since the scan's access rules may not
+    /// apply to the new bytes.
     pub fn into_files(self, source: Arc<dyn Source>) -> SkillFiles {
         let (files, stamps): (_, Vec<Stamp>) = self.files.into_iter().unzip();
         let folder = self.real_path;

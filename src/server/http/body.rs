@@ -25,7 +25,7 @@ pub struct Bodies {
     timeout: Duration,
 }
 
-/// Bytes that count towards a total until they are dropped.
+/// A buffer that counts towards the memory limit until it is dropped.
 struct CountedBytes {
     bytes: Bytes,
     _permit: OwnedSemaphorePermit,

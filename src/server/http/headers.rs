@@ -73,7 +73,7 @@ pub fn revision(headers: &HeaderMap) -> Result<ProtocolVersion, Failure> {
     single(headers, REVISION)?.map_or(Ok(ProtocolVersion::V_2025_03_26), supported_revision)
 }
 
-/// Checks that the headers say what the body says, since a proxy may have acted on them alone.
+/// Checks that the headers match the body, since a proxy may have acted on the headers alone.
 /// Returns the revision in the header.
 pub fn check_against(headers: &HeaderMap, message: &Message) -> Result<ProtocolVersion, Failure> {
     if let Some(declared) = message.declared_revision() {

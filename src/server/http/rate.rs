@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use crate::server::requester::LimitKey;
 use crate::server::threads::lock;
 
-/// With this many callers, a limiter forgets them all, so that its memory stays bounded.
+/// With this many callers, a limiter clears its table, so that its memory stays bounded.
 const MAX_CALLERS: usize = 16_384;
 
 #[derive(Clone, Copy)]

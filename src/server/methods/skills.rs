@@ -11,7 +11,7 @@ use crate::server::json::{self, write_array, write_value};
 use crate::state::activity::Outcome;
 use crate::template::Effort;
 
-/// The same for what is missing and for what is hidden.
+/// The same error is used for a missing file and a hidden one.
 fn not_found() -> Failure {
     let why = "unknown skill or file: not found, or not open to this caller";
     Failure::new(Outcome::Unknown, why)
@@ -50,7 +50,7 @@ fn requested<'a>(call: &mut Call<'a>) -> Result<(Skill<'a>, String), Failure> {
     Ok((find(call, &name, &path)?, path))
 }
 
-/// A skill that can't be read or rendered is left out, so that it takes no other with it.
+/// A skill that can't be read or rendered is left out, so that the rest are still listed.
 pub fn list(call: &mut Call) -> Result<(), Stop> {
     call.begin_list()?;
     needs_full_effort(call)?;
@@ -98,7 +98,7 @@ pub fn list_resource_templates(call: &mut Call) -> Result<(), Stop> {
 }
 
 pub fn read(call: &mut Call) -> Result<(), Stop> {
-    // The revisions with a handshake have a code of their own for this.
+    // The revisions with a handshake have a dedicated error code for this.
     let has_own_code = call.context.revision.has_initialize();
     let with_code = |mut failure: Failure| {
         if has_own_code && failure.outcome != Outcome::Invalid {

@@ -18,7 +18,7 @@ pub use self::record::{Presence, Recorder};
 use super::stored_caller;
 use crate::access::Caller;
 
-/// Stands for the subject of a token that has none.
+/// The label for a token that has no subject.
 pub const NO_SUBJECT: &str = "with no subject";
 const FOLDER: &str = "activity";
 const EXTENSION: &str = "jsonl";

@@ -15,15 +15,16 @@ use crate::state::activity::Client;
 use crate::state::batch_writer::BatchWriter;
 use crate::state::files::{list_entries, lock_exclusively, write_private};
 
-/// A kill loses the gets of about this long.
+/// If the process is killed, counts from about this long are lost.
 const WRITE_INTERVAL: Duration = Duration::from_millis(500);
-/// Servers that stop together wait their turns at the lock.
+/// Servers that stop at the same time must each wait for the lock.
 const FLUSH_TIMEOUT: Duration = Duration::from_secs(3);
 const LOCK: &str = "lock";
 
 type Days = BTreeMap<Date, Day>;
 
-/// A finished request for a prompt that exists. Made-up names are never counted, which bounds the files.
+/// A finished request for a prompt that exists. Unknown names are never counted, which limits the
+/// size of the files.
 pub struct Get<'a> {
     pub prompt: &'a str,
     pub client: &'a Client,

@@ -15,7 +15,7 @@ use super::day::{Day, date_of, file_of};
 use crate::registry::{Entry, Snapshot};
 use crate::state::StateDir;
 
-/// The counts of a run of days that ends today.
+/// The counts for consecutive days, ending today.
 #[derive(Clone, Default)]
 pub struct Usage {
     /// Oldest first, with empty days too.

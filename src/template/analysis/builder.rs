@@ -445,7 +445,7 @@ impl<'t> Builder<'t> {
     }
 }
 
-/// The value as a variable holds it. A read through a variable is not a use of `args` by name.
+/// The value to store in a variable. Reading it back does not count as a named use of `args`.
 fn storable(value: Operand) -> Operand {
     match value {
         Operand::Arguments | Operand::Argument(..) => Operand::Unknown,

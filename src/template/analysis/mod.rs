@@ -149,7 +149,7 @@ pub struct ArgumentUse {
     pub compared_with: BTreeSet<String>,
 }
 
-/// A part of the site's data, as narrowly as a call's constant arguments tell it.
+/// A part of the site's data, identified as precisely as a call's constant arguments allow.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum SiteData {
     Everything,

@@ -62,7 +62,7 @@ pub fn convert_error(error: &Error, effort: Effort) -> BoxedError {
         None if detail == "repeated string is too large" => limits::text_too_large(),
         None if detail == "repeated sequence is too large" => Effort::Full.exhausted(),
         None if detail == "range has too many elements" => {
-            limits::limit("`range` passes its limit of 100,000 items")
+            limits::limit("`range` exceeds its limit of 100,000 items")
         }
         None if error.kind() == ErrorKind::CannotUnpack => twig_hints::unpacking(detail),
         None if detail.is_empty() => render_error(error.kind().to_string()),

@@ -78,7 +78,8 @@ pub fn install(env: &mut Environment) {
     }
 }
 
-/// These call other filters and tests by name, so they must run where the metered ones are.
+/// Filters that call other filters and tests by name. They must run in the environment that has the
+/// metered ones.
 fn reentrant(name: &str) -> Option<Value> {
     Some(match name {
         "map" => Value::from_function(filters::map),
@@ -175,7 +176,7 @@ fn check_layout(fuel: &mut Fuel, filter: &str, args: &[Value]) -> Result<()> {
     });
     match (filter, args) {
         ("format", [text, ..]) if HUGE_PRECISION.is_match(text.as_str().unwrap_or_default()) => {
-            Err(limit("`format` passes its limit of 9,999 decimal places"))
+            Err(limit("`format` exceeds its limit of 9,999 decimal places"))
         }
         ("tojson", [value, options @ ..]) if !options.is_empty() => {
             let named = options.iter().filter_map(|it| it.get_attr("indent").ok());

@@ -23,7 +23,7 @@ pub fn check(steps: &[Step]) -> Result<()> {
             total = total.saturating_add(bytes.unwrap_or(0));
             if total > MAX_REPEATED_BYTES {
                 let mebibytes = MAX_REPEATED_BYTES >> 20;
-                let message = format!("repeated lists pass the size limit of {mebibytes} MiB");
+                let message = format!("repeated lists exceed the size limit of {mebibytes} MiB");
                 let error = limit(message).hint("`set` a variable to the count first");
                 return Err(error.at(range_of(product)));
             }

@@ -65,7 +65,7 @@ pub fn install(env: &mut Environment) {
     });
     unary(SUM, |fuel, value| {
         check_text(value.as_str().map_or(0, str::len))?;
-        // Lists are joined lazily, and copied at every 32nd time.
+        // minijinja concatenates lists lazily, and copies them at every 32nd concatenation.
         let items = value.as_object().and_then(|list| list.enumerator_len());
         match items.unwrap_or(0) {
             items if items as u64 > Effort::Full.steps() => Err(Effort::Full.exhausted()),

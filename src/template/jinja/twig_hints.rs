@@ -5,7 +5,7 @@ use minijinja::value::ValueKind;
 
 use crate::template::error::{BoxedError, ErrorKind, Result, TemplateError};
 
-/// What Jinja can't parse, and how to say it there.
+/// Twig syntax that Jinja can't parse, each with a hint for the Jinja equivalent.
 const SPELLINGS: &[(&str, &str)] = &[
     ("elseif", "write `elif`"),
     ("endverbatim", "write `raw` and `endraw`"),

@@ -98,7 +98,7 @@ impl Known<'_> {
         self.text.map_or(Ok(()), error)
     }
 
-    /// Whether it has a number among its items or keys, and not that number's text as well.
+    /// Whether its items or keys include a number without also including that number as text.
     fn lists_number(&self) -> bool {
         let items = self.sample.as_object().and_then(|it| it.try_iter());
         let items: Vec<Value> = items.into_iter().flatten().collect();
@@ -392,7 +392,8 @@ impl<'a, 's> TypeChecker<'a, 's> {
             return Ok(());
         }
         let is_args = self.is_global(&method.expr, "args");
-        // An includer's variable may hold macros, and so may any where the text has some.
+        // A variable may hold macros if it comes from an includer, or if this template defines or
+        // imports any.
         let is_own = |name| self.bindings.contains_key(name) || GLOBALS.contains(&name);
         let is_data = match root(&method.expr) {
             Some("args") if !self.bindings.contains_key("args") => true,

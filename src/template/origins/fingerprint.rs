@@ -9,7 +9,7 @@ const SAMPLED_BYTES: usize = 128;
 const SAMPLED_ITEMS: usize = 4;
 const SAMPLED_LEVELS: usize = 3;
 
-/// Equal values have equal fingerprints. A false match costs only a wrong colour.
+/// A cheap hash of a value. A collision only causes a wrong colour in the preview.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Fingerprint(u64);
 

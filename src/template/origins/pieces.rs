@@ -8,14 +8,14 @@ use similar::{Algorithm, capture_diff_slices_deadline};
 
 use crate::prompt::Slot;
 
-/// A piece keeps its innermost places and its outermost one, up to this many in all.
+/// The most source locations that a piece keeps: its outermost one and its innermost ones.
 const MAX_PLACES: usize = 32;
 /// Text that an edit adds after a piece belongs to that piece, unless it is longer than this.
 const MAX_JOINED_CHARS: usize = 16;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Origin {
-    /// A template wrote or computed it. The piece's first place says which.
+    /// A template wrote or computed the text. The piece's first location says which template.
     #[default]
     Template,
     Argument(Arc<str>),
@@ -77,7 +77,8 @@ impl Piece {
         self.places.push(place);
     }
 
-    /// Whether it is the text of its first place, so that offsets carry over.
+    /// Whether the piece is an exact copy of its first source location, so that offsets map
+    /// directly.
     pub fn is_verbatim(&self) -> bool {
         let written = self.places.first().map(|place| place.range.len());
         self.origin == Origin::Template && written == Some(self.length)
@@ -105,8 +106,8 @@ impl Traced {
         self.pieces.extend(other.pieces);
     }
 
-    /// The pieces of `changed`, which is this text after a filter or some other edit. Past the
-    /// deadline they are coarser, but they still make up `changed`.
+    /// Maps the pieces onto `changed`, which is this text after a filter or some other edit. After
+    /// the deadline the pieces are coarser, but they still cover all of `changed`.
     pub fn fit(&self, changed: &str, deadline: Instant) -> Vec<Piece> {
         if self.text == changed {
             return self.pieces.clone();

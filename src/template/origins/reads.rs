@@ -9,8 +9,9 @@ use minijinja::Value;
 use super::fingerprint::Fingerprint;
 use super::pieces::{Origin, Piece, Traced};
 
-/// A shorter text could be in a result by chance, so a condition's read of it counts for nothing.
-const MIN_TELLING_BYTES: usize = 3;
+/// A value that a condition read is ignored if it is shorter than this, since it could appear in
+/// the result by chance.
+const MIN_DISTINCTIVE_BYTES: usize = 3;
 
 /// What is known of where a value came from.
 #[derive(Clone)]
@@ -26,7 +27,8 @@ pub struct Read {
     pub value: Value,
     pub fingerprint: Fingerprint,
     pub provenance: Provenance,
-    /// A condition has been tested since, so the value may have served only for that.
+    /// Whether a condition was evaluated after this read, in which case the value may not have been
+    /// printed.
     pub is_tested: bool,
 }
 
@@ -36,7 +38,11 @@ impl Read {
             Provenance::Pieces(traced) => &traced.text,
             _ => self.value.as_str()?,
         };
-        let min_bytes = if self.is_tested { MIN_TELLING_BYTES } else { 1 };
+        let min_bytes = if self.is_tested {
+            MIN_DISTINCTIVE_BYTES
+        } else {
+            1
+        };
         (text.len() >= min_bytes).then_some(text)
     }
 

@@ -1,4 +1,4 @@
-//! PHP 8's rules for values, which Twig inherits: truth, strings, numbers, arrays and dates.
+//! PHP 8's rules for values, which Twig inherits: truthiness, strings, numbers, arrays and dates.
 
 mod arithmetic;
 pub mod array;

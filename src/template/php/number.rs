@@ -39,7 +39,7 @@ impl Number {
         rest.chars().all(is_space).then_some(number)
     }
 
-    /// The steps that reading a text as a number may take.
+    /// The most budget steps that parsing a text as a number can take.
     pub fn cost(text: &str) -> usize {
         match text.as_bytes() {
             [..=b'9', ..] => text.len() / 32,

@@ -1,4 +1,4 @@
-//! PHP's types, null and truth, applied to template values.
+//! PHP's rules for types, null and truthiness, applied to template values.
 
 use minijinja::Value;
 use minijinja::value::ValueKind;

@@ -1,4 +1,5 @@
-//! Claude Code's rules for placeholders and typed input. `.ci/interop dialects` holds them to the real tool.
+//! Claude Code's rules for placeholders and typed input. `.ci/interop dialects` checks them against
+//! the real tool.
 
 use std::borrow::Cow;
 use std::sync::LazyLock;
@@ -7,7 +8,7 @@ use regex::Regex;
 
 use super::placeholder::{Placeholder, Reads, TYPED_LINE, is_space, leading_digits};
 
-/// Goes before input that no placeholder took.
+/// The prefix for input that is appended because no placeholder used it.
 pub const APPENDED: &str = "\n\nARGUMENTS: ";
 
 /// The only awk programs that are left alone: those that just print fields.
@@ -130,7 +131,7 @@ fn closing_quote(quote: char, text: &str) -> Option<usize> {
     })
 }
 
-/// A value as it would be typed to make one word.
+/// Quotes a value so that it is split as a single word.
 pub fn quote(value: &str) -> Cow<'_, str> {
     match value {
         _ if !value.is_empty() && !value.contains(is_space) => value.into(),

@@ -1,4 +1,5 @@
-//! opencode's rules for placeholders and typed input. `.ci/interop dialects` holds them to the real tool.
+//! opencode's rules for placeholders and typed input. `.ci/interop dialects` checks them against
+//! the real tool.
 
 use std::borrow::Cow;
 use std::sync::LazyLock;

@@ -31,7 +31,7 @@ pub struct Pattern {
     /// The part of the source that is sent. Some tools drop the white space around it.
     pub body: Range<usize>,
     pub holes: Vec<Hole>,
-    /// The declared names of the first typed words.
+    /// The declared names of the first positional arguments.
     pub word_names: Vec<String>,
     /// The free-text argument, if there is one. It is appended if no placeholder takes it.
     pub input: Option<&'static str>,
@@ -98,7 +98,7 @@ impl Pattern {
         }
     }
 
-    /// What goes before input that is appended.
+    /// The prefix for input that is appended to the text.
     pub fn lead(&self) -> &'static str {
         match (self.syntax, self.source.as_bytes()) {
             _ if self.is_claude() => claude::APPENDED,

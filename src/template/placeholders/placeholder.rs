@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-/// The argument that holds the line typed after a command's name.
+/// The argument that holds everything that the user typed after a command's name.
 pub const TYPED_LINE: &str = "arguments";
 
 /// What a placeholder is replaced by.
@@ -12,11 +12,11 @@ pub enum Reads {
     Value,
     /// The whole typed line.
     Line,
-    /// The typed word that has a declared name, counted from 0.
+    /// A positional argument that has a declared name, by its index from 0.
     NamedWord(usize),
-    /// The word that `$N` means, by the tool's own way of counting.
+    /// The positional argument `$N`, numbered as the tool numbers them.
     Word(usize),
-    /// The same, with all the words after it.
+    /// That positional argument and all those after it.
     WordsFrom(usize),
     /// Nothing: this is the backslash that escapes a placeholder.
     Escape,
@@ -27,7 +27,7 @@ pub enum Reads {
 pub struct Placeholder<'a> {
     pub range: Range<usize>,
     pub name: &'a str,
-    /// Where the name is written, if it is: `$ARGUMENTS` and `$0` only stand for one.
+    /// Where the name is written. `None` for `$ARGUMENTS` and `$0`, which don't spell out a name.
     pub name_range: Option<Range<usize>>,
     pub reads: Reads,
     pub hint: Option<&'a str>,

@@ -30,7 +30,7 @@ pub fn find<'a>(
     found
 }
 
-/// Where each `$1` and the like is that the syntax replaces.
+/// The positions of the numbered placeholders, such as `$1`, that the syntax replaces.
 pub fn numbered_placeholders(syntax: Syntax, source: &str) -> Vec<Range<usize>> {
     let ranges = find(syntax, source, &[]).into_iter().map(|it| it.range);
     let is_numbered = |range: &Range<usize>| source.as_bytes()[range.start + 1].is_ascii_digit();
@@ -69,7 +69,7 @@ pub fn find_with_escapes<'a>(
     found
 }
 
-/// The arguments that name Claude Code's typed words, in order.
+/// The names of Claude Code's positional arguments, in order.
 pub fn word_names<'a>(syntax: Syntax, source: &str, arguments: &'a [Argument]) -> Vec<&'a str> {
     let mut names = indexmap::IndexSet::new();
     if matches!(syntax, Syntax::Claude | Syntax::Skill) {
@@ -127,7 +127,8 @@ fn input(source: &str, start: usize) -> Option<Placeholder<'_>> {
     })
 }
 
-/// What another tool's text declares by its placeholders, in order of first use, and its free text.
+/// The arguments implied by another tool's placeholders, in order of first use, and its free-text
+/// argument.
 pub fn arguments_in(syntax: Syntax, source: &str) -> Vec<Argument> {
     let mut arguments = indexmap::IndexMap::new();
     if syntax != Syntax::Placeholders {

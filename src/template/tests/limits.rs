@@ -1,4 +1,5 @@
-//! Each limit refuses by name, on a thread's usual stack, and large ordinary work passes.
+//! Each limit gives an error that names it, without overflowing a thread's usual stack, and large
+//! ordinary templates still render.
 
 use serde_json::json;
 

@@ -1,4 +1,4 @@
-//! The syntaxes that only fill holes.
+//! The syntaxes that only fill in placeholders.
 
 use serde_json::json;
 

@@ -1,4 +1,4 @@
-//! Twig against real Twig's recorded answers, and what real Twig cannot answer for.
+//! Compares with real Twig's recorded output, and tests what real Twig has no equivalent for.
 
 use std::collections::BTreeMap;
 

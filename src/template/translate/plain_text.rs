@@ -51,7 +51,7 @@ pub fn from_pattern(pattern: &Pattern, to: Syntax) -> Result<Vec<Piece<'_>>> {
         });
     }
     pieces.push(Piece::Text(&pattern.source[done..pattern.body.end]));
-    // A position takes the input only if that many words are typed.
+    // A positional placeholder consumes the input only if that many words were typed.
     let mut certain = (pattern.holes.iter()).filter(|it| !matches!(it.reads, Reads::Word(_)));
     if !certain.any(|hole| pattern.takes_input(hole)) {
         if named > 0 {

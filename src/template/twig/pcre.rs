@@ -76,7 +76,7 @@ impl Pattern {
     fn new(written: &str) -> Result<Self> {
         if written.len() > MAX_PATTERN_BYTES {
             return Err(limit(format!(
-                "the regular expression passes the length limit of {MAX_PATTERN_BYTES} bytes"
+                "the regular expression exceeds the length limit of {MAX_PATTERN_BYTES} bytes"
             )));
         }
         let (body, flags) = split_delimiters(written)?;
@@ -153,7 +153,7 @@ impl Pattern {
             }
         }
         Err(limit(
-            "the regular expression passed the limit of a million backtracks",
+            "the regular expression exceeded the limit of a million backtracks",
         ))
     }
 }

@@ -88,7 +88,7 @@ pub struct Loop {
     pub parent: Parent,
 }
 
-/// The value of `loop.parent`: the number under which the render keeps those variables.
+/// The value of `loop.parent`: the id under which the renderer keeps those variables.
 ///
 /// Holding them here would let a stored `loop` build a chain too deep to drop.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -143,7 +143,8 @@ impl App {
         }
     }
 
-    /// Undoes the innermost of: a popup, a run, the focus and zoom, a jump, the filter, the answers, and the preview's mode.
+    /// Handles Esc by closing the first of these that applies: a popup, a run, the focus and zoom,
+    /// a jump, the filter, the answers, and the preview's mode.
     fn back(&mut self) {
         let workspace = &mut self.workspace;
         if self.popup.is_some() {

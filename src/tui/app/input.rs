@@ -12,7 +12,7 @@ use crate::tui::keymap::Key;
 use crate::tui::workspace::{Document, Pane};
 
 impl App {
-    /// The next input, unless it has to wait for work whose result it may act on.
+    /// The next queued input, unless it must wait for background work whose result it may need.
     pub(super) fn next_input(&mut self) -> Option<Input> {
         let key = match self.queued.front()? {
             Input::Key(key) => Some(*key),

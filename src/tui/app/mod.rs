@@ -39,7 +39,7 @@ pub struct App {
     pub panes: [Box<dyn Component>; Pane::ALL.len()],
     pub popup: Option<Box<dyn Component>>,
     pub regions: Cell<Regions>,
-    /// Input that waits for work whose result it may act on.
+    /// Input that is waiting for background work whose result it may need.
     queued: VecDeque<Input>,
     /// Whether the last key was a shortcut in the middle of typing, so that more text may follow.
     mid_typing: bool,
@@ -68,7 +68,8 @@ impl App {
         match event {
             Event::Input(input) => self.queued.push_back(input),
             Event::Resized | Event::Wake => {}
-            // A task's own writes would look like someone else's. It ends with a newer snapshot.
+            // Ignore reloads during a task, whose own writes would look like outside changes. The
+            // task returns a newer snapshot.
             Event::Library(_) if workspace.task.is_some() => {}
             Event::Library(snapshot) => workspace.reload(snapshot),
             Event::Previewed(preview) => workspace.show_preview(preview),
@@ -76,8 +77,10 @@ impl App {
             Event::Filtered(matches) => workspace.show_matches(matches),
             Event::Done(outcome, snapshot) => self.finish_task(outcome, snapshot),
             Event::Edited(text) => self.finish_external_edit(text),
-            Event::Serving { url, require_auth } => workspace.set_server(Some((url, require_auth))),
-            Event::NotServing => workspace.set_server(None),
+            Event::Serving { url, require_auth } => {
+                workspace.set_server_url_and_auth(Some((url, require_auth)))
+            }
+            Event::NotServing => workspace.set_server_url_and_auth(None),
             Event::Traffic(traffic) => workspace.server.traffic = traffic,
             Event::Usage(usage) => {
                 workspace.usage = usage;

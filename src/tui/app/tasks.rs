@@ -1,4 +1,4 @@
-//! The questions that come before a disk task, and what follows each task's outcome.
+//! Asks for confirmation before a disk task, and handles each task's outcome.
 
 use std::sync::Arc;
 
@@ -20,7 +20,7 @@ impl App {
         self.open(question);
     }
 
-    /// Only a draft with no file needs a question, since any other can be brought back.
+    /// Asks only about a draft that has no file, since discarding any other can be undone.
     pub(super) fn ask_to_discard(&mut self) {
         if self
             .workspace
@@ -104,9 +104,9 @@ impl App {
                 let question = Question::new(title, page)
                     .command("e", "keep editing", Command::Edit)
                     .answer("o", "overwrite with mine", overwrite)
-                    .needing_ctrl()
+                    .require_ctrl_for_last()
                     .answer("r", "reload theirs", Workspace::discard)
-                    .needing_ctrl();
+                    .require_ctrl_for_last();
                 self.ask(question);
             }
             Outcome::Withdraws(page, confirmed) => {

@@ -1,4 +1,4 @@
-//! Shortens a name so that it keeps the parts that tell it from similar names.
+//! Shortens a name while keeping the parts that distinguish it from similar names.
 
 use unicode_segmentation::UnicodeSegmentation;
 
@@ -8,8 +8,8 @@ const SEPARATORS: [char; 5] = ['_', '-', '.', ' ', '/'];
 /// The fewest letters that a word is cut to.
 const MIN_LETTERS: usize = 3;
 
-/// Fits `name` in `max_width` columns, with `…` for what is left out.
-/// `count` says how many names, this one included, start with a text.
+/// Fits `name` in `max_width` columns, with `…` for what is left out. `count` gives the number of
+/// names, including this one, that start with a prefix.
 pub fn abbreviate(name: &str, max_width: u16, count: impl Fn(&str) -> usize) -> String {
     if width(name) <= max_width {
         return name.to_owned();
@@ -21,7 +21,7 @@ pub fn abbreviate(name: &str, max_width: u16, count: impl Fn(&str) -> usize) -> 
         .unwrap_or_else(|| name.to_owned())
 }
 
-/// Keeps the end of a path, which says more than its start.
+/// Shortens a path by keeping its end, which is more informative than its start.
 pub fn shorten_path(path: &str, max_width: u16) -> String {
     if width(path) <= max_width {
         return path.to_owned();
@@ -36,11 +36,11 @@ struct Part<'a> {
     text: &'a str,
     /// How many of its bytes are shown.
     shown: usize,
-    /// How many of its bytes it takes to tell the name from others.
+    /// How many of its bytes are needed to distinguish the name from others.
     needed: usize,
 }
 
-/// Splits `name` at `ends` and keeps its most telling parts. `None` if not even one fits.
+/// Splits `name` at `ends` and keeps its most distinctive parts. `None` if not even one fits.
 fn keep_parts(
     name: &str,
     ends: impl Iterator<Item = usize>,
@@ -51,7 +51,7 @@ fn keep_parts(
     let (mut telling, mut unique, mut shared) = (Vec::new(), Vec::new(), Vec::new());
     for end in ends.filter(|end| *end > 0).chain([name.len()]) {
         let (text, still_alike) = (&name[start..end], count(&name[..end]));
-        // The last part is all that tells a name from a longer one that starts with it.
+        // Only the last part distinguishes a name from a longer one that starts with it.
         match still_alike {
             _ if still_alike < alike => telling.insert(0, parts.len()),
             2.. if end == name.len() => telling.insert(0, parts.len()),
@@ -71,7 +71,7 @@ fn keep_parts(
         });
         (start, alike) = (end, still_alike);
     }
-    // Every telling word gets its first letters before any gets the rest.
+    // Give every distinctive word its first letters before completing any of them.
     let starts = telling.iter().map(|index| (*index, parts[*index].needed));
     let wholes = telling.iter().chain(&unique).chain(&shared);
     let steps: Vec<_> = starts

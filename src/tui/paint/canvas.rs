@@ -186,7 +186,8 @@ impl Canvas<'_> {
         }
     }
 
-    /// Draws the wrapped rows that are visible. Each layer's marks lie over those before it.
+    /// Draws the visible wrapped rows. Each layer's styles are applied over those of earlier
+    /// layers.
     pub fn text(
         &mut self,
         area: Rect,
@@ -237,7 +238,7 @@ impl Canvas<'_> {
         self.layered_pager(inside, pager, &[over]);
     }
 
-    /// Like [`Self::pager`], with any number of layers. Returns the bytes that are in sight.
+    /// Like [`Self::pager`], with any number of layers. Returns the visible byte range.
     pub fn layered_pager(&mut self, inside: Rect, pager: &Pager, over: &[&[Mark]]) -> Range<usize> {
         let mut area = inside;
         area.cut_left(1);

@@ -11,9 +11,9 @@ use crate::tui::widget::{Choice, Page, Picker};
 const MAX_MEASURED: usize = 200;
 const MAX_DROPDOWN_ROWS: usize = 8;
 
-/// An area of about this size, in the middle of `room` and a little high.
+/// An area of about this size, slightly above the center of `room`.
 pub fn centered(room: Rect, width: u16, height: u16) -> Rect {
-    // A thin strip of what lies beneath would only be clutter.
+    // Don't leave a thin strip of the panes visible beside the box.
     let nearly_fills = width.saturating_add(4) >= room.width;
     let width = if nearly_fills { room.width } else { width };
     let height = height.min(room.height);

@@ -13,7 +13,8 @@ use crate::tui::widget::{Control, Field, Form, Page};
 const WIDTH: u16 = 78;
 const HELP_ROWS: u16 = 2;
 
-/// The form leaves the `preview` uncovered as far as it can, since that follows what is typed.
+/// Draws the form, covering as little of `preview` as it can, since the preview updates as the user
+/// types.
 pub fn draw(canvas: &mut Canvas, form: &Form, room: Rect, preview: Option<Rect>) -> Rect {
     let beside = preview.filter(|preview| preview.y == room.y && preview.x >= WIDTH - 10);
     let free = Rect {

@@ -40,7 +40,7 @@ impl Component for AnswerPane {
 
     fn handle(&mut self, message: Message, workspace: &mut Workspace) -> Response {
         if message == Message::Refresh {
-            // A run waits for a model only while the question that says so is open.
+            // A postponed run is kept only while the popup that asks for a model is open.
             if !workspace.focus.has_popup {
                 workspace.answers.postponed = None;
             }
@@ -110,7 +110,7 @@ fn stale_mark(run: &Run) -> (&'static str, StyleRole) {
     (if run.is_stale { " · stale" } else { "" }, Warning)
 }
 
-/// A word or two for how an answer stands.
+/// A short label for an answer's status.
 fn verdict(run: &Run, cell: &Cell) -> (String, StyleRole) {
     let (text, role) = match (&cell.answer.outcome, cell.change) {
         (None, _) if run.is_running() => ("…", Muted),

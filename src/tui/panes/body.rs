@@ -169,7 +169,7 @@ impl Component for BodyPane {
                 editor.cursor(),
             );
         }
-        // A word that is being completed is not yet a mistake.
+        // Don't mark a word as an error while it is being completed.
         let preview = workspace
             .current_preview()
             .filter(|_| self.completion.is_none());

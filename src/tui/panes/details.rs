@@ -12,13 +12,13 @@ use crate::tui::theme::StyleRole::{Error, Muted, Text, Variable};
 use crate::tui::widget::{Page, Step, Viewport, counted};
 use crate::tui::workspace::{Document, Pane, Workspace};
 
-/// How many includers a name is told apart from when it is shortened.
+/// How many includers' names are compared when one is abbreviated.
 const MAX_COMPARED: usize = 1000;
 
 #[derive(Default)]
 pub struct DetailsPane {
     arguments: ItemList,
-    /// How far the reference is scrolled, and the kind of file that it is about.
+    /// The scroll position of the key reference, and the kind of file that it describes.
     reference: (Viewport, FileKind),
 }
 

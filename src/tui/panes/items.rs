@@ -157,7 +157,7 @@ impl ItemList {
         } else {
             command
         };
-        // Opening an argument edits it, so it needs what adding one does.
+        // Opening an argument edits it, so it has the same preconditions as adding one.
         let edits_argument = command == Open && self.kind == ItemKind::Arguments;
         if let Some(reason) =
             self.why_unavailable(if edits_argument { Add } else { command }, workspace)
@@ -224,7 +224,8 @@ impl ItemList {
         self.select(workspace, to);
     }
 
-    /// After messages change places the editor is reloaded, since its history is of another text.
+    /// After messages are reordered the editor is reloaded, since its undo history belongs to
+    /// another text.
     fn select(&mut self, workspace: &mut Workspace, index: usize) {
         self.cursor.index = index;
         if self.kind == ItemKind::Messages {
@@ -282,7 +283,8 @@ impl ItemList {
         });
         let column = |index: usize| widest(rows.iter().map(|row| row[index].0.as_str())) + 2;
         let (names, kinds) = (column(0).min(inside.width / 2), column(1));
-        // Where there is little room a value says more than its type, unless that is a warning.
+        // In a narrow pane, show the value instead of the type, unless the type column has a
+        // warning.
         let is_narrow = inside.width < names + kinds + 14;
         let count = rows.len() + usize::from(last.is_some());
         let shown = self.cursor.place(inside, count);
@@ -402,7 +404,7 @@ fn example_cells((number, example): (usize, &Example)) -> Cells {
     [(name, Text), (caller, Accent), (values.join("  "), Muted)]
 }
 
-/// As much of a text as any row can show.
+/// The start of a text, cut to the most that a row can show.
 fn excerpt(text: &str) -> String {
     text.chars().take(200).collect()
 }

@@ -17,10 +17,10 @@ use crate::tui::widget::{Editor, Page, counted};
 use crate::tui::work::Row;
 use crate::tui::workspace::{Column, Pane, Sort, Workspace, change_role, usage_chart};
 
-/// The least height at which the open prompt is described under the list.
+/// The minimum pane height at which the open prompt's description is shown under the list.
 const DESCRIPTION_MIN_HEIGHT: u16 = 12;
 
-/// The least room in which a match is followed by its folder.
+/// The minimum width needed to show a match's folder after its name.
 const MIN_FOLDER_WIDTH: u16 = 9;
 
 #[derive(Default)]
@@ -207,7 +207,7 @@ fn draw_description(canvas: &mut Canvas, workspace: &Workspace, mut area: Rect) 
     }
 }
 
-/// The tag says who is served the saved file, whatever a draft would change.
+/// Draws one row of the list. Its access label describes the saved file, and ignores any draft.
 fn draw_row(canvas: &mut Canvas, workspace: &Workspace, row: &Row, mut line: Rect) {
     let (list, tree) = (&workspace.list, workspace.list.tree());
     let document = workspace.documents.get(&row.path);
@@ -228,7 +228,7 @@ fn draw_row(canvas: &mut Canvas, workspace: &Workspace, row: &Row, mut line: Rec
     if !tag.is_empty() {
         canvas.write_right(&mut line, &[(&format!(" {tag:<4}"), role)]);
     }
-    // An unfolded folder leaves its marks to the rows inside it.
+    // An unfolded folder shows no status marks, since the rows inside it show their own.
     let has_marks = !(row.is_folder() && list.is_unfolded(row));
     let (problems, is_hidden) = (workspace.problems(row), workspace.is_hidden(row));
     let change = workspace.changes.kind(row.scope());

@@ -13,7 +13,7 @@ pub const WIDE_TABLE: u16 = 130;
 const MIN_DESCRIPTION_WIDTH: u16 = 12;
 /// How many rows are measured to find a column's width.
 const MAX_MEASURED: usize = 500;
-/// The room for a number of gets, before its chart.
+/// The width of the request count that comes before the usage chart.
 const COUNT_WIDTH: u16 = 5;
 
 fn chart_days(is_short: bool) -> u16 {

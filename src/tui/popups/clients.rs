@@ -1,4 +1,5 @@
-//! The two pickers of MCP clients: to preview as one, and to reach one by skills or by a server.
+//! The two pickers of MCP clients: one to preview as a client, and one to connect it or sync skills
+//! for it.
 
 use super::menu::Menu;
 use super::question::Question;
@@ -87,7 +88,7 @@ impl Menu for Connect {
     }
 }
 
-/// The previewed caller is admin unless it was changed, and a project's skills get committed.
+/// Asks first, since the previewed caller is admin by default and a project's skills get committed.
 fn ask_to_sync(scope: Scope, caller: Caller) -> Response {
     let place = match scope {
         Scope::Project => "the current folder",

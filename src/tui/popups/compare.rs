@@ -13,13 +13,13 @@ use crate::tui::widget::Page;
 use crate::tui::work::Column;
 use crate::tui::workspace::Workspace;
 
-/// Columns that would be narrower than this are reached by moving sideways.
+/// The minimum width of a column. Columns that don't fit are reached by scrolling sideways.
 const MIN_COLUMN_WIDTH: u16 = 26;
 const MAX_CALLER_ROWS: u16 = 3;
 
 #[derive(Default)]
 struct Comparison {
-    /// The index of the first column in sight, and the area of each from there on.
+    /// The index of the first visible column, and the area of each from there on.
     first: Cell<usize>,
     areas: RefCell<Vec<Rect>>,
 }

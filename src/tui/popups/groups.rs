@@ -13,7 +13,7 @@ use crate::tui::workspace::Workspace;
 
 struct Groups {
     ticked: Vec<String>,
-    /// Whether a box was ticked or cleared. If so the boxes count, and not the selected row.
+    /// Whether any checkbox was changed. If so, Enter uses the checkboxes and not the selected row.
     has_changed: bool,
 }
 

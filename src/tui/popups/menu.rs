@@ -17,7 +17,7 @@ pub trait Menu: Sized + 'static {
     /// Drawn on the lower border.
     const CAPTION: &[Span<'static>] = &[];
 
-    /// Whether all input waits for the choices, and not only Enter.
+    /// If true, all input waits until the choices have loaded. Otherwise only Enter does.
     const LOADS_QUICKLY: bool = false;
 
     fn title(&self) -> String;

@@ -1,4 +1,4 @@
-//! The popups. One is open at a time, and it has the keys in place of the focused pane.
+//! The popups. One is open at a time, and it receives the keys instead of the focused pane.
 
 pub mod clients;
 pub mod compare;

@@ -17,7 +17,7 @@ const SERVER_EXAMPLE: &str = r#"  [models.local]
   url = "http://127.0.0.1:8080/v1"
   model = "MODEL""#;
 
-/// Says why a run has not started, and offers the way on.
+/// Says why a run has not started, and offers the next step.
 pub fn explain(workspace: &mut Workspace, coverage: Coverage, obstacle: Obstacle) -> Response {
     let mut question = match obstacle {
         Obstacle::Problem(message) => {
@@ -98,7 +98,7 @@ enum Pick {
 struct ModelMenu {
     loading: Option<Background<Result<ModelList, Error>>>,
     ticked: Vec<String>,
-    /// Whether a box was ticked or cleared. If so the boxes count, and not the selected row.
+    /// Whether any checkbox was changed. If so, Enter uses the checkboxes and not the selected row.
     has_changed: bool,
     then_run: Option<Coverage>,
 }
@@ -162,7 +162,7 @@ impl ModelMenu {
         Response::Close
     }
 
-    /// Uses a model that has no box, with any that are ticked.
+    /// Uses a model that is not in the list, along with any that are ticked.
     fn finish_with_new(&mut self, name: &str, workspace: &mut Workspace) -> Response {
         self.ticked.retain(|it| it != name);
         self.ticked.push(name.to_owned());

@@ -16,10 +16,10 @@ const HOLD_CTRL: &str = "Answer with Ctrl and the letter, or press Esc to cancel
 pub struct Question {
     title: String,
     pager: Pager,
-    /// Enter gives the first. Esc gives none, and nothing happens.
+    /// Enter chooses the first answer. Esc cancels.
     answers: Vec<Answer>,
-    /// Someone who types on has not seen the question, and would soon answer it by accident.
-    /// So while this is set, an answer is Ctrl with its letter, and Enter gives none.
+    /// Whether the question appeared while the user was typing, and so could be answered by
+    /// accident. If so, each answer needs Ctrl with its letter, and Enter does nothing.
     pub interrupts_typing: bool,
 }
 
@@ -41,9 +41,9 @@ impl Question {
         }
     }
 
-    /// Makes the last answer take Ctrl with its letter, wherever the focus is. For one that loses
-    /// work, in a question that comes unasked, when other keys may be on their way.
-    pub fn needing_ctrl(mut self) -> Self {
+    /// Makes the last answer always need Ctrl with its letter. Use this for a destructive answer to
+    /// a question that can appear unexpectedly, while the user is pressing other keys.
+    pub fn require_ctrl_for_last(mut self) -> Self {
         if let Some(answer) = self.answers.last_mut() {
             answer.needs_ctrl = true;
         }
@@ -95,7 +95,7 @@ impl Question {
                 }
                 return Response::Handled;
             }
-            workspace.warn(format!("Cancelled, since you typed on: {}", self.title));
+            workspace.warn(format!("Cancelled, since you kept typing: {}", self.title));
             return Response::CloseAndPass(key);
         }
         let letter = key.code.as_char().filter(|_| !key.alt);
@@ -117,7 +117,7 @@ impl Question {
             (Some(Command::Back | Command::Quit), _) => Response::Close,
             (_, Some(step)) => Response::moving(Some(step), |step| self.pager.step(step)),
             _ if letter == Some('n') && key.ctrl == self.interrupts_typing => Response::Close,
-            // Left open, the question could take a later letter of the same word as its answer.
+            // Close the question, or a later letter of the same word could be taken as its answer.
             _ if key.text().is_some() => Response::CloseAndPass(key),
             _ => Response::Ignored,
         }

@@ -17,7 +17,7 @@ struct ReviewPopup {
     job: Background<Result<Review, GitError>>,
     pager: Pager,
     markdown: Option<String>,
-    /// What to say before git's reason, if the comparison can't be made.
+    /// The text shown before git's error, if the comparison fails.
     failure: &'static str,
 }
 

@@ -1,8 +1,8 @@
-//! The files in which the user's editor is given a text.
+//! The temporary files through which text is passed to the user's external editor.
 //!
 //! An editor may return before its window closes, save in the wrong encoding, or outlive the
-//! workbench. So each file is in the state folder, with a record of the text that it stands for,
-//! and is watched until it is no longer needed. The next workbench takes over those that are left.
+//! workbench. So each file is kept in the state folder, with a record of where its text came from,
+//! and is watched until it is no longer needed. The next workbench takes over any that are left.
 
 use std::fs::{self, File};
 use std::io::{self, Seek, Write};
@@ -16,12 +16,13 @@ use crate::format::encoding::{LastLine, decode};
 use crate::state::StateDir;
 
 const FOLDER: &str = "editor";
-/// Stands beside the edited file, and is locked by the workbench that watches that file.
+/// The record next to the edited file. It is locked by the workbench that watches that file.
 const RECORD: &str = ".record.json";
 /// A file with nothing new in it is deleted at this age. Until then an editor may have it open.
 const MAX_AGE: Duration = Duration::from_secs(24 * 60 * 60);
 
-/// A text in the workbench. An edit may replace it only while it is still the same.
+/// The workbench text that is being edited externally. The edit is applied only if this text has
+/// not changed meanwhile.
 #[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Origin {
     /// The library file that the text belongs to, or `None` for a field of a form.
@@ -133,7 +134,7 @@ impl EditFile {
     }
 
     /// Whether `message` differs from the last one about this file.
-    pub fn is_news(&mut self, message: &str) -> bool {
+    pub fn is_new_message(&mut self, message: &str) -> bool {
         mem::replace(&mut self.reported, message.to_owned()) != message
     }
 

@@ -62,7 +62,7 @@ impl Host {
                 queue.clone(),
                 library.snapshot().settings().server.tools,
             );
-            // The client's shell takes the terminal back when the client ends, so we end with it.
+            // Exit when the client does, since its shell then takes the terminal back.
             tokio::spawn(async move {
                 server.serve_stdio(input, output, caller, tools).await.ok();
                 queue.send(Message::Stop);

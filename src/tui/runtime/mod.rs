@@ -35,7 +35,8 @@ use crate::state::StateDir;
 
 /// How long a frame waits for the preview of a prompt just opened, so that the pane doesn't blink.
 const PREVIEW_GRACE: Duration = Duration::from_millis(6);
-/// How long the terminal has to take a frame before workers compete with it for a core.
+/// How long to wait after a frame before starting workers, so that they don't compete with the
+/// terminal for a core.
 const HEAD_START: Duration = Duration::from_micros(400);
 /// A preview that takes this long is shown as pending.
 const SLOW_PREVIEW: Duration = Duration::from_millis(150);
@@ -72,7 +73,7 @@ struct Workbench<'a> {
     queue: Queue,
     workers: &'a Workers,
     host: &'a Host,
-    /// Started once the frame is drawn, since a woken worker may take this thread's core.
+    /// Started only after the frame is drawn, since a worker could take this thread's CPU core.
     jobs: Vec<Job>,
     /// The files that the user's editor may still save to.
     edit_files: Vec<EditFile>,
@@ -119,7 +120,7 @@ pub fn run(options: Options) -> io::Result<()> {
         stopping: false,
     };
     workbench.app.workspace.answers.access = Some(access);
-    // A terminal that can't be written to is gone, which ends the workbench as a hang-up does.
+    // A write error means that the terminal is gone, which is handled like a hang-up.
     workbench.run(&messages).ok();
     model::stop_commands();
     let drafts_stored = workers.finish();
@@ -211,7 +212,7 @@ impl Workbench<'_> {
         Ok(())
     }
 
-    /// Keys act as commands until a text has the focus. All the rest are then one paste.
+    /// Handles pasted keys as commands until a text field has the focus, and the rest as one paste.
     fn paste_keys(&mut self, keys: &[Key]) -> io::Result<()> {
         for (index, key) in keys.iter().enumerate() {
             if self.app.is_typing() {
@@ -277,8 +278,8 @@ impl Workbench<'_> {
         })
     }
 
-    /// The app gets the editor's text before any message that was queued meanwhile. So a hang-up
-    /// finds that text in the draft, and a change on disk finds a draft to ask about.
+    /// Edits `text` in the external editor. The result reaches the app before any message that was
+    /// queued meanwhile, so that a hang-up or a change on disk finds it already in the draft.
     fn edit_text(&mut self, text: String, extension: &str) -> io::Result<()> {
         let origin = self.open_body().unwrap_or(Origin {
             document: None,
@@ -304,7 +305,7 @@ impl Workbench<'_> {
         let started = Instant::now();
         let succeeded = self.run_editor(&file.path());
         match file.new_text() {
-            // The text counts however the editor ended, as when its terminal was closed.
+            // Use the saved text however the editor exited, even if its terminal was closed.
             Ok(Some(text)) => {
                 self.update(Event::Edited(Some(text)))?;
                 file.delete();
@@ -318,7 +319,7 @@ impl Workbench<'_> {
             }
             Ok(None) => {}
             Err(refusal) => {
-                file.is_news(&refusal);
+                file.is_new_message(&refusal);
                 self.queue.error(refusal);
             }
         }
@@ -326,7 +327,8 @@ impl Workbench<'_> {
         self.update(Event::Edited(None))
     }
 
-    /// Takes what was saved after the editor returned, or else says where that text is.
+    /// Applies text that was saved after the editor returned, or else tells the user where that
+    /// text is.
     fn check_edit_files(&mut self) -> io::Result<()> {
         // The outcome of a running save would replace the draft.
         if self.app.workspace.task.is_some() {
@@ -350,7 +352,7 @@ impl Workbench<'_> {
                 )),
                 Err(refusal) => Some(refusal),
             };
-            if let Some(problem) = problem.filter(|problem| file.is_news(problem)) {
+            if let Some(problem) = problem.filter(|problem| file.is_new_message(problem)) {
                 self.queue.error(problem);
             }
             self.edit_files.push(file);

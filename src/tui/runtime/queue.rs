@@ -7,7 +7,7 @@ use crate::tui::keymap::Key;
 
 pub enum Message {
     Event(Event),
-    /// Text keys that came faster than anyone types.
+    /// Characters that arrived too fast to have been typed.
     PastedKeys(Vec<Key>),
     /// The library has published a snapshot.
     LibraryChanged,

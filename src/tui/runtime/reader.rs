@@ -15,7 +15,8 @@ use crate::tui::keymap::Key;
 const PAUSE_TIMEOUT: Duration = Duration::from_secs(1);
 /// This many text keys without a gap are a paste, from a terminal that does not mark pastes.
 const MIN_PASTE_KEYS: usize = 256;
-/// The gap that ends a shorter run. It delays every typed key, and crossterm reads nothing at zero.
+/// The pause that ends a run of keys too short to be a paste. It delays every typed key, but can't
+/// be zero, or crossterm would read nothing.
 const KEY_GAP: Duration = Duration::from_micros(30);
 /// The gap that ends a paste, which arrives in pieces.
 const PASTE_GAP: Duration = Duration::from_millis(25);

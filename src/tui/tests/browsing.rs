@@ -1,4 +1,4 @@
-//! Finding one's way: the list, the palette, help, themes, keys, the mouse, problems and traffic.
+//! Navigation: the list, the palette, help, themes, keys, the mouse, problems and traffic.
 
 use std::time::Duration;
 

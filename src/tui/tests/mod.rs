@@ -156,7 +156,7 @@ impl Bench {
         Self::start(self.home.clone(), Options::default())
     }
 
-    /// Ends this workbench without a word to it, and starts another.
+    /// Drops this workbench without a clean shutdown, and starts another.
     fn restart(self) -> Self {
         let home = self.home.clone();
         drop(self);
@@ -336,7 +336,7 @@ fn write(path: &Path, text: &str) {
         .expect("a file");
 }
 
-/// Holds the screen to its snapshot.
+/// Compares the screen with its snapshot.
 macro_rules! looks {
     ($bench:expr, $name:literal) => {
         insta::with_settings!({ prepend_module_to_snapshot => false, omit_expression => true }, {

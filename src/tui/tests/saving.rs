@@ -1,4 +1,4 @@
-//! No word is lost: not to moving away, quitting, a crash, another editor or a failed save.
+//! Typed text survives moving away, quitting, a crash, another editor and a failed save.
 
 use super::*;
 

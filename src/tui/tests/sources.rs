@@ -1,4 +1,4 @@
-//! The preview's sources: their colours, the way to them, folding, and the text that they make up.
+//! The preview's sources: their colours, jumping to them, folding, and the text that they make up.
 
 use ratatui::style::{Color, Modifier};
 
@@ -327,7 +327,7 @@ fn the_pieces_join_to_the_text_on_the_wire_in_every_syntax() {
             let text = &column.pager.page.text[section.range.clone()];
             joined += text;
             values += usize::from(section.piece.origin != Origin::Template);
-            // Text that nothing has passed on, and so no filter has changed, is as it is written.
+            // Text that no include, macro or filter has handled matches its source exactly.
             if let ([place], true) = (&section.piece.places[..], section.piece.is_verbatim())
                 && place.template == TemplateId::Prompt(Default::default())
                 && matches!(syntax, Jinja | Twig | Literal)

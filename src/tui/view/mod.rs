@@ -116,7 +116,8 @@ fn arrange(workspace: &Workspace, mut area: Rect) -> [Rect; Pane::ALL.len()] {
         let arguments = area.cut_bottom(arguments.min(area.height / 2));
         [list, area, arguments, preview, answer]
     } else if answers > 0 {
-        // The arguments, and the preview beside several answers, get room only with the focus.
+        // The arguments pane is shown only while it has the focus, and so is the preview if there
+        // are several answers.
         let mut answer = area.cut_bottom(area.height * 3 / 5);
         let has_preview = answers == 1 || focus.pane == Pane::Preview;
         let side = (area.width * 3 / 8).min(34);

@@ -147,12 +147,12 @@ impl Editor {
         self.area.cancel_selection();
     }
 
-    /// Types `text` over the selection, as one step of the history.
+    /// Replaces the selection with `text`, as one undo step.
     pub fn insert(&mut self, text: &str) {
         self.edit(false, |area| area.insert_str(text));
     }
 
-    /// Replaces the whole text, as one step of the history. The cursor goes after what differs.
+    /// Replaces the whole text, as one undo step. The cursor goes to the end of the changed part.
     pub fn set_text(&mut self, text: &str) {
         if text != self.text {
             let change = Change::between(&self.text, text, usize::MAX, self.cursor());
@@ -350,7 +350,8 @@ mod tests {
         for seed in 0..500 {
             let mut random = fastrand::Rng::with_seed(seed);
             let mut editor = Editor::new("one two");
-            // Without runs each edit is a step. With them, undo may pass over texts within a word.
+            // Without merging, each edit is one undo step. With it, undo may skip states within a
+            // word.
             let with_runs = seed % 2 == 0;
             let mut texts = vec![editor.text().to_owned()];
             for _ in 0..40 {

@@ -76,7 +76,8 @@ impl Field {
         Self::switch(label, &["yes", "no"], if value { "yes" } else { "no" })
     }
 
-    /// A value that is not among the choices joins them, so that opening a form changes nothing.
+    /// A value that is not among the choices is added to them, so that opening a form changes
+    /// nothing.
     pub fn menu(label: &str, mut choices: Vec<Choice<String>>, value: &str) -> Self {
         let chosen = choices
             .iter()

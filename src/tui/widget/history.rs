@@ -35,7 +35,7 @@ impl Change {
         self.at + self.inserted.len()
     }
 
-    /// Takes in `next` if it goes on typing or deleting the same word.
+    /// Merges `next` into this change if it continues typing or deleting the same word.
     fn merge(&mut self, next: &Self) -> bool {
         let typing = next.removed.is_empty();
         let deleting = self.inserted.is_empty() && next.inserted.is_empty();

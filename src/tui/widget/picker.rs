@@ -69,7 +69,8 @@ impl Fuzzy {
                 Some((Reverse(self.score(name, &descriptions)?), index))
             })
             .collect();
-        // Almost any long sentence holds a few given letters, so those count only when nothing else does.
+        // Scattered letters match almost any long sentence, so they count only if nothing else
+        // matches.
         if scored.is_empty() {
             scored.extend(items.filter_map(|(index, (_, descriptions))| {
                 Some((Reverse((0, self.best_score(true, &descriptions)?)), index))

@@ -1,4 +1,4 @@
-//! Soft wrap. Rows are found on demand from a byte offset, so the cost follows the size of the
+//! Soft wrap. Rows are found on demand from a byte offset, so the cost depends on the size of the
 //! screen and not of the text.
 
 use std::cell::Cell;

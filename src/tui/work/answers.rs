@@ -16,7 +16,7 @@ use crate::tui::background::Reporter;
 use crate::tui::source::Source;
 
 const JOBS: usize = 8;
-/// How often a run looks whether it is still wanted.
+/// How often a run checks whether it has been cancelled.
 const CANCEL_INTERVAL: Duration = Duration::from_millis(20);
 
 /// Where the user's models and cached answers are. Neither is read until a job needs it.
@@ -26,7 +26,7 @@ pub struct ModelAccess {
     pub state: StateDir,
 }
 
-/// What a run asks the models.
+/// Which of a prompt's cases a run sends to the models.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Coverage {
     Preview,
@@ -104,7 +104,7 @@ pub struct RunJob {
     pub models: Vec<String>,
     /// A program that the user has chosen, and that `models.toml` lacks.
     pub offer: Option<Offer>,
-    /// The other machines that the user has agreed to send prompts to.
+    /// The remote hosts that the user has agreed to send prompts to.
     pub destinations: Vec<String>,
 }
 
@@ -160,7 +160,8 @@ impl RunJob {
         let cache = Cache::open(&self.access.state).ok();
         model::run_until(plan.run(cache.as_ref(), &on_update), cancelled)
             .map_err(|error| Obstacle::Problem(error.to_string()))?;
-        // A typed name is kept only once it has worked, so that a typo never becomes the default.
+        // A typed model name is saved only once it has worked, so that a typo never becomes the
+        // default.
         match &plan.models[..] {
             [first] if has_answer.get() && models.names().is_empty() => {
                 Ok(models.add(&first.name, None)?)

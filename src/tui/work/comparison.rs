@@ -10,8 +10,8 @@ use crate::tui::theme::StyleRole;
 /// Words are marked against at most this many other columns, to bound the time.
 const MAX_COMPARED: usize = 8;
 
-/// Keeps one column for each set of callers who get the same. It is `preferred`'s own, if that
-/// caller is in the set, and otherwise the first.
+/// Keeps one column for each set of callers who get the same reply. It is the column of `preferred`
+/// if that caller is in the set, and otherwise the first.
 pub fn merge<T: PartialEq>(columns: Vec<(Column, T)>, preferred: &Caller) -> Vec<Column> {
     let mut merged: Vec<(Column, T)> = Vec::new();
     for (mut column, gets) in columns {

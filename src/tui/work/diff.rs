@@ -9,7 +9,7 @@ use crate::diff::{self, Kind, Report, Sign, Style, WordMarks};
 use crate::tui::theme::StyleRole;
 use crate::tui::widget::{Mark, Page};
 
-/// The time for one whole comparison. Past it a diff is coarser, but still correct.
+/// The time limit for one whole comparison. After it the diff is coarser, but still correct.
 const TIME_LIMIT: Duration = Duration::from_millis(100);
 
 /// Adds the lines that differ, with a few around them.

@@ -213,7 +213,8 @@ impl DiskWorker {
                 Outcome::Said(format!("Revoked the key {name}"))
             }
             Task::Starter => {
-                // At a project's top, the starter's settings would hide the project's folders.
+                // Don't write the starter at a project's top level, where its settings would hide
+                // the project's folders.
                 let is_project = snapshot.folders()[0].location().project.is_some();
                 let folder = if is_project {
                     library::DEFAULT_FOLDER
@@ -316,7 +317,8 @@ fn reopen(source: Source, snapshot: &Snapshot) -> TaskResult {
     }
 }
 
-/// The draft against the saved file, which is a conflict if that is not what the draft started from.
+/// Compares the draft with the saved file. It is a conflict if the file has changed since the draft
+/// began.
 fn compare(draft: &Draft, snapshot: &Snapshot, confirmed: SaveConfirmation) -> Outcome {
     let saved = Source::find(snapshot, &draft.path);
     let saved = saved.as_ref().map(|saved| &*saved.text);
@@ -339,7 +341,8 @@ fn compare(draft: &Draft, snapshot: &Snapshot, confirmed: SaveConfirmation) -> O
 fn conflict(draft: &Draft, snapshot: &Snapshot, confirmed: SaveConfirmation) -> Outcome {
     let theirs = Source::find(snapshot, &draft.path);
     let theirs = theirs.as_ref().map(|theirs| &*theirs.text);
-    // Overwriting can undo someone's restriction. One answer covers both questions.
+    // Overwriting can undo someone else's restriction, so show any wider access in the same
+    // question.
     let widenings = review::widenings(draft, snapshot);
     let widen = widenings.is_some();
     let mut page = widenings.unwrap_or_default();
@@ -366,7 +369,7 @@ fn conflict(draft: &Draft, snapshot: &Snapshot, confirmed: SaveConfirmation) -> 
     )
 }
 
-/// The served prompts that saving a draft would leave served to nobody, and why.
+/// The prompts that would stop being served if a draft were saved, and why.
 fn withdrawals(draft: &Draft, now: &Snapshot) -> Option<Page> {
     let after = now.with_draft(draft);
     let is_served = |entry: &Arc<Entry>| now.gate(entry).level().is_some();
@@ -421,7 +424,8 @@ fn withdrawals(draft: &Draft, now: &Snapshot) -> Option<Page> {
             .cloned()
             .collect()
     };
-    // An error in the settings or in content withdraws no prompt, but closes what the file governs.
+    // An error in the settings or in content removes no prompt, but restricts whatever that file
+    // controls.
     if page.text.is_empty() && FileKind::at(now, &draft.path).is_data() && errors(now).is_empty() {
         for error in errors(&after) {
             describe(page.line("", StyleRole::Text), &error);

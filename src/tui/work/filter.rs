@@ -43,8 +43,8 @@ impl Matches {
         }
     }
 
-    /// How many of the rows that `row` must be told from have a label that starts with `prefix`.
-    /// Those are the other matches or, without a filter, the others in its folder.
+    /// How many rows near `row` have a label that starts with `prefix`. These are the other matches
+    /// or, without a filter, the other rows in its folder.
     pub fn count_labels(&self, row: &Row, prefix: &str) -> usize {
         let rows = &self.query.tree.rows;
         let group = |row: &Row| row.parent.filter(|_| self.places.is_none());
@@ -96,13 +96,14 @@ fn text_matches(row: &Row, words: &Regex, snapshot: &Snapshot) -> bool {
     }
 }
 
-/// Each word may match something else, so that `public billing` finds what is both.
+/// Each word may match a different field, so that `public billing` finds public prompts about
+/// billing.
 fn rank(query: &str, files: &[&Row], snapshot: &Snapshot) -> Vec<usize> {
     let details: Vec<String> = files.iter().map(|row| details(row, snapshot)).collect();
     let items = files.iter().zip(&details);
     let mut found = Fuzzy::new(query).rank(items.map(|(row, it)| (row.label.as_str(), [it, ""])));
-    // Among many long names, some have any few letters somewhere. Those count only as a last
-    // resort, and never beside an access level or a path.
+    // Scattered letters match many long names, so they count only as a last resort, and never
+    // together with an access level or a path.
     let query = query.to_lowercase();
     let words = || query.split_whitespace();
     let has_every_word = |at: &usize| {

@@ -41,7 +41,7 @@ pub enum Task {
     Create(Prompt, PathBuf),
     CreateSkill(Prompt),
     Duplicate(Source, PromptName),
-    /// Turns a prompt into its file's text, or that text into a prompt.
+    /// Converts a prompt to its file's raw text, or that text back to a prompt.
     Reopen(Source),
     Diff(Source),
     Copy(Request),
@@ -63,7 +63,8 @@ pub enum Task {
 /// What the user has agreed to for one save.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct SaveConfirmation {
-    /// The version that was shown, and may be overwritten. A later one may not.
+    /// The version on disk that the user saw and agreed to overwrite. A later version is not
+    /// overwritten.
     pub(super) over: Option<Option<Fingerprint>>,
     pub(super) withdraw: bool,
     pub(super) widen: bool,
@@ -71,7 +72,7 @@ pub struct SaveConfirmation {
 
 /// How a task ended.
 pub enum Outcome {
-    /// With any draft of the same file that another workbench left.
+    /// The saved file, and any drafts of the same file that another workbench left.
     Saved(Source, Vec<Source>),
     Conflict(Page, SaveConfirmation),
     Withdraws(Page, SaveConfirmation),

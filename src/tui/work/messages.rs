@@ -18,7 +18,7 @@ const BYTES_PER_TOKEN: usize = 4;
 const LONG_VALUE: (usize, usize) = (8, 800);
 /// A folded value shows this many lines or bytes, whichever is less.
 const FOLDED_VALUE: (usize, usize) = (3, 240);
-/// The time for matching traces with messages that a client's adaptation has changed.
+/// The time limit for matching traces with messages that were adapted for a client.
 const MATCHING_TIME: Duration = Duration::from_millis(100);
 
 /// Which long values are shown whole.
@@ -116,7 +116,7 @@ fn push_styled(page: &mut Page, text: &str, part: Range<usize>, styles: &[Mark])
     start..page.text.len()
 }
 
-/// How many bytes of a value stay in sight, if it is long enough to fold.
+/// How many bytes of a value stay visible, if it is long enough to fold.
 fn folded_length(piece: &Piece, value: &str) -> Option<usize> {
     let line_end = |line: usize| Some(value.trim_end().match_indices('\n').nth(line - 1)?.0);
     let is_long = || value.len() > LONG_VALUE.1 || line_end(LONG_VALUE.0).is_some();

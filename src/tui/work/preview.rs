@@ -1,4 +1,5 @@
-//! The preview: the server's own call, made on the library with the draft laid over it.
+//! Renders the preview with the same call that the server makes, on the library with the draft
+//! applied.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -72,7 +73,7 @@ pub struct Preview {
 /// What one caller gets.
 pub struct Column {
     pub caller: Caller,
-    /// In a comparison, all who get the same, including `caller`.
+    /// In a comparison, all callers who get the same reply, including `caller`.
     pub callers: Vec<Caller>,
     pub pager: Pager,
     pub sources: SourceMap,
@@ -88,7 +89,7 @@ pub struct Column {
     pub last_good: Option<Pager>,
 }
 
-/// What decides whether two callers share a column.
+/// What a caller receives. Callers with equal values share a column.
 #[derive(PartialEq)]
 enum Gets {
     Reply(Result<Rendered, Refusal>),
@@ -96,7 +97,7 @@ enum Gets {
     File(Option<String>),
 }
 
-/// The prompt to ask for, in a library where the draft is saved.
+/// The prompt to render, and a snapshot in which the draft is applied.
 pub(super) struct Subject {
     pub snapshot: Arc<Snapshot>,
     path: PathBuf,
@@ -182,7 +183,8 @@ impl Subject {
         callers
     }
 
-    /// Where the pieces of a reply come from, if that is shown. `None` asks for full effort.
+    /// Where the pieces of a reply come from, if that is shown. `None` means that the full budget
+    /// is needed.
     fn traces(&self, request: &Request, reply: &Reply, effort: Effort) -> Option<Vec<Traced>> {
         if request.is_comparison || request.mode == PreviewMode::Wire || reply.result.is_err() {
             return Some(Vec::new());

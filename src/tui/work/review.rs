@@ -153,7 +153,7 @@ fn changed_paths(old: &Snapshot, new: &Snapshot) -> HashMap<PathBuf, Kind> {
 /// What callers would gain if `draft` were saved.
 pub fn widenings(draft: &Draft, now: &Snapshot) -> Option<Page> {
     let after = now.with_draft(draft);
-    // Repairing a file serves it as its author had already decided.
+    // Fixing a broken file only restores the access that its author had already chosen.
     let is_repair = |path: &PathBuf| {
         let Some(old) = now
             .entry_at(path)

@@ -6,7 +6,7 @@ use crate::tui::event::Event;
 
 pub enum Progress {
     Done(Event),
-    /// The job would hold up those after it, and should run where it can take its time.
+    /// The job would delay those after it, and should move to the thread for slow jobs.
     Slow(Job),
 }
 

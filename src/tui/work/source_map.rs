@@ -34,7 +34,7 @@ impl SourceKind {
 pub struct Section {
     pub range: Range<usize>,
     pub piece: Piece,
-    /// Set on the marker that stands for the rest of a long value, which it numbers.
+    /// For the marker that replaces the rest of a folded value: that value's index.
     pub fold: Option<usize>,
 }
 

@@ -66,7 +66,7 @@ impl Row {
         text.unwrap_or_default()
     }
 
-    /// Who can read the saved prompt, collection or view.
+    /// The access condition of the saved prompt, collection or view.
     pub fn gate<'a>(&self, snapshot: &'a Snapshot) -> Option<Cow<'a, Gate>> {
         let target = match &self.item {
             Item::Prompt(entry) => return Some(Cow::Borrowed(snapshot.gate(entry))),

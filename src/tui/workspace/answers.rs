@@ -1,4 +1,4 @@
-//! Starts and stops runs, takes in their answers, and notices when those are out of date.
+//! Starts and stops runs, collects their answers, and detects when those are out of date.
 
 use std::sync::Arc;
 
@@ -65,7 +65,7 @@ impl Workspace {
         path.and_then(|it| self.answers.runs.remove(it)).is_some()
     }
 
-    /// Takes in what the jobs have sent. Returns what has stopped a run, if anything has.
+    /// Collects the jobs' results. Returns the problem that stopped a run, if any.
     pub fn collect_answers(&mut self) -> Option<(Coverage, Obstacle)> {
         let mut stopped = self.collect_start();
         for run in self.answers.runs.values_mut() {

@@ -11,14 +11,14 @@ use crate::tui::work::Report;
 pub struct Checks {
     /// The result of the last check that ended.
     pub report: Report,
-    /// Only one check runs at a time. The next takes in all that changed meanwhile.
+    /// Only one check runs at a time. The next one covers everything that changed meanwhile.
     pub(super) running: Option<Background<Report>>,
-    /// What the last check that started was given.
+    /// The snapshot and drafts that the latest check started with.
     pub(super) checked: Option<(Arc<Snapshot>, Vec<Source>)>,
 }
 
 impl Checks {
-    /// Whether the report is about the library and the drafts as they are now.
+    /// Whether the report matches the current library and drafts.
     pub fn is_current(&self) -> bool {
         self.running.is_none()
     }

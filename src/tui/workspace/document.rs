@@ -135,7 +135,7 @@ impl Document {
         self.source.format?.lacks(field)
     }
 
-    /// The same reason, as the answer to a command.
+    /// The same reason, worded as the message for a command that can't run.
     pub fn why_unwritable(&self, field: Field) -> Option<String> {
         Some(format!("Not in this file: {}", self.lacks(field)?))
     }
@@ -180,7 +180,7 @@ impl Document {
     fn highlight(&mut self) {
         let (syntax, text, cursor) = (self.syntax(), self.editor.text(), self.editor.cursor());
         let mut tokens = template::highlight(syntax, text);
-        // A tag that is still being typed would take the colour from all the text after it.
+        // An unclosed tag would remove the highlighting from all the text after it.
         if tokens
             .iter()
             .any(|(range, token)| *token == Token::Error && range.start < cursor)
@@ -255,7 +255,7 @@ impl Document {
         }
     }
 
-    /// Gives a draft that has no file yet another path, as `moved` has it.
+    /// Changes the path of an unsaved draft to that of `moved`.
     pub fn move_to(&mut self, moved: Source) {
         for version in &mut self.history {
             version.path.clone_from(&moved.path);
@@ -306,7 +306,8 @@ impl Document {
         }
     }
 
-    /// Takes the file as it now is on disk. A draft is left alone, unless the file now matches it.
+    /// Updates the document from the file on disk. A draft is left alone, unless the file now
+    /// matches it.
     pub fn sync(&mut self, saved: Option<Source>) {
         match saved {
             Some(saved) if Some(&saved) == self.saved.as_ref() => {}

@@ -15,7 +15,7 @@ impl Workspace {
         self.checks.report.counts(&entry.path).errors > 0
     }
 
-    /// The preview stays in a prompt that the user has stepped to.
+    /// Keeps the includer that the user has selected, if it still includes the partial.
     pub(super) fn find_includers(&mut self) {
         let Some(partial) = self.document().filter(|document| document.is_partial()) else {
             return self.list.includers.clear();

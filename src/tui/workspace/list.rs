@@ -21,7 +21,7 @@ pub struct List {
     pub(super) shown: Vec<usize>,
     /// Whether each folder that has been listed is unfolded.
     unfolded: HashMap<PathBuf, bool>,
-    /// How many rows new folders may fill by starting unfolded.
+    /// The number of rows available for unfolding new folders automatically.
     room: usize,
     /// Whether the files are shown as a table, with no rows for folders.
     pub(super) is_table: bool,
@@ -61,7 +61,8 @@ impl List {
         !self.is_table && self.matches.places.is_none()
     }
 
-    /// Fits a row's `name` in `width` columns, keeping what tells it from the rows near it.
+    /// Fits a row's `name` in `width` columns, keeping the parts that distinguish it from nearby
+    /// rows.
     pub fn abbreviate(&self, row: &Row, name: &str, width: u16) -> String {
         abbreviate(name, width, |prefix| self.matches.count_labels(row, prefix))
     }
@@ -159,7 +160,7 @@ impl List {
         shown
     }
 
-    /// Starts afresh, for a pane that has `room` rows.
+    /// Resets which folders are unfolded, for a pane that has `room` rows.
     pub(super) fn fit(&mut self, room: usize) {
         self.room = room;
         self.unfolded.clear();
@@ -167,8 +168,8 @@ impl List {
         self.move_to_first_prompt();
     }
 
-    /// Decides how each new folder starts. Outer folders get the room first, and prompts get it
-    /// before other files. Skills start folded.
+    /// Decides which new folders start unfolded. Outer folders are unfolded first, and folders of
+    /// prompts before others. Skills start folded.
     fn unfold_what_fits(&mut self, tree: &Tree) {
         let is_new =
             |(_, row): &(usize, &Row)| row.is_folder() && !self.unfolded.contains_key(&row.path);
@@ -188,7 +189,7 @@ impl List {
             let size = tree.children(Some(index)).count();
             let fits = match row.prompts {
                 0 => used + size <= self.room,
-                // A folder that holds every prompt would hide them all.
+                // Always unfold a folder that holds every prompt, or none would be visible.
                 count => count == all_prompts || used + size <= self.room + supporting,
             };
             let unfolds = fits && tree.ancestors(row).all(|it| self.is_unfolded(it));

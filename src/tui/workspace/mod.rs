@@ -80,7 +80,7 @@ impl Pane {
 pub struct Place {
     /// Its folder, as a person would write it.
     pub name: String,
-    /// Lines that point to other tools' prompts, shown if the library has none.
+    /// Hints about other tools' prompt folders, shown if the library is empty.
     pub nearby: String,
     pub versions: Versions,
 }
@@ -307,7 +307,7 @@ impl Workspace {
     }
 
     /// Takes the HTTP server's URL and `require_auth` setting, or `None` once it has stopped.
-    pub fn set_server(&mut self, server: Option<(String, bool)>) {
+    pub fn set_server_url_and_auth(&mut self, server: Option<(String, bool)>) {
         (self.server.url, self.server.require_auth) = server.unzip();
         let summary = self.server.public_summary(&self.snapshot);
         match &self.server.url {
@@ -335,7 +335,8 @@ impl Workspace {
             .document()
             .map(|it| (it.source().clone(), it.is_stale()));
         self.autosave();
-        // Closing the document under a typist would turn the next letters into commands.
+        // Don't close a document while the user is typing in it, or the next letters would run as
+        // commands.
         let being_typed = self.open.as_ref().filter(|_| self.focus.editing);
         self.documents.retain(|path, document| {
             let saved = Source::find(&self.snapshot, path);

@@ -107,7 +107,7 @@ impl Run {
         cells
     }
 
-    /// Takes in what the job has sent, and returns any problem that it reports.
+    /// Collects the job's results, and returns any problem that it reports.
     pub(super) fn collect(&mut self) -> Option<Obstacle> {
         let (mut grown, mut obstacle) = (Vec::new(), None);
         for event in self.job.as_ref()?.results() {

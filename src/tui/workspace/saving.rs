@@ -47,7 +47,7 @@ impl Workspace {
         self.start_on_open(|source| Task::Save(source, confirmed), after);
     }
 
-    /// Moves a prompt that was never saved to the path for its name, once no form is changing that.
+    /// Moves an unsaved prompt to the path that matches its name, once no form is editing the name.
     pub(super) fn follow_name(&mut self) {
         let Some(moved) = self.under_own_name() else {
             return;

@@ -19,7 +19,7 @@ enum SortKey<'a> {
     Problems(Reverse<Counts>),
 }
 
-/// Who is served the saved file: the full word, its short form, and their style.
+/// The saved file's access level: the full word, its short form, and their style.
 pub fn access_label(gate: &Gate) -> (&'static str, &'static str, StyleRole) {
     match gate.level() {
         Some(Persona::Public) => ("public", "pub", Good),
@@ -50,7 +50,7 @@ impl Workspace {
         counts
     }
 
-    /// Whether the caller being previewed is refused the saved file.
+    /// Whether the previewed caller has no access to the saved file.
     pub fn is_hidden(&self, row: &Row) -> bool {
         let grants = self.snapshot.folder_of(&row.path).groups();
         (row.gate(&self.snapshot)).is_some_and(|it| !decide(&it, &self.caller(), grants).allowed)

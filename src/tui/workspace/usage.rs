@@ -9,7 +9,8 @@ const UNUSED_DAY: char = '·';
 const MAX_CALLERS_NAMED: usize = 3;
 
 impl Workspace {
-    /// `None` for a prompt whose name is another's, since that one has the gets.
+    /// `None` if another prompt is served under this name, since the usage counts belong to that
+    /// one.
     pub fn usage_of(&self, entry: &Entry) -> Option<PromptUsage> {
         let has_name = self.snapshot.entry(&entry.name)?.path == entry.path;
         has_name.then(|| self.usage.of_prompt(entry))
@@ -21,7 +22,7 @@ impl Workspace {
         self.usage_of(entry).filter(|usage| usage.gets > 0)
     }
 
-    /// Says who would miss the open prompt, if anyone would.
+    /// Names the callers who recently used the open prompt, if any did.
     pub fn recent_users(&self) -> Option<String> {
         let usage = self.usage_of_open()?;
         let last_used = self.time_zone.to_datetime(usage.last_used?);

@@ -1,4 +1,4 @@
-//! The form for one argument. A new name is carried to the argument's uses and values.
+//! The form for one argument. Renaming it also updates its uses and values.
 
 use super::fields::{DESCRIPTION, NAME, optional_line, read_optional, split_list};
 use super::popup::{FormPopup, PromptForm, PromptState};
@@ -59,7 +59,7 @@ impl PromptForm for ArgumentForm {
                 .locked(document.lacks(FileField::ArgumentDefault)),
             Field::lines(CHOICES, &choices_text(&argument))
                 .placeholder("any text")
-                .help("The only values allowed, comma-separated or one to a line.")
+                .help("The only values allowed, comma-separated or one per line.")
                 .locked(document.lacks(FileField::Choices)),
             Field::menu(SOURCE, source_choices(workspace, document), &source)
                 .help("Live values, which add to the choices.")

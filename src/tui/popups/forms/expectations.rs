@@ -9,13 +9,13 @@ const MAX_WORDS: &str = "Answer's max words";
 
 type List = fn(&mut AnswerExpect) -> &mut Vec<String>;
 
-/// Each list's label, help and place. Its field has one item a line.
+/// Each list's label, help text and accessor. Its field has one item on each line.
 #[rustfmt::skip]
 const LISTS: [(&str, &str, List); 4] = [
-    ("Answer contains", "Text that the answer must have, one a line.", |it| &mut it.contains),
-    ("Answer lacks", "Text that the answer must not have, one a line.", |it| &mut it.not_contains),
-    ("Answer matches", "Regular expressions that the answer must match, one a line.", |it| &mut it.matches),
-    ("Judge finds", "Statements about the answer that a model must find true, one a line.", |it| &mut it.judge),
+    ("Answer contains", "Text that the answer must have, one per line.", |it| &mut it.contains),
+    ("Answer lacks", "Text that the answer must not have, one per line.", |it| &mut it.not_contains),
+    ("Answer matches", "Regular expressions that the answer must match, one per line.", |it| &mut it.matches),
+    ("Judge finds", "Statements about the answer that a model must find true, one per line.", |it| &mut it.judge),
 ];
 
 pub fn fields(mut expect: AnswerExpect) -> Vec<Field> {

@@ -16,7 +16,7 @@ pub fn optional_line(label: &str, value: &Option<String>) -> Field {
     Field::line(label, value.as_deref().unwrap_or_default())
 }
 
-/// Reads a field whose value was `before`. Untouched it keeps that value, and blank it has none.
+/// Reads an optional field. If it is unchanged this returns `before`, and if it is blank, `None`.
 pub fn read_optional(form: &Form, label: &str, before: &Option<String>) -> Option<String> {
     match form.value(label) {
         text if text == before.as_deref().unwrap_or_default() => before.clone(),

@@ -85,7 +85,8 @@ fn access_field(help: &str) -> Field {
     Field::switch(ACCESS, &Persona::ALL, Persona::Admin.as_str()).help(help)
 }
 
-/// A menu of the saved collections, on the one under the cursor. Without any, this says so.
+/// A menu of the saved collections, preselecting the one under the cursor. If there are none, this
+/// shows a notice.
 fn collection_field(workspace: &mut Workspace) -> Option<Field> {
     let ids = workspace.folder().content().collections.keys();
     let choices: Vec<_> = ids
@@ -220,7 +221,8 @@ pub fn open_settings(workspace: &mut Workspace) -> Response {
     Response::Close
 }
 
-/// The folder that holds every file of the open one's kind, and that file's path within it.
+/// Splits a file's path into the folder for its kind, such as `_partials` or `_content/blog`, and
+/// the rest.
 fn split(source: &Source) -> (PathBuf, PathBuf) {
     let mut parts = source.location.local(&source.path).iter();
     let depth = if source.kind == FileKind::Object {

@@ -34,7 +34,7 @@ fn folder_field(location: &Location, folder: &Path) -> Field {
     let is_fixed = location.layout == Layout::TotalCms;
     Field::line(FOLDER, &slash_path(folder))
         .placeholder("the top of the library")
-        .help("Such as team/support. It is made if need be.")
+        .help("Such as team/support. It is created if needed.")
         .locked(is_fixed.then_some("Total CMS keeps every prompt in one folder"))
         .selected()
 }
@@ -81,7 +81,7 @@ pub fn new_prompt(workspace: &Workspace) -> Response {
 
 pub fn new_skill(workspace: &Workspace) -> Response {
     let description = fields::description_field(&None)
-        .help("An agent goes by this to decide when to use the skill.");
+        .help("An agent uses this to decide when to use the skill.");
     let fields = vec![
         name_field(""),
         description,
@@ -140,7 +140,7 @@ pub fn rename(workspace: &Workspace) -> Response {
     FormPopup::submit(workspace, form, workspace.open_path(), |form, workspace| {
         let source = workspace.document().ok_or("the file is gone")?.source();
         let folder = Some(typed_folder(form)?).filter(|folder| folder != own_folder(source));
-        // A name that stays need not be snake_case, as it isn't in other tools' files.
+        // An unchanged name need not be snake_case, since names in other tools' files often aren't.
         let name = match form.value(NAME) {
             name if folder.is_some() && name == workspace.open_name() => name.to_owned(),
             _ => unused_name(workspace, typed_name(form), None)?.to_string(),

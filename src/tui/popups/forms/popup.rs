@@ -22,7 +22,8 @@ pub struct PromptState {
     pub files: IndexMap<String, String>,
 }
 
-/// A form about the open prompt. It takes effect at each key, so the preview follows it.
+/// A form about the open prompt. It is applied after each keystroke, so the preview stays up to
+/// date.
 pub trait PromptForm {
     fn build(&self, workspace: &Workspace, document: &Document, prompt: &Prompt) -> Form;
 
@@ -51,7 +52,7 @@ pub struct FormPopup {
     file: Option<PathBuf>,
     /// Each field's value before anything was typed.
     initial: Vec<String>,
-    /// The text that was kept from the last time, and put back when the form opened.
+    /// The unfinished text from the last time, which was restored when the form opened.
     restored: FormText,
 }
 
@@ -101,7 +102,8 @@ impl FormPopup {
             .collect()
     }
 
-    /// Checks the form. Its text goes into the draft if it can, and is otherwise kept apart.
+    /// Validates the form. Its text goes into the draft if possible, and is otherwise stored
+    /// separately.
     fn apply(&self, workspace: &mut Workspace) -> Result<Option<Action>, String> {
         let result = match &self.purpose {
             Purpose::Submit(submit) => submit(&self.form, workspace).map(Some),
@@ -139,8 +141,9 @@ impl FormPopup {
         Response::Close
     }
 
-    /// Takes back the form's changes. What was typed is kept for the next time, unless it was
-    /// already kept once. A switch or menu is not, since reopening the form would apply it again.
+    /// Reverts the form's changes. Typed text is kept for the next time, unless it was already
+    /// restored once. Switches and menus are not kept, since reopening the form would apply them
+    /// again.
     fn cancel(&self, workspace: &mut Workspace) {
         self.undo_changes(workspace);
         let is_text = |label: &String| {
@@ -222,14 +225,16 @@ impl Component for FormPopup {
             Message::Wheel(notches) if form.dropdown.is_some() => form.advance(notches, true),
             Message::AfterInput => {
                 form.dropdown.iter_mut().for_each(|picker| picker.narrow());
-                // An error is first shown on Enter, and then follows the text until it is fixed.
+                // An error is first shown on Enter, and is then updated as the user types until it
+                // is fixed.
                 self.form.error = self
                     .apply(workspace)
                     .err()
                     .filter(|_| self.form.error.is_some());
             }
             Message::FileChanged if self.reload(workspace).is_none() => {
-                // A popup takes the next letters, which would otherwise run as commands.
+                // Open a popup to absorb the next letters typed, which would otherwise run as
+                // commands.
                 let page = Page::of(
                     "It was about a version of the file that is gone.",
                     StyleRole::Text,

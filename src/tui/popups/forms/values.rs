@@ -9,7 +9,7 @@ use crate::tui::component::Response;
 use crate::tui::widget::{Choice, Field, Form};
 use crate::tui::workspace::{Document, Workspace};
 
-/// The values' fields are labelled with arguments' names, and none of those can be one of these.
+/// The value fields are labelled with argument names, which can't clash with these labels.
 const KEEP: &str = "Keep as example";
 const NAME: &str = "Example's name";
 
@@ -98,7 +98,7 @@ impl PromptForm for ExampleForm {
     }
 }
 
-/// Gives the trial values to an example, or else to a new one for the previewed caller.
+/// Stores the trial values in an existing example, or else in a new one for the previewed caller.
 /// An existing example keeps its caller, for whom its expectations were written.
 fn keep_values<'a>(
     workspace: &Workspace,

@@ -1,4 +1,4 @@
-//! Keeps a client from acting on text that it should only pass to its model.
+//! Escapes directives, so that a client passes text to its model and does not execute or expand it.
 
 use std::borrow::Cow;
 
@@ -8,12 +8,13 @@ pub(super) const JOINER: char = '\u{2060}';
 
 /// Breaks up every shell directive, file mention and placeholder that a known client
 /// acts on. Give it the whole final text, since a directive can span two parts.
-pub fn inert(text: &str) -> Cow<'_, str> {
+pub fn escape_directives(text: &str) -> Cow<'_, str> {
     let (mut out, mut done) = (String::new(), 0);
     for at in memchr::memchr3_iter(b'!', b'$', b'@', text.as_bytes()) {
         let (before, after) = (&text[..at], &text[at + 1..]);
         let (break_before, break_after) = match text.as_bytes()[at] {
-            // A placeholder that is filled with nothing would bring `!` and a backtick together.
+            // A placeholder that expands to nothing would put `!` next to a backtick, forming a
+            // directive.
             b'!' => (before.ends_with("```"), after.starts_with(['`', '$'])),
             b'$' => (false, is_placeholder(after)),
             // Claude Code looks for a space before `@`. opencode only rules out a word there.

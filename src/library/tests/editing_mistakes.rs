@@ -1,4 +1,4 @@
-//! Slips of the hand close things and never open them.
+//! Common editing mistakes restrict access and never widen it.
 
 use serde_json::json;
 
@@ -96,7 +96,7 @@ fn a_view_that_filters_on_a_hidden_or_misspelt_field_has_no_rows() {
 }
 
 #[test]
-fn slips_in_a_collections_settings_hide_no_less() {
+fn typos_in_a_collections_settings_hide_no_less() {
     let object = ("_content/c/sub/a.yaml", "{notes: SECRET, status: SECRET}");
     for fields in ["\n- notes, status", "\n- notes\n - status"] {
         let settings = format!("access: public\nhidden_fields: {fields}");
