@@ -56,7 +56,10 @@ impl Outline {
     }
 
     pub fn yaml(text: &str) -> Option<Self> {
-        let root = YamlFile::parse(text).tree().document()?.as_mapping()?;
+        let root = YamlFile::parse(&mask_block_quotes(text))
+            .tree()
+            .document()?
+            .as_mapping()?;
         YamlOutliner(text).node(&YamlNode::Mapping(root), 0)
     }
 
@@ -130,6 +133,30 @@ pub fn after_colon(text: &str, head: &Range<usize>) -> usize {
     }
     let after = rest.strip_prefix(':');
     after.map_or(head.end, |after| text.len() - after.len())
+}
+
+/// Replaces the quote marks in each block whose `|` or `>` is on a line below its key. Unless the
+/// text is indented more than that line, `yaml_edit` would take one as the start of a string.
+fn mask_block_quotes(text: &str) -> String {
+    let mut masked = String::with_capacity(text.len());
+    // The columns of a key that has no value yet, and of the key whose block we are in.
+    let (mut open_key, mut block_key) = (None::<usize>, None::<usize>);
+    for line in text.split_inclusive('\n') {
+        block_key = block_key.filter(|&key| indentation(line) > key || line.trim().is_empty());
+        if block_key.is_some() {
+            masked += &line.replace(['"', '\''], "_");
+            continue;
+        }
+        masked += line;
+        let code = line.split_once(" #").map_or(line, |it| it.0).trim();
+        if code.is_empty() || code.starts_with('#') {
+            continue;
+        }
+        block_key = open_key.filter(|_| code.starts_with(['|', '>']));
+        let column = line.len() - line.trim_start_matches([' ', '-']).len();
+        open_key = code.ends_with(':').then_some(column);
+    }
+    masked
 }
 
 /// Builds the outline of a YAML text.

@@ -156,6 +156,14 @@ fn edit(rng: &mut Rng, format: Format, prompt: &mut Prompt) {
 }
 
 #[test]
+fn a_block_that_starts_below_its_key_can_hold_a_quote_mark() {
+    let block = "body: # KEEP\n  |-\n  \"Open\n   \nx-owner: me\n";
+    let file = format!("description: Old\n{block}");
+    let written = edited("a.yaml", &file, |it| it.description = Some("New".into()));
+    assert_eq!(written, format!("description: New\n{block}"));
+}
+
+#[test]
 fn seeded_edits_read_back_as_they_were_made() {
     for (path, start) in SAMPLES {
         for seed in 0..40 {
