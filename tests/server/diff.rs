@@ -139,6 +139,16 @@ fn edit(rng: &mut Rng, files: &mut Files) {
     }
 }
 
+/// Makes every prompt public, since random edits seldom widen access.
+fn publish_all(files: &mut Files) {
+    let files = files.values_mut().filter_map(Value::as_object_mut);
+    for prompt in files.filter(|file| file.contains_key("body")) {
+        prompt.remove("groups");
+        prompt.remove("target");
+        prompt.insert("access".into(), "public".into());
+    }
+}
+
 /// `is_restyled` writes the same library with other comments and layout.
 fn write(site: &Site, files: &Files, is_restyled: bool) {
     for folder in ["open", "shut", "_partials", "_views", "_content"] {
@@ -236,7 +246,7 @@ fn diff_reports_whatever_differs_between_two_servers_and_no_restyling() {
         git::run(&site, &["init"]);
         write(&site, &files, false);
         let mut before = served(&site);
-        for round in 0..EDITS {
+        for round in 0..=EDITS {
             git::run(&site, &["add", "--all"]);
             git::run(&site, &["commit", "--allow-empty", "--message", "Edit"]);
             write(&site, &files, true);
@@ -246,7 +256,10 @@ fn diff_reports_whatever_differs_between_two_servers_and_no_restyling() {
                 "seed {seed}, round {round}"
             );
 
-            (0..rng.usize(1..9)).for_each(|_| edit(&mut rng, &mut files));
+            match round {
+                EDITS => publish_all(&mut files),
+                _ => (0..rng.usize(1..9)).for_each(|_| edit(&mut rng, &mut files)),
+            }
             write(&site, &files, false);
             let (after, changes) = (served(&site), reported(&site));
             for (name, kinds) in proven(&before, &after) {

@@ -144,7 +144,7 @@ fn a_kill_during_saves_never_tears_the_file() {
         });
         terminal.signal(Signal::KILL).exit_code();
         assert_eq!(home.read("prompts/greet.yaml").replace('X', ""), whole);
-        home.workbench().sees("Prompts 1 ");
+        home.workbench().sees(" 1 prompt ");
     }
 }
 

@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use jiff::Timestamp;
 use ratatui::layout::Rect;
 
 use crate::state::activity::{Client, Request};
@@ -203,11 +202,7 @@ fn client_name(client: &Client) -> String {
 }
 
 fn cells(workspace: &Workspace, request: &Request) -> Cells {
-    let [time, now] = [request.at, Timestamp::now()].map(|at| workspace.time_zone.to_datetime(at));
-    let time_format = match time.date() == now.date() {
-        true => "%H:%M:%S",
-        false => "%b %-d %H:%M:%S",
-    };
+    let time = workspace.time_zone.to_datetime(request.at);
     let holder = request.client.holder().unwrap_or_default();
     let method = match request.method.to_string().as_str() {
         "GET" => "stream".to_owned(),
@@ -215,7 +210,7 @@ fn cells(workspace: &Workspace, request: &Request) -> Cells {
     };
     let outcome_role = if request.outcome.is_ok() { Good } else { Error };
     [
-        (time.strftime(time_format).to_string(), Muted),
+        (time.strftime("%b %-d %H:%M:%S").to_string(), Muted),
         (client_name(&request.client), Text),
         (holder.replace('\n', " "), Text),
         (request.client.caller.to_string(), Accent),
