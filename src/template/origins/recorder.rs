@@ -22,6 +22,8 @@ use crate::template::cms::{Lookup, Site};
 const MAX_READS: usize = 16;
 /// The pieces and values that one render may record. After that, text joins the piece before it.
 const MAX_RECORDED: usize = 400_000;
+/// The items of loops that one render may look at. A loop that ends early has not paid for them.
+const MAX_VISITED: usize = 1_000_000;
 
 pub struct Recorder {
     site: Arc<dyn Site>,
@@ -42,6 +44,7 @@ struct State {
     outer_frames: Vec<Frame>,
     known: HashMap<Fingerprint, Provenance>,
     recorded: usize,
+    visited: usize,
     deadline: Instant,
 }
 
@@ -100,6 +103,7 @@ impl Recorder {
             outer_frames: Vec::new(),
             known: [(Fingerprint::of(args), Provenance::Arguments)].into(),
             recorded: 0,
+            visited: 0,
             deadline,
         };
         Self {
@@ -164,6 +168,13 @@ impl Recorder {
     pub fn iterate(&self, items: &Value) {
         let mut state = self.state();
         let reads = take(&mut state.frame.reads);
+        state.visited += items
+            .as_object()
+            .and_then(|it| it.enumerator_len())
+            .unwrap_or(0);
+        if state.visited > MAX_VISITED {
+            return;
+        }
         if reads.is_empty() {
             // The template wrote these itself, and they only happen to equal a known value.
             for member in members(items)

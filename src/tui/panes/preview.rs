@@ -51,6 +51,7 @@ impl Component for PreviewPane {
     fn handle(&mut self, message: Message, workspace: &mut Workspace) -> Response {
         if self.path.as_deref() != workspace.open_path() {
             *self = Self::default();
+            workspace.forget_old_jump();
             self.path = workspace.open_path().map(PathBuf::from);
         }
         let column = workspace.column();

@@ -60,6 +60,13 @@ impl Workspace {
         }
     }
 
+    /// Forgets the way back from a jump, once another file has been opened.
+    pub fn forget_old_jump(&mut self) {
+        if self.jump_origin().is_none() {
+            self.preview.last_jump = None;
+        }
+    }
+
     /// The file that the open one was reached from, by way of its preview.
     pub fn jump_origin(&self) -> Option<PathBuf> {
         let (from, to) = self.preview.last_jump.as_ref()?;
