@@ -10,7 +10,7 @@ use crate::tui::keymap::Key;
 use crate::tui::paint::{Canvas, Cut, padded, widest};
 use crate::tui::theme::StyleRole::{Accent, Heading, Muted, Strong, Text};
 use crate::tui::widget::{Cursor, Page, Pager};
-use crate::tui::work::{Found, Request, Version};
+use crate::tui::work::{Found, Request, Unfolded, Version};
 use crate::tui::workspace::Workspace;
 
 /// From this width the result and the edits are side by side.
@@ -105,7 +105,9 @@ impl History {
 
     fn load(&mut self, workspace: &mut Workspace) -> Option<()> {
         let commit = self.commits.get(self.cursor.index)?.clone();
-        let request = workspace.preview_request()?;
+        let mut request = workspace.preview_request()?;
+        // A fold could hide the very change that a commit made.
+        request.unfolded = Unfolded::All;
         let wanted = (self.cursor.index, request.clone());
         if self.loaded.as_ref().is_none_or(|it| it.wanted != wanted) {
             let (versions, now) = (workspace.place.versions.clone(), workspace.snapshot.clone());
