@@ -98,7 +98,9 @@ fn the_target_picker_tells_collections_from_views_and_access_follows() {
     bench
         .keys("recent<enter><enter>")
         .sees("via view recent")
-        .keys("<ctrl+s>");
+        .keys("<ctrl+s>")
+        .sees("would widen access")
+        .keys("y");
     assert!(bench.file("site_audit.yaml").contains("target: recent\n"));
 }
 
