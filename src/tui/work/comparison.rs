@@ -2,8 +2,8 @@
 
 use std::mem::take;
 
+use super::column::Column;
 use super::diff;
-use super::preview::Column;
 use crate::access::Caller;
 use crate::tui::theme::StyleRole;
 

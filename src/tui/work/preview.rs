@@ -7,6 +7,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use serde_json::json;
 
+use super::column::Column;
 use super::file_preview::{self, Shown};
 use super::messages::{self, Unfolded};
 use super::source_map::SourceMap;
@@ -22,7 +23,7 @@ use crate::registry::{
 use crate::template::{Effort, Traced};
 use crate::tui::source::Source;
 use crate::tui::theme::StyleRole;
-use crate::tui::widget::{Mark, Page, Pager};
+use crate::tui::widget::Page;
 
 /// A prompt with more text than this goes straight to the thread for slow previews.
 const MAX_QUICK_BYTES: usize = 64 << 10;
@@ -68,25 +69,6 @@ pub struct Preview {
     pub findings: Vec<Diagnostic>,
     /// The arguments that the draft's file would declare.
     pub arguments: Option<Vec<Argument>>,
-}
-
-/// What one caller gets.
-pub struct Column {
-    pub caller: Caller,
-    /// In a comparison, all callers who get the same reply, including `caller`.
-    pub callers: Vec<Caller>,
-    pub pager: Pager,
-    pub sources: SourceMap,
-    pub placeholders: Vec<Mark>,
-    /// Why the caller has access, and which data or values were missing.
-    pub notes: Page,
-    /// Empty where nothing was rendered.
-    pub size: String,
-    /// How it compares with the other columns.
-    pub verdict: (&'static str, StyleRole),
-    pub differences: Vec<Mark>,
-    /// What was last rendered, while the text being typed has an error.
-    pub last_good: Option<Pager>,
 }
 
 /// What a caller receives. Callers with equal values share a column.
@@ -290,27 +272,6 @@ pub fn copy(request: &Request, snapshot: &Arc<Snapshot>) -> Result<String, Strin
     } else {
         rendered.text()
     })
-}
-
-impl Column {
-    fn new(caller: Caller, page: Page) -> Self {
-        Self {
-            callers: vec![caller.clone()],
-            caller,
-            sources: SourceMap::default(),
-            placeholders: Vec::new(),
-            pager: page.into(),
-            notes: Page::default(),
-            size: String::new(),
-            verdict: ("refused", StyleRole::Error),
-            differences: Vec::new(),
-            last_good: None,
-        }
-    }
-
-    pub fn is_rendered(&self) -> bool {
-        !self.size.is_empty()
-    }
 }
 
 fn column(
