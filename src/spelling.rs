@@ -19,7 +19,7 @@ pub fn same(a: &str, b: &str) -> bool {
 }
 
 /// Whether the names are the [`same`], or would be with one typo fixed. A typo is a character that
-/// is missing, extra or wrong, or two neighbours swapped.
+/// is missing, extra or wrong, or two neighbours swapped. One digit for another is not a typo.
 pub fn near(a: &str, b: &str) -> bool {
     typos(a, b, 1).is_some()
 }
@@ -70,7 +70,9 @@ fn typos(a: &str, b: &str, max_typos: usize) -> Option<usize> {
     }
     // The distance takes quadratic time, so long texts that are far apart must not reach it.
     let (a, b) = without_shared_ends(&a, &b);
-    if a.len().max(b.len()) > 256 {
+    // `2026` and `2027`, or `q3` and `q4`, are different things.
+    let is_digit = |text: &str| text.len() == 1 && text.starts_with(|c: char| c.is_ascii_digit());
+    if a.len().max(b.len()) > 256 || (max_typos == 1 && is_digit(a) && is_digit(b)) {
         return None;
     }
     Some(strsim::osa_distance(a, b)).filter(|&typos| typos <= max_typos)
@@ -108,6 +110,7 @@ mod tests {
         assert!(near("ssn", "sn"));
         assert!(!near("salary", "celary"));
         assert!(!near("id", "ip"));
+        assert!(!near("phone1", "phone2") && near("phone1", "phone"));
     }
 
     #[test]

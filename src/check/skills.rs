@@ -1,15 +1,15 @@
 //! Likely mistakes in a skill: against the specification, in its size, and in its other files.
 
-use std::path::Path;
-
 use super::skill_links::SkillPaths;
 use super::{hidden_text, secrets};
-use crate::access::{Caller, Persona};
+use crate::access::Caller;
 use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::format::encoding::{LastLine, decode};
-use crate::format::{self, skill_spec};
+use crate::format::skill_spec;
 use crate::prompt::{Prompt, Slot};
-use crate::registry::{Entry, MAX_SKILL_BYTES, MAX_SKILL_FILES, Skill, Snapshot};
+use crate::registry::{
+    Entry, MAX_SKILL_BYTES, MAX_SKILL_FILES, Skill, Snapshot, skill_file_restriction,
+};
 
 /// The size that the specification advises for a `SKILL.md`. The warning starts at 1.5 times this.
 const ADVISED_LINES: usize = 500;
@@ -60,7 +60,11 @@ pub fn lint_files(snapshot: &Snapshot, entry: &Entry) -> Vec<Diagnostic> {
             .is_some_and(|it| it.file(&file.path).is_some())
         {
             in_file.extend(secrets::lint_file(&text));
-            in_file.extend(ignored_restriction(&file.path, &text));
+        }
+        if let Some((_, problem)) = skill_file_restriction(&file.path, &text)
+            && is_listed_but_refused(snapshot, entry, &file.path)
+        {
+            in_file.push(problem);
         }
         if file.path.ends_with(".md") {
             let folder = file.path.rsplit_once('/').map_or(".", |(folder, _)| folder);
@@ -82,16 +86,10 @@ pub fn lint_files(snapshot: &Snapshot, entry: &Entry) -> Vec<Diagnostic> {
     found
 }
 
-/// Warns about a public file whose front matter tries to restrict it, which has no effect.
-fn ignored_restriction(path: &str, text: &str) -> Option<Diagnostic> {
-    let has_front_matter = path.ends_with(".md") && text.starts_with("---");
-    let found = has_front_matter.then(|| format::read(Path::new("file.md"), text).ok())??;
-    let keys = found.prompt.ok()?;
-    let message =
-        "front matter restricts nothing in a skill's other files, so anyone gets this one";
-    (keys.access > Some(Persona::Public) || !keys.groups.is_empty()).then(|| Diagnostic {
-        severity: Severity::Warning,
-        ..Diagnostic::new(Code::BadValue, message).hint("add a rule for its path to cuedeck.yaml")
+fn is_listed_but_refused(snapshot: &Snapshot, entry: &Entry, path: &str) -> bool {
+    snapshot.callers().iter().any(|caller| {
+        let skill = snapshot.skill_of(entry, caller);
+        skill.is_some_and(|skill| skill.file(path).is_some_and(|it| skill.read(it).is_err()))
     })
 }
 

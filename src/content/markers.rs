@@ -55,6 +55,7 @@ struct VisibilityMarker {
 
 #[derive(Clone, Debug)]
 struct Typo {
+    key: String,
     written: String,
     meant: String,
 }
@@ -111,7 +112,11 @@ impl Markers {
     /// An error for each marker that counts although it is misspelt.
     pub fn typos(&self, mode: MarkerMode) -> impl Iterator<Item = Diagnostic> {
         self.active(mode).filter_map(|marker| {
-            let Typo { written, meant } = marker.typo.as_ref()?;
+            let Typo {
+                key,
+                written,
+                meant,
+            } = marker.typo.as_ref()?;
             let (effect, alternative) = match marker.effect {
                 Effect::Access(Persona::Public) => return None,
                 Effect::Access(level) => (format!("is for {level} callers"), "rename the field"),
@@ -122,7 +127,11 @@ impl Markers {
             };
             let message = format!("`{written}` is read as `{meant}`, so this object {effect}");
             let hint = format!("write `{meant}`; if it is ordinary data, {alternative}");
-            Some(Diagnostic::new(Code::BadValue, message).hint(hint))
+            Some(
+                Diagnostic::new(Code::BadValue, message)
+                    .at(key.as_str())
+                    .hint(hint),
+            )
         })
     }
 }
@@ -141,6 +150,7 @@ impl VisibilityMarker {
             return Some(Self {
                 effect: Effect::Access(Persona::Admin),
                 typo: Some(Typo {
+                    key: key.to_owned(),
                     written: format!("{key}:"),
                     meant: "access: admin".to_owned(),
                 }),
@@ -159,6 +169,7 @@ impl VisibilityMarker {
             let text = texts.find(|text| words.iter().any(|word| is_word(text, word)))?;
             let is_exact = same(key, name) && words.iter().any(|word| same(&text, word));
             let typo = (!is_exact).then(|| Typo {
+                key: key.to_owned(),
                 written: format!("{key}: {text}"),
                 meant: format!("{name}: {}", words[0]),
             });

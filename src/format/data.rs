@@ -9,6 +9,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::document::Document;
+use super::indented::refuse_indented_keys;
 use super::layout::Layout;
 use super::naming::stem;
 use super::notation::{Keys, Notation, Reading, typed};
@@ -265,6 +266,9 @@ fn filter(property: &str, operator: &str, value: Value) -> Result<Filter, String
 pub fn object(layout: Layout, path: &Path, text: &str) -> Result<Object, Problems> {
     let document =
         Document::parse_as(path, text, Reading::Data).map_err(|problem| vec![problem])?;
+    if layout == Layout::Native {
+        refuse_indented_keys(&document, &["access", "draft"]).map_err(|problem| vec![problem])?;
+    }
     let body = document.body();
     let stray_keys = body
         .filter(|_| document.keys.is_empty())

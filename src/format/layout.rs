@@ -144,6 +144,18 @@ impl Layout {
             (Self::TotalCms, [folder]) if name == totalcms::META && !is_hidden(folder) => {
                 Role::TotalCms(Kind::Meta)
             }
+            // These would otherwise be ignored. They are read so that they close their folder.
+            (Self::Native, [CONTENT, below @ ..])
+                if (below.is_empty() || name.starts_with('_'))
+                    && (looks_like_settings(name) || looks_like_collection_settings(name)) =>
+            {
+                Role::Object
+            }
+            (Self::Native, [top, ..])
+                if name.starts_with('.') && !is_hidden(top) && looks_like_settings(name) =>
+            {
+                Role::Skipped(Skip("settings are read only at the library's root"))
+            }
             _ if name.starts_with('.') || name.ends_with('~') => return None,
             (_, [PARTIALS, ..]) => Role::Partial,
             (_, [ASSETS | EXAMPLES, ..]) => Role::Asset,
@@ -209,7 +221,16 @@ pub fn is_reserved_folder(name: &OsStr) -> bool {
 
 /// Whether a file is called `cuedeck.yaml`, or nearly.
 pub fn looks_like_settings(name: &str) -> bool {
-    let is_near = |(stem, _)| spelling::near(stem, "cuedeck");
+    is_data_file_near(name, "cuedeck")
+}
+
+/// Whether a file is called `_collection.yaml`, or nearly.
+pub fn looks_like_collection_settings(name: &str) -> bool {
+    is_data_file_near(name, "collection")
+}
+
+fn is_data_file_near(name: &str, wanted: &str) -> bool {
+    let is_near = |(stem, _)| spelling::near(stem, wanted);
     Notation::of(Path::new(name)).is_some() && name.rsplit_once('.').is_some_and(is_near)
 }
 

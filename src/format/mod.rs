@@ -11,6 +11,7 @@ mod export;
 mod field;
 mod formats;
 mod front_matter;
+mod indented;
 pub mod layout;
 mod locate;
 mod messages;

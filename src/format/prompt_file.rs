@@ -9,8 +9,10 @@ use super::descriptor::{Format, Save, Skip};
 use super::document::{Document, recover_keys};
 use super::field::{Field, edited_fields};
 use super::formats::native::{NO_PROMPT_KEYS, PROMPT_KEYS};
+use super::indented::refuse_indented_keys;
 use super::naming::{refuse_reserved_name, stem};
 use super::notation::{Notation, merge};
+use super::restricting_keys::METADATA_KEYS;
 use super::skill_spec::refuse_new_violation;
 use super::values::Problems;
 use crate::diagnostic::{Code, Diagnostic};
@@ -110,6 +112,7 @@ fn read_as(format: Format, path: &Path, document: &Document) -> Result<Prompt, P
             return Err(others.into_iter().flatten().chain([problem]).collect());
         }
     };
+    refuse_indented_keys(document, &METADATA_KEYS).map_err(|problem| vec![problem])?;
     // Markers that are indented or escaped in the file show only in the parsed text.
     for (slot, text) in prompt.texts().filter(|_| document.body_start.is_none()) {
         if let Some(marker) = conflict::find_marker(text) {

@@ -17,7 +17,7 @@ pub const METADATA: &str = "metadata";
 /// The keys that also count under [`METADATA`].
 pub const METADATA_KEYS: [&str; 5] = ["access", "enabled", "groups", "draft", "disabled"];
 
-const COMMON_KEYS: [&str; 8] = [
+pub const COMMON_KEYS: [&str; 8] = [
     "id",
     "name",
     "title",
@@ -76,26 +76,7 @@ pub fn refuse_near_misses(tree: &Value, more_keys: &[&str]) -> Result<(), Proble
             nested_access(value, &field, &mut problems);
         }
     }
-    problems.extend(
-        ["title", "description"]
-            .into_iter()
-            .filter_map(|key| swallowed_key(tree, key)),
-    );
     unless_problems((), problems)
-}
-
-/// Finds a restriction that became the last line of a `|` block, because an editor indented it.
-fn swallowed_key(tree: &Value, key: &str) -> Option<Diagnostic> {
-    let (_, last_line) = tree[key].as_str()?.trim_end().rsplit_once('\n')?;
-    let (inner, value) = last_line.split_once(": ")?;
-    (KEYS.contains(&inner) && restricts(inner, value)).then(|| {
-        Diagnostic::new(
-            Code::BadValue,
-            format!("`{last_line}` is part of the text of `{key}`"),
-        )
-        .at(key)
-        .hint("remove its indentation to make it a top-level key")
-    })
 }
 
 fn meant_key(key: &str, value: &Value) -> Option<&'static str> {

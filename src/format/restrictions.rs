@@ -72,6 +72,8 @@ pub fn apply(mut prompt: Prompt, tree: &Value, document: &Document) -> Result<Pr
                 || (key == "target" && place.0.is_empty() && prompt.access.is_none());
             let field = place.clone().key(key);
             match key.as_str() {
+                // Formatters write a blank as `null`, and a switch has nothing to inherit.
+                "enabled" | "draft" | "disabled" => problems.push(left_blank(field)),
                 _ if !is_needed || !document.is_left_blank(&field) => {}
                 "access" if prompt.target.is_some() || !prompt.groups.is_empty() => {}
                 // The author meant to set a level, so fall back to admin and don't let a rule

@@ -87,7 +87,8 @@ impl Snapshot {
             let mut own = entries.clone();
             own.retain(|entry| entry.location.index == location.index);
             let resources = folder.resources.clone();
-            folder.path_access = PathAccess::new(resources, &own, &folder.skipped).into();
+            folder.path_access =
+                PathAccess::new(resources, &own, &folder.skipped, &folder.skill_files).into();
         }
         let added = entries.last().cloned();
         let snapshot = Self::index(entries, folders, self.skipped.clone());

@@ -43,11 +43,12 @@ impl Folder {
         skipped: Arc<[(PathBuf, Skip)]>,
         skill_files: HashMap<PathBuf, Arc<SkillFiles>>,
     ) -> Self {
+        let path_access = PathAccess::new(resources.clone(), entries, &skipped, &skill_files);
         Self {
             skill_files: skill_files.into(),
             skill_positions: Arc::default(),
             partials: resources.partials.clone(),
-            path_access: PathAccess::new(resources.clone(), entries, &skipped).into(),
+            path_access: path_access.into(),
             mistaken_rules: BTreeSet::new(),
             resources,
             extensions,

@@ -115,7 +115,10 @@ impl Snapshot {
         }
 
         let mut access_mistakes = Vec::new();
-        for (folder, mistakes) in folders.iter_mut().zip(rule_mistakes) {
+        for (folder, mut mistakes) in folders.iter_mut().zip(rule_mistakes) {
+            for (rule, mistake) in &folder.path_access.skill_file_mistakes {
+                mistakes.entry(*rule).or_insert_with(|| mistake.clone());
+            }
             folder.skill_positions = skill_positions(&entries, folder.location().index).into();
             folder.mistaken_rules = mistakes.keys().copied().collect();
             access_mistakes.extend(locate_in_settings(folder, mistakes.into_values().collect()));
@@ -322,6 +325,15 @@ fn asset_problems<'a>(
                     ),
                 )
                 .hint("give the item a `mimeType`"),
+                Some(asset) if wire::may_send_text(&item.content) => {
+                    let test = asset.persona_test()?;
+                    let (line, _) = test.line_and_column();
+                    let message = format!("on line {line} of `{file}`: {}", test.message);
+                    Diagnostic {
+                        hint: test.hint.clone(),
+                        ..Diagnostic::new(test.code, message)
+                    }
+                }
                 Some(_) => return None,
             };
             Some(

@@ -31,7 +31,9 @@ mod skill_files;
 mod skill_lookup;
 mod skill_wire;
 mod snapshot;
+mod verbatim;
 mod wire;
+mod withheld;
 
 pub use self::arguments::{Completion, Values};
 pub use self::asset::Asset;
@@ -52,4 +54,5 @@ pub use self::skill_files::{SkillFiles, SupportingFile};
 pub use self::skill_wire::SKILL_DIR;
 pub use self::skill_wire::parse_skill_uri;
 pub use self::snapshot::Snapshot;
+pub use self::verbatim::skill_file_restriction;
 pub use self::wire::Listing;

@@ -12,6 +12,7 @@ use super::asset::Asset;
 use super::files::{File, FileContents};
 use super::location::Location;
 use super::rules::Rules;
+use super::withheld;
 use crate::content::{
     Collection, CollectionSettings, CollectionState, Content, ViewDefinition, to_value,
 };
@@ -233,25 +234,6 @@ fn content_errors(
         .collect()
 }
 
-/// Marks `file` as unusable if a rule tries to restrict it, since rules can restrict only prompts.
-fn withheld_by_rule(file: &File, rules: &Rules) -> Option<File> {
-    let pattern =
-        (file.role != Role::Folder).then(|| rules.rule_for_resource(file.local_path()))??;
-    let message = format!(
-        "the rule for `{pattern}` names this file, but rules apply only to prompts, so the file is not used"
-    );
-    let hint = "remove the rule; set `access` on the collection or view, or on the prompts that use the file";
-    let problem = Diagnostic::new(Code::BadValue, message).hint(hint);
-    let text = file.text.clone().unwrap_or_default();
-    Some(File::unusable(
-        &file.location,
-        &file.path,
-        file.role,
-        text,
-        vec![problem],
-    ))
-}
-
 impl Resources {
     pub fn new(location: Arc<Location>, shared: Vec<Arc<File>>) -> Self {
         let (root, layout) = (&location.root, location.layout);
@@ -264,10 +246,7 @@ impl Resources {
             _ => Settings::default(),
         };
         let rules = Rules::new(&settings.rules, location.name());
-        let withheld: Vec<_> = shared
-            .iter()
-            .map(|file| withheld_by_rule(file, &rules))
-            .collect();
+        let withheld = withheld::replacements(&shared, &rules);
         let files: Vec<&File> = (shared.iter().zip(&withheld))
             .map(|(file, withheld)| withheld.as_ref().unwrap_or(file))
             .collect();

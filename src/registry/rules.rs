@@ -162,20 +162,19 @@ impl Rules {
                     || first.named_depth(path) <= LooseGlob::new(&fix).named_depth(path))
                 && ruling.restrict(&rule.pattern, &rule.audience)
             {
-                let message = format!(
-                    "the rule for `{}` nearly matches {}, so it applies there",
-                    rule.pattern,
-                    path.display()
-                );
-                let hint = format!("did you mean `{fix}`?");
-                ruling.mistakes.push(mistake(n, message, hint));
+                ruling.mistakes.push(near_match(n, rule, path, &fix));
             }
         }
         ruling
     }
 
     /// The restricting rules that match a skill's `file` and not its `SKILL.md`, with their indexes.
-    pub fn for_skill_file(&self, skill: &Path, file: &str) -> Vec<(usize, &Audience)> {
+    pub fn for_skill_file(
+        &self,
+        skill: &Path,
+        file: &str,
+        unmatched: &Unmatched,
+    ) -> Vec<(usize, &Audience)> {
         let singles_out = |rule: &CompiledRule| {
             let mut paths = [Some(skill), self.real_path(skill)].into_iter().flatten();
             paths.any(|skill| {
@@ -184,7 +183,30 @@ impl Rules {
         };
         let rules = self.rules.iter().enumerate();
         let matching = rules.filter(|(_, rule)| rule.restricts() && singles_out(rule));
-        matching.map(|(n, rule)| (n, &rule.audience)).collect()
+        let nearly = self.mistakes_for_skill_file(skill, file, unmatched);
+        let indexes = (matching.map(|(n, _)| n)).chain(nearly.into_iter().map(|(n, _)| n));
+        indexes.map(|n| (n, &self.rules[n].audience)).collect()
+    }
+
+    /// The rules that match nothing, but nearly match a skill's `file` and not its `SKILL.md`.
+    pub fn mistakes_for_skill_file(
+        &self,
+        skill: &Path,
+        file: &str,
+        unmatched: &Unmatched,
+    ) -> Vec<(usize, Diagnostic)> {
+        let mistake = |&(n, a): &(usize, usize)| {
+            let (rule, path) = (&self.rules[n], skill.with_file_name(file));
+            let correct =
+                |path: &Path| rule.alternatives[a].corrected_for(path, unmatched.rules[n]);
+            let fix = correct(&path).filter(|_| correct(skill).is_none())?;
+            Some(near_match(n, rule, &path, &fix))
+        };
+        unmatched.alternatives.iter().filter_map(mistake).collect()
+    }
+
+    pub fn any_restricts(&self) -> bool {
+        self.rules.iter().any(CompiledRule::restricts)
     }
 
     /// A restricting rule that was written for the partial, asset, object or view at `path`.
@@ -286,6 +308,15 @@ impl Alternative {
         let mut globs = [&self.loose].into_iter().chain(&self.inside_library);
         globs.find_map(|glob| glob.corrected_for(path, any_extension))
     }
+}
+
+fn near_match(n: usize, rule: &CompiledRule, path: &Path, fix: &str) -> (usize, Diagnostic) {
+    let message = format!(
+        "the rule for `{}` nearly matches {}, so it applies there",
+        rule.pattern,
+        path.display()
+    );
+    mistake(n, message, format!("did you mean `{fix}`?"))
 }
 
 fn mistake(rule: usize, message: String, hint: impl Into<String>) -> (usize, Diagnostic) {

@@ -10,9 +10,11 @@ use super::entry::Entry;
 use super::reply::{Refusal, RefusalKind};
 use super::skill_files::{SkillFiles, SupportingFile, folder_of_skill};
 use super::snapshot::Snapshot;
+use super::verbatim::{is_markdown, skill_file_restriction};
 use crate::access::{Caller, Gate, decide};
 use crate::diagnostic::slash_path;
 use crate::format::Format;
+use crate::format::encoding::{LastLine, decode};
 use crate::format::skill_spec::ServedFrontMatter;
 use crate::prompt::{Prompt, PromptName};
 use crate::template::Effort;
@@ -106,10 +108,7 @@ impl Snapshot {
         }
         let (folder, local_path) = (self.folder(entry), entry.local_path());
         let passes_rules = |file: &&SupportingFile| {
-            let audiences = folder
-                .resources
-                .rules
-                .for_skill_file(local_path, &file.path);
+            let audiences = folder.path_access.for_skill_file(local_path, &file.path);
             audiences.into_iter().all(|(_, audience)| {
                 let gate = Gate::Rule("".into(), audience.clone());
                 decide(&gate, caller, folder.groups()).allowed
@@ -194,7 +193,14 @@ impl<'a> Skill<'a> {
     /// A supporting file's own bytes, or a `SKILL.md` as it is served. Reading may take long.
     pub fn read(&self, file: &SkillFile) -> Result<Vec<u8>, Refusal> {
         match file.origin {
-            Origin::Supporting(all, it) => all.read(it).map_err(|error| file.unreadable(&error)),
+            Origin::Supporting(all, it) => {
+                let bytes = all.read(it).map_err(|error| file.unreadable(&error))?;
+                match self.is_meant_for_others(it.link_target.as_ref().unwrap_or(&it.path), &bytes)
+                {
+                    true => Err(file.unreadable(&std::io::Error::other("it has a mistake"))),
+                    false => Ok(bytes),
+                }
+            }
             Origin::Instructions(entry, prompt) => {
                 let body = match is_template(entry) {
                     true => {
@@ -213,6 +219,18 @@ impl<'a> Skill<'a> {
                 Ok([front_matter(entry, prompt).text.as_bytes(), body.as_bytes()].concat())
             }
         }
+    }
+
+    /// Whether a file's own text shows that it is not for this caller.
+    fn is_meant_for_others(&self, path: &str, bytes: &[u8]) -> bool {
+        if self.caller.is_admin() || !is_markdown(path) {
+            return false;
+        }
+        let (text, _) = decode(bytes, LastLine::AsWritten);
+        skill_file_restriction(path, &text).is_some_and(|(audience, _)| {
+            let groups = self.snapshot.folder(self.entry).groups();
+            !decide(&Gate::Rule("".into(), audience), self.caller, groups).allowed
+        })
     }
 
     /// The SHA-256 hash and the size of what [`Self::read`] gives.

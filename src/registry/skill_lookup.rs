@@ -64,7 +64,7 @@ impl Snapshot {
     /// The audiences from rules that match a skill's file but not the skill itself.
     pub fn audiences_of_skill_file(&self, skill: &Path, file: &str) -> Vec<(usize, &Audience)> {
         let folder = self.folder_of(skill);
-        (folder.resources.rules).for_skill_file(folder.location().local(skill), file)
+        (folder.path_access).for_skill_file(folder.location().local(skill), file)
     }
 
     /// The skill that callers get at `skill://NAME`. Two names, such as `a_b` and `a-b`, can give

@@ -290,3 +290,9 @@ fn may_be_text(mime_type: &str) -> bool {
     };
     !mime_type.parse().is_ok_and(is_binary)
 }
+
+/// Whether the item's file may be sent as text.
+pub(super) fn may_send_text(content: &Content) -> bool {
+    let mime_type = mime_type_from_extension(content).map(|found| found.to_string());
+    matches!(content, Content::Resource { .. }) && mime_type.as_deref().is_none_or(may_be_text)
+}

@@ -22,6 +22,8 @@ mod threads;
 
 pub use self::http::{Limits, Listening};
 pub use self::log::{LogLevel, log_to_stderr};
+#[cfg(test)]
+pub use self::methods::testing::call_tool;
 pub use self::os::{standard_streams, termination};
 pub use self::shared::Server;
 pub use self::threads::{STACK_BYTES, runtime};

@@ -73,8 +73,12 @@ struct ArgumentFile {
 fn matches(path: &Path, tree: &Value) -> bool {
     let uses_our_keys = || {
         let is_typed = |it| has_any_key(it, &["type", "default", "choices", "choices_from"]);
+        // The CMS writes an empty `access` only beside an id or a target. Ours is a mistake.
+        let has_blank_access =
+            tree["access"] == "" && !has_any_key(tree, &["target", "targetCollection"]);
         tree.get("id").is_none()
-            && (has_any_key(tree, &["syntax", "examples", "allow", "groups"])
+            && (has_blank_access
+                || has_any_key(tree, &["syntax", "examples", "allow", "groups"])
                 || items(&tree[arguments_key(tree)]).any(is_typed))
     };
     Notation::of(path) == Some(Notation::Json)
@@ -150,13 +154,18 @@ fn to_tree(&Save { prompt, file, .. }: &Save) -> Value {
     };
     let (name, target) = (json!(&*prompt.name), text(prompt.target.as_deref()));
     let older_target = json!(file.get("targetCollection").and(Some(&target)));
+    let access = match prompt.access {
+        // Without an id, an empty `access` would read as a mistake.
+        None if file.is_object() && file.get("id").is_none() => Value::Null,
+        access => text(access.map(|level| level.as_str())),
+    };
     let mut entries = vec![
         ("id", name.clone()),
         (name_key(file), name),
         ("description", text(prompt.description.as_deref())),
         (key_in(file, ["target", "targetCollection"]), target),
         ("targetCollection", older_target),
-        ("access", text(prompt.access.map(|level| level.as_str()))),
+        ("access", access),
         (arguments_key(file), args),
         ("body", text(prompt.body())),
     ];

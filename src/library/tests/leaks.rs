@@ -204,6 +204,11 @@ pub fn everything_sent(snapshot: &Snapshot, caller: &Caller) -> String {
             text += &format!("{:?}", snapshot.complete(caller, &entry.name, argument, ""));
         }
     }
+    for skill in snapshot.skills(caller) {
+        for bytes in skill.files().iter().filter_map(|it| skill.read(it).ok()) {
+            text += &String::from_utf8_lossy(&bytes);
+        }
+    }
     text
 }
 

@@ -13,6 +13,7 @@ mod limits;
 #[cfg(unix)]
 mod links;
 mod messages;
+mod misplaced_restrictions;
 mod projects;
 mod rules;
 mod saving;
@@ -20,6 +21,7 @@ mod skill_leaks;
 mod skills;
 mod skipping;
 mod totalcms;
+#[cfg(feature = "cli")]
 mod typos;
 mod watching;
 

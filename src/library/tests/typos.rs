@@ -3,9 +3,13 @@
 use std::ops::Range;
 
 use fastrand::Rng;
+use serde_json::json;
 
 use super::leaks::everything_sent;
-use super::{Site, member, public};
+use super::{Site, admin, member, public};
+use crate::access::Caller;
+use crate::registry::Snapshot;
+use crate::server::call_tool;
 
 /// Prints all content, and offers fields as choices.
 const READER: &str = "access: public
@@ -34,6 +38,7 @@ const LIBRARY: &[(&str, &str)] = &[
 - {«path»: '‹**/*.secret.md›', «access»: ‹admin›}
 - {«path»: '‹finance/pay_scale.yaml›', «access»: ‹admin›}
 - {«path»: '‹board/*.yaml›', «access»: ‹admin›}
+- {«path»: '‹guide/internal/**›', «access»: ‹admin›}
 - {path: 'team/**', access: public}
 - {path: '**', access: public}
 ",
@@ -44,6 +49,11 @@ const LIBRARY: &[(&str, &str)] = &[
         "legal/contract/SKILL.md",
         "---\nname: contract\ndescription: SECRET\n---\nSECRET",
     ),
+    (
+        "guide/SKILL.md",
+        "---\nname: guide\ndescription: FINE\n---\nFINE",
+    ),
+    ("guide/internal/prices.txt", "SECRET"),
     ("sales/targets.secret.md", "SECRET"),
     ("finance/pay_scale.yaml", "body: SECRET"),
     ("board/minutes.yaml", "body: SECRET"),
@@ -56,7 +66,7 @@ const LIBRARY: &[(&str, &str)] = &[
     ("by_enabled.yaml", "«enabled»: ‹false›\nbody: SECRET"),
     (
         "in_json.json",
-        "{\n\"«access»\": \"‹admin›\",\n\"syntax\": \"jinja\", \"body\": \"SECRET\"}",
+        "{\n\"«access»\": \"‹admin›\",\n\"body\": \"SECRET\"}",
     ),
     ("in_toml.toml", "«access» = '‹admin›'\nbody = 'SECRET'"),
     ("md_access.md", "---\n«access»: ‹admin›\n---\nSECRET"),
@@ -166,7 +176,19 @@ fn leaks_with(site: &Site, (path, correct): (&str, &str), text: &str) -> bool {
     let snapshot = site.snapshot();
     site.write(path, correct.replace(MARKS, ""));
     let callers = [public(), member(&["other"])];
-    (callers.iter()).any(|caller| everything_sent(&snapshot, caller).contains("SECRET"))
+    callers.iter().any(|caller| {
+        (everything_sent(&snapshot, caller) + &sent_by_tools(&snapshot, caller)).contains("SECRET")
+    })
+}
+
+fn sent_by_tools(snapshot: &Snapshot, caller: &Caller) -> String {
+    let call = |tool: &str, input| call_tool(snapshot, caller, tool, input);
+    let mut text = call("list_prompts", json!({}));
+    for entry in snapshot.entries() {
+        text += &call("get_prompt", json!({"name": entry.name}));
+    }
+    let file = json!({"name": "guide", "path": "internal/prices.txt"});
+    text + &call("read_skill_file", file)
 }
 
 #[test]
@@ -175,6 +197,7 @@ fn the_library_is_correct_and_needs_each_of_its_restrictions() {
     assert_eq!(site.problems(), [""; 0]);
     let sent = everything_sent(&site.snapshot(), &public());
     assert!(sent.contains("FINE") && !sent.contains("SECRET"), "{sent}");
+    assert!(sent_by_tools(&site.snapshot(), &admin()).contains("SECRET"));
     for &(path, text) in LIBRARY {
         for line in text.lines().filter(|line| line.contains(MARKS)) {
             let without = text.replace(line, "");

@@ -8,6 +8,8 @@ mod call;
 mod dispatch;
 mod prompts;
 mod skills;
+#[cfg(test)]
+pub mod testing;
 mod tools;
 
 pub use self::batch::Batch;

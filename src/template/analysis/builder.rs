@@ -363,6 +363,12 @@ impl<'t> Builder<'t> {
         self.analysis.conditional_errors.extend(mistake);
     }
 
+    /// `right` follows a test of `persona` and an `or`.
+    pub fn or_after_persona_test(&mut self, right: &Operand<'t>) {
+        let mistake = persona::check_alternative(right);
+        self.analysis.conditional_errors.extend(mistake);
+    }
+
     /// Records the strings that an argument or `groups` is compared with.
     fn note_compared(&mut self, subject: &Operand<'t>, other: &Operand<'t>) {
         match (subject, other) {

@@ -59,6 +59,20 @@ pub fn check(left: &Operand, comparison: Comparison, right: &Operand) -> Option<
     }
 }
 
+/// Checks the right side of `persona == 'admin' or …`, where a bare word is always true.
+pub fn check_alternative(right: &Operand) -> Option<ConditionalError> {
+    let Operand::Text(word, range) = right else {
+        return None;
+    };
+    let message = format!("`or '{word}'` is true for every caller");
+    let error = error(
+        message,
+        "write `persona in ['admin', 'authenticated']`",
+        range,
+    );
+    unless_defined(&["persona"], error).filter(|_| names().contains(word))
+}
+
 fn check_equality(subject: &Operand, other: &Operand) -> Option<ConditionalError> {
     use Operand::{List, Text, Variable};
     match (subject, other) {

@@ -348,6 +348,9 @@ impl<'t, 's> Walker<'t, 's> {
                 let comparison = match it.op {
                     BinOpKind::Eq | BinOpKind::Ne => Comparison::Equality,
                     BinOpKind::In => Comparison::PartOf,
+                    BinOpKind::ScOr if is_persona_test(&it.left) => {
+                        return self.builder.or_after_persona_test(&right);
+                    }
                     _ => return,
                 };
                 self.builder.compare(&left, comparison, &right);
@@ -383,4 +386,13 @@ impl<'t, 's> Walker<'t, 's> {
             _ => {}
         }
     }
+}
+
+fn is_persona_test(expression: &Expr) -> bool {
+    let subject = match expression {
+        Expr::BinOp(it) if matches!(it.op, BinOpKind::Eq | BinOpKind::Ne) => &it.left,
+        Expr::Compare(it) => &it.expr,
+        _ => return false,
+    };
+    matches!(subject, Expr::Var(it) if it.id == "persona")
 }

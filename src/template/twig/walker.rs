@@ -185,6 +185,7 @@ fn binary<'t>(operator: Operator, pair: &'t [Expr; 2], builder: &mut Builder<'t>
         Equal | NotEqual => builder.compare(&left, Comparison::Equality, &right),
         In | NotIn => builder.compare(&left, Comparison::PartOf, &right),
         StartsWith | EndsWith => builder.compare(&right, Comparison::PartOf, &left),
+        Or if is_persona_test(&pair[0]) => builder.or_after_persona_test(&right),
         Coalesce | Elvis => return builder.filter("default", left),
         _ => {}
     }
@@ -192,6 +193,13 @@ fn binary<'t>(operator: Operator, pair: &'t [Expr; 2], builder: &mut Builder<'t>
 }
 
 /// A filter, a test or a function.
+fn is_persona_test(expression: &Expr) -> bool {
+    let Kind::Binary(Operator::Equal | Operator::NotEqual, pair) = &expression.kind else {
+        return false;
+    };
+    matches!(&pair[0].kind, Kind::Variable(name) if &name[..] == "persona")
+}
+
 fn call<'t>(call: &'t Call, builder: &mut Builder<'t>) -> Operand<'t> {
     let name = call.builtin.name;
     let Some((first, rest)) = call.arguments.split_first() else {
