@@ -18,11 +18,11 @@ use crate::tui::workspace::{Pane, Workspace};
 
 #[derive(Default)]
 pub struct PreviewPane {
-    /// The file that the rest of the state is about.
+    /// The file that the other fields refer to.
     path: Option<PathBuf>,
-    /// An offset in the piece that the user has stepped to.
+    /// An offset in the piece that the user has selected with the keyboard.
     pointer: Option<usize>,
-    /// The bytes of the page that were last in sight.
+    /// The byte range of the page that was last visible.
     shown: RefCell<Range<usize>>,
     /// The editor's cursor at the last drawing. The page follows it only when it moves.
     cursor: Cell<Option<usize>>,
@@ -62,7 +62,7 @@ impl Component for PreviewPane {
         match message {
             Message::Command(NextPiece) => self.step(column, true),
             Message::Command(PreviousPiece) => self.step(column, false),
-            // Where the page can scroll no further, these go on from piece to piece.
+            // Once the page can't scroll any further, these keys move from piece to piece.
             Message::Command(Down) if shown.end == column.pager.page.text.len() => {
                 self.step(column, true)
             }
@@ -89,7 +89,7 @@ impl Component for PreviewPane {
         Response::Handled
     }
 
-    /// These keys act on the page, so they wait for the one that is on its way.
+    /// These keys act on the preview, so they wait until a pending one arrives.
     fn is_ready_for(&self, key: Option<Key>, workspace: &Workspace) -> bool {
         let keymap = &workspace.config.keymap;
         let needs_page = [Open, NextPiece, PreviousPiece]
@@ -105,7 +105,8 @@ impl Component for PreviewPane {
         let Some(column) = workspace.column() else {
             return area;
         };
-        // Every tag is an error until it is closed, and the body's pane says what is wrong.
+        // Keep showing the last good render while a tag is being typed. The editor's pane shows the
+        // error.
         let last_good = column.last_good.as_ref();
         if let Some(pager) = last_good.filter(|_| workspace.focus.editing) {
             canvas.pager(inside, pager, &[]);
@@ -129,7 +130,7 @@ impl Component for PreviewPane {
 }
 
 impl PreviewPane {
-    /// The piece that the user has stepped to, while it is in sight or about to be.
+    /// The selected piece, if it is visible or about to be scrolled into view.
     fn pointed<'a>(&self, column: &'a Column) -> Option<&'a Section> {
         let sources = &column.sources;
         let section = sources.sections.get(sources.index_from(self.pointer?))?;
@@ -140,17 +141,17 @@ impl PreviewPane {
     fn in_sight<'a>(&self, column: &'a Column) -> impl Iterator<Item = &'a Section> + use<'a> {
         let first = column.sources.index_from(self.shown.borrow().start);
         let sections = column.sources.sections[first..].iter();
-        sections.filter(|section| has_words(section, column))
+        sections.filter(|section| has_letters_or_digits(section, column))
     }
 
     fn step(&mut self, column: &Column, forward: bool) {
         let sections = &column.sources.sections;
-        let has_words = |section: &&Section| has_words(section, column);
+        let has_letters_or_digits = |section: &&Section| has_letters_or_digits(section, column);
         let index = |it: &Section| column.sources.index_from(it.range.start);
         let next = match self.pointed(column).map(index) {
             None => self.in_sight(column).next(),
-            Some(index) if forward => sections[index + 1..].iter().find(has_words),
-            Some(index) => sections[..index].iter().rfind(has_words),
+            Some(index) if forward => sections[index + 1..].iter().find(has_letters_or_digits),
+            Some(index) => sections[..index].iter().rfind(has_letters_or_digits),
         };
         if let Some(Section { range, .. }) = next {
             self.pointer = Some(range.start);
@@ -162,7 +163,7 @@ impl PreviewPane {
         }
     }
 
-    /// Marks what the part at the editor's cursor produced, and scrolls to it.
+    /// Highlights the output of the template text at the editor's cursor, and scrolls to it.
     fn produced_at_cursor(&self, workspace: &Workspace, column: &Column) -> Vec<Mark> {
         let document = workspace.document().filter(|_| workspace.focus.editing);
         let cursor = document.map(|document| document.editor.cursor());
@@ -187,7 +188,7 @@ impl PreviewPane {
     }
 }
 
-fn has_words(section: &Section, column: &Column) -> bool {
+fn has_letters_or_digits(section: &Section, column: &Column) -> bool {
     let text = &column.pager.page.text[section.range.clone()];
     text.chars().any(char::is_alphanumeric)
 }

@@ -29,7 +29,7 @@ struct History {
     shows_edits: bool,
 }
 
-/// A commit's index, and the preview to make at it.
+/// A commit's index, and the preview request to render at that commit.
 type Wanted = (usize, Request);
 
 struct Loaded {
