@@ -304,6 +304,11 @@ pub fn printable(text: &str) -> Cow<'_, str> {
         .collect()
 }
 
+/// Like [`printable`], but each newline and tab becomes a space.
+pub fn printable_line(text: &str) -> String {
+    printable(text).replace(['\n', '\t'], " ")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

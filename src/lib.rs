@@ -41,11 +41,13 @@ mod format;
 pub mod fuzzing;
 mod git;
 mod library;
+mod mutex;
 mod prompt;
 mod registry;
 mod settings;
 mod spelling;
 mod template;
+mod text;
 
 #[cfg(feature = "cli")]
 mod check;

@@ -8,6 +8,7 @@ use super::{Context, Failure, output, report};
 use crate::check::{client_findings, findings, in_order};
 use crate::clients::{self, Client};
 use crate::diagnostic::{Diagnostic, Severity, slash_path};
+use crate::text::counted;
 
 /// Find errors and likely mistakes, and run every example
 ///
@@ -76,10 +77,10 @@ pub fn run(args: &Args, context: &Context) -> Result<(), Failure> {
         }
         output::result(&format!(
             "{} and {} checked: {}, {}{}\n",
-            output::count(prompts, "prompt"),
-            output::count(examples, "example"),
-            output::count(errors, "error"),
-            output::count(warnings, "warning"),
+            counted(prompts, "prompt"),
+            counted(examples, "example"),
+            counted(errors, "error"),
+            counted(warnings, "warning"),
             skipped_note(skipped.len(), args.skipped),
         ))?;
     }
@@ -95,7 +96,7 @@ fn skipped_note(files: usize, listed: bool) -> String {
     let hint = if listed { "" } else { " (--skipped says why)" };
     match files {
         0 => String::new(),
-        _ => format!("; {} skipped{hint}", output::count(files, "other file")),
+        _ => format!("; {} skipped{hint}", counted(files, "other file")),
     }
 }
 

@@ -4,9 +4,9 @@ use clap::builder::styling::{AnsiColor, Style};
 use indexmap::IndexMap;
 use unicode_width::UnicodeWidthStr;
 
-use super::output::count;
-use crate::diagnostic::printable;
+use crate::diagnostic::{printable, printable_line};
 use crate::eval::{Change, Outcome, Report, Row, Status, Tally};
+use crate::text::counted;
 
 type Cell = (String, Style);
 
@@ -43,10 +43,6 @@ fn change_style(change: Change) -> Style {
     }
 }
 
-fn one_line(text: &str) -> String {
-    printable(text).replace(['\n', '\t'], " ")
-}
-
 /// Each distinct failure once, below the cases that had it.
 fn failures(rows: &[Row]) -> String {
     let mut groups = IndexMap::<_, (&Outcome, IndexMap<String, usize>)>::new();
@@ -74,7 +70,7 @@ fn failures(rows: &[Row]) -> String {
             let times = times.map_or_else(String::new, |it| format!(" ({it} times)"));
             text += &format!(
                 "{style}{word}{style:#} {BOLD}{}{BOLD:#}{times}\n",
-                one_line(&title)
+                printable_line(&title)
             );
         }
         for failure in outcome.failures() {
@@ -100,11 +96,12 @@ fn table(rows: &[Row], report: &Report, against: Option<&str>) -> String {
                 .flat_map(|revision| [revision, "change"]),
         );
     }
-    let mut lines: Vec<Vec<Cell>> = vec![header.iter().map(|it| (one_line(it), BOLD)).collect()];
+    let mut lines: Vec<Vec<Cell>> =
+        vec![header.iter().map(|it| (printable_line(it), BOLD)).collect()];
     let counts = |tally: Tally| (tally.to_string(), status_style(tally.status()));
     for example in rows.chunks(models.len()) {
         let names = [&example[0].case.prompt, &example[0].case.example];
-        let mut cells = Vec::from(names.map(|it| (one_line(it), Style::new())));
+        let mut cells = Vec::from(names.map(|it| (printable_line(it), Style::new())));
         for row in example {
             cells.push(counts(row.tally()));
             if let Some(change) = row.change {
@@ -136,7 +133,7 @@ fn summary(report: &Report, rows: &[Row], against: Option<&str>) -> String {
         "{style}{} passed, {} failed, {}{style:#}",
         tally.passed,
         tally.failed,
-        count(tally.errors, "error")
+        counted(tally.errors, "error")
     );
     let answers = || report.outcomes.iter().filter_map(|it| it.answer.as_ref());
     let notes = [
@@ -147,11 +144,11 @@ fn summary(report: &Report, rows: &[Row], against: Option<&str>) -> String {
         ),
     ];
     for (number, note) in notes.into_iter().filter(|(number, _)| *number > 0) {
-        text += &format!("; {} {note}", count(number, "answer"));
+        text += &format!("; {} {note}", counted(number, "answer"));
     }
     if let Some(revision) = against {
         use Change::*;
-        let counted = [Better, Worse, Unclear, New, Same]
+        let by_change = [Better, Worse, Unclear, New, Same]
             .into_iter()
             .filter_map(|change| {
                 let number = rows.iter().filter(|it| it.change == Some(change)).count();
@@ -160,8 +157,8 @@ fn summary(report: &Report, rows: &[Row], against: Option<&str>) -> String {
             });
         text += &format!(
             "\nagainst {}: {}",
-            one_line(revision),
-            Vec::from_iter(counted).join(", ")
+            printable_line(revision),
+            Vec::from_iter(by_change).join(", ")
         );
     }
     text + "\n"

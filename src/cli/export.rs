@@ -12,6 +12,7 @@ use crate::format::{Destination, Exported, Format, export, totalcms};
 use crate::library::{Library, Options, create_all};
 use crate::prompt::{ChoiceSource, Prompt, PromptName};
 use crate::registry::{Entry, Follow, Snapshot};
+use crate::text::counted;
 
 /// Write prompts in another format
 ///
@@ -110,7 +111,7 @@ pub fn run(args: &Args, context: &Context) -> Result<(), Failure> {
         0 => Ok(()),
         _ => Err(Failure::problem(format_args!(
             "{refused} of {} could not be exported",
-            output::count(entries.len(), "prompt")
+            counted(entries.len(), "prompt")
         ))),
     }
 }

@@ -2,6 +2,7 @@
 
 use super::{Context, Failure, output};
 use crate::library::{self, DEFAULT_FOLDER};
+use crate::text::counted;
 
 /// Write a starter library
 ///
@@ -20,7 +21,7 @@ pub fn run(_: &Args, context: &Context) -> Result<(), Failure> {
     let files = library::init(folder)?;
     output::remark(format_args!(
         "Wrote {} to {}.",
-        output::count(files, "file"),
+        counted(files, "file"),
         folder.display()
     ));
     Ok(())

@@ -71,11 +71,6 @@ pub fn progress(line: &str) {
     let _ = write(io::stderr(), &format!("\r{:50}\r{line}", ""));
 }
 
-/// A number with its noun, in the plural if need be.
-pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}
-
 /// Whether a line that is wider than the terminal is shortened.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Long {

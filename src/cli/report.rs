@@ -8,6 +8,7 @@ use unicode_width::UnicodeWidthStr;
 use crate::check::mask_secrets;
 use crate::diagnostic::{Diagnostic, Position, Severity, printable, slash_path};
 use crate::registry::Snapshot;
+use crate::text::shorten;
 
 /// How much of a long line is shown on each side of the fault, in characters.
 const CONTEXT_CHARS: usize = 70;
@@ -71,19 +72,14 @@ fn excerpt(text: &str, position: &Position) -> Option<[String; 3]> {
     let (before, rest) = text.split_at_checked(position.span.start - start)?;
     let (before, rest) = (before.rsplit('\n').next()?, rest.split('\n').next()?);
     let (marked, after) = rest.split_at_checked(position.span.len().min(rest.len()))?;
-    let head = |text: &str, max_chars| {
-        text.char_indices()
-            .nth(max_chars)
-            .map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
-    };
     let tail = before.char_indices().nth_back(CONTEXT_CHARS).map_or_else(
         || before.to_owned(),
         |(start, _)| format!("…{}", &before[start..]),
     );
     let parts = [
         tail,
-        head(marked, CONTEXT_CHARS),
-        head(after, CONTEXT_CHARS),
+        shorten(marked, CONTEXT_CHARS),
+        shorten(after, CONTEXT_CHARS),
     ];
     Some(parts.map(|part| printable(&part).replace('\t', "    ")))
 }

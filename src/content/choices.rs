@@ -1,12 +1,13 @@
 //! The distinct values of a field, which become an argument's choices.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use indexmap::IndexMap;
 use minijinja::Value;
 
 use super::value::{items, text_of};
+use crate::mutex::lock;
 use crate::template::query;
 
 /// The distinct values of a field, keyed by their text, in order of first use.
@@ -33,14 +34,14 @@ pub(super) struct ChoiceCache(Mutex<HashMap<String, Arc<Choices>>>);
 
 impl ChoiceCache {
     pub fn get(&self, field: &str) -> Option<Arc<Choices>> {
-        let cache = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let cache = lock(&self.0);
         cache.get(field).cloned()
     }
 
     pub fn get_or_scan(&self, field: &str, objects: impl Iterator<Item = Value>) -> Arc<Choices> {
         self.get(field).unwrap_or_else(|| {
             let choices = Arc::new(distinct(objects, field));
-            let mut cache = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut cache = lock(&self.0);
             cache.insert(field.to_owned(), choices.clone());
             choices
         })

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use minijinja::Value;
 
@@ -13,6 +13,7 @@ use super::store::{Content, TargetKind};
 use super::value::{list, text_of};
 use super::view::VisibleRows;
 use crate::access::{Caller, decide};
+use crate::mutex::lock;
 use crate::template::{Lookup, Site};
 
 /// The most failed lookups that one request records.
@@ -59,7 +60,7 @@ impl Reader {
     }
 
     pub fn take_misses(&self) -> Vec<Miss> {
-        std::mem::take(&mut self.misses.lock().unwrap_or_else(PoisonError::into_inner))
+        std::mem::take(&mut lock(&self.misses))
     }
 
     /// Whether the caller may read it. Nobody may read the CMS's own records.
@@ -126,7 +127,7 @@ impl Reader {
     }
 
     fn record_miss(&self, what: fmt::Arguments, withheld: Withheld) {
-        let mut misses = self.misses.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut misses = lock(&self.misses);
         if misses.len() < MAX_MISSES {
             let miss = Miss {
                 what: what.to_string(),

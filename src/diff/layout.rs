@@ -4,7 +4,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::hunks::{Hunk, Line, Sign};
 use super::report::{Item, Kind, Report};
-use crate::diagnostic::printable;
+use crate::diagnostic::{printable, printable_line};
 
 /// How many characters of a long line are kept on each side of a change.
 const CONTEXT_CHARACTERS: usize = 60;
@@ -79,7 +79,7 @@ impl Spans {
     fn item(&mut self, Item { finding, subjects }: &Item, marks: WordMarks) {
         let names: Vec<String> = subjects
             .iter()
-            .map(|it| one_line(&it.to_string()))
+            .map(|it| printable_line(&it.to_string()))
             .collect();
         self.plain("  ").push(Style::Name, &names.join(", "));
         let mut tags: Vec<String> = finding.kinds.iter().skip(1).map(Kind::to_string).collect();
@@ -87,7 +87,7 @@ impl Spans {
         if !tags.is_empty() {
             self.push(Style::Muted, &format!(" ({})", tags.join(", ")));
         }
-        self.plain(&format!("\n    {}\n", one_line(&finding.summary)));
+        self.plain(&format!("\n    {}\n", printable_line(&finding.summary)));
         self.hunks(&finding.hunks, "    ", marks);
     }
 }
@@ -116,10 +116,6 @@ pub(super) fn heading(kind: Kind) -> &'static str {
         Kind::Listing => "Listing",
         Kind::Text => "Text",
     }
-}
-
-pub(super) fn one_line(text: &str) -> String {
-    printable(text).replace(['\n', '\t'], " ")
 }
 
 /// Unchanged text without its middle, or without an end that is far from any change.

@@ -1,7 +1,8 @@
 //! Writes a report as Markdown for a pull request. Nothing in a library can add markup to it.
 
-use super::layout::{Spans, WordMarks, heading, one_line};
+use super::layout::{Spans, WordMarks, heading};
 use super::report::{Item, Kind, Report, Subject};
+use crate::diagnostic::printable_line;
 
 pub fn markdown(report: &Report, since: &str, notes: &[String]) -> String {
     let summary = report.summary(&format!("`{since}`"));
@@ -48,13 +49,13 @@ fn backticks_longer_than_in(text: &str, at_least: usize) -> String {
 fn code(text: &str) -> String {
     let quote = backticks_longer_than_in(text, 1);
     let space = if quote.len() > 1 { " " } else { "" };
-    format!("{quote}{space}{}{space}{quote}", one_line(text))
+    format!("{quote}{space}{}{space}{quote}", printable_line(text))
 }
 
 /// Keeps what is in backticks as code, and escapes the rest.
 fn prose(text: &str) -> String {
     let mut escaped = String::new();
-    for (at, part) in one_line(text).split('`').enumerate() {
+    for (at, part) in printable_line(text).split('`').enumerate() {
         if at % 2 == 1 && !part.is_empty() {
             // Two spans side by side would run together.
             escaped += if escaped.ends_with('`') { " " } else { "" };

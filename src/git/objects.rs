@@ -3,13 +3,14 @@
 use std::ffi::OsString;
 use std::fmt;
 use std::io::{BufRead, Read, Write};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use sha1::Sha1;
 use sha2::{Digest, Sha256};
 
 use super::error::GitError;
 use super::repository::{Process, Repository};
+use crate::mutex::lock;
 
 const SHA1_BYTES: usize = 20;
 
@@ -111,7 +112,7 @@ impl Objects {
         name: &str,
         finish: impl FnOnce(&mut Process, u64) -> Result<T, GitError>,
     ) -> Result<T, GitError> {
-        let mut process = process.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut process = lock(process);
         let process = match &mut *process {
             Some(running) => running,
             none => none.insert(Process::start(

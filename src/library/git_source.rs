@@ -7,13 +7,13 @@ use std::ffi::OsString;
 use std::fs;
 use std::io;
 use std::path::{Component, Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 use std::time::SystemTime;
-
-use sha2::{Digest, Sha256};
 
 use super::source::{Disk, FileKind, Source, Stamp};
 use crate::git::{GitError, ObjectId, Objects, Repository, TreeEntry, TreeEntryKind, os_string};
+use crate::mutex::lock;
+use crate::text::sha256_hex;
 
 /// The same limit as on Linux.
 const MAX_LINKS_IN_PATH: usize = 40;
@@ -65,7 +65,7 @@ impl GitSource {
     }
 
     fn folders(&self) -> MutexGuard<'_, HashMap<PathBuf, Arc<Folder>>> {
-        self.folders.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.folders)
     }
 
     fn fail(&self, error: GitError) -> io::Error {
@@ -188,12 +188,9 @@ fn is_checkout_of(objects: &Objects, id: &ObjectId, bytes: &[u8]) -> bool {
         kept.map(|at| bytes[at]).collect::<Vec<u8>>()
     };
     let is_pointer = |pointer: Vec<u8>| {
-        let digest = || -> String {
-            let digest = Sha256::digest(bytes);
-            digest.iter().map(|byte| format!("{byte:02x}")).collect()
-        };
         pointer.starts_with(b"version https://git-lfs")
-            && String::from_utf8_lossy(&pointer).contains(&format!("oid sha256:{}", digest()))
+            && String::from_utf8_lossy(&pointer)
+                .contains(&format!("oid sha256:{}", sha256_hex(bytes)))
     };
     id.is_of(bytes)
         || id.is_of(&with_lf())

@@ -26,7 +26,7 @@ mod tests;
 
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use tokio::sync::watch::{Receiver, Sender};
 
@@ -39,6 +39,7 @@ pub use self::revision::Revision;
 pub use self::scan::Options;
 pub use self::starter::init;
 pub use self::write::create_all;
+use crate::mutex::lock;
 use crate::registry::Snapshot;
 
 /// Clones share the same folders and one current snapshot.
@@ -129,7 +130,7 @@ impl Library {
     }
 
     fn reloader(&self) -> MutexGuard<'_, Reloader> {
-        (self.0.reloader.lock()).unwrap_or_else(PoisonError::into_inner)
+        lock(&self.0.reloader)
     }
 }
 

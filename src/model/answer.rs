@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::text::shorten;
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Answer {
     pub text: String,
@@ -40,8 +42,5 @@ const QUOTED_CHARACTERS: usize = 400;
 /// The start of `text`, on one line.
 pub(super) fn excerpt(text: &str) -> String {
     let line = Vec::from_iter(text.split_whitespace()).join(" ");
-    match line.char_indices().nth(QUOTED_CHARACTERS) {
-        Some((end, _)) => format!("{}…", &line[..end]),
-        None => line,
-    }
+    shorten(&line, QUOTED_CHARACTERS)
 }

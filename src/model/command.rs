@@ -2,13 +2,14 @@
 
 use std::collections::BTreeSet;
 use std::process::Stdio;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
 use tokio::process::Command;
 
 use super::answer::excerpt;
 use super::secrets::Secrets;
+use crate::mutex::lock;
 
 /// How much of the end of stderr is kept for an error message.
 const STDERR_BYTES: usize = 16 << 10;
@@ -99,7 +100,7 @@ impl Drop for ProcessTree {
 
 fn running() -> MutexGuard<'static, BTreeSet<u32>> {
     static RUNNING: Mutex<BTreeSet<u32>> = Mutex::new(BTreeSet::new());
-    RUNNING.lock().unwrap_or_else(PoisonError::into_inner)
+    lock(&RUNNING)
 }
 
 /// Ends every model's program. Call it before exiting while another thread may be waiting for one.

@@ -7,9 +7,9 @@ use std::sync::{Arc, Mutex, Weak};
 use futures_util::future::BoxFuture;
 use tokio::sync::watch;
 
-use super::threads::lock;
 use crate::access::Caller;
 use crate::library::Library;
+use crate::mutex::lock;
 use crate::registry::Snapshot;
 
 const PROMPTS_CHANGED: &str = r#"{"jsonrpc":"2.0","method":"notifications/prompts/list_changed"}"#;

@@ -13,6 +13,7 @@ use crate::clients::config::{Http, KeyPassing, Language, Stdio};
 use crate::diagnostic::slash_path;
 use crate::registry::Snapshot;
 use crate::state::StateDir;
+use crate::text::counted;
 
 /// What the server is called in the client.
 const NAME: &str = "cuedeck";
@@ -105,7 +106,7 @@ fn reach_notes(client: &Client, target: &Target) -> Result<Vec<String>, String> 
         .map(|entry| reach(snapshot, entry, client))
         .collect();
     let count = |test: fn(&Reach) -> bool| reaches.iter().filter(|it| test(it)).count();
-    let prompts = |count| format!("{count} prompt{}", if count == 1 { "" } else { "s" });
+    let prompts = |count| counted(count, "prompt");
     let (all, by_tool) = (
         count(|it| it.arrives),
         count(|it| it.arrives && it.needs_tools),

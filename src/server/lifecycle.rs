@@ -12,7 +12,7 @@ use rmcp::{ErrorData, RoleServer, ServerHandler};
 use super::changes::Subscription;
 use super::failure::Failure;
 use super::message::Message;
-use super::threads::lock;
+use crate::mutex::lock;
 
 pub const INITIALIZE: &str = "initialize";
 pub const DISCOVER: &str = "server/discover";

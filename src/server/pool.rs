@@ -9,7 +9,8 @@ use tokio::sync::{Semaphore, oneshot};
 use super::failure::Failure;
 use super::os;
 use super::requester::LimitKey;
-use super::threads::{STACK_BYTES, lock};
+use super::threads::STACK_BYTES;
+use crate::mutex::lock;
 use crate::state::activity::Outcome;
 
 const THREADS: usize = 8;

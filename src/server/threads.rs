@@ -1,7 +1,6 @@
 //! The server's async runtime, and what all of its threads have in common.
 
 use std::io;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use tokio::runtime::{Builder, Runtime};
 
@@ -12,9 +11,4 @@ pub const STACK_BYTES: usize = 16 * 1024 * 1024;
 pub fn runtime() -> io::Result<Runtime> {
     let mut builder = Builder::new_multi_thread();
     builder.thread_stack_size(STACK_BYTES).enable_all().build()
-}
-
-/// Ignores poisoning: no lock in the server guards data that a panic could leave half changed.
-pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

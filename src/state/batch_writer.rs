@@ -5,6 +5,8 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::Duration;
 
+use crate::mutex::lock;
+
 /// The writer can block forever, on a pipe that nobody reads.
 const FLUSH_TIMEOUT: Duration = Duration::from_millis(400);
 
@@ -71,7 +73,7 @@ impl<B> Drop for BatchWriter<B> {
 
 impl<B> Shared<B> {
     fn lock(&self) -> MutexGuard<'_, Queue<B>> {
-        self.queue.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.queue)
     }
 }
 

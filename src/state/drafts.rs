@@ -10,10 +10,9 @@ use std::{fs, io};
 use serde::{Deserialize, Serialize};
 
 use super::StateDir;
-use super::files::{
-    OwnerLock, is_abandoned, list_files, new_owner_name, sha256_hex, write_private,
-};
+use super::files::{OwnerLock, is_abandoned, list_files, new_owner_name, write_private};
 use crate::registry::Draft;
+use crate::text::sha256_hex;
 
 const FOLDER: &str = "drafts";
 const VERSION: u32 = 1;

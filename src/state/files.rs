@@ -4,7 +4,6 @@ use std::fs::{self, DirBuilder, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use sha2::{Digest, Sha256};
 use tempfile::NamedTempFile;
 
 pub fn create_private_folder(folder: &Path) -> io::Result<()> {
@@ -111,12 +110,4 @@ fn lock_path(file: &Path) -> PathBuf {
 pub fn new_owner_name() -> String {
     let now = jiff::Timestamp::now().as_nanosecond();
     format!("{now}-{}", std::process::id())
-}
-
-pub fn sha256_hex(bytes: &[u8]) -> String {
-    hex(&Sha256::digest(bytes))
-}
-
-pub fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }

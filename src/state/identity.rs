@@ -7,7 +7,8 @@
 use std::path::{self, Component, Path, PathBuf};
 use std::{env, fs};
 
-use super::files::{sha256_hex, write_private};
+use super::files::write_private;
+use crate::text::sha256_hex;
 
 const ALIASES: &str = "aliases";
 

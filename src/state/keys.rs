@@ -8,9 +8,10 @@ use std::time::Duration;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::files::{hex, list_files, lock_exclusively, sha256_hex, write_private};
+use super::files::{list_files, lock_exclusively, write_private};
 use super::{StateDir, stored_caller};
 use crate::access::Caller;
+use crate::text::{hex, sha256_hex};
 
 /// Distinguishes a key from an OAuth token, and lets secret scanners recognize it.
 pub const PREFIX: &str = "cdk_";

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
-use sha2::{Digest, Sha256};
+use crate::text::sha256_hex;
 
 const HEADER: &str =
     "# `cuedeck sync` wrote these files. Delete this list to make the skill your own.";
@@ -30,15 +30,12 @@ impl InnerPath {
 
 /// The SHA-256 hash of a file. Text counts with LF line ends, since git may check it out with CRLF.
 pub fn hash(bytes: &[u8]) -> String {
-    let digest = match str::from_utf8(bytes) {
+    match str::from_utf8(bytes) {
         Ok(text) if text.contains('\r') && !text.contains('\0') => {
-            Sha256::digest(text.replace("\r\n", "\n"))
+            sha256_hex(text.replace("\r\n", "\n").as_bytes())
         }
-        _ => Sha256::digest(bytes),
-    };
-    let digits = digest.into_iter().flat_map(|byte| [byte >> 4, byte & 15]);
-    let digit = |value| char::from_digit(u32::from(value), 16);
-    digits.filter_map(digit).collect()
+        _ => sha256_hex(bytes),
+    }
 }
 
 /// While a file is being replaced, both its old hash and its new one are listed.

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::spelling;
+use crate::text::shorten;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ErrorKind {
@@ -111,8 +112,5 @@ pub fn while_rendering(mut error: BoxedError) -> BoxedError {
 
 /// Shortens a text for quoting in a message.
 pub fn excerpt(text: &str) -> String {
-    match text.char_indices().nth(60) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.to_owned(),
-    }
+    shorten(text, 60)
 }

@@ -3,13 +3,14 @@
 use std::collections::{BTreeMap, HashMap};
 use std::fmt;
 use std::ops::Bound::{Excluded, Included, Unbounded};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use super::analysis::Analysis;
 use super::error::{BoxedError, Result, TemplateError, excerpt, render_error};
 use super::jinja::{self, ArgumentType, CompiledPartials};
 use super::partial_lookup::PartialLookup;
 use super::{Program, Template, twig};
+use crate::mutex::lock;
 use crate::prompt::{Argument, Syntax};
 use crate::spelling;
 
@@ -104,7 +105,7 @@ impl Partials {
             errors.retain(|error| !alone.errors.contains(error));
             errors
         };
-        let mut cache = (partial.type_errors.lock()).unwrap_or_else(PoisonError::into_inner);
+        let mut cache = lock(&partial.type_errors);
         cache.entry(types).or_insert_with(check).clone()
     }
 

@@ -13,7 +13,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::identity::{Credential, Denial, Identity};
 use super::oauth::TokenVerifier;
-use crate::server::threads::lock;
+use crate::mutex::lock;
 use crate::state::{StateDir, keys};
 
 const API_KEY: HeaderName = HeaderName::from_static("x-api-key");

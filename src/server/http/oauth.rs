@@ -14,8 +14,8 @@ use super::identity::{Credential, Denial, Identity};
 use super::issuer::{Issuer, SigningKey};
 use super::rate::Rate;
 use crate::access::{Caller, Persona};
+use crate::mutex::lock;
 use crate::server::requester::truncate;
-use crate::server::threads::lock;
 use crate::settings::OAuthSettings;
 use crate::state::activity::NO_SUBJECT;
 

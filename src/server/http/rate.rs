@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
+use crate::mutex::lock;
 use crate::server::requester::LimitKey;
-use crate::server::threads::lock;
 
 /// With this many callers, a limiter clears its table, so that its memory stays bounded.
 const MAX_CALLERS: usize = 16_384;

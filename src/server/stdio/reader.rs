@@ -15,13 +15,14 @@ use tokio::runtime::Handle;
 use tokio::sync::mpsc::Sender;
 
 use super::session::Session;
+use crate::mutex::lock;
 use crate::server::failure::Failure;
 use crate::server::lifecycle::{self, SubscriptionSlot};
 use crate::server::message::{Message, Rejection};
 use crate::server::methods::{Answer, Batch, Context, PING};
 use crate::server::requester::{Requester, UNNAMED, truncate};
 use crate::server::shared::Summary;
-use crate::server::threads::{STACK_BYTES, lock};
+use crate::server::threads::STACK_BYTES;
 use crate::server::{json, size};
 use crate::state::activity::{Outcome, Presence};
 

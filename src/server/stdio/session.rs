@@ -16,10 +16,10 @@ use tokio_util::task::TaskTracker;
 
 use super::outbox::Outbox;
 use crate::access::Caller;
+use crate::mutex::lock;
 use crate::server::changes::Subscription;
 use crate::server::json::write_value;
 use crate::server::shared::Server;
-use crate::server::threads::lock;
 
 pub struct Session {
     pub server: Server,

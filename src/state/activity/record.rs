@@ -5,12 +5,13 @@ use std::collections::VecDeque;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::Path;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use indexmap::IndexMap;
 
 use super::{Client, EXTENSION, FOLDER, KEPT_REQUESTS, Line, Request};
+use crate::mutex::lock;
 use crate::state::StateDir;
 use crate::state::batch_writer::BatchWriter;
 use crate::state::files::{OwnerLock, is_abandoned, list_files, new_owner_name, replace};
@@ -62,7 +63,7 @@ impl Recorder {
 
     /// Lists a client as connected for as long as the result lives.
     pub fn connect(&self, client: &Arc<Client>) -> Presence {
-        let mut connected = (self.connected.lock()).unwrap_or_else(PoisonError::into_inner);
+        let mut connected = lock(&self.connected);
         *connected.entry(Arc::clone(client)).or_default() += 1;
         self.writer.add(|_| {});
         Presence(self.clone(), Arc::clone(client))
@@ -79,7 +80,7 @@ pub struct Presence(Recorder, Arc<Client>);
 impl Drop for Presence {
     fn drop(&mut self) {
         let Self(recorder, client) = self;
-        let mut connected = (recorder.connected.lock()).unwrap_or_else(PoisonError::into_inner);
+        let mut connected = lock(&recorder.connected);
         match connected.get_mut(client) {
             Some(streams) if *streams > 1 => *streams -= 1,
             _ => drop(connected.shift_remove(client)),
@@ -102,7 +103,7 @@ struct ActivityFile {
 
 impl ActivityFile {
     fn write(&mut self, batch: &mut VecDeque<Request>) -> io::Result<()> {
-        let connected = (self.connected.lock()).unwrap_or_else(PoisonError::into_inner);
+        let connected = lock(&self.connected);
         let clients: Vec<_> = connected.keys().take(MAX_LISTED_CLIENTS).cloned().collect();
         drop(connected);
         let new_lines = encode((clients != self.listed).then_some(&clients), &*batch)?;

@@ -8,9 +8,10 @@ use std::path::Path;
 use crate::access::Caller;
 use crate::registry::Fingerprint;
 use crate::state::drafts::Drafts;
-use crate::state::files::{sha256_hex, write_private};
+use crate::state::files::write_private;
 use crate::state::identity::library_name;
 use crate::state::{StateDir, keys};
+use crate::text::sha256_hex;
 
 fn point(link: &Path, target: &str) -> io::Result<()> {
     let _ = fs::remove_file(link);

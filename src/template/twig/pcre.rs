@@ -4,11 +4,12 @@ use std::collections::HashSet;
 use std::fmt::Write;
 use std::iter::Peekable;
 use std::str::Chars;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use fancy_regex::{BytesMode, RuntimeError};
 use minijinja::Value;
 
+use crate::mutex::lock;
 use crate::template::error::{BoxedError, Result, excerpt, render_error};
 use crate::template::lexer::is_space;
 use crate::template::limits::{Meter, limit};
@@ -27,7 +28,7 @@ impl Matcher {
     /// 1 or 0, as in PHP.
     pub fn test(&self, subject: &Value, pattern: &Value, meter: &mut dyn Meter) -> Result<Value> {
         let (subject, written) = (php::strict_text(subject)?, php::strict_text(pattern)?);
-        let last = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let last = || lock(&self.0);
         let known = last().clone().filter(|known| known.written == written);
         let pattern = match known {
             Some(known) => known,

@@ -4,12 +4,13 @@ use ratatui::layout::Rect;
 
 use super::border;
 use super::items::ItemList;
+use crate::text::counted;
 use crate::tui::command::Command::*;
 use crate::tui::component::{Component, Keys, Message, Response};
 use crate::tui::file_kind::FileKind;
 use crate::tui::paint::{Canvas, abbreviate, extent, padded};
 use crate::tui::theme::StyleRole::{Error, Muted, Text, Variable};
-use crate::tui::widget::{Page, Step, Viewport, counted};
+use crate::tui::widget::{Page, Step, Viewport};
 use crate::tui::workspace::{Document, Pane, Workspace};
 
 /// How many includers' names are compared when one is abbreviated.

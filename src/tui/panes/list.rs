@@ -7,13 +7,14 @@ use ratatui::layout::Rect;
 
 use super::border;
 use super::table::{Table, WIDE_TABLE};
+use crate::text::counted;
 use crate::tui::command::Command::{self, *};
 use crate::tui::command::Scope;
 use crate::tui::component::{Component, Keys, Message, Response};
 use crate::tui::keymap::Key;
 use crate::tui::paint::{Canvas, Cut, padded, shorten_path, width};
 use crate::tui::theme::StyleRole::{Accent, Error, Muted, Strong, Text, Warning};
-use crate::tui::widget::{Editor, Page, counted};
+use crate::tui::widget::{Editor, Page};
 use crate::tui::work::Row;
 use crate::tui::workspace::{Column, Pane, Sort, Workspace, change_role, usage_chart};
 

@@ -4,9 +4,9 @@ use ratatui::layout::Rect;
 
 use crate::access::Persona;
 use crate::state::activity::Transport;
+use crate::text::counted;
 use crate::tui::paint::{Canvas, Cut, padded, shorten_path, total_width, width};
 use crate::tui::theme::StyleRole::{self, Chosen, Error, Good, Heading, Muted, Text, Warning};
-use crate::tui::widget::counted;
 use crate::tui::workspace::Workspace;
 
 /// Returns the area of each persona's name.

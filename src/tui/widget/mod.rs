@@ -16,6 +16,6 @@ pub use cursor::{Cursor, Step};
 pub use editor::Editor;
 pub use form::{Control, Field, Form};
 pub use history::common_prefix_len;
-pub use page::{Page, Pager, counted};
+pub use page::{Page, Pager};
 pub use picker::{Choice, Fuzzy, Picker};
 pub use soft_wrap::{Glyph, Mark, Row, SoftWrap, Viewport};

@@ -75,8 +75,3 @@ impl From<Page> for Pager {
         }
     }
 }
-
-/// A count with its noun, such as "1 error" or "2 errors".
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}

@@ -9,10 +9,11 @@ use crate::diagnostic::Diagnostic;
 use crate::format::data::id_of;
 use crate::registry::Snapshot;
 use crate::template::{Lookup, Site};
+use crate::text::counted;
 use crate::tui::file_kind::{FileKind, content_id};
 use crate::tui::source::Source;
 use crate::tui::theme::StyleRole::{Error, Good, Muted, Strong, Text, Variable, Warning};
-use crate::tui::widget::{Page, counted};
+use crate::tui::widget::Page;
 
 const MAX_ROWS: usize = 200;
 /// How much of a value a row shows. The object's own preview shows all of it.

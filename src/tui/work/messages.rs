@@ -8,6 +8,7 @@ use rmcp::model::{ContentBlock, PromptMessage, Role};
 use super::source_map::Section;
 use crate::registry::{Placeholder, Rendered};
 use crate::template::{Origin, Piece, Traced};
+use crate::text::counted;
 use crate::tui::theme::StyleRole;
 use crate::tui::widget::{Mark, Page, markdown};
 
@@ -176,13 +177,7 @@ pub fn tokens(messages: &[PromptMessage]) -> String {
             .1
             .len()
     };
-    match messages
-        .iter()
-        .map(length)
-        .sum::<usize>()
-        .div_ceil(BYTES_PER_TOKEN)
-    {
-        1 => "about 1 token".to_owned(),
-        count => format!("about {count} tokens"),
-    }
+    let bytes: usize = messages.iter().map(length).sum();
+    let count = bytes.div_ceil(BYTES_PER_TOKEN);
+    format!("about {}", counted(count, "token"))
 }

@@ -6,9 +6,9 @@ use super::sort::{Column, Sort};
 use super::{Pane, Workspace};
 use crate::access::{Gate, Persona, decide};
 use crate::diff::Kind;
+use crate::text::counted;
 use crate::tui::file_kind::{FileKind, skill_file};
 use crate::tui::theme::StyleRole::{self, Error, Function, Good, Keyword, Muted, Text, Warning};
-use crate::tui::widget::counted;
 use crate::tui::work::{Counts, Item, Row};
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]

@@ -12,11 +12,12 @@ use crate::diagnostic::slash_path;
 use crate::format::layout::{CONTENT, PARTIALS, VIEWS};
 use crate::prompt::PromptName;
 use crate::registry::Entry;
+use crate::text::counted;
 use crate::tui::command::Command;
 use crate::tui::component::Response;
 use crate::tui::file_kind::FileKind;
 use crate::tui::source::Source;
-use crate::tui::widget::{Choice, Field, Form, counted};
+use crate::tui::widget::{Choice, Field, Form};
 use crate::tui::work::Task;
 use crate::tui::workspace::{AfterTask, Workspace};
 
