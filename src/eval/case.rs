@@ -38,7 +38,6 @@ impl Case {
         if matches!(snapshot.gate(entry), Gate::Disabled | Gate::Shadowed { .. }) {
             return Vec::new();
         }
-        let against = against.filter(|it| it.entry(&entry.name).is_some());
         let examples = prompt.examples.iter().enumerate();
         examples
             .filter(|(_, example)| example.answer.is_some())
@@ -54,29 +53,27 @@ impl Case {
         against: Option<&Snapshot>,
     ) -> Vec<Self> {
         let values = snapshot.example_values(entry, example);
-        let render = |snapshot: &Snapshot| {
+        let render = |snapshot: &Snapshot, name: &str| {
             let values = values.as_ref().map_err(ToString::to_string)?;
             let caller = example.caller();
-            Self::messages_of(
-                snapshot.get(&caller, &entry.name, values, Effort::Full),
-                &caller,
-            )
+            Self::messages_of(snapshot.get(&caller, name, values, Effort::Full), &caller)
         };
-        let case = |version, snapshot| Self {
+        let case = |version: Version, snapshot: &Snapshot, name: &str| Self {
             prompt: entry.name.to_string(),
             example: example.label(index),
             version,
-            messages: render(snapshot),
+            messages: render(snapshot, name),
             expect: example.answer.clone().unwrap_or_default(),
         };
-        let Some(against) = against else {
-            return vec![case(Version::Current, snapshot)];
+        let against = against.and_then(|old| Some((old, former_name(snapshot, entry, old)?)));
+        let Some((against, old_name)) = against else {
+            return vec![case(Version::Current, snapshot, entry.name.as_str())];
         };
         // Freeze the clock, so that a prompt which prints the time does not look changed.
         clock::fixed(clock::now(), || {
             vec![
-                case(Version::Current, snapshot),
-                case(Version::Against, against),
+                case(Version::Current, snapshot, entry.name.as_str()),
+                case(Version::Against, against, &old_name),
             ]
         })
     }
@@ -106,4 +103,18 @@ impl Case {
             expect: AnswerExpect::default(),
         }
     }
+}
+
+/// The name that `old` knows the entry by: its own, or else an alias that leads to it now.
+fn former_name(snapshot: &Snapshot, entry: &Entry, old: &Snapshot) -> Option<String> {
+    let aliases = (entry.prompt.iter().flat_map(|it| &it.aliases))
+        .map(|alias| entry.location.served_name(alias))
+        .filter(|alias| {
+            snapshot
+                .entry(alias)
+                .is_some_and(|it| it.path == entry.path)
+        });
+    std::iter::once(entry.name.to_string())
+        .chain(aliases)
+        .find(|name| old.entry(name).is_some())
 }

@@ -106,6 +106,15 @@ against HEAD: 1 better, 1 worse, 1 new, 1 same
     );
     user.run("eval say --against HEAD").ok();
     assert_has(&user.run("eval --against nowhere").err, "nowhere");
+
+    std::fs::remove_file(user.0.path("prompts/say.yaml")).expect("a file");
+    let renamed = format!("aliases: [say]\n{}", prompt("good"));
+    user.0.write("prompts/tell.yaml", &renamed);
+    assert_eq!(
+        user.results("tell --against HEAD", "status"),
+        ["pass", "fail"],
+        "a renamed prompt is compared with its old self"
+    );
 }
 
 #[test]
