@@ -1,6 +1,7 @@
 //! Pairs the prompts of two snapshots by the names that callers use, and compares each pair.
 
 use std::collections::{BTreeSet, HashMap};
+use std::ffi::OsStr;
 use std::sync::Arc;
 
 use jiff::Timestamp;
@@ -11,6 +12,7 @@ use super::pair::Pair;
 use super::report::{Change, Finding, Kind, Report, Subject};
 use super::{access, arguments, content, renders, skills};
 use crate::access::{Gate, Persona};
+use crate::format::layout;
 use crate::prompt::Prompt;
 use crate::registry::Snapshot;
 use crate::template::clock;
@@ -45,7 +47,8 @@ fn report(old: &Snapshot, new: &Snapshot, depth: Depth) -> Report {
     let pairing = Pairing {
         comparison: &comparison,
         depth,
-        gone: gone.map(|it| (wording(it.prompt), it)).collect(),
+        gone: gone.clone().map(|it| (wording(it.prompt), it)).collect(),
+        gone_files: gone.filter_map(|it| Some((file_name(it)?, it))).collect(),
     };
     let mut changes = clock::fixed(now, || content::changes(&comparison));
     let of_prompts = (Vec::from_iter(names).into_par_iter())
@@ -67,12 +70,21 @@ fn wording(prompt: &Prompt) -> Vec<&str> {
     prompt.texts().map(|(_, text)| text).collect()
 }
 
+/// `None` where the folder names the prompt, since all such files have the same name.
+fn file_name(version: Version<'_>) -> Option<&OsStr> {
+    let path = &version.entry.path;
+    path.file_name()
+        .filter(|_| layout::folder_format(path).is_none())
+}
+
 struct Pairing<'a> {
     comparison: &'a Comparison<'a>,
     depth: Depth,
     /// The prompts that are no longer listed, keyed by their text, so that a rename can be
     /// detected.
     gone: HashMap<Vec<&'a str>, Version<'a>>,
+    /// The same by file name, for one that was both edited and renamed by a move to another folder.
+    gone_files: HashMap<&'a OsStr, Version<'a>>,
 }
 
 impl<'a> Pairing<'a> {
@@ -127,7 +139,8 @@ impl<'a> Pairing<'a> {
         };
         let predecessor = by_alias
             .or_else(by_path)
-            .or_else(|| self.gone.get(&wording(new.prompt)).copied());
+            .or_else(|| self.gone.get(&wording(new.prompt)).copied())
+            .or_else(|| self.gone_files.get(file_name(new)?).copied());
         let Some(predecessor) = predecessor else {
             return vec![Finding::new([Kind::Added], format!("new, for {who}"))];
         };

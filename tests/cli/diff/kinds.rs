@@ -229,6 +229,23 @@ fn a_moved_file_is_a_change_only_if_callers_can_tell() {
 }
 
 #[test]
+fn a_command_that_is_edited_and_moved_to_an_open_folder_widens() {
+    let repository = Repository::new(&[
+        (
+            "cuedeck.yaml",
+            "rules: [{path: 'open/**', access: public}]\n",
+        ),
+        ("closed/plan.md", "---\ndescription: A plan\n---\nGrow.\n"),
+    ]);
+    repository.git("mv prompts/closed prompts/open");
+    repository.edit("open/plan.md", "Grow", "Shrink");
+    assert_eq!(
+        repository.changes(),
+        "closed-plan: breaking removed; open-plan: widened added"
+    );
+}
+
+#[test]
 fn publishing_a_disabled_prompt_widens_and_adding_one_does_not() {
     let repository = Repository::new(&[("a.yaml", "access: public\nenabled: false\nbody: a\n")]);
     repository.edit("a.yaml", "enabled: false\n", "");
