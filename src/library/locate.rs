@@ -14,6 +14,8 @@ use crate::registry::Location;
 /// Links are resolved here, once, so that repointing one during a scan can't mix two libraries.
 pub fn locate(source: &dyn Source, roots: &[PathBuf], previous: &[Arc<Location>]) -> Vec<Location> {
     let resolve = |path: &Path| (source.resolve(path)).map_or(path.to_owned(), |(real, _)| real);
+    // Read as a plain library, the home folder would offer all the user's documents as prompts.
+    let home = std::env::home_dir().map(|home| Disk.resolve(&home).map_or(home, |(real, _)| real));
     let mut locations = Vec::new();
     for (n, given) in roots.iter().enumerate() {
         let root = resolve(given);
@@ -26,7 +28,7 @@ pub fn locate(source: &dyn Source, roots: &[PathBuf], previous: &[Arc<Location>]
         let Some(Contents {
             folders,
             mut problems,
-        }) = project.contents(was_project)
+        }) = project.contents(was_project || home.as_ref() == Some(&root))
         else {
             locations.push(Location {
                 path: path.to_owned(),

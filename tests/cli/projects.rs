@@ -142,6 +142,20 @@ fn a_tilde_that_no_shell_expanded_is_the_home_folder() {
 }
 
 #[test]
+fn a_home_folder_with_no_tool_s_folder_offers_no_documents() {
+    let folder = folder(&[
+        ("own/mine.md", "Mine.\n"),
+        ("home/work/notes.md", "Notes.\n"),
+    ]);
+    let mut command = folder.command("list --dir own --dir ~");
+    command.envs(["HOME", "USERPROFILE"].map(|name| (name, folder.path("home"))));
+    assert_eq!(
+        names(command.output().expect("the program").into()),
+        ["mine"]
+    );
+}
+
+#[test]
 fn exported_prompts_keep_their_plugins_names() {
     let folder = folder(&[
         (".claude-plugin/marketplace.json", "{}"),
