@@ -152,12 +152,17 @@ impl Snapshot {
     }
 }
 
-/// Finds the skills that several tools' folders each have a copy of. It maps each skill to the
-/// index of the first opened folder that has it.
+/// Finds the skills that several tools' folders each have a copy of.
 #[derive(Default)]
-struct SkillCopies(HashMap<SkillIdentity, usize>);
+struct SkillCopies(HashMap<SkillIdentity, Vec<Original>>);
 
-/// A scan does not read supporting files, so they are compared by path and size.
+/// A skill that is not a copy, with the index of its opened folder.
+struct Original {
+    folder: usize,
+    files: Option<Arc<SkillFiles>>,
+}
+
+/// What a scan knows of a skill. Supporting files are read only when all of this is equal.
 #[derive(PartialEq, Eq, Hash)]
 struct SkillIdentity {
     name: Option<OsString>,
@@ -171,17 +176,33 @@ impl SkillCopies {
             return false;
         }
         let folder = folder_of_skill(&entry.path);
-        let files = skill_files
-            .get(folder)
-            .into_iter()
-            .flat_map(|it| it.files());
+        let own = skill_files.get(folder);
+        let files = own.into_iter().flat_map(|it| it.files());
         let identity = SkillIdentity {
             name: folder.file_name().map(OsString::from),
             text: entry.text.clone(),
             files: files.map(|file| (file.path.clone(), file.size)).collect(),
         };
-        *self.0.entry(identity).or_insert(entry.location.index) != entry.location.index
+        let originals = self.0.entry(identity).or_default();
+        let is_copy = originals.iter().any(|original| {
+            let both = own.zip(original.files.as_ref());
+            original.folder != entry.location.index
+                && both.is_none_or(|(a, b)| have_same_bytes(a, b))
+        });
+        if !is_copy {
+            originals.push(Original {
+                folder: entry.location.index,
+                files: own.cloned(),
+            });
+        }
+        is_copy
     }
+}
+
+/// For two lists of the same paths. A file that can't be read counts as different.
+fn have_same_bytes(a: &SkillFiles, b: &SkillFiles) -> bool {
+    let mut pairs = a.files().iter().zip(b.files());
+    pairs.all(|(x, y)| matches!((a.digest(x), b.digest(y)), (Ok(x), Ok(y)) if x == y))
 }
 
 fn skill_positions(entries: &[Arc<Entry>], folder: usize) -> HashMap<String, usize> {

@@ -170,6 +170,10 @@ fn an_identical_copy_of_a_skill_is_one_prompt_and_a_different_one_is_a_clash() {
     assert_eq!(site.problems(), [""; 0]);
     site.write(".agents/skills/tidy/notes.md", "Only this one has notes.");
     assert_eq!(site.snapshot().entries().len(), 2);
+    site.write(".claude/skills/tidy/notes.md", "Only this one has votes.");
+    assert_eq!(site.snapshot().entries().len(), 2, "only the size is equal");
+    site.write(".claude/skills/tidy/notes.md", "Another size");
+    assert_eq!(site.snapshot().entries().len(), 2);
     site.write(".claude/skills/tidy/notes.md", "Only this one has notes.");
     assert_eq!(site.snapshot().entries().len(), 1);
     site.write(".agents/skills/tidy/SKILL.md", "Another text.");
