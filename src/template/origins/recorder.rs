@@ -1,7 +1,7 @@
-//! Follows one render, from what its engine reads to what it prints.
+//! Tracks one render, from the values that its engine reads to the text that it prints.
 //!
-//! Values carry no labels. The recorder knows a value again by its fingerprint, so that its
-//! origin survives variables, loops, macros and includes.
+//! Values are not tagged with their origin. The recorder recognizes a value by its fingerprint, so
+//! that its origin survives variables, loops, macros and includes.
 
 use std::collections::HashMap;
 use std::mem::take;
@@ -124,13 +124,14 @@ impl Recorder {
         self.state().read_if_known(value);
     }
 
-    /// A placeholder's value, which belongs to an argument even if it is only a part of it.
+    /// Records a placeholder's value as coming from an argument, even if it is only part of that
+    /// argument.
     pub fn argument(&self, name: &str, text: &str) {
         let origin = Provenance::Whole(Origin::Argument(name.into()));
         self.state().read(&text.into(), origin);
     }
 
-    /// `subject[key]` has given `value`.
+    /// Records that `subject[key]` evaluated to `value`.
     pub fn field(&self, subject: &Value, key: &Value, value: &Value) {
         let mut state = self.state();
         let (fingerprint, reads) = (Fingerprint::of(subject), &mut state.frame.reads);
@@ -176,7 +177,7 @@ impl Recorder {
             return;
         }
         if reads.is_empty() {
-            // The template wrote these itself, and they only happen to equal a known value.
+            // These are literals in the template, which only happen to equal a known value.
             for member in members(items)
                 .take(MAX_RECORDED)
                 .filter(|it| !is_container(it))
@@ -217,14 +218,14 @@ impl Recorder {
         }
     }
 
-    /// What is printed from now on is captured, or may be: a call can be of a macro.
+    /// Starts capturing output. This also runs before any call, since it may be a macro call.
     pub fn open(&self) {
         let mut state = self.state();
         let outer = take(&mut state.frame);
         state.outer_frames.push(outer);
     }
 
-    /// The capture or call has given `value`.
+    /// Ends the capture or call, whose result is `value`.
     pub fn close(&self, value: &Value) {
         let mut state = self.state();
         let outer = state.outer_frames.pop().unwrap_or_default();
@@ -267,7 +268,7 @@ impl Recorder {
         self.close(text);
     }
 
-    /// Plain text has been printed, which owes nothing to what was read before it.
+    /// Records plain template text, which does not depend on any earlier read.
     pub fn print_plain(&self, partial: Option<&str>, range: Range<usize>, text: &str) {
         self.state().frame.reads.clear();
         self.print(partial, range, text);
