@@ -126,7 +126,7 @@ fn a_private_file_in_a_public_skill_is_reported_unless_a_rule_closes_it() {
     ]);
     assert_eq!(
         found,
-        ["maps/open.txt:1 public-secret", "maps/plan.md:1 bad-value"]
+        ["maps/open.txt:1 public-secret", "maps/plan.md:2 bad-value"]
     );
 }
 
