@@ -25,7 +25,11 @@ const MARKERS: [(&str, &[&str], Effect); 9] = [
         &["authenticated"],
         Effect::Access(Persona::Authenticated),
     ),
-    ("access", &["admin"], Effect::Access(Persona::Admin)),
+    (
+        "access",
+        &["admin", "private"],
+        Effect::Access(Persona::Admin),
+    ),
 ];
 
 /// Which markers count in a collection.

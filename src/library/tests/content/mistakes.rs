@@ -154,6 +154,7 @@ fn markers_restrict_an_object_and_other_data_does_not() {
         "isDraft: true",
         "draft:true",
         "access: Admin",
+        "access: private",
     ];
     check(&exact, "SECRET", false);
     let misspelt = [
