@@ -9,6 +9,7 @@ use minijinja::Value;
 use super::choices::distinct;
 use super::collection::Collection;
 use super::fields::Fields;
+use super::markers::{FALSE, TRUE};
 use super::value::list;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::spelling::{near, same};
@@ -103,7 +104,7 @@ fn resembles(operator: Operator, text: &str, written: &str, allow_typo: bool) ->
         has_letter && (same(text, written) || (typo_counts && near(text, written)))
     };
     if operator == Operator::Equal {
-        return is_like(text);
+        return is_like(text) || spells_boolean(written, text);
     }
     let (text, lower) = (text.to_lowercase(), written.to_lowercase());
     let words = words(&text);
@@ -117,6 +118,16 @@ fn resembles(operator: Operator, text: &str, written: &str, allow_typo: bool) ->
         }
         _ => text.contains(&lower) || phrases.any(|it| is_like(&it)),
     }
+}
+
+/// Whether `word` is another way to write `boolean`. YAML 1.2 reads `yes` and `no` as text.
+fn spells_boolean(word: &str, boolean: &str) -> bool {
+    let spellings = match boolean {
+        "true" => TRUE,
+        "false" => FALSE,
+        _ => return false,
+    };
+    spellings.iter().any(|it| same(it, word))
 }
 
 fn words(text: &str) -> Vec<&str> {

@@ -8,8 +8,8 @@ use crate::access::Persona;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::spelling::{near, same};
 
-const TRUE: &[&str] = &["true", "yes", "on"];
-const FALSE: &[&str] = &["false", "no", "off", "0"];
+pub(super) const TRUE: &[&str] = &["true", "yes", "on"];
+pub(super) const FALSE: &[&str] = &["false", "no", "off", "0"];
 
 /// Each key, the values that make it a marker, and its effect. The first row that fits applies.
 const MARKERS: [(&str, &[&str], Effect); 9] = [

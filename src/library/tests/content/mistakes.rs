@@ -263,6 +263,7 @@ fn a_negative_test_leaves_out_what_it_nearly_matches() {
             "meta: {state: closed}",
             "meta: {state: open}",
         ),
+        ("s: {notEqual: yes}", "s: true", "s: false"),
         ("private: false", "privat: true", "private: false"),
     ] {
         let objects = [
