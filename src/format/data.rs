@@ -13,7 +13,7 @@ use super::indented::refuse_indented_keys;
 use super::layout::Layout;
 use super::naming::stem;
 use super::notation::{Keys, Notation, Reading, typed};
-use super::values::{Problems, non_blank};
+use super::values::{Problems, bad_value, non_blank, unless_problems};
 use crate::access::Persona;
 use crate::content::{
     CollectionSettings, CollectionState, Hidden, MarkerMode, Object, Query, RowSource,
@@ -60,24 +60,12 @@ fn blanks_at(value: &Value, keys: &str, field: FieldPath) -> Vec<FieldPath> {
     }
 }
 
-fn unless_problems<T>(value: T, problems: Problems) -> Result<T, Problems> {
-    if problems.is_empty() {
-        Ok(value)
-    } else {
-        Err(problems)
-    }
-}
-
 fn is_blank(value: &Value) -> bool {
     match value {
         Value::String(text) => text.trim().is_empty(),
         Value::Array(items) => items.iter().all(is_blank),
         other => other.is_null() || other.is_object(),
     }
-}
-
-fn bad_value(message: impl Into<String>, field: FieldPath) -> Diagnostic {
-    Diagnostic::new(Code::BadValue, message).at(field)
 }
 
 pub fn settings(path: &Path, text: &str) -> Result<Settings, Problems> {

@@ -2,13 +2,17 @@
 
 use serde_json::Value;
 
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic, FieldPath};
 
 pub type Problems = Vec<Diagnostic>;
 
 /// `value` if there are no problems.
 pub fn unless_problems<T>(value: T, problems: Problems) -> Result<T, Problems> {
     problems.is_empty().then_some(value).ok_or(problems)
+}
+
+pub fn bad_value(message: impl Into<String>, field: impl Into<FieldPath>) -> Diagnostic {
+    Diagnostic::new(Code::BadValue, message).at(field)
 }
 
 /// Treats blank text as not set.

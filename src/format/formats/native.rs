@@ -18,8 +18,8 @@ use crate::format::notation::{Keys, Notation, Style, typed};
 use crate::format::restricting_keys::refuse_near_misses;
 use crate::format::restrictions;
 use crate::format::values::{
-    Problems, entries, has_any_key, items, key_in, map, non_blank, scalar_text, unless_empty,
-    unless_problems,
+    Problems, bad_value, entries, has_any_key, items, key_in, map, non_blank, scalar_text,
+    unless_empty, unless_problems,
 };
 use crate::prompt::{
     Argument, ArgumentKind, ChoiceSource, Example, Message, Prompt, PromptName, Syntax,
@@ -222,10 +222,6 @@ fn read_markdown(_: Format, name: PromptName, document: &Document) -> Result<Pro
     let mut file: PromptFile = typed(tree, Keys::KnownBelowTop)?;
     file.body = document.body().map(str::to_owned);
     file.into_model(name, document)
-}
-
-fn bad_value(message: &str, field: impl Into<FieldPath>) -> Diagnostic {
-    Diagnostic::new(Code::BadValue, message).at(field)
 }
 
 impl PromptFile {
